@@ -1,0 +1,210 @@
+CREATE TABLE "findings" (
+	"workspace_id" integer NOT NULL,
+	"key" text COLLATE "C" NOT NULL,
+	"kind" text COLLATE "C" NOT NULL,
+	"action_key" text COLLATE "C" NOT NULL,
+	"related_key" text COLLATE "C",
+	"at" timestamp (3) with time zone NOT NULL,
+	"holds" boolean NOT NULL,
+	"amount_minor" bigint,
+	"currency" text COLLATE "C",
+	"owner_id" text,
+	"with_finance" boolean DEFAULT false NOT NULL,
+	"outcome" text,
+	"outcome_minor" bigint,
+	"resolved_at" timestamp (3) with time zone,
+	"resolved_minor" bigint,
+	"status" text COLLATE "C" GENERATED ALWAYS AS (case when resolved_at is not null and (not holds or coalesce(amount_minor, 0) <= coalesce(resolved_minor, 0)) then 'resolved' when holds then 'open' else 'cleared' end) STORED NOT NULL,
+	CONSTRAINT "findings_workspace_id_key_pk" PRIMARY KEY("workspace_id","key")
+);
+--> statement-breakpoint
+CREATE TABLE "details" (
+	"workspace_id" integer NOT NULL,
+	"seq" bigint NOT NULL,
+	"body" text NOT NULL,
+	CONSTRAINT "details_workspace_id_seq_pk" PRIMARY KEY("workspace_id","seq")
+);
+--> statement-breakpoint
+CREATE TABLE "erased_keys" (
+	"workspace_id" integer NOT NULL,
+	"key" text COLLATE "C" NOT NULL,
+	CONSTRAINT "erased_keys_workspace_id_key_pk" PRIMARY KEY("workspace_id","key")
+);
+--> statement-breakpoint
+CREATE TABLE "events" (
+	"workspace_id" integer NOT NULL,
+	"seq" bigint NOT NULL,
+	"event_type" text COLLATE "C" NOT NULL,
+	"source" text COLLATE "C" NOT NULL,
+	"dedupe_key" text COLLATE "C",
+	"action_key" text COLLATE "C",
+	"trace_key" text COLLATE "C",
+	"conversation_key" text COLLATE "C",
+	"envelope" text NOT NULL,
+	CONSTRAINT "events_workspace_id_seq_pk" PRIMARY KEY("workspace_id","seq")
+);
+--> statement-breakpoint
+CREATE TABLE "evidence" (
+	"workspace_id" integer NOT NULL,
+	"seq" bigint NOT NULL,
+	"sealed" bytea NOT NULL,
+	CONSTRAINT "evidence_workspace_id_seq_pk" PRIMARY KEY("workspace_id","seq")
+);
+--> statement-breakpoint
+CREATE TABLE "log_heads" (
+	"workspace_id" integer PRIMARY KEY NOT NULL,
+	"size" bigint DEFAULT 0 NOT NULL,
+	"frontier" bytea NOT NULL,
+	"last_recorded_at" timestamp (3) with time zone,
+	"settings_version" integer DEFAULT 0 NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "tree_nodes" (
+	"workspace_id" integer NOT NULL,
+	"level" smallint NOT NULL,
+	"index" bigint NOT NULL,
+	"hash" bytea NOT NULL,
+	CONSTRAINT "tree_nodes_workspace_id_level_index_pk" PRIMARY KEY("workspace_id","level","index")
+);
+--> statement-breakpoint
+CREATE TABLE "action_counts" (
+	"workspace_id" integer NOT NULL,
+	"day" date NOT NULL,
+	"tool" text COLLATE "C" NOT NULL,
+	"operation" text COLLATE "C" NOT NULL,
+	"kind" text COLLATE "C" NOT NULL,
+	"agent_id" text COLLATE "C" NOT NULL,
+	"agent_version" text COLLATE "C" NOT NULL,
+	"state" text COLLATE "C" NOT NULL,
+	"gated" boolean NOT NULL,
+	"actions" bigint NOT NULL,
+	"attempts" bigint NOT NULL,
+	"unknown_attempts" bigint NOT NULL,
+	"retries" bigint NOT NULL,
+	"with_idempotency_key" bigint NOT NULL,
+	"with_reference" bigint NOT NULL,
+	"with_customer" bigint NOT NULL,
+	CONSTRAINT "action_counts_group" UNIQUE("workspace_id","day","tool","operation","kind","agent_id","agent_version","state","gated")
+);
+--> statement-breakpoint
+CREATE TABLE "actions" (
+	"workspace_id" integer NOT NULL,
+	"key" text COLLATE "C" NOT NULL,
+	"first_seq" bigint NOT NULL,
+	"last_seq" bigint NOT NULL,
+	"at" timestamp (3) with time zone NOT NULL,
+	"timed" boolean NOT NULL,
+	"gated" boolean NOT NULL,
+	"state" text COLLATE "C" NOT NULL,
+	"trace_key" text COLLATE "C",
+	"conversation_key" text COLLATE "C",
+	"tenant_key" text COLLATE "C",
+	"customer_key" text COLLATE "C",
+	"target_key" text COLLATE "C",
+	"call_key" text COLLATE "C",
+	"twin_key" text COLLATE "C",
+	"compensates_key" text COLLATE "C",
+	"tool" text COLLATE "C",
+	"operation" text COLLATE "C",
+	"kind" text COLLATE "C",
+	"review_mode" text COLLATE "C",
+	"agent_id" text COLLATE "C",
+	"agent_version" text COLLATE "C",
+	"amount_minor" bigint,
+	"currency" text COLLATE "C",
+	"attempts" integer NOT NULL,
+	"unknown_attempts" integer NOT NULL,
+	"refusals" integer NOT NULL,
+	"has_idempotency_key" boolean NOT NULL,
+	"refs" text[],
+	"standing_effects" integer NOT NULL,
+	"effect_at" timestamp (3) with time zone,
+	"due_at" timestamp (3) with time zone,
+	"finding_kinds" text[],
+	"action_id" text,
+	"customer_id" text,
+	"tenant_id" text,
+	"target" text,
+	"consequence" text,
+	CONSTRAINT "actions_workspace_id_key_pk" PRIMARY KEY("workspace_id","key")
+);
+--> statement-breakpoint
+CREATE TABLE "conversations" (
+	"workspace_id" integer NOT NULL,
+	"key" text COLLATE "C" NOT NULL,
+	"first_seq" bigint NOT NULL,
+	"at" timestamp (3) with time zone NOT NULL,
+	"timed" boolean NOT NULL,
+	"customer_key" text COLLATE "C",
+	"agent_id" text COLLATE "C",
+	"conversation_id" text,
+	"customer_id" text,
+	CONSTRAINT "conversations_workspace_id_key_pk" PRIMARY KEY("workspace_id","key")
+);
+--> statement-breakpoint
+CREATE TABLE "traces" (
+	"workspace_id" integer NOT NULL,
+	"key" text COLLATE "C" NOT NULL,
+	"first_seq" bigint NOT NULL,
+	"at" timestamp (3) with time zone NOT NULL,
+	"timed" boolean NOT NULL,
+	"conversation_key" text COLLATE "C",
+	"agent_id" text COLLATE "C",
+	"agent_version" text COLLATE "C",
+	"model" text COLLATE "C",
+	"trace_id" text,
+	CONSTRAINT "traces_workspace_id_key_pk" PRIMARY KEY("workspace_id","key")
+);
+--> statement-breakpoint
+CREATE TABLE "catalogues" (
+	"workspace_id" integer NOT NULL,
+	"version" integer NOT NULL,
+	"body" text NOT NULL,
+	"applied_by" text NOT NULL,
+	"applied_at" timestamp (3) with time zone NOT NULL,
+	CONSTRAINT "catalogues_workspace_id_version_pk" PRIMARY KEY("workspace_id","version")
+);
+--> statement-breakpoint
+CREATE TABLE "settings" (
+	"workspace_id" integer NOT NULL,
+	"name" text NOT NULL,
+	"value" jsonb NOT NULL,
+	CONSTRAINT "settings_workspace_id_name_pk" PRIMARY KEY("workspace_id","name")
+);
+--> statement-breakpoint
+CREATE TABLE "workspaces" (
+	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "workspaces_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
+	"name" text NOT NULL,
+	"log_id" text NOT NULL,
+	"sample" boolean DEFAULT false NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "workspaces_name_unique" UNIQUE("name"),
+	CONSTRAINT "workspaces_logId_unique" UNIQUE("log_id")
+);
+--> statement-breakpoint
+ALTER TABLE "log_heads" ADD CONSTRAINT "log_heads_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "catalogues" ADD CONSTRAINT "catalogues_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "settings" ADD CONSTRAINT "settings_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "findings_of_action" ON "findings" USING btree ("workspace_id","action_key");--> statement-breakpoint
+CREATE INDEX "findings_by_status" ON "findings" USING btree ("workspace_id","status","at");--> statement-breakpoint
+CREATE INDEX "findings_by_kind" ON "findings" USING btree ("workspace_id","kind","at");--> statement-breakpoint
+CREATE UNIQUE INDEX "events_dedupe" ON "events" USING btree ("workspace_id","dedupe_key") WHERE dedupe_key is not null;--> statement-breakpoint
+CREATE INDEX "events_of_action" ON "events" USING btree ("workspace_id","action_key") WHERE action_key is not null;--> statement-breakpoint
+CREATE INDEX "events_of_trace" ON "events" USING btree ("workspace_id","trace_key") WHERE action_key is null and trace_key is not null;--> statement-breakpoint
+CREATE INDEX "events_of_conversation" ON "events" USING btree ("workspace_id","conversation_key") WHERE action_key is null and conversation_key is not null;--> statement-breakpoint
+CREATE INDEX "events_by_people" ON "events" USING btree ("workspace_id","event_type","seq") WHERE source = 'person';--> statement-breakpoint
+CREATE INDEX "actions_by_time" ON "actions" USING btree ("workspace_id","at","first_seq");--> statement-breakpoint
+CREATE INDEX "actions_of_trace" ON "actions" USING btree ("workspace_id","trace_key") WHERE trace_key is not null;--> statement-breakpoint
+CREATE INDEX "actions_of_conversation" ON "actions" USING btree ("workspace_id","conversation_key") WHERE conversation_key is not null;--> statement-breakpoint
+CREATE INDEX "actions_by_state" ON "actions" USING btree ("workspace_id","state","at","first_seq") WHERE state <> 'completed';--> statement-breakpoint
+CREATE INDEX "actions_twins" ON "actions" USING btree ("workspace_id","twin_key","at") WHERE twin_key is not null;--> statement-breakpoint
+CREATE INDEX "actions_on_target" ON "actions" USING btree ("workspace_id","target_key") WHERE target_key is not null;--> statement-breakpoint
+CREATE INDEX "actions_of_customer" ON "actions" USING btree ("workspace_id","customer_key") WHERE customer_key is not null;--> statement-breakpoint
+CREATE INDEX "actions_corrections" ON "actions" USING btree ("workspace_id","compensates_key") WHERE compensates_key is not null;--> statement-breakpoint
+CREATE INDEX "actions_retried" ON "actions" USING btree ("workspace_id","at") WHERE attempts > 1;--> statement-breakpoint
+CREATE INDEX "actions_due" ON "actions" USING btree ("due_at") WHERE due_at is not null;--> statement-breakpoint
+CREATE INDEX "actions_by_reference" ON "actions" USING gin ("refs") WHERE refs is not null;--> statement-breakpoint
+CREATE INDEX "conversations_by_time" ON "conversations" USING btree ("workspace_id","at","first_seq");--> statement-breakpoint
+CREATE INDEX "conversations_of_customer" ON "conversations" USING btree ("workspace_id","customer_key") WHERE customer_key is not null;--> statement-breakpoint
+CREATE INDEX "traces_by_time" ON "traces" USING btree ("workspace_id","at","first_seq");--> statement-breakpoint
+CREATE INDEX "traces_of_conversation" ON "traces" USING btree ("workspace_id","conversation_key") WHERE conversation_key is not null;

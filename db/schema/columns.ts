@@ -1,0 +1,16 @@
+import { bigint, customType, integer, timestamp } from "drizzle-orm/pg-core";
+import { workspaces } from "./workspaces";
+
+/** A keyed digest or an opaque id. Byte order is far cheaper to index than a locale's. */
+export const key = customType<{ data: string }>({ dataType: () => 'text COLLATE "C"' });
+
+export const bytes = customType<{ data: Buffer }>({ dataType: () => "bytea" });
+
+export const whole = () => bigint({ mode: "number" });
+
+export const instant = () => timestamp({ withTimezone: true, precision: 3 });
+
+/** For tables that the write path fills in bulk, where a foreign key would cost a look-up a row. */
+export const workspaceId = () => integer().notNull();
+
+export const workspaceRef = () => workspaceId().references(() => workspaces.id);

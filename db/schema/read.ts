@@ -1,0 +1,150 @@
+import { sql } from "drizzle-orm";
+import { boolean, date, index, integer, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
+import type { FindingKind, State } from "@/sdk/src/contract";
+import { instant, key, whole, workspaceId } from "./columns";
+
+// Read tables: a function of the log, remade by `deedbook rebuild`. Columns marked "detail" are null once erased.
+
+export const actions = pgTable(
+  "actions",
+  {
+    workspaceId: workspaceId(),
+    key: key().notNull(),
+    firstSeq: whole().notNull(),
+    lastSeq: whole().notNull(),
+    at: instant().notNull(),
+    timed: boolean().notNull(),
+    gated: boolean().notNull(),
+    state: key().$type<State>().notNull(),
+    traceKey: key(),
+    conversationKey: key(),
+    tenantKey: key(),
+    customerKey: key(),
+    targetKey: key(),
+    callKey: key(),
+    /** Set only while the action can make another a duplicate. */
+    twinKey: key(),
+    compensatesKey: key(),
+    tool: key(),
+    operation: key(),
+    kind: key(),
+    reviewMode: key(),
+    agentId: key(),
+    agentVersion: key(),
+    amountMinor: whole(),
+    currency: key(),
+    attempts: integer().notNull(),
+    unknownAttempts: integer().notNull(),
+    refusals: integer().notNull(),
+    hasIdempotencyKey: boolean().notNull(),
+    /** Every outside reference, standing, pending or reversed. */
+    refs: text().array(),
+    standingEffects: integer().notNull(),
+    /** When its first standing effect happened. */
+    effectAt: instant(),
+    /** The next deadline that the gate must act on: an approval's, or a lease's. */
+    dueAt: instant(),
+    /** The kinds of finding that hold for it now. */
+    findingKinds: text().array().$type<FindingKind[]>(),
+    // detail
+    actionId: text(),
+    customerId: text(),
+    tenantId: text(),
+    target: text(),
+    consequence: text(),
+  },
+  (t) => [
+    primaryKey({ columns: [t.workspaceId, t.key] }),
+    index("actions_by_time").on(t.workspaceId, t.at, t.firstSeq),
+    index("actions_of_trace").on(t.workspaceId, t.traceKey).where(sql`trace_key is not null`),
+    index("actions_of_conversation").on(t.workspaceId, t.conversationKey).where(sql`conversation_key is not null`),
+    index("actions_by_state").on(t.workspaceId, t.state, t.at, t.firstSeq).where(sql`state <> 'completed'`),
+    index("actions_twins").on(t.workspaceId, t.twinKey, t.at).where(sql`twin_key is not null`),
+    index("actions_on_target").on(t.workspaceId, t.targetKey).where(sql`target_key is not null`),
+    index("actions_of_customer").on(t.workspaceId, t.customerKey).where(sql`customer_key is not null`),
+    index("actions_corrections").on(t.workspaceId, t.compensatesKey).where(sql`compensates_key is not null`),
+    index("actions_retried").on(t.workspaceId, t.at).where(sql`attempts > 1`),
+    index("actions_due").on(t.dueAt).where(sql`due_at is not null`),
+    index("actions_by_reference").using("gin", t.refs).where(sql`refs is not null`),
+  ],
+);
+
+export const traces = pgTable(
+  "traces",
+  {
+    workspaceId: workspaceId(),
+    key: key().notNull(),
+    firstSeq: whole().notNull(),
+    at: instant().notNull(),
+    timed: boolean().notNull(),
+    conversationKey: key(),
+    /** From `trace.annotated`: what actions that name no agent inherit. */
+    agentId: key(),
+    agentVersion: key(),
+    model: key(),
+    // detail
+    traceId: text(),
+  },
+  (t) => [
+    primaryKey({ columns: [t.workspaceId, t.key] }),
+    index("traces_by_time").on(t.workspaceId, t.at, t.firstSeq),
+    index("traces_of_conversation").on(t.workspaceId, t.conversationKey).where(sql`conversation_key is not null`),
+  ],
+);
+
+export const conversations = pgTable(
+  "conversations",
+  {
+    workspaceId: workspaceId(),
+    key: key().notNull(),
+    firstSeq: whole().notNull(),
+    at: instant().notNull(),
+    timed: boolean().notNull(),
+    customerKey: key(),
+    agentId: key(),
+    // detail
+    conversationId: text(),
+    customerId: text(),
+  },
+  (t) => [
+    primaryKey({ columns: [t.workspaceId, t.key] }),
+    index("conversations_by_time").on(t.workspaceId, t.at, t.firstSeq),
+    index("conversations_of_customer").on(t.workspaceId, t.customerKey).where(sql`customer_key is not null`),
+  ],
+);
+
+/** Actions summed by UTC day, so that facets and charts cost the same at any size. '' stands for "none". */
+export const actionCounts = pgTable(
+  "action_counts",
+  {
+    workspaceId: workspaceId(),
+    day: date().notNull(),
+    tool: key().notNull(),
+    operation: key().notNull(),
+    kind: key().notNull(),
+    agentId: key().notNull(),
+    agentVersion: key().notNull(),
+    state: key().$type<State>().notNull(),
+    gated: boolean().notNull(),
+    actions: whole().notNull(),
+    attempts: whole().notNull(),
+    unknownAttempts: whole().notNull(),
+    retries: whole().notNull(),
+    withIdempotencyKey: whole().notNull(),
+    withReference: whole().notNull(),
+    withCustomer: whole().notNull(),
+  },
+  (t) => [
+    unique("action_counts_group").on(
+      t.workspaceId,
+      t.day,
+      t.tool,
+      t.operation,
+      t.kind,
+      t.agentId,
+      t.agentVersion,
+      t.state,
+      t.gated,
+    ),
+  ],
+);

@@ -1,0 +1,128 @@
+import type { Agent, CheckStatus, Decision, Money, Result, Source, State } from "@/sdk/src/contract";
+import type { Cause, Key, ReviewMode, Time } from "./envelope";
+
+export interface Attempt {
+  key: Key;
+  source: Source;
+  startedAt?: Time;
+  finishedAt?: Time;
+  leaseUntil?: Time;
+  result?: Result;
+  /** It ended unknown at some point, even if it was settled later. */
+  wasUnknown: boolean;
+  /** A check or a person has said that it did not take effect. */
+  ruledOut: boolean;
+  /** Ruled out too soon to be sure: a retry is safe only with the same key, until this time. */
+  safeUntil?: Time;
+  /** When the first status check or resolution after its end was made. */
+  checkedAt?: Time;
+  /** It ran while a denial stood. */
+  afterDenial: boolean;
+  /** It started or finished after its approval had expired. */
+  afterExpiry: boolean;
+  /** The deadline of the approval that it ran under. */
+  approvalExpiresAt?: Time;
+  reference?: string;
+  idempotencyDigest?: Key;
+  retryAt?: Time;
+}
+
+export interface Effect {
+  reference?: string;
+  amount?: Money;
+  at: Time;
+  attemptKey?: Key;
+  /** First learned by a check, a provider or a person, not from the call's own reply. */
+  learnedLater: boolean;
+  standing: boolean;
+}
+
+/** Where the question "may it run?" stands. */
+export interface Permission {
+  status: "undecided" | "awaiting" | "approved" | "denied" | "expired" | "invalidated";
+  since?: Time;
+  /** A person was asked, or decided. */
+  needsPerson: boolean;
+  rule?: string;
+  cause?: Cause;
+  expiresAt?: Time;
+  group?: string;
+  needed: number;
+  /** The ids of those who approved the present request. */
+  approvers: string[];
+  /** The twins or denied actions that made the gate ask. */
+  relatedKeys: Key[];
+}
+
+/** Everything that an action's envelopes say of it. */
+export interface Action {
+  key: Key;
+  firstSeq: number;
+  lastSeq: number;
+  /** Proposed through the gate, not only reported. */
+  gated: boolean;
+  at: Time;
+  /** False when `at` is only when we were told. */
+  timed: boolean;
+  /** Its place in a transcript. */
+  position?: number;
+
+  traceKey?: Key;
+  conversationKey?: Key;
+  tenantKey?: Key;
+  customerKey?: Key;
+  onBehalfKey?: Key;
+  agent?: Agent;
+  scopes?: string[];
+
+  tool?: string;
+  operation?: string;
+  kind?: string;
+  reviewMode?: ReviewMode;
+  verdict?: Decision;
+  alertRule?: string;
+  duplicateWindowS: number;
+  targetKey?: Key;
+  amount?: Money;
+  callKey?: Key;
+  inputHash?: string;
+  /** Equal for actions that would be twins if they were close in time. */
+  twinKey?: Key;
+
+  supersedesKey?: Key;
+  successorKey?: Key;
+  compensatesKey?: Key;
+
+  permission: Permission;
+  /** When it was first allowed or denied. */
+  decidedAt?: Time;
+  /** The standing denial, and whether a person made it. */
+  denial?: { at: Time; byPerson: boolean };
+  /** Twins that an approver saw through the gate and approved it beside. */
+  shownTwinKeys: Key[];
+  /** A hash other than the approved one was executed or refused. */
+  hashMismatch: boolean;
+  /** An approval ran out with no attempt made under it. */
+  approvalUnused: boolean;
+  /** A rejection has ended it, and nobody has reopened it. */
+  stopped: boolean;
+  /** A client, not the provider, said that an effect was undone. The gate does not rely on that. */
+  reversalUnverified: boolean;
+
+  attempts: Attempt[];
+  effects: Effect[];
+  receipts: { reference?: string }[];
+  /** The latest check since the latest attempt. */
+  lastCheck?: { status: CheckStatus; at: Time; settlesAt?: Time };
+  /** How often the gate refused to begin it. */
+  refusals: number;
+
+  state: State;
+}
+
+export const isRead = (action: Pick<Action, "kind">): boolean => action.kind === "read";
+
+export const standingEffects = (action: Action): Effect[] => action.effects.filter((effect) => effect.standing);
+
+export const sameMoney = (a?: Money, b?: Money): boolean =>
+  a !== undefined && a.minor === b?.minor && a.currency === b.currency;
