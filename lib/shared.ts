@@ -1,4 +1,6 @@
-const registry: Map<string, unknown> = ((globalThis as { deedbook?: Map<string, unknown> }).deedbook ??= new Map());
+const scope = globalThis as { deedbook?: Map<string, unknown> };
+scope.deedbook ??= new Map();
+const registry: Map<string, unknown> = scope.deedbook;
 
 /** One value a process. Next bundles its own copy of each module, so module state would exist twice. */
 export function shared<T>(name: string, create: () => T): T {

@@ -1,0 +1,53 @@
+import { drizzle, type PostgresJsDatabase } from "drizzle-orm/postgres-js";
+import postgres from "postgres";
+import { shared } from "@/lib/shared";
+
+/** A pool, a transaction or a reserved connection. Rows come back in camelCase, with bigint as number. */
+export type Sql = postgres.ISql;
+
+export interface DatabaseOptions {
+  url: string;
+  /** Passed on to the driver, such as `host` for a socket folder or `prepare: false` behind a pooler. */
+  driver?: postgres.Options<Record<string, postgres.PostgresType>>;
+}
+
+interface Clients {
+  raw: postgres.Sql;
+  /** Commits have their own pool, so that slow reads cannot starve the gate. */
+  writer: postgres.Sql;
+  /** Drizzle overwrites its client's serializers, so it gets one of its own. */
+  orm: PostgresJsDatabase & { $client: postgres.Sql };
+}
+
+const state = shared<{ clients?: Clients }>("database", () => ({}));
+
+const wholeNumbers: postgres.PostgresType<number> = { to: 20, from: [20], serialize: String, parse: Number };
+
+export function connectDatabase({ url, driver }: DatabaseOptions): void {
+  const common = { onnotice: () => {}, idle_timeout: 120, connect_timeout: 10, ...driver };
+  const camel = {
+    ...common,
+    types: { wholeNumbers },
+    transform: { column: { from: postgres.toCamel }, undefined: null },
+  };
+  state.clients = {
+    raw: postgres(url, { max: 8, ...camel }),
+    writer: postgres(url, { max: 8, ...camel }),
+    orm: drizzle(postgres(url, { max: 4, ...common }), { casing: "snake_case" }),
+  };
+}
+
+function clients(): Clients {
+  if (!state.clients) throw new Error("The database is not connected. Start Deedbook with `deedbook serve`.");
+  return state.clients;
+}
+
+export const sql = (): postgres.Sql => clients().raw;
+export const writerPool = (): postgres.Sql => clients().writer;
+export const db = (): PostgresJsDatabase => clients().orm;
+
+export async function closeDatabase(): Promise<void> {
+  const open = state.clients;
+  state.clients = undefined;
+  if (open) await Promise.all([open.raw, open.writer, open.orm.$client].map((pool) => pool.end({ timeout: 5 })));
+}
