@@ -10,6 +10,10 @@ export interface Attempt {
   result?: Result;
   /** It ended unknown at some point, even if it was settled later. */
   wasUnknown: boolean;
+  /** Its result is only the gate's guess, made when its lease ran out. */
+  leaseRanOut?: boolean;
+  /** An effect, standing or reversed, accounts for it. */
+  explained?: boolean;
   /** A check or a person has said that it did not take effect. */
   ruledOut: boolean;
   /** Ruled out too soon to be sure: a retry is safe only with the same key, until this time. */
@@ -123,6 +127,17 @@ export interface Action {
 export const isRead = (action: Pick<Action, "kind">): boolean => action.kind === "read";
 
 export const standingEffects = (action: Action): Effect[] => action.effects.filter((effect) => effect.standing);
+
+export const isRunning = (attempt: Attempt): boolean => !attempt.result && !attempt.ruledOut && !attempt.explained;
+
+/** It ended unknown or pending, and nothing has said since what became of it. */
+export const isUnsettled = (attempt: Attempt): boolean =>
+  (attempt.result === "timeout_unknown" || attempt.result === "pending") && !attempt.ruledOut && !attempt.explained;
+
+/** A check found nothing, but so soon that the request may still arrive. */
+export const isInDoubt = (attempt: Attempt): boolean => attempt.safeUntil !== undefined && !attempt.explained;
+
+export const startOf = (attempt: Attempt): Time => attempt.startedAt ?? attempt.finishedAt ?? "";
 
 export const sameMoney = (a?: Money, b?: Money): boolean =>
   a !== undefined && a.minor === b?.minor && a.currency === b.currency;

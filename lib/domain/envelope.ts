@@ -109,6 +109,7 @@ export interface Facts extends Classification {
   tenant_key?: Key;
   on_behalf_key?: Key;
   supersedes_key?: Key;
+  successor_key?: Key;
   compensates_key?: Key;
   finding_key?: Key;
 
@@ -231,8 +232,16 @@ export interface Detail
   /** The paths of the input that the hash leaves out. */
   unhashed?: string[];
   edits?: JsonObject;
+  successor_id?: string;
   /** The free text of a staff event. */
   data?: Record<string, Json>;
+}
+
+/** An event on its way into the log. `evidence` is plain here, and is encrypted before it is stored. */
+export interface Draft {
+  facts: Facts;
+  detail?: Detail;
+  evidence?: JsonObject;
 }
 
 /** An event as screens get it. `detail` is null after erasure or retention. */

@@ -1,0 +1,164 @@
+import { LIMITS } from "@/sdk/src/contract";
+import { type Action, type Attempt, type Effect, isRead, isRunning, isUnsettled } from "./action";
+import { addMs, type Envelope, timeOf } from "./envelope";
+
+const LONGEST_BACKOFF_MS = 60_000;
+
+const anonymous = (attempt: Attempt): boolean => attempt.key.startsWith("#");
+
+function attemptOf(action: Action, event: Envelope): Attempt {
+  const finishing = event.event_type === "tool.attempt.finished";
+  const known = event.attempt_key
+    ? action.attempts.findLast((attempt) => attempt.key === event.attempt_key)
+    : finishing && action.attempts.findLast((attempt) => anonymous(attempt) && !attempt.result);
+  if (known) return known;
+
+  const startedAt = finishing ? addMs(timeOf(event), -(event.duration_ms ?? 0)) : timeOf(event);
+  const { permission, denial } = action;
+  const attempt: Attempt = {
+    key: event.attempt_key ?? `#${event.content_key ?? event.seq}`,
+    source: event.source,
+    startedAt: finishing && event.duration_ms === undefined ? undefined : startedAt,
+    wasUnknown: false,
+    ruledOut: false,
+    afterDenial: denial !== undefined && denial.at <= startedAt,
+    afterExpiry: false,
+    approvalExpiresAt:
+      permission.status === "approved" || permission.status === "expired" ? permission.expiresAt : undefined,
+  };
+  action.attempts.push(attempt);
+  action.lastCheck = undefined;
+  action.approvalUnused = false;
+  return attempt;
+}
+
+function touch(action: Action, event: Envelope): Attempt {
+  const attempt = attemptOf(action, event);
+  // Telemetry may be dated before the gate's own record of the same attempt.
+  if (event.source === "gate" && event.event_type === "tool.attempt.started" && attempt.source !== "gate") {
+    Object.assign(attempt, { source: "gate", startedAt: timeOf(event), leaseUntil: undefined });
+    attempt.idempotencyDigest = event.idempotency_digest;
+    if (attempt.result !== "succeeded") attempt.result = undefined;
+  }
+  attempt.idempotencyDigest ??= event.idempotency_digest;
+  if (action.permission.status === "expired") attempt.approvalExpiresAt ??= action.permission.expiresAt;
+  const { approvalExpiresAt } = attempt;
+  if (approvalExpiresAt && !event.lease_ran_out && timeOf(event) > approvalExpiresAt) attempt.afterExpiry = true;
+  return attempt;
+}
+
+function start(action: Action, event: Envelope): void {
+  const attempt = touch(action, event);
+  attempt.startedAt ??= timeOf(event);
+  if (action.gated) attempt.leaseUntil ??= addMs(timeOf(event), event.timeout_ms ?? LIMITS.defaultLeaseMs);
+}
+
+function learnEffect(action: Action, event: Envelope, learnedLater: boolean, attemptKey = event.attempt_key): Effect {
+  const reference = event.external_reference;
+  let effect = action.effects.find((known) => known.reference === reference);
+  if (!effect) {
+    effect = { reference, at: event.effect_at ?? timeOf(event), attemptKey, learnedLater, standing: true };
+    action.effects.push(effect);
+  }
+  effect.attemptKey ??= attemptKey;
+  // The provider knows best what was paid.
+  effect.amount = (event.source === "provider" ? event.amount : undefined) ?? effect.amount ?? event.amount;
+  return effect;
+}
+
+function finish(action: Action, event: Envelope): void {
+  const attempt = touch(action, event);
+  const { result } = event;
+  if (result === "timeout_unknown") attempt.wasUnknown = true;
+  attempt.reference ??= event.external_reference;
+  if (result === "succeeded") {
+    const hasEffect = action.kind !== undefined || action.gated || event.external_reference !== undefined;
+    if (hasEffect && !isRead(action)) learnEffect(action, event, false, attempt.key);
+  } else if (attempt.result === "succeeded" || (attempt.source === "gate" && event.source === "reported")) {
+    return;
+  }
+  attempt.result = result;
+  attempt.leaseRanOut = event.lease_ran_out;
+  attempt.finishedAt = (event.lease_ran_out && attempt.leaseUntil) || timeOf(event);
+  attempt.ruledOut = false;
+  attempt.safeUntil = undefined;
+  if (result === "rejected") action.stopped = true;
+  const backoff = Math.min(1000 * 2 ** (action.attempts.length - 1), LONGEST_BACKOFF_MS);
+  const wait = event.retry_after_ms ?? (result === "rate_limited" ? backoff : undefined);
+  attempt.retryAt = wait === undefined ? undefined : addMs(attempt.finishedAt, wait);
+}
+
+/** A status check, or a person's resolution. */
+function learnStatus(action: Action, event: Envelope): void {
+  const at = timeOf(event);
+  const trusted = event.source !== "reported";
+  for (const attempt of action.attempts) if (attempt.result) attempt.checkedAt ??= at;
+  if (event.status && (trusted || !action.gated)) {
+    action.lastCheck = { status: event.status, at, settlesAt: event.settles_at };
+  }
+  if (event.status === "found" || event.resolution === "happened") {
+    if (!isRead(action)) learnEffect(action, event, true);
+    return;
+  }
+  if (event.status === "unavailable" || (action.gated && !trusted)) return;
+  for (const attempt of action.attempts) {
+    if (trusted ? !event.frees?.includes(attempt.key) : !isUnsettled(attempt) && !isRunning(attempt)) continue;
+    attempt.ruledOut = true;
+    attempt.safeUntil = event.frees_until;
+  }
+}
+
+/** A reversed reference stays reversed, so that a confirmation which arrives after it cannot bring it back. */
+function reverse(action: Action, event: Envelope): void {
+  if (event.source === "reported") action.reversalUnverified = true;
+  const everything = event.external_reference === undefined && action.effects.length > 0;
+  for (const effect of everything ? action.effects : [learnEffect(action, event, true)]) effect.standing = false;
+}
+
+/** Applies one event to what was tried and what came of it. */
+export function evolveOutcome(action: Action, event: Envelope): void {
+  switch (event.event_type) {
+    case "tool.attempt.started":
+      start(action, event);
+      break;
+    case "tool.attempt.finished":
+      finish(action, event);
+      break;
+    case "tool.attempt.refused":
+      action.refusals += 1;
+      break;
+    case "status.checked":
+    case "action.resolved":
+      learnStatus(action, event);
+      break;
+    case "effect.confirmed":
+      if (!isRead(action)) learnEffect(action, event, event.source !== "reported");
+      break;
+    case "effect.reversed":
+      if (!isRead(action)) reverse(action, event);
+      break;
+    case "receipt.issued":
+      action.receipts.push({ reference: event.external_reference });
+      break;
+  }
+}
+
+/** Once all events are in: ties effects to the attempts that they account for. */
+export function settleEffects(action: Action): void {
+  if (action.effects.length === 0) return;
+  const named = action.effects.filter((effect) => effect.reference !== undefined);
+  const unnamed = action.effects.find((effect) => effect.reference === undefined);
+  // An effect with no reference is taken to be the one whose reference came later.
+  if (unnamed && named[0]) {
+    if (action.effects[0] === unnamed) named[0].learnedLater = unnamed.learnedLater;
+    named[0].attemptKey ??= unnamed.attemptKey;
+    action.effects = named;
+  }
+  for (const effect of action.effects) {
+    effect.amount ??= action.amount;
+    effect.attemptKey ??= action.attempts.find((one) => one.reference && one.reference === effect.reference)?.key;
+    for (const attempt of action.attempts) {
+      if (effect.attemptKey === attempt.key || (!effect.attemptKey && attempt.result)) attempt.explained = true;
+    }
+  }
+}

@@ -1,0 +1,137 @@
+import { type Action, startOf } from "./action";
+import { type Envelope, timeOf } from "./envelope";
+
+const isDenial = (event: Envelope): boolean =>
+  event.event_type === "approval.denied" || (event.event_type === "policy.decided" && event.decision === "denied");
+
+function deny(action: Action, event: Envelope): void {
+  const at = timeOf(event);
+  const { permission } = action;
+  const byPerson = event.event_type === "approval.denied";
+  action.denial ??= { at, byPerson };
+  action.decidedAt ??= at;
+  permission.status = "denied";
+  permission.since = at;
+  permission.needsPerson ||= byPerson;
+  if (byPerson) return;
+  permission.rule = event.policy_rule;
+  permission.cause = event.cause;
+}
+
+function askOrAllow(action: Action, event: Envelope): void {
+  const asks = event.decision === "approval_required";
+  action.denial = undefined;
+  if (!asks) action.decidedAt ??= timeOf(event);
+  action.permission = {
+    status: asks ? "awaiting" : "approved",
+    since: timeOf(event),
+    needsPerson: asks || action.permission.needsPerson,
+    rule: event.policy_rule,
+    cause: event.cause,
+    expiresAt: event.expires_at,
+    group: event.approver_group,
+    needed: event.approvers ?? 1,
+    approvers: [],
+    relatedKeys: event.related_keys ?? [],
+  };
+}
+
+function grant(action: Action, event: Envelope): void {
+  const { permission } = action;
+  const approver = event.approver?.id ?? "";
+  if (!permission.approvers.includes(approver)) permission.approvers.push(approver);
+  permission.needsPerson = true;
+  permission.rule ??= event.policy_rule;
+  if (event.source === "person") action.shownTwinKeys.push(...(event.related_keys ?? []));
+  else if (event.expires_at || permission.status !== "awaiting") permission.expiresAt = event.expires_at;
+  if (permission.approvers.length < permission.needed) return;
+  action.denial = undefined;
+  action.decidedAt ??= timeOf(event);
+  permission.status = "approved";
+  permission.since = timeOf(event);
+}
+
+function expire(action: Action, event: Envelope): void {
+  const { permission } = action;
+  if (permission.status === "denied" || permission.status === "invalidated") return;
+  const used = action.attempts.some((attempt) => startOf(attempt) >= (permission.since ?? ""));
+  action.approvalUnused = permission.status === "approved" && !used;
+  permission.status = "expired";
+  if (!permission.expiresAt || timeOf(event) < permission.expiresAt) permission.expiresAt = timeOf(event);
+}
+
+/** Applies one event to the question "may it run?". */
+export function evolvePermission(action: Action, event: Envelope): void {
+  // On a gated action a report can only deny, and a denial is final.
+  const unheard = action.gated && (event.source === "reported" || action.permission.status === "denied");
+  if (isDenial(event)) {
+    deny(action, event);
+    return;
+  }
+  if (unheard) return;
+  const { permission } = action;
+  switch (event.event_type) {
+    case "policy.decided":
+      askOrAllow(action, event);
+      break;
+    case "approval.granted":
+      grant(action, event);
+      break;
+    case "approval.withdrawn":
+      permission.approvers = permission.approvers.filter((id) => id !== event.by);
+      permission.status = "awaiting";
+      action.shownTwinKeys = permission.approvers.length > 0 ? action.shownTwinKeys : [];
+      break;
+    case "approval.expired":
+      expire(action, event);
+      break;
+    case "approval.invalidated":
+      permission.status = "invalidated";
+      action.successorKey ??= event.successor_key;
+      break;
+    case "action.reopened":
+      action.stopped = false;
+      break;
+    case "tool.attempt.finished":
+      if (event.decision !== "approved") break;
+      action.decidedAt ??= action.at;
+      if (permission.status === "undecided" || permission.status === "awaiting") permission.status = "approved";
+      break;
+  }
+}
+
+/** The server's hash and a client's own are different things, so each is compared only with its like. */
+const HASH_FIELDS = ["input_hash", "reported_hash"] as const;
+type Hashes = Pick<Envelope, (typeof HASH_FIELDS)[number]>;
+
+export interface HashCheck {
+  proposed?: Hashes;
+  approved?: Hashes;
+}
+
+/** Notes when something other than what was approved is executed or refused. Runs after `evolvePermission`. */
+export function trackHashes(action: Action, event: Envelope, seen: HashCheck): void {
+  if (action.gated && event.source === "reported") return;
+  switch (event.event_type) {
+    case "action.proposed":
+      seen.proposed = event;
+      break;
+    case "policy.decided":
+    case "approval.granted":
+      if (action.permission.status !== "approved") break;
+      seen.approved = {
+        input_hash: event.input_hash ?? seen.proposed?.input_hash,
+        reported_hash: event.reported_hash ?? seen.proposed?.reported_hash,
+      };
+      break;
+    case "tool.attempt.started":
+    case "tool.attempt.finished":
+    case "tool.attempt.refused": {
+      const approved = seen.approved ?? (event.decision === "approved" ? seen.proposed : undefined);
+      action.hashMismatch ||= HASH_FIELDS.some(
+        (field) => approved?.[field] !== undefined && event[field] !== undefined && approved[field] !== event[field],
+      );
+      break;
+    }
+  }
+}

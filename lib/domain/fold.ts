@@ -1,0 +1,141 @@
+import { hash } from "node:crypto";
+import type { Agent, State } from "@/sdk/src/contract";
+import { type Action, isRead, isRunning, isUnsettled } from "./action";
+import { addMs, type Envelope, type Key, timeOf } from "./envelope";
+import { evolveOutcome, settleEffects } from "./fold-outcome";
+import { evolvePermission, type HashCheck, trackHashes } from "./fold-permission";
+import { inOrder } from "./order";
+import { DAY_S } from "./policy";
+
+export { inOrder };
+
+/** What a trace tells those of its actions that do not say it themselves. */
+export interface TraceContext {
+  conversationKey?: Key;
+  agent?: Agent;
+}
+
+const isGateProposal = (event: Envelope): boolean =>
+  event.event_type === "action.proposed" && event.source !== "reported";
+
+function blank(first: Envelope, gated: boolean): Action {
+  return {
+    key: first.action_key ?? "",
+    firstSeq: first.seq,
+    lastSeq: first.seq,
+    gated,
+    at: timeOf(first),
+    timed: false,
+    duplicateWindowS: DAY_S,
+    permission: { status: "undecided", needsPerson: false, needed: 1, approvers: [], relatedKeys: [] },
+    shownTwinKeys: [],
+    hashMismatch: false,
+    approvalUnused: false,
+    stopped: false,
+    reversalUnverified: false,
+    attempts: [],
+    effects: [],
+    receipts: [],
+    refusals: 0,
+    state: "proposed",
+  };
+}
+
+/** What one event says of its action need not be repeated, so the first to say a thing stands. */
+function describe(action: Action, event: Envelope): void {
+  action.firstSeq = Math.min(action.firstSeq, event.seq);
+  action.lastSeq = Math.max(action.lastSeq, event.seq);
+  if (!action.timed && event.occurred_at && (event.source === "reported" || isGateProposal(event))) {
+    action.timed = true;
+    action.at = event.duration_ms ? addMs(event.occurred_at, -event.duration_ms) : event.occurred_at;
+  }
+  action.position ??= event.position;
+  action.traceKey ??= event.trace_key;
+  action.conversationKey ??= event.conversation_key;
+  action.customerKey ??= event.customer_key;
+  action.targetKey ??= event.target_key;
+  action.amount ??= event.amount;
+  action.agent ??= event.agent;
+  action.alertRule ??= event.alert_rule;
+  // Reports may add to a gated action's history, but not change what the gate judged.
+  if (action.gated && event.source === "reported") return;
+  action.tenantKey ??= event.tenant_key;
+  action.onBehalfKey ??= event.on_behalf_key;
+  action.scopes ??= event.scopes;
+  action.tool ??= event.tool;
+  action.operation ??= event.operation;
+  action.verdict ??= event.verdict;
+  action.callKey ??= event.call_key;
+  action.inputHash ??= event.input_hash;
+  action.supersedesKey ??= event.supersedes_key;
+  action.compensatesKey ??= event.compensates_key;
+  if (action.kind === undefined && event.kind !== undefined) {
+    action.kind = event.kind;
+    action.reviewMode = event.review_mode;
+    action.duplicateWindowS = event.duplicate_window_s ?? DAY_S;
+  }
+}
+
+function twinKeyOf(action: Action, proposal: Envelope | undefined): Key | undefined {
+  if (isRead(action) || (action.kind === undefined && !action.gated)) return undefined;
+  // An amount learned from the output would hide a gated action from the next proposal, which has no output yet.
+  const asProposed = proposal?.kind !== undefined;
+  const target = asProposed ? proposal.target_key : action.targetKey;
+  const amount = asProposed ? proposal.amount : action.amount;
+  const likeness = target && amount ? `${target} ${amount.minor} ${amount.currency} ${action.kind}` : action.callKey;
+  return likeness && hash("sha256", `${action.tenantKey ?? ""} ${likeness}`, "base64url").slice(0, 16);
+}
+
+function stateOf(action: Action): State {
+  const { attempts, effects, permission } = action;
+  const standing = effects.find((effect) => effect.standing);
+  if (standing) return standing.learnedLater && attempts.some((one) => one.wasUnknown) ? "reconciled" : "completed";
+  if (effects.length === 0 && attempts.some((one) => one.result === "succeeded")) return "completed";
+  if (attempts.some(isRunning)) return "started";
+  const unsettled = (isRead(action) ? attempts.slice(-1) : attempts).filter(isUnsettled);
+  if (unsettled.some((one) => one.result === "pending")) return "pending";
+  if (unsettled.length > 0) return "unknown";
+  if (effects.length > 0) return "reversed";
+  if (permission.status === "invalidated") return "superseded";
+  if (permission.status === "denied" || permission.status === "expired") return permission.status;
+  if (permission.status === "awaiting") return "awaiting_approval";
+  const reopened = action.gated && (permission.since ?? "") > (attempts.at(-1)?.finishedAt ?? "");
+  if (attempts.length > 0 && !reopened) return "failed";
+  return permission.status === "approved" ? "approved" : "proposed";
+}
+
+/** An action from its envelopes, in whatever order they are given. There must be at least one. */
+export function foldAction(envelopes: readonly Envelope[], trace?: TraceContext): Action {
+  const events = envelopes.length > 1 ? inOrder(envelopes) : envelopes;
+  const proposal = events.find(isGateProposal);
+  const first = proposal ?? events[0];
+  if (!first) throw new Error("An action needs at least one event.");
+
+  const action = blank(first, proposal !== undefined);
+  if (proposal) describe(action, proposal);
+  for (const event of events) describe(action, event);
+  action.conversationKey ??= trace?.conversationKey;
+  if (trace?.agent) action.agent = mergeAgent(action.agent, trace.agent);
+
+  const hashes: HashCheck = {};
+  for (const event of events) {
+    evolvePermission(action, event);
+    trackHashes(action, event, hashes);
+    evolveOutcome(action, event);
+  }
+  settleEffects(action);
+  action.twinKey = twinKeyOf(action, proposal);
+  action.state = stateOf(action);
+  return action;
+}
+
+/** A version belongs to its agent, so it is inherited only along with the name. */
+function mergeAgent(own: Agent | undefined, inherited: Agent): Agent {
+  if (own?.id !== undefined && own.id !== inherited.id) return { ...own, model: own.model ?? inherited.model };
+  return {
+    ...own,
+    id: inherited.id,
+    version: own?.version ?? inherited.version,
+    model: own?.model ?? inherited.model,
+  };
+}

@@ -1,0 +1,65 @@
+import type { Draft, Key } from "../envelope";
+import type { Policy } from "../policy";
+import { editAndApprove, reopen, type Vote, vote, withdraw } from "./approve";
+import { type Begin, begin, type Claim, reclaim } from "./begin";
+import type { Ruling, World } from "./events";
+import { admit, asProposed, type Proposal, sameCall } from "./propose";
+import { check, finish, issueReceipt, resolve, type Settling } from "./settle";
+
+export type GateCommand = { key: Key } & (
+  | { type: "propose"; proposal: Proposal; named: boolean; successor: Claim["successor"] }
+  | { type: "begin"; request: Begin }
+  | { type: "finish"; draft: Draft }
+  | { type: "check"; draft: Draft; settling: Settling }
+  | { type: "resolve"; draft: Draft }
+  | { type: "receipt"; text(reference?: string): string }
+  | { type: "vote"; vote: Vote }
+  | { type: "edit"; vote: Vote; successor: Proposal }
+  | { type: "withdraw"; draft: Draft }
+  | { type: "reopen"; policy: Policy; by?: Partial<Draft["facts"]> }
+  | { type: "look" }
+);
+
+function propose(world: World, { key, proposal, named, successor }: GateCommand & { type: "propose" }): Ruling {
+  const known = world.action(key);
+  if (known?.gated) {
+    return reclaim(world, known, {
+      inputHash: proposal.draft.facts.input_hash ?? "",
+      policy: proposal.policy,
+      successor,
+    });
+  }
+  const same = named ? undefined : sameCall(world, asProposed(proposal.draft, world.now));
+  return same ? { events: [], key: same.key } : admit(world, proposal);
+}
+
+/** The whole gate, as a pure function. Apply the action's `lapses` first. */
+export function decide(world: World, command: GateCommand): Ruling {
+  if (command.type === "propose") return propose(world, command);
+  const { key } = command;
+  const action = world.action(key);
+  if (!action)
+    return { events: [], key, refused: { code: "not_found", message: "This workspace has no such action." } };
+  switch (command.type) {
+    case "begin":
+      return begin(world, action, command.request);
+    case "finish":
+      return finish(action, command.draft);
+    case "check":
+      return check(world, action, command.draft, command.settling);
+    case "resolve":
+      return resolve(action, command.draft);
+    case "receipt":
+      return issueReceipt(action, command.text);
+    case "vote":
+      return vote(action, command.vote);
+    case "edit":
+      return editAndApprove(world, action, command.vote, command.successor);
+    case "withdraw":
+      return withdraw(action, command.draft);
+    case "reopen":
+      return reopen(world, action, command.policy, command.by);
+    case "look":
+      return { events: [], key };
+  }
+}

@@ -1,0 +1,72 @@
+import { type Action, type Attempt, isInDoubt, isRunning, isUnsettled, standingEffects, startOf } from "../action";
+import { addMs, type Draft, type Facts, type Time } from "../envelope";
+import { declined, extend, gateEvent, type Ruling, unchanged, type World } from "./events";
+
+/** How a destination treats a request that it may or may not have received. */
+export interface Settling {
+  settleS: number;
+  idempotentForS: number;
+}
+
+const record = (action: Action, draft: Draft): Ruling => ({ events: [draft], key: action.key });
+
+const openAttempts = (action: Action): Attempt[] => action.attempts.filter((one) => isUnsettled(one) || isInDoubt(one));
+
+/** A finish is accepted however late it comes. The same report twice is recorded once. */
+export function finish(action: Action, finished: Draft): Ruling {
+  const { attempt_key, result, external_reference } = finished.facts;
+  const attempt = action.attempts.find(({ key, source }) => key === attempt_key && source === "gate");
+  if (!attempt) return declined(action, "not_found", "The gate granted no attempt with this id.");
+  const nothingNew = external_reference === undefined || external_reference === attempt.reference;
+  return attempt.result === result && !attempt.leaseRanOut && nothingNew ? unchanged(action) : record(action, finished);
+}
+
+/** "Not found" proves nothing while the request may be on its way, unless the key would catch a second one. */
+function whatNotFoundFrees(action: Action, now: Time, { settleS, idempotentForS }: Settling): Partial<Facts> {
+  const open = openAttempts(action);
+  const lastEnd = open
+    .map((attempt) => attempt.finishedAt ?? now)
+    .sort()
+    .at(-1);
+  if (lastEnd === undefined) return {};
+  const frees = open.map(({ key }) => key);
+  const settlesAt = addMs(lastEnd, settleS * 1000);
+  if (settlesAt <= now) return { frees };
+
+  // The destination counts from the first request that carried the key.
+  const [first] = action.attempts;
+  const keyHolds =
+    first && open.every(({ source }) => source === "gate") && addMs(startOf(first), idempotentForS * 1000);
+  return keyHolds && keyHolds > now
+    ? { frees, frees_until: keyHolds, settles_at: settlesAt }
+    : { settles_at: settlesAt };
+}
+
+export function check(world: World, action: Action, checked: Draft, settling: Settling): Ruling {
+  if (checked.facts.status !== "not_found") return record(action, checked);
+  return record(action, extend(checked, whatNotFoundFrees(action, world.now, settling)));
+}
+
+/** A person's word on an outcome that no check could give. */
+export function resolve(action: Action, resolved: Draft): Ruling {
+  // A reported attempt has no lease, so one that never reported back can be ended only here.
+  const open = [...openAttempts(action), ...(action.gated ? [] : action.attempts.filter(isRunning))];
+  if (open.length === 0 || standingEffects(action).length > 0) {
+    return declined(action, "not_unknown", `This action is ${action.state}, so there is nothing to resolve.`);
+  }
+  const frees = resolved.facts.resolution === "did_not_happen" ? open.map(({ key }) => key) : undefined;
+  return record(action, extend(resolved, { frees }));
+}
+
+export function issueReceipt(action: Action, text: (reference?: string) => string): Ruling {
+  const [effect] = standingEffects(action);
+  if (!effect) {
+    return declined(action, "no_confirmed_effect", "No effect of this action is confirmed. Tell the customer so.");
+  }
+  const { reference } = effect;
+  if (action.receipts.some((receipt) => receipt.reference === reference)) return unchanged(action);
+  return record(
+    action,
+    gateEvent(action, "receipt.issued", { external_reference: reference }, { text: text(reference) }),
+  );
+}

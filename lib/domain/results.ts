@@ -1,0 +1,12 @@
+const TIMEOUT = /time[d\s_-]{0,2}out|deadline[\s_]?exceeded/;
+const LOST_CONNECTION =
+  /(?:connection|socket)[\s\w]{0,20}?(?:reset|closed|lost|aborted|dropped|error|hang up)|lost connection|econnreset|econnaborted|epipe|broken pipe|network error|disconnected/;
+// A bare 5xx number is as likely to be a price or an id, so it needs a word that makes it a status.
+const SERVER_FAULT =
+  /(?:https?(?:\/[\d.]+)?|status(?:[\s_]?code)?|error|code|returned|responded with)[\s:="'([]{0,4}5\d\d(?![\w-]|[.,]\d)|^5\d\d$|\b5xx\b|(?:internal\s?)?server\s?error|bad\s?gateway|service\s?unavailable/;
+
+const UNCLEAR = new RegExp([TIMEOUT, LOST_CONNECTION, SERVER_FAULT].map((pattern) => pattern.source).join("|"), "i");
+
+/** What an error's text says of the call: one that speaks of a timeout, a lost connection or a 5xx may have run. */
+export const resultOfError = (text: string): "timeout_unknown" | "rejected" =>
+  UNCLEAR.test(text) ? "timeout_unknown" : "rejected";
