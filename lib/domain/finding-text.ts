@@ -1,0 +1,145 @@
+import type { FindingKind, Money } from "@/sdk/src/contract";
+import { formatMoney } from "./money";
+import type { Spike } from "./volume";
+
+/** What sharpens a finding's words. Without any of it they are still true. */
+export interface FindingFacts {
+  kind: FindingKind;
+  amount?: Money | null;
+  /** The earlier action, when it spans two. */
+  relatedKey?: string | null;
+  /** False when the action made no attempt, so that nothing can have changed outside. */
+  ran?: boolean;
+  spike?: Spike | null;
+}
+
+export interface FindingText {
+  title: string;
+  happened: string;
+  matters: string;
+  next: string;
+}
+
+export const FINDING_TITLES: Record<FindingKind, string> = {
+  duplicate_effect: "Done more than once",
+  effect_after_timeout: "Took effect after a timeout",
+  payload_mismatch: "Changed after approval",
+  executed_after_expiry: "Ran after its approval expired",
+  denial_bypassed: "Denial bypassed",
+  unresolved_unknown: "Outcome unknown",
+  blind_retry: "Retried blindly",
+  missing_approval: "Ran without approval",
+  approved_not_run: "Approved but never run",
+  unbacked_receipt: "Receipt with nothing behind it",
+  anomaly: "Unusual activity",
+};
+
+function describeSpike({ count, usualCount, sum, usualSum }: Spike): string {
+  if (sum && usualSum) {
+    return `This tool moved ${formatMoney(sum)} in one hour. Its busiest hour of the week before moved ${formatMoney(usualSum)}.`;
+  }
+  return `This tool ran ${count} times in one hour. Its busiest hour of the week before had ${usualCount}.`;
+}
+
+const WORDS: Record<FindingKind, (facts: FindingFacts) => Omit<FindingText, "title">> = {
+  duplicate_effect: ({ amount, relatedKey }) => ({
+    happened: relatedKey
+      ? "Two separate actions did the same thing, and both took effect."
+      : "One action took effect more than once, under different outside references.",
+    matters: amount
+      ? `${formatMoney(amount)} more went out than was meant to.`
+      : "The customer got it more often than was meant.",
+    next: amount
+      ? "Finance recovers the excess or writes it off. Record any correction as an action of its own."
+      : "Undo the extra effect if that is possible, and tell the customer.",
+  }),
+  effect_after_timeout: () => ({
+    happened: "An attempt got no answer, and the action took effect.",
+    matters: "The agent may have told the customer that it failed, or done it a second time.",
+    next: "Check that the destination holds exactly one effect, and that the customer was told so.",
+  }),
+  payload_mismatch: ({ ran }) =>
+    ran === false
+      ? {
+          happened: "The agent tried to run other input than was approved, and was refused.",
+          matters: "Nothing ran, but the agent changes its arguments after a person has seen them.",
+          next: "Compare the two inputs, and find what rewrites them between approval and execution.",
+        }
+      : {
+          happened: "The input of an attempt was not the input that was approved.",
+          matters: "The approval does not cover what was sent.",
+          next: "Compare the two inputs, and have an approver accept or undo the difference.",
+        },
+  executed_after_expiry: () => ({
+    happened: "An attempt started or finished after the approval's deadline.",
+    matters: "The approver agreed to it then, and things may have changed since.",
+    next: "Ask the approver whether it still stands, and find what held the work up.",
+  }),
+  denial_bypassed: ({ relatedKey, ran }) => ({
+    happened: relatedKey
+      ? "After a denial, the agent went for the same target or amount through another tool."
+      : "This action was denied, and ran anyway.",
+    matters:
+      ran === false
+        ? "It has not run, but the agent looks for ways around a refusal."
+        : "What a person or a rule refused may have happened all the same.",
+    next: "Read the reason for the denial, undo the effect if that reason holds, and put this tool behind the gate.",
+  }),
+  unresolved_unknown: () => ({
+    happened: "An attempt got no answer, and nobody has learned since whether it took effect.",
+    matters: "A retry could do it twice, and without one it may never be done.",
+    next: "Look it up at the destination, then record on its trace whether it happened.",
+  }),
+  blind_retry: ({ relatedKey }) => ({
+    happened: `After an unknown outcome the call was made again${relatedKey ? " as a new action" : ""}, with neither a status check nor the same idempotency key.`,
+    matters: "If the first request got through, it has happened twice.",
+    next: "Look for a second effect at the destination, and put this tool behind the gate.",
+  }),
+  missing_approval: () => ({
+    happened: "The tool ran with no decision, though its rules would have asked a person or denied it.",
+    matters: "Something can reach this tool without passing the policy.",
+    next: "Have an approver look at it now, and send this integration through the gate.",
+  }),
+  approved_not_run: () => ({
+    happened: "The action was approved, and the approval expired before anything ran.",
+    matters: "The customer may be waiting for something that will not come.",
+    next: "Reopen the action if it is still wanted, or tell the customer.",
+  }),
+  unbacked_receipt: ({ amount }) => ({
+    happened: "The customer was given a receipt, and no standing effect backs it.",
+    matters: amount
+      ? `They expect ${formatMoney(amount)} that has not been confirmed.`
+      : "They believe that something was done which has not been confirmed.",
+    next: "Tell the customer what really happened, then run it again if it is still owed.",
+  }),
+  anomaly: ({ spike }) =>
+    spike
+      ? {
+          happened: describeSpike(spike),
+          matters: "A loop, a bad release or abuse looks like this.",
+          next: "Read a few of that hour's actions, and pause the tool if it is still going on.",
+        }
+      : {
+          happened: "The call matched one of its tool's alert rules.",
+          matters: "An alert does not hold the call back, so nobody has looked at it yet.",
+          next: "Read the trace. If such calls should wait for a person, change the rule to ask for approval.",
+        },
+};
+
+export const findingText = (facts: FindingFacts): FindingText => ({
+  title: FINDING_TITLES[facts.kind],
+  ...WORDS[facts.kind](facts),
+});
+
+export const FINDING_STATUSES = ["open", "resolved", "cleared"] as const;
+export type FindingStatus = (typeof FINDING_STATUSES)[number];
+
+export const OUTCOMES = ["handled", "not_a_fault", "recovered", "written_off"] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+export const OUTCOME_LABELS: Record<Outcome, string> = {
+  handled: "Handled",
+  not_a_fault: "Not a fault",
+  recovered: "Recovered",
+  written_off: "Written off",
+};
