@@ -8,6 +8,8 @@ CREATE TABLE "findings" (
 	"holds" boolean NOT NULL,
 	"amount_minor" bigint,
 	"currency" text COLLATE "C",
+	"spike" jsonb,
+	"work_seqs" bigint[],
 	"owner_id" text,
 	"with_finance" boolean DEFAULT false NOT NULL,
 	"outcome" text,
@@ -16,6 +18,29 @@ CREATE TABLE "findings" (
 	"resolved_minor" bigint,
 	"status" text COLLATE "C" GENERATED ALWAYS AS (case when resolved_at is not null and (not holds or coalesce(amount_minor, 0) <= coalesce(resolved_minor, 0)) then 'resolved' when holds then 'open' else 'cleared' end) STORED NOT NULL,
 	CONSTRAINT "findings_workspace_id_key_pk" PRIMARY KEY("workspace_id","key")
+);
+--> statement-breakpoint
+CREATE TABLE "tool_hours" (
+	"workspace_id" integer NOT NULL,
+	"tool" text COLLATE "C" NOT NULL,
+	"operation" text COLLATE "C" NOT NULL,
+	"hour" timestamp (3) with time zone NOT NULL,
+	"currency" text COLLATE "C" NOT NULL,
+	"count" bigint NOT NULL,
+	"minor" bigint NOT NULL,
+	"flagged" boolean DEFAULT false NOT NULL,
+	CONSTRAINT "tool_hours_workspace_id_tool_operation_hour_currency_pk" PRIMARY KEY("workspace_id","tool","operation","hour","currency")
+);
+--> statement-breakpoint
+CREATE TABLE "trace_reviews" (
+	"workspace_id" integer NOT NULL,
+	"subject_key" text COLLATE "C" NOT NULL,
+	"action_key" text COLLATE "C" NOT NULL,
+	"seq" bigint NOT NULL,
+	"verdict" text COLLATE "C" NOT NULL,
+	"reviewer_id" text NOT NULL,
+	"at" timestamp (3) with time zone NOT NULL,
+	CONSTRAINT "trace_reviews_workspace_id_subject_key_pk" PRIMARY KEY("workspace_id","subject_key")
 );
 --> statement-breakpoint
 CREATE TABLE "details" (
@@ -188,6 +213,7 @@ ALTER TABLE "settings" ADD CONSTRAINT "settings_workspace_id_workspaces_id_fk" F
 CREATE INDEX "findings_of_action" ON "findings" USING btree ("workspace_id","action_key");--> statement-breakpoint
 CREATE INDEX "findings_by_status" ON "findings" USING btree ("workspace_id","status","at");--> statement-breakpoint
 CREATE INDEX "findings_by_kind" ON "findings" USING btree ("workspace_id","kind","at");--> statement-breakpoint
+CREATE INDEX "trace_reviews_by_verdict" ON "trace_reviews" USING btree ("workspace_id","verdict","seq");--> statement-breakpoint
 CREATE UNIQUE INDEX "events_dedupe" ON "events" USING btree ("workspace_id","dedupe_key") WHERE dedupe_key is not null;--> statement-breakpoint
 CREATE INDEX "events_of_action" ON "events" USING btree ("workspace_id","action_key") WHERE action_key is not null;--> statement-breakpoint
 CREATE INDEX "events_of_trace" ON "events" USING btree ("workspace_id","trace_key") WHERE action_key is null and trace_key is not null;--> statement-breakpoint

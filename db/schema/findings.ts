@@ -1,5 +1,8 @@
 import { sql } from "drizzle-orm";
-import { boolean, index, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
+import { boolean, index, jsonb, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
+import type { Outcome } from "@/lib/domain/finding-text";
+import type { ReviewVerdict } from "@/lib/domain/review";
+import type { Spike } from "@/lib/domain/volume";
 import type { FindingKind } from "@/sdk/src/contract";
 import { instant, key, whole, workspaceId } from "./columns";
 
@@ -19,10 +22,14 @@ export const findings = pgTable(
     holds: boolean().notNull(),
     amountMinor: whole(),
     currency: key(),
+    /** Set on an anomaly of volume, which is about an hour and names only that hour's first action. */
+    spike: jsonb().$type<Spike>(),
 
+    /** The `finding.*` events about it. Notes stay in their erasable detail. */
+    workSeqs: whole().array(),
     ownerId: text(),
     withFinance: boolean().notNull().default(false),
-    outcome: text(),
+    outcome: text().$type<Outcome>(),
     outcomeMinor: whole(),
     resolvedAt: instant(),
     /** Its amount when it was resolved. If the excess grows past that, it is open again. */
@@ -39,5 +46,41 @@ export const findings = pgTable(
     index("findings_of_action").on(t.workspaceId, t.actionKey),
     index("findings_by_status").on(t.workspaceId, t.status, t.at),
     index("findings_by_kind").on(t.workspaceId, t.kind, t.at),
+  ],
+);
+
+/** A read table: what each `alert` tool did, by hour. '' stands for "none". */
+export const toolHours = pgTable(
+  "tool_hours",
+  {
+    workspaceId: workspaceId(),
+    tool: key().notNull(),
+    operation: key().notNull(),
+    hour: instant().notNull(),
+    currency: key().notNull(),
+    count: whole().notNull(),
+    minor: whole().notNull(),
+    /** The hour stands out from its past week, and has a finding. */
+    flagged: boolean().notNull().default(false),
+  },
+  (t) => [primaryKey({ columns: [t.workspaceId, t.tool, t.operation, t.hour, t.currency] })],
+);
+
+/** A read table: the latest verdict on each reviewed trace. */
+export const traceReviews = pgTable(
+  "trace_reviews",
+  {
+    workspaceId: workspaceId(),
+    /** The trace's key, or the action's if it has no trace. */
+    subjectKey: key().notNull(),
+    actionKey: key().notNull(),
+    seq: whole().notNull(),
+    verdict: key().$type<ReviewVerdict>().notNull(),
+    reviewerId: text().notNull(),
+    at: instant().notNull(),
+  },
+  (t) => [
+    primaryKey({ columns: [t.workspaceId, t.subjectKey] }),
+    index("trace_reviews_by_verdict").on(t.workspaceId, t.verdict, t.seq),
   ],
 );
