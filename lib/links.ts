@@ -1,0 +1,60 @@
+import type { FindingKind, State } from "@/sdk/src/contract";
+
+export type Query = Record<string, string | number | boolean | readonly string[] | null | undefined>;
+
+/** A path with its query. Empty values are left out, and a list repeats its name. */
+export function withQuery(path: string, query: Query = {}): string {
+  const params = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) {
+    for (const one of [value].flat()) {
+      if (one !== undefined && one !== null && one !== "") params.append(name, String(one));
+    }
+  }
+  return params.size > 0 ? `${path}?${params}` : path;
+}
+
+/** What /actions can be narrowed by. The names are those of `GET /api/v1/actions`. */
+export type ActionQuery = {
+  state?: State | readonly State[];
+  tool?: string | readonly string[];
+  operation?: string | readonly string[];
+  kind?: string | readonly string[];
+  agent?: string | readonly string[];
+  agent_version?: string | readonly string[];
+  gated?: boolean;
+  /** True for reads alone, false for all but reads. */
+  read?: boolean;
+  /** It was attempted more than once. */
+  retried?: boolean;
+  /** One of its attempts ended unknown, even if that was settled later. */
+  was_unknown?: boolean;
+  finding?: FindingKind | readonly FindingKind[];
+  customer_id?: string;
+  tenant_id?: string;
+  target?: string;
+  conversation_id?: string;
+  trace_id?: string;
+  /** A UTC day (`2026-07-15`, both ends included) or an RFC 3339 time (`to` excluded). */
+  from?: string;
+  to?: string;
+};
+
+export type ConversationQuery = Pick<ActionQuery, "state" | "finding" | "agent" | "customer_id" | "from" | "to">;
+
+const segment = encodeURIComponent;
+
+/** The element id of an action on its trace's page. */
+export const actionAnchor = (actionId: string): string => `action-${segment(actionId)}`;
+
+/** Every page's address. Wherever an id is taken, its alias (`~key`) works too. */
+export const links = {
+  trace: (traceId: string): string => `/traces/${segment(traceId)}`,
+  /** The trace that holds an action, at that action. The trace's id need not be known. */
+  action: (actionId: string): string => `/traces/${segment(actionId)}#${actionAnchor(actionId)}`,
+  conversation: (conversationId: string): string => `/conversations/${segment(conversationId)}`,
+  approval: (actionId: string): string => withQuery("/approvals", { action: actionId }),
+  finding: (findingId: string): string => `/findings/${segment(findingId)}`,
+  actions: (query?: ActionQuery): string => withQuery("/actions", query),
+  conversations: (query?: ConversationQuery): string => withQuery("/conversations", query),
+  search: (q: string): string => withQuery("/search", { q }),
+};
