@@ -1,3 +1,61 @@
+CREATE TABLE "credentials" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"workspace_id" integer NOT NULL,
+	"hash" text COLLATE "C" NOT NULL,
+	"hint" text NOT NULL,
+	"name" text,
+	"user_id" text COLLATE "C",
+	"abilities" text[] NOT NULL,
+	"scopes" text[] NOT NULL,
+	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
+	"revoked_at" timestamp (3) with time zone,
+	CONSTRAINT "credentials_hash_unique" UNIQUE("hash")
+);
+--> statement-breakpoint
+CREATE TABLE "members" (
+	"workspace_id" integer NOT NULL,
+	"user_id" text COLLATE "C" NOT NULL,
+	"roles" text[] NOT NULL,
+	"grants" text[] NOT NULL,
+	"groups" text[] NOT NULL,
+	"joined" boolean NOT NULL,
+	"from_sso" boolean DEFAULT false NOT NULL,
+	"disabled_at" timestamp (3) with time zone,
+	CONSTRAINT "members_workspace_id_user_id_pk" PRIMARY KEY("workspace_id","user_id")
+);
+--> statement-breakpoint
+CREATE TABLE "sessions" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"user_id" text COLLATE "C" NOT NULL,
+	"expires_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "sign_in_links" (
+	"hash" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"workspace_id" integer NOT NULL,
+	"user_id" text COLLATE "C",
+	"by_operator" boolean NOT NULL,
+	"expires_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "sign_in_tries" (
+	"bucket" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"tries" integer NOT NULL,
+	"resets_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "users" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"email" text NOT NULL,
+	"name" text,
+	"password_hash" text,
+	"password_from" integer,
+	"sso_subject" text,
+	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "users_email_unique" UNIQUE("email"),
+	CONSTRAINT "users_ssoSubject_unique" UNIQUE("sso_subject")
+);
+--> statement-breakpoint
 CREATE TABLE "findings" (
 	"workspace_id" integer NOT NULL,
 	"key" text COLLATE "C" NOT NULL,
@@ -41,6 +99,17 @@ CREATE TABLE "trace_reviews" (
 	"reviewer_id" text NOT NULL,
 	"at" timestamp (3) with time zone NOT NULL,
 	CONSTRAINT "trace_reviews_workspace_id_subject_key_pk" PRIMARY KEY("workspace_id","subject_key")
+);
+--> statement-breakpoint
+CREATE TABLE "install" (
+	"single" boolean PRIMARY KEY DEFAULT true NOT NULL,
+	"keyring_fingerprint" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "job_lease" (
+	"single" boolean PRIMARY KEY DEFAULT true NOT NULL,
+	"node" text NOT NULL,
+	"expires_at" timestamp (3) with time zone NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "details" (
@@ -207,9 +276,21 @@ CREATE TABLE "workspaces" (
 	CONSTRAINT "workspaces_logId_unique" UNIQUE("log_id")
 );
 --> statement-breakpoint
+ALTER TABLE "credentials" ADD CONSTRAINT "credentials_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "credentials" ADD CONSTRAINT "credentials_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "members" ADD CONSTRAINT "members_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "members" ADD CONSTRAINT "members_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "sessions" ADD CONSTRAINT "sessions_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "sign_in_links" ADD CONSTRAINT "sign_in_links_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "sign_in_links" ADD CONSTRAINT "sign_in_links_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "users" ADD CONSTRAINT "users_password_from_workspaces_id_fk" FOREIGN KEY ("password_from") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "log_heads" ADD CONSTRAINT "log_heads_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "catalogues" ADD CONSTRAINT "catalogues_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "settings" ADD CONSTRAINT "settings_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "credentials_of_workspace" ON "credentials" USING btree ("workspace_id");--> statement-breakpoint
+CREATE INDEX "members_of_user" ON "members" USING btree ("user_id");--> statement-breakpoint
+CREATE INDEX "sessions_of_user" ON "sessions" USING btree ("user_id");--> statement-breakpoint
+CREATE INDEX "sign_in_tries_by_reset" ON "sign_in_tries" USING btree ("resets_at");--> statement-breakpoint
 CREATE INDEX "findings_of_action" ON "findings" USING btree ("workspace_id","action_key");--> statement-breakpoint
 CREATE INDEX "findings_by_status" ON "findings" USING btree ("workspace_id","status","at");--> statement-breakpoint
 CREATE INDEX "findings_by_kind" ON "findings" USING btree ("workspace_id","kind","at");--> statement-breakpoint

@@ -1,0 +1,79 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import postgres from "postgres";
+import { closeDatabase, connectDatabase, sql } from "@/db/client";
+import { Cluster, type DatabaseUrls } from "@/db/cluster";
+import { isMigrated, migrate } from "@/db/migrate";
+import { SetupError } from "@/lib/setup-error";
+import { shared } from "@/lib/shared";
+import { loadConfig } from "./config";
+import { keyringPath, loadKeyring } from "./keyring";
+import { logger } from "./logger";
+import { ensureDefaultWorkspace } from "./workspaces";
+
+const state = shared<{ cluster?: Cluster; urls?: DatabaseUrls }>("install", () => ({}));
+
+/** Connects to the database, starting the private cluster if need be. Returns the name of the app's role. */
+export async function openDatabase(): Promise<string> {
+  const { home, databaseUrl, ownerUrl } = loadConfig();
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  if (databaseUrl) {
+    state.urls = { app: databaseUrl, owner: ownerUrl ?? databaseUrl };
+  } else {
+    state.cluster = await Cluster.join(join(home, "postgres"), (err) => logger.error({ err }, "database lost"));
+    state.urls = state.cluster.urls();
+  }
+  connectDatabase({ url: state.urls.app });
+  const [session] = await sql()<[{ role: string; encoding: string }]>`
+    select current_user as role, current_setting('server_encoding') as encoding
+  `.catch((error: Error & { code?: string }) => {
+    throw new SetupError(`The database did not let Deedbook in (${error.message || error.code}). Check DATABASE_URL.`);
+  });
+  if (session.encoding !== "UTF8") {
+    throw new SetupError(`The database's encoding is ${session.encoding}. Create it with ENCODING 'UTF8'.`);
+  }
+  return session.role;
+}
+
+/** Runs `work` as the tables' owner, on a connection of its own. Rows keep their columns' names. */
+export async function asOwner<T>(work: (owner: postgres.Sql) => Promise<T>): Promise<T> {
+  if (!state.urls) throw new Error("The database is not connected.");
+  const owner = postgres(state.urls.owner, { max: 1, prepare: false, onnotice: () => {} });
+  try {
+    return await work(owner);
+  } finally {
+    await owner.end({ timeout: 5 });
+  }
+}
+
+/** With another keyring no id could be found and no evidence opened, and new events would not match the old. */
+async function openKeyring(home: string): Promise<void> {
+  const recorded = async () => (await sql()`select keyring_fingerprint from install`)[0]?.keyringFingerprint;
+  const fix = `Copy keyring.json to ${keyringPath(home)} from a node that uses this database, or restore a backup.`;
+  const expected = await recorded();
+  if (expected && !existsSync(keyringPath(home))) throw new SetupError(`This database's keyring is missing. ${fix}`);
+  const actual = createHash("sha256")
+    .update(`fingerprint ${loadKeyring(home).digest}`)
+    .digest("hex");
+  if (!expected) await sql()`insert into install (keyring_fingerprint) values (${actual}) on conflict do nothing`;
+  if (actual !== (expected ?? (await recorded()))) {
+    throw new SetupError(`This database was written with another keyring. ${fix}`);
+  }
+}
+
+/** Makes this process ready for any query or command: settings, database, migrations, keyring, default workspace. */
+export async function openInstall(): Promise<void> {
+  const appRole = await openDatabase();
+  if (!(await isMigrated(sql()))) await asOwner((owner) => migrate(owner, appRole));
+  await openKeyring(loadConfig().home);
+  await ensureDefaultWorkspace();
+}
+
+export async function closeInstall(): Promise<void> {
+  const { cluster } = state;
+  state.cluster = undefined;
+  state.urls = undefined;
+  await closeDatabase();
+  await cluster?.leave();
+}
