@@ -122,7 +122,7 @@ CREATE TABLE "details" (
 CREATE TABLE "erased_keys" (
 	"workspace_id" integer NOT NULL,
 	"key" text COLLATE "C" NOT NULL,
-	CONSTRAINT "erased_keys_workspace_id_key_pk" PRIMARY KEY("workspace_id","key")
+	CONSTRAINT "erased_keys_key_workspace_id_pk" PRIMARY KEY("key","workspace_id")
 );
 --> statement-breakpoint
 CREATE TABLE "events" (
@@ -190,6 +190,7 @@ CREATE TABLE "actions" (
 	"timed" boolean NOT NULL,
 	"gated" boolean NOT NULL,
 	"state" text COLLATE "C" NOT NULL,
+	"denied" boolean NOT NULL,
 	"trace_key" text COLLATE "C",
 	"conversation_key" text COLLATE "C",
 	"tenant_key" text COLLATE "C",
@@ -220,7 +221,7 @@ CREATE TABLE "actions" (
 	"tenant_id" text,
 	"target" text,
 	"consequence" text,
-	CONSTRAINT "actions_workspace_id_key_pk" PRIMARY KEY("workspace_id","key")
+	CONSTRAINT "actions_key_workspace_id_pk" PRIMARY KEY("key","workspace_id")
 );
 --> statement-breakpoint
 CREATE TABLE "conversations" (
@@ -233,7 +234,7 @@ CREATE TABLE "conversations" (
 	"agent_id" text COLLATE "C",
 	"conversation_id" text,
 	"customer_id" text,
-	CONSTRAINT "conversations_workspace_id_key_pk" PRIMARY KEY("workspace_id","key")
+	CONSTRAINT "conversations_key_workspace_id_pk" PRIMARY KEY("key","workspace_id")
 );
 --> statement-breakpoint
 CREATE TABLE "traces" (
@@ -247,7 +248,7 @@ CREATE TABLE "traces" (
 	"agent_version" text COLLATE "C",
 	"model" text COLLATE "C",
 	"trace_id" text,
-	CONSTRAINT "traces_workspace_id_key_pk" PRIMARY KEY("workspace_id","key")
+	CONSTRAINT "traces_key_workspace_id_pk" PRIMARY KEY("key","workspace_id")
 );
 --> statement-breakpoint
 CREATE TABLE "catalogues" (
@@ -295,23 +296,23 @@ CREATE INDEX "findings_of_action" ON "findings" USING btree ("workspace_id","act
 CREATE INDEX "findings_by_status" ON "findings" USING btree ("workspace_id","status","at");--> statement-breakpoint
 CREATE INDEX "findings_by_kind" ON "findings" USING btree ("workspace_id","kind","at");--> statement-breakpoint
 CREATE INDEX "trace_reviews_by_verdict" ON "trace_reviews" USING btree ("workspace_id","verdict","seq");--> statement-breakpoint
-CREATE UNIQUE INDEX "events_dedupe" ON "events" USING btree ("workspace_id","dedupe_key") WHERE dedupe_key is not null;--> statement-breakpoint
-CREATE INDEX "events_of_action" ON "events" USING btree ("workspace_id","action_key") WHERE action_key is not null;--> statement-breakpoint
-CREATE INDEX "events_of_trace" ON "events" USING btree ("workspace_id","trace_key") WHERE action_key is null and trace_key is not null;--> statement-breakpoint
-CREATE INDEX "events_of_conversation" ON "events" USING btree ("workspace_id","conversation_key") WHERE action_key is null and conversation_key is not null;--> statement-breakpoint
+CREATE UNIQUE INDEX "events_dedupe" ON "events" USING btree ("dedupe_key") WHERE dedupe_key is not null;--> statement-breakpoint
+CREATE INDEX "events_of_action" ON "events" USING btree ("action_key") WHERE action_key is not null;--> statement-breakpoint
+CREATE INDEX "events_of_trace" ON "events" USING btree ("trace_key") WHERE action_key is null and trace_key is not null;--> statement-breakpoint
+CREATE INDEX "events_of_conversation" ON "events" USING btree ("conversation_key") WHERE action_key is null and conversation_key is not null;--> statement-breakpoint
 CREATE INDEX "events_by_people" ON "events" USING btree ("workspace_id","event_type","seq") WHERE source = 'person';--> statement-breakpoint
 CREATE INDEX "actions_by_time" ON "actions" USING btree ("workspace_id","at","first_seq");--> statement-breakpoint
-CREATE INDEX "actions_of_trace" ON "actions" USING btree ("workspace_id","trace_key") WHERE trace_key is not null;--> statement-breakpoint
-CREATE INDEX "actions_of_conversation" ON "actions" USING btree ("workspace_id","conversation_key") WHERE conversation_key is not null;--> statement-breakpoint
+CREATE INDEX "actions_of_trace" ON "actions" USING btree ("trace_key") WHERE trace_key is not null;--> statement-breakpoint
+CREATE INDEX "actions_of_conversation" ON "actions" USING btree ("conversation_key") WHERE conversation_key is not null;--> statement-breakpoint
 CREATE INDEX "actions_by_state" ON "actions" USING btree ("workspace_id","state","at","first_seq") WHERE state <> 'completed';--> statement-breakpoint
-CREATE INDEX "actions_twins" ON "actions" USING btree ("workspace_id","twin_key","at") WHERE twin_key is not null;--> statement-breakpoint
-CREATE INDEX "actions_on_target" ON "actions" USING btree ("workspace_id","target_key") WHERE target_key is not null;--> statement-breakpoint
-CREATE INDEX "actions_of_customer" ON "actions" USING btree ("workspace_id","customer_key") WHERE customer_key is not null;--> statement-breakpoint
-CREATE INDEX "actions_corrections" ON "actions" USING btree ("workspace_id","compensates_key") WHERE compensates_key is not null;--> statement-breakpoint
+CREATE INDEX "actions_twins" ON "actions" USING btree ("twin_key","at") WHERE twin_key is not null;--> statement-breakpoint
+CREATE INDEX "actions_on_target" ON "actions" USING btree ("target_key") WHERE target_key is not null;--> statement-breakpoint
+CREATE INDEX "actions_of_customer" ON "actions" USING btree ("customer_key") WHERE customer_key is not null;--> statement-breakpoint
+CREATE INDEX "actions_corrections" ON "actions" USING btree ("compensates_key") WHERE compensates_key is not null;--> statement-breakpoint
 CREATE INDEX "actions_retried" ON "actions" USING btree ("workspace_id","at") WHERE attempts > 1;--> statement-breakpoint
 CREATE INDEX "actions_due" ON "actions" USING btree ("due_at") WHERE due_at is not null;--> statement-breakpoint
 CREATE INDEX "actions_by_reference" ON "actions" USING gin ("refs") WHERE refs is not null;--> statement-breakpoint
 CREATE INDEX "conversations_by_time" ON "conversations" USING btree ("workspace_id","at","first_seq");--> statement-breakpoint
-CREATE INDEX "conversations_of_customer" ON "conversations" USING btree ("workspace_id","customer_key") WHERE customer_key is not null;--> statement-breakpoint
+CREATE INDEX "conversations_of_customer" ON "conversations" USING btree ("customer_key") WHERE customer_key is not null;--> statement-breakpoint
 CREATE INDEX "traces_by_time" ON "traces" USING btree ("workspace_id","at","first_seq");--> statement-breakpoint
-CREATE INDEX "traces_of_conversation" ON "traces" USING btree ("workspace_id","conversation_key") WHERE conversation_key is not null;
+CREATE INDEX "traces_of_conversation" ON "traces" USING btree ("conversation_key") WHERE conversation_key is not null;

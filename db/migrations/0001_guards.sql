@@ -1,1 +1,13 @@
--- Custom SQL migration file, put your code below! --
+CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  RAISE EXCEPTION '% is append-only: % is not allowed', TG_TABLE_NAME, TG_OP USING ERRCODE = 'insufficient_privilege';
+END
+$$;
+--> statement-breakpoint
+CREATE TRIGGER events_append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON events
+  FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+--> statement-breakpoint
+-- These rows change in nearly every commit; room on the page lets them do so without touching an index.
+ALTER TABLE log_heads SET (fillfactor = 10);
+--> statement-breakpoint
+ALTER TABLE action_counts SET (fillfactor = 50);

@@ -1,0 +1,65 @@
+import { randomBytes } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { isSecure } from "./sessions";
+
+/** Which of their workspaces a person is looking at. It grants nothing: membership is checked on each request. */
+export const WORKSPACE_COOKIE = "deedbook.workspace";
+export const WORKSPACE_COOKIE_SECONDS = 365 * 24 * 3600;
+
+/** What pages cannot learn from Next. Both are overwritten on every request, so no client can forge them. */
+export const PATH_HEADER = "x-deedbook-path";
+export const ADDRESS_HEADER = "x-deedbook-address";
+
+function contentSecurityPolicy(nonce: string): string {
+  // React rebuilds server stack traces with eval, in development only.
+  const development = process.env.NODE_ENV === "development" ? " 'unsafe-eval'" : "";
+  return [
+    "default-src 'self'",
+    `script-src 'nonce-${nonce}' 'strict-dynamic'${development}`,
+    // Charts and dialogs set styles inline. With images and fonts held to this origin, a style can send nothing out.
+    "style-src 'self' 'unsafe-inline'",
+    "img-src 'self' data:",
+    "object-src 'none'",
+    "base-uri 'none'",
+    "form-action 'self'",
+    "frame-ancestors 'none'",
+  ].join("; ");
+}
+
+/** Deedbook serves no TLS itself, so an https address means a proxy, which appends the client's address last. */
+function clientAddress(request: IncomingMessage): string {
+  const forwarded = isSecure() ? request.headers["x-forwarded-for"]?.toString().split(",").at(-1)?.trim() : undefined;
+  return forwarded || request.socket.remoteAddress || "unknown";
+}
+
+/**
+ * Runs ahead of Next on each page request: sets the security headers, and follows `?workspace=NAME` by setting the
+ * cookie and redirecting. Returns true if it has answered the request.
+ */
+export function guardPage(request: IncomingMessage, response: ServerResponse): boolean {
+  const policy = contentSecurityPolicy(randomBytes(16).toString("base64"));
+  response.setHeader("content-security-policy", policy);
+  response.setHeader("x-frame-options", "DENY");
+  response.setHeader("x-content-type-options", "nosniff");
+  response.setHeader("referrer-policy", "same-origin");
+  response.setHeader("cross-origin-opener-policy", "same-origin");
+  if (isSecure()) response.setHeader("strict-transport-security", "max-age=31536000");
+
+  const url = URL.parse(`http://host${request.url}`) ?? new URL("http://host");
+  const workspace = url.searchParams.get("workspace");
+  url.searchParams.delete("workspace");
+  url.searchParams.delete("_rsc");
+  // A path that starts with two slashes would name another host in a redirect.
+  const path = url.pathname.replace(/^\/+/, "/") + url.search;
+
+  // Next reads the nonce for its own scripts from the request's copy of the policy.
+  request.headers["content-security-policy"] = policy;
+  request.headers[PATH_HEADER] = path;
+  request.headers[ADDRESS_HEADER] = clientAddress(request);
+
+  if (workspace === null || request.method !== "GET") return false;
+  const attributes = `Path=/; Max-Age=${WORKSPACE_COOKIE_SECONDS}; SameSite=Lax${isSecure() ? "; Secure" : ""}`;
+  response.setHeader("set-cookie", `${WORKSPACE_COOKIE}=${encodeURIComponent(workspace)}; ${attributes}`);
+  response.writeHead(303, { location: path }).end();
+  return true;
+}

@@ -1,0 +1,44 @@
+import AxeBuilder from "@axe-core/playwright";
+import { test as base, expect } from "@playwright/test";
+import { encode } from "next-auth/jwt";
+import { sessionCookieName, startSession } from "@/lib/server/access/sessions";
+import { closeInstall, openInstall } from "@/lib/server/install";
+import { keyring } from "@/lib/server/keyring";
+import { newWorkspace } from "../support/people";
+
+export { expect };
+
+/** The cookie that signing in would give this person. */
+export async function sessionCookie(person) {
+  const value = await encode({ token: { sub: await startSession(person.id) }, secret: keyring().session });
+  return { name: sessionCookieName(), value };
+}
+
+export const test = base.extend({
+  /** The server's own install, opened in the test's process too, so that tests can call lib/server. */
+  install: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      await openInstall();
+      await use(undefined);
+      await closeInstall();
+    },
+    { scope: "worker", auto: true },
+  ],
+
+  /** This test's own workspace: `{workspace, operator, person(), key()}`. */
+  team: async ({ install: _ }, use) => use(await newWorkspace()),
+
+  /** `await signIn("approver")` signs `page` in as a new member of `team`, or as a given one, and returns them. */
+  signIn: async ({ team, context, baseURL }, use) =>
+    use(async (who, options) => {
+      const person = who.id ? who : await team.person(who, options);
+      await context.addCookies([{ ...(await sessionCookie(person)), url: baseURL }]);
+      return person;
+    }),
+});
+
+export async function expectAccessible(page) {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.target).join(", ")}`)).toEqual([]);
+}
