@@ -9,42 +9,37 @@ import {
   useActionState,
   useRef,
 } from "react";
+import type { ActionResult } from "@/app/action";
 import { Button } from "./button";
 import { Notice } from "./notice";
 
-type Outcome = object | undefined;
-type Success<Result> = Exclude<Result, { error: string } | undefined>;
-
-interface ActionFormProps<Result extends Outcome> extends Omit<ComponentProps<"form">, "action" | "onSubmit"> {
-  action: (previous: undefined, form: FormData) => Promise<Result>;
+interface ActionFormProps<Data> extends Omit<ComponentProps<"form">, "action" | "onSubmit"> {
+  action: (form: FormData) => Promise<ActionResult<Data>>;
   /** Shown once the action has succeeded. A function can be passed only from a client component. */
-  success?: ReactNode | ((result: Success<Result>) => ReactNode);
+  success?: ReactNode | ((data: Data) => ReactNode);
   /** From a client component: called once the action has succeeded, such as to close a dialog. */
-  onSuccess?: (result: Success<Result>) => void;
+  onSuccess?: (data: Data) => void;
   /** Empties the fields after success. */
   resetOnSuccess?: boolean;
 }
 
 const Pending = createContext(false);
 
-const errorOf = (result: Outcome): string | undefined =>
-  result && "error" in result && typeof result.error === "string" ? result.error : undefined;
-
-/** A form for a server action. It shows the action's `{error}` and keeps what was typed. End it with a `Submit`. */
-export function ActionForm<Result extends Outcome>(props: ActionFormProps<Result>): ReactNode {
+/** A form for a server action. It shows the action's refusal and keeps what was typed. End it with a `Submit`. */
+export function ActionForm<Data>(props: ActionFormProps<Data>): ReactNode {
   const { action, success, onSuccess, resetOnSuccess, children, className = "flex flex-col gap-3", ...rest } = props;
   const form = useRef<HTMLFormElement>(null);
-  const [last, submit, pending] = useActionState(async (_: { result: Result } | undefined, data: FormData) => {
-    const result = await action(undefined, data);
-    if (!errorOf(result)) {
+  const [last, submit, pending] = useActionState(async (_: ActionResult<Data> | undefined, fields: FormData) => {
+    const result = await action(fields);
+    if (result.error === undefined) {
       if (resetOnSuccess) form.current?.reset();
-      onSuccess?.(result as Success<Result>);
+      onSuccess?.(result.data);
     }
-    return { result };
+    return result;
   }, undefined);
 
   const settled = pending ? undefined : last;
-  const error = errorOf(settled?.result);
+  const error = settled?.error;
   return (
     <form
       {...rest}
@@ -65,9 +60,9 @@ export function ActionForm<Result extends Outcome>(props: ActionFormProps<Result
           {error}
         </Notice>
       )}
-      {settled && !error && success && (
+      {settled && settled.error === undefined && success && (
         <div role="status" className="w-full text-sm">
-          {typeof success === "function" ? success(settled.result as Success<Result>) : success}
+          {typeof success === "function" ? success(settled.data) : success}
         </div>
       )}
     </form>

@@ -1,14 +1,7 @@
 "use client";
 
 import { useSyncExternalStore } from "react";
-
-/** What `/live` sends, at once and after every change. */
-export interface Pulse {
-  /** How many events the workspace's log holds. */
-  size: number;
-  /** How many actions await approval. */
-  waiting: number;
-}
+import type { Pulse } from "@/lib/server/reads/pulse";
 
 interface Live extends Partial<Pulse> {
   lost: boolean;

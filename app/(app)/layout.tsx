@@ -1,0 +1,56 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Seal } from "@/components/proof/seal";
+import { AccountMenu } from "@/components/shell/account-menu";
+import { Nav, PhoneNav } from "@/components/shell/nav";
+import { SearchBox } from "@/components/shell/search-box";
+import { Logo } from "@/components/ui/logo";
+import { Notice } from "@/components/ui/notice";
+import { readPulse } from "@/lib/server/reads/pulse";
+import { settingsOf } from "@/lib/server/settings";
+import { currentCaller, signedIn } from "../session";
+
+export default async function AppLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
+  const caller = await currentCaller();
+  const { workspace, holds, email } = caller;
+  const [session, { waiting }, settings] = await Promise.all([signedIn(), readPulse(caller), settingsOf(workspace)]);
+  const workspaces = (session?.callers ?? []).map(({ workspace: { name, sample } }) => ({ name, sample }));
+
+  return (
+    <div className="flex min-h-dvh print:block">
+      <a
+        href="#main"
+        className="fixed top-2 left-2 z-50 -translate-y-16 rounded-md bg-accent px-3 py-1.5 text-on-accent focus:translate-y-0 print:hidden"
+      >
+        Skip to the page
+      </a>
+      <aside aria-label="Sidebar" className="w-48 shrink-0 border-r max-lg:hidden print:hidden">
+        <div className="sticky top-0 max-h-dvh overflow-y-auto px-2.5 pb-4">
+          <Link href="/" prefetch={false} className="mb-3 flex h-13 items-center px-2 -outline-offset-4">
+            <Logo />
+          </Link>
+          <Nav holds={holds} waiting={waiting} />
+        </div>
+      </aside>
+      <div className="min-w-0 flex-1">
+        <header className="sticky top-0 z-30 flex h-13 items-center gap-1 border-b bg-page px-4 sm:gap-3 lg:px-8 print:hidden">
+          <PhoneNav holds={holds} waiting={waiting} />
+          <SearchBox />
+          <div className="ml-auto flex shrink-0 items-center sm:gap-2">
+            <Seal />
+            <AccountMenu email={email} holds={holds} current={workspace.name} workspaces={workspaces} />
+          </div>
+        </header>
+        <main id="main" className="max-w-400 px-4 pt-6 pb-16 lg:px-8 print:p-0">
+          {settings.values.gate_closed === true && (
+            <Notice tone="danger" title="The gate is closed" className="mb-6 print:hidden">
+              This workspace was restored from a backup, so actions may have run that it does not know of. No action can
+              begin until an operator has checked and run <code className="font-mono">deedbook gate open</code>.
+            </Notice>
+          )}
+          {children}
+        </main>
+      </div>
+    </div>
+  );
+}

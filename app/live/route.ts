@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Caller } from "@/lib/server/access/caller";
+import { onAppend } from "@/lib/server/live";
+import { readPulse } from "@/lib/server/reads/pulse";
+import { findCaller } from "../session";
+
+const LEAST_GAP_MS = 200;
+/** The browser then connects again, which checks its session afresh and keeps proxies from timing out. */
+const LIFETIME_MS = 50_000;
+
+async function* pulses(caller: Caller, closed: AbortSignal): AsyncGenerator<string> {
+  let changed = true;
+  let ended = false;
+  let wake = (): void => {};
+  const end = (): void => {
+    ended = true;
+    wake();
+  };
+  const stopListening = onAppend(caller.workspace, () => {
+    changed = true;
+    wake();
+  });
+  const lifetime = setTimeout(end, LIFETIME_MS).unref();
+  closed.addEventListener("abort", end);
+  try {
+    while (!ended) {
+      if (changed) {
+        changed = false;
+        yield `data: ${JSON.stringify(await readPulse(caller))}\n\n`;
+        await sleep(LEAST_GAP_MS);
+      } else {
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+      }
+    }
+    yield "event: renew\ndata:\n\n";
+  } finally {
+    stopListening();
+    clearTimeout(lifetime);
+  }
+}
+
+/** Server-sent events for `useLive`. */
+export async function GET(request: Request): Promise<Response> {
+  const caller = await findCaller();
+  if (!caller) return new Response("Sign in first.", { status: 401 });
+  const source = pulses(caller, request.signal);
+  const body = new ReadableStream<string>({
+    async pull(stream) {
+      const { done, value } = await source.next();
+      if (done) stream.close();
+      else stream.enqueue(value);
+    },
+    cancel: () => void source.return(undefined),
+  });
+  return new Response(body.pipeThrough(new TextEncoderStream()), {
+    headers: {
+      "content-type": "text/event-stream",
+      "cache-control": "no-store, no-transform",
+      "x-accel-buffering": "no",
+    },
+  });
+}
