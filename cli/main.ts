@@ -82,7 +82,7 @@ try {
 } catch (thrown) {
   const error = describe(thrown);
   if (asked.json) console.log(JSON.stringify({ error }));
-  console.error(printable(error.message));
+  process.stderr.write(`${printable(error.message)}\n`);
   process.exitCode = error.code === "usage" ? 2 : 1;
 }
 

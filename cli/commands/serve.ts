@@ -1,30 +1,41 @@
+import { firstUserLink } from "@/lib/server/access/first-user";
 import { config } from "@/lib/server/config";
 import { startJobs } from "@/lib/server/jobs/runner";
+import { logger } from "@/lib/server/logger";
+import { beginStopping } from "@/lib/server/stopping";
 import { defineCommand } from "../command";
 import { listen } from "../serve/http";
+import { startPages } from "../serve/pages";
 
 /** Under npm, Ctrl-C arrives twice, so later signals are ignored rather than left to kill the process. */
-const stopSignal = (): Promise<void> =>
+const stopSignal = (): Promise<string> =>
   new Promise((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => resolve());
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
   });
+
+function greeting(link: string | undefined): string {
+  const { publicUrl, home } = config();
+  const ready = `\nDeedbook is ready at ${publicUrl}\nIts keys and checkpoints are in ${home}\n`;
+  return link ? `${ready}\nOpen this link to create the first account. It works once.\n\n  ${link}\n` : ready;
+}
 
 export const commands = [
   defineCommand({
     name: "serve",
     summary: "Runs the pages, the API and the background jobs, until it is stopped.",
     options: { dev: { help: "compile pages as they are opened, from a checkout's source" } },
-    async run({ caller, options }) {
-      Object.assign(process.env, { NODE_ENV: options.dev ? "development" : "production" });
+    async run({ caller, options, json }) {
       const stopped = stopSignal();
       const { host, port, publicUrl } = config();
-      const starting = import("../serve/pages").then(({ startPages }) => startPages(options.dev));
-      const [pages] = await Promise.all([starting, caller()]);
+      await caller();
+      const pages = await startPages(options.dev);
       const http = await listen(host, port, pages.handle);
+      const link = await firstUserLink();
       const stopJobs = startJobs();
-      console.log(`Deedbook is ready at ${publicUrl}`);
+      console.log(json ? JSON.stringify({ url: publicUrl, sign_in_url: link ?? null }) : greeting(link));
 
-      await stopped;
+      logger.info({ signal: await stopped }, "stopping");
+      beginStopping();
       await Promise.all([http.drain(), stopJobs()]);
       await pages.close();
       return undefined;

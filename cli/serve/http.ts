@@ -2,14 +2,16 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type RequestListener, type Server, type ServerResponse } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { createApi } from "@/lib/api/app";
+import { config } from "@/lib/server/config";
+import { logger } from "@/lib/server/logger";
 import { SetupError } from "@/lib/setup-error";
-import { answerProbe } from "./probes";
+import { answerProbe, PROBE_PATH } from "./probes";
 
 /** Next serves under a thousand requests a second, so these paths are answered ahead of it. */
-const API_PATH = /^\/(api\/v1|otlp|webhooks)(\/|\?|$)/;
+const API_PATH = /^\/(api\/v1|otlp|webhooks)(\/|$)/;
 
-/** How long requests under way may take to finish. Those still open then are waiting, not working. */
-const DRAIN_MS = 10_000;
+/** How long the requests under way may take to finish, once the server is stopping. */
+const DRAIN_MS = 20_000;
 
 export interface Http {
   server: Server;
@@ -17,17 +19,41 @@ export interface Http {
   drain(): Promise<void>;
 }
 
+/** Logs and metrics get this, since a path can hold an id, an e-mail address or a sign-in link. */
+function areaOf(method: string | undefined, path: string): string {
+  if (!API_PATH.test(path)) return "page";
+  if (method === "GET") return "read";
+  if (path.startsWith("/api/v1/actions")) return "gate";
+  return path === "/api/v1/events" || !path.startsWith("/api/") ? "ingest" : "other";
+}
+
 export async function listen(host: string, port: number, pages?: RequestListener): Promise<Http> {
   const api = getRequestListener(createApi().fetch);
+  const metrics = config().metricsToken ? new (await import("@/lib/server/metrics")).Metrics() : undefined;
+  const observed = metrics || logger.isLevelEnabled("debug");
 
-  function route(request: IncomingMessage, response: ServerResponse): void {
-    if (answerProbe(request, response)) return;
-    if (pages && !API_PATH.test(request.url ?? "")) pages(request, response);
-    else void api(request, response);
+  function observe({ method }: IncomingMessage, response: ServerResponse, path: string): void {
+    const began = performance.now();
+    response.once("finish", () => {
+      const [area, status, ms] = [areaOf(method, path), response.statusCode, performance.now() - began];
+      metrics?.observe(area, status, ms / 1000);
+      logger.debug({ method, area, status, ms: Math.round(ms) }, "request");
+    });
+  }
+
+  function route(request: IncomingMessage, response: ServerResponse): unknown {
+    const [path = ""] = (request.url ?? "").split("?", 1);
+    if (PROBE_PATH.test(path)) return answerProbe(path, request, response, metrics);
+    if (observed) observe(request, response, path);
+    return pages && !API_PATH.test(path) ? pages(request, response) : api(request, response);
   }
 
   // Longer than a load balancer's usual minute, so that it never reuses a connection just as we close it.
-  const server = createServer({ keepAliveTimeout: 65_000 }, route);
+  const server = createServer({ keepAliveTimeout: 65_000 }, (request, response) => {
+    // Without this, a busy client would keep its connection, and a stopping server, alive.
+    if (!server.listening) response.setHeader("connection", "close");
+    route(request, response);
+  });
   await once(server.listen(port, host), "listening").catch((error: NodeJS.ErrnoException) => {
     const cause = error.code === "EADDRINUSE" ? "it is in use" : error.code;
     throw new SetupError(`Cannot listen on ${host}:${port} (${cause}). Set PORT or HOST to another.`);

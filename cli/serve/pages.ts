@@ -1,17 +1,46 @@
+import { readFileSync } from "node:fs";
 import type { RequestListener } from "node:http";
-import next from "next";
+import { join } from "node:path";
+import { format } from "node:util";
 import { packageRoot } from "@/lib/package-root";
+import { guardPage } from "@/lib/server/access/headers";
 import { config } from "@/lib/server/config";
+import { logger } from "@/lib/server/logger";
 
 export interface Pages {
   handle: RequestListener;
   close(): Promise<void>;
 }
 
+/** Handed over as Next's standalone server does it. Otherwise Next loads its compiler, to read next.config.ts. */
+function adoptBuiltConfig(): void {
+  const file = join(packageRoot, process.env.DEEDBOOK_BUILD_DIR || ".next", "required-server-files.json");
+  process.env.__NEXT_PRIVATE_STANDALONE_CONFIG = JSON.stringify(JSON.parse(readFileSync(file, "utf8")).config);
+}
+
+/** Next prints what a page throws with `console.error`, where it would be neither JSON nor redacted. */
+function logConsoleErrors(): void {
+  console.error = (...parts: unknown[]) => {
+    const err = parts.find((part) => part instanceof Error);
+    logger.error({ err }, err ? "a page failed" : format(...parts));
+  };
+}
+
 export async function startPages(dev: boolean): Promise<Pages> {
   const { host, port, publicUrl } = config();
-  Object.assign(process.env, { NEXTAUTH_URL: publicUrl, NEXT_TELEMETRY_DISABLED: "1" });
+  Object.assign(process.env, {
+    NODE_ENV: dev ? "development" : "production",
+    NEXTAUTH_URL: publicUrl,
+    NEXT_TELEMETRY_DISABLED: "1",
+  });
+  if (!dev) adoptBuiltConfig();
+  const { default: next } = await import("next");
   const app = next({ dev, dir: packageRoot, hostname: host, port });
   await app.prepare();
-  return { handle: app.getRequestHandler(), close: () => app.close() };
+  if (!dev) logConsoleErrors();
+  const render = app.getRequestHandler();
+  return {
+    handle: (request, response) => guardPage(request, response) || render(request, response),
+    close: () => app.close(),
+  };
 }

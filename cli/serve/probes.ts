@@ -1,5 +1,9 @@
+import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { sql } from "@/db/client";
+import { config } from "@/lib/server/config";
+import type { Metrics } from "@/lib/server/metrics";
+import { stopping } from "@/lib/server/stopping";
 
 const READY_WITHIN_MS = 2000;
 
@@ -8,19 +12,40 @@ function reply(response: ServerResponse, status: number, body: object): void {
   response.end(JSON.stringify(body));
 }
 
-async function readiness(response: ServerResponse): Promise<void> {
+async function readiness(): Promise<string> {
+  if (stopping().aborted) return "stopping";
   try {
-    await sql()`select 1`.signal(AbortSignal.timeout(READY_WITHIN_MS));
-    reply(response, 200, { status: "ready" });
+    const [row] = await sql()`select pg_is_in_recovery() as standby`.signal(AbortSignal.timeout(READY_WITHIN_MS));
+    return row?.standby ? "database_read_only" : "ready";
   } catch {
-    reply(response, 503, { status: "database_unreachable" });
+    return "database_unreachable";
   }
 }
 
-/** Returns whether the request was one of the probes. */
-export function answerProbe(request: IncomingMessage, response: ServerResponse): boolean {
-  if (request.url === "/livez") reply(response, 200, { status: "alive" });
-  else if (request.url === "/healthz") void readiness(response);
-  else return false;
-  return true;
+async function scrape(request: IncomingMessage, response: ServerResponse, metrics?: Metrics): Promise<void> {
+  const digest = (text: string) => createHash("sha256").update(text).digest();
+  if (!metrics) {
+    reply(response, 404, { error: { code: "not_found", message: "Set DEEDBOOK_METRICS_TOKEN to turn metrics on." } });
+  } else if (timingSafeEqual(digest(request.headers.authorization ?? ""), digest(`Bearer ${config().metricsToken}`))) {
+    const text = await metrics.text();
+    response.writeHead(200, { "content-type": metrics.contentType }).end(text);
+  } else {
+    const message = "Send DEEDBOOK_METRICS_TOKEN as the bearer token.";
+    reply(response, 401, { error: { code: "unauthorized", message } });
+  }
+}
+
+export const PROBE_PATH: RegExp = /^\/(livez|healthz|metrics)$/;
+
+/** `/livez` needs only the process, so that a lost database does not get it restarted. `/healthz` needs both. */
+export async function answerProbe(
+  path: string,
+  request: IncomingMessage,
+  response: ServerResponse,
+  metrics?: Metrics,
+): Promise<void> {
+  if (path === "/metrics") return scrape(request, response, metrics);
+  if (path === "/livez") return reply(response, 200, { status: "alive" });
+  const status = await readiness();
+  reply(response, status === "ready" ? 200 : 503, { status });
 }

@@ -1,0 +1,18 @@
+import { spawnSync } from "node:child_process";
+import { postgresBinaries } from "@/db/cluster/binaries";
+import { installPackage } from "@/db/cluster/packages";
+import { findBrowser } from "./browser";
+
+await postgresBinaries();
+if (!findBrowser()) await installPackage({ title: "Chromium", apt: "chromium", brew: "--cask google-chrome" });
+
+// Tests make their own installs, and must never reach the developer's.
+const ownSetting = /^(DEEDBOOK_(?!BUILD_DIR|TEST_PORT)|DATABASE_|HOST$|PORT$)/;
+const env = { ...process.env };
+for (const name of Object.keys(env)) if (ownSetting.test(name)) delete env[name];
+env.DEEDBOOK_TEST_BUILT = "1";
+
+const results = ["vitest run", "playwright test"].map((command) =>
+  spawnSync("npx", command.split(" "), { env, stdio: "inherit" }),
+);
+process.exitCode = results.every(({ status }) => status === 0) ? 0 : 1;
