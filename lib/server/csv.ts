@@ -20,7 +20,7 @@ const OPTIONS: Options = {
     string: (text) => text.trimStart(),
     boolean: String,
     date: (date) => date.toISOString(),
-    object: (money) => ({ value: toMajor(money as Money), escape_formulas: false }),
+    object: (money) => ({ value: toMajor(money as unknown as Money), escape_formulas: false }),
   },
 };
 

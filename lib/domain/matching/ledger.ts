@@ -1,0 +1,93 @@
+import type { Money } from "@/sdk/src/contract";
+import { sameMoney } from "../action";
+import type { Key } from "../envelope";
+import type { LoggedEffect, LoggedRefund, Pair, ProviderRow } from "./model";
+
+/** The customer's amount, unless the file gives only a converted one that cannot be set against the action's. */
+export const comparableAmount = (row: ProviderRow, action: LoggedRefund): Money | undefined =>
+  row.mayBeConverted && row.amount.currency !== action.amount?.currency ? undefined : row.amount;
+
+export const standingOf = (action: LoggedRefund): LoggedEffect[] => action.effects.filter((one) => one.standing);
+
+export function addTo<Name, Item>(groups: Map<Name, Item[]>, name: Name, item: Item): void {
+  const group = groups.get(name);
+  if (group) group.push(item);
+  else groups.set(name, [item]);
+}
+
+/** The log's refunds, indexed, with which row each effect has been found to be. Matching adds to its actions. */
+export class Ledger {
+  private readonly byKey = new Map<Key, LoggedRefund>();
+  private readonly byReference = new Map<string, LoggedRefund>();
+  private byTarget?: Map<Key, LoggedRefund[]>;
+  private readonly pairs = new Map<string, Pair>();
+  /** The id of the row that each effect is, in this file or an earlier one. */
+  readonly rowIds = new Map<LoggedEffect, string>();
+
+  constructor(
+    readonly actions: readonly LoggedRefund[],
+    pairs: readonly Pair[],
+  ) {
+    for (const action of actions) {
+      this.byKey.set(action.key, action);
+      for (const { reference } of action.effects) if (reference) this.index(reference, action);
+      for (const reference of action.pendingReferences ?? []) this.index(reference, action);
+    }
+    for (const pair of pairs) {
+      this.pairs.set(pair.rowId, pair);
+      const effect = this.pairedEffect(pair);
+      if (effect && !isReversalId(pair.rowId)) this.rowIds.set(effect, pair.rowId);
+    }
+  }
+
+  /** A replayed call gives two actions one reference. It belongs to the first refund. */
+  index(reference: string, action: LoggedRefund): void {
+    const rival = this.byReference.get(reference);
+    if (!rival || (action.isRefund && (!rival.isRefund || action.at < rival.at))) {
+      this.byReference.set(reference, action);
+    }
+  }
+
+  withKey(key: Key | undefined): LoggedRefund | undefined {
+    return key === undefined ? undefined : this.byKey.get(key);
+  }
+
+  /** A row with no reference of its own goes into the log under its id, so both are tried. */
+  withReferenceOf(row: ProviderRow): { action: LoggedRefund; reference: string } | undefined {
+    const reference = row.reference && this.byReference.has(row.reference) ? row.reference : row.id;
+    const action = this.byReference.get(reference);
+    return action && { action, reference };
+  }
+
+  pairOf(row: ProviderRow): Pair | undefined {
+    return this.pairs.get(row.id);
+  }
+
+  pairedEffect({ actionKey, reference }: Pair): LoggedEffect | undefined {
+    return this.byKey.get(actionKey)?.effects.find((effect) => (effect.reference ?? null) === reference);
+  }
+
+  /** The refunds of the same payment for the same amount. */
+  lookalikesOf(row: ProviderRow): LoggedRefund[] {
+    if (!this.byTarget) {
+      this.byTarget = new Map();
+      for (const action of this.actions) {
+        if (action.isRefund && action.targetKey) addTo(this.byTarget, action.targetKey, action);
+      }
+    }
+    const onPayment = row.paymentKeys.flatMap((key) => this.byTarget?.get(key) ?? []);
+    return onPayment.filter((action) => sameMoney(action.amount, row.amount));
+  }
+
+  /** The effects that no row has been found for, and that this row could be: two references never name one refund. */
+  freeEffects(action: LoggedRefund, row: ProviderRow): LoggedEffect[] {
+    return action.effects.filter((effect) => !this.rowIds.has(effect) && !(row.reference && effect.reference));
+  }
+}
+
+const REVERSAL = "reversal:";
+
+/** Some providers give a refund and its failure one id. */
+export const reversalId = (id: string): string => REVERSAL + id;
+
+const isReversalId = (id: string): boolean => id.startsWith(REVERSAL);

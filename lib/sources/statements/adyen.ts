@@ -1,0 +1,45 @@
+import { type FindColumn, kindByType, type Layout } from "./layout";
+
+const REVERSALS = ["RefundedReversed", "RefundFailed"];
+
+const sharedColumns = (find: FindColumn): Pick<Layout, "zone" | "payments" | "actionId"> => ({
+  zone: find("TimeZone"),
+  payments: [find("Psp Reference"), find("Merchant Reference")],
+  actionId: find("Modification Merchant Reference"),
+});
+
+export function adyenSettlementLayout(find: FindColumn): Layout | undefined {
+  const [type, time, currency] = [find("Type"), find("Creation Date"), find("Gross Currency")];
+  const [amount, debit] = [find("Gross Credit (GC)"), find("Gross Debit (GC)")];
+  if (!type || !time || !currency || !amount || !debit) return undefined;
+  return {
+    format: "Adyen settlement details report",
+    type,
+    kind: kindByType(type, ["Refunded"], REVERSALS),
+    time,
+    amount,
+    debit,
+    currency,
+    otherNumbers: [find("Net Debit (NC)"), find("Net Credit (NC)")],
+    reference: find("Modification Reference"),
+    ...sharedColumns(find),
+  };
+}
+
+export function adyenAccountingLayout(find: FindColumn): Layout | undefined {
+  const [type, time] = [find("Record Type"), find("Booking Date")];
+  const [amount, currency] = [find("Main Amount"), find("Main Currency")];
+  if (!type || !time || !amount || !currency) return undefined;
+  return {
+    format: "Adyen payment accounting report",
+    type,
+    // One refund is booked twice under one reference, and so counts once.
+    kind: kindByType(type, ["SentForRefund", "Refunded"], REVERSALS),
+    time,
+    amount,
+    currency,
+    customer: { amount: find("Captured (PC)"), currency: find("Payment Currency") },
+    reference: find("Modification Psp Reference"),
+    ...sharedColumns(find),
+  };
+}

@@ -1,0 +1,62 @@
+import { type Cell, textOf } from "./table";
+
+export type RowKind = "refund" | "reversal" | "other";
+
+/** A row's cell in a column, which is empty if the file has no such column. */
+export type Column = ((cells: readonly Cell[]) => Cell) & { heading: string; index: number };
+
+/** Where a format keeps each thing. */
+export interface Layout {
+  format: string;
+  /** The column that says what a row is, which no row may leave empty. */
+  type?: Column;
+  kind(cells: readonly Cell[], minor: number): RowKind;
+  time: Column;
+  /** The time of day, where it has its own column. */
+  clock?: Column;
+  zone?: Column | string;
+  /** The row's effect on the balance, unless `debit` has it. */
+  amount: Column;
+  /** What left the balance, written without a sign. */
+  debit?: Column;
+  minorUnits?: boolean;
+  currency: Column | string;
+  /** Set when `amount` is in the account's currency. The columns, if the file has them, give the customer's. */
+  customer?: { amount?: Column; currency?: Column };
+  /** Further numbers, which may show how this file spells them. */
+  otherNumbers?: (Column | undefined)[];
+  id?: Column;
+  reference?: Column;
+  /** A value of the reference column that is a payment's id instead. */
+  isPayment?: RegExp;
+  payments: (Column | undefined)[];
+  actionId?: Column;
+}
+
+/** Letters and digits only, so that `Created (UTC)` is `created_utc`, and `Refund.` is `refund`. */
+export const simplify = (cell: Cell | undefined): string =>
+  textOf(cell)
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, "");
+
+/** The first of these columns that the header has. */
+export type FindColumn = (...headings: (string | undefined)[]) => Column | undefined;
+
+export function columnsOf(header: readonly Cell[]): FindColumn {
+  const names = header.map(simplify);
+  return (...headings) => {
+    const index = headings.map((heading) => (heading ? names.indexOf(simplify(heading)) : -1)).find((at) => at >= 0);
+    if (index === undefined) return undefined;
+    return Object.assign((cells: readonly Cell[]) => cells[index] ?? "", { heading: textOf(header[index]), index });
+  };
+}
+
+/** Tells a row's kind by the value of its type column. */
+export function kindByType(type: Column, refunds: string[], reversals: string[]): Layout["kind"] {
+  const kinds = new Map<string, RowKind>([
+    ...refunds.map((value) => [simplify(value), "refund"] as const),
+    ...reversals.map((value) => [simplify(value), "reversal"] as const),
+  ]);
+  return (cells) => kinds.get(simplify(type(cells))) ?? "other";
+}

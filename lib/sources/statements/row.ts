@@ -1,0 +1,169 @@
+import { minorDigits, toMinor } from "@/lib/domain/money";
+import { findZone, UTC, type Zone } from "@/lib/domain/zones";
+import { LIMITS, type Money } from "@/sdk/src/contract";
+import { readTime, readZone, type WallTime } from "./dates";
+import { type Column, type Layout, type RowKind, simplify } from "./layout";
+import { readNumber } from "./numbers";
+import { type Answers, type CellQuestion, NeedsAnswer } from "./problems";
+import { timeCell } from "./spelling";
+import { type Cell, type TableRow, textOf } from "./table";
+
+/** Its message names the column but never the value, which could be anyone's and is saved with the run. */
+export class UnreadableRow extends Error {}
+
+/** The parts of a row that say which refund it is. */
+export interface RefundCells {
+  id?: string;
+  reference?: string;
+  payments: string[];
+  actionId?: string;
+  amount: Money;
+  mayBeConverted: boolean;
+}
+
+export interface ReadRow {
+  kind: RowKind;
+  at: number;
+  booked: Money;
+  refund?: RefundCells;
+}
+
+const isTotalLabel = (cell: Cell): boolean => /^(sub|grand)?(totals?|sum)$/.test(simplify(cell));
+
+/** Reads the rows of one file. Where a cell has two readings and no answer chooses one, it asks. */
+export class RowReader {
+  /** The zone that the file names for its times. A region wins over UTC, which is also British winter time. */
+  ownZone?: string;
+  private readonly zones = new Map<string, ReturnType<typeof readZone>>();
+  private readonly askedZone: Zone | undefined;
+  private row: TableRow = { line: 0, cells: [] };
+
+  constructor(
+    private readonly layout: Layout,
+    private readonly width: number,
+    private readonly answers: Answers,
+  ) {
+    this.askedZone = answers.timeZone === undefined ? undefined : findZone(answers.timeZone);
+  }
+
+  private text(column: Column | string | undefined): string {
+    return typeof column === "function" ? textOf(column(this.row.cells)) : (column ?? "");
+  }
+
+  private ask(about: CellQuestion["about"], column: Column, value = this.text(column)): never {
+    throw new NeedsAnswer({ about, line: this.row.line, column: column.heading, value });
+  }
+
+  private refuse(column: Column, fault: string): never {
+    throw new UnreadableRow(`"${column.heading}" ${this.text(column) === "" ? "is empty" : fault}.`);
+  }
+
+  private number(column: Column): string {
+    const cell = column(this.row.cells);
+    const { decimalMark } = this.answers;
+    if (decimalMark) {
+      return readNumber(cell, decimalMark) ?? this.refuse(column, `is not a number with a decimal ${decimalMark}`);
+    }
+    if (typeof cell === "string" && /^-?\d+(\.\d\d)?$/.test(cell)) return cell;
+    const [point, comma] = [readNumber(cell, "point"), readNumber(cell, "comma")];
+    if (point && comma && point !== comma) this.ask("decimalMark", column);
+    return point ?? comma ?? this.refuse(column, "is not a number");
+  }
+
+  private money(amount: Column, currencyColumn: Column | string): Money {
+    const currency = simplify(this.text(currencyColumn)).toUpperCase();
+    if (typeof currencyColumn === "function" && !/^[A-Z]{3}$/.test(currency)) {
+      this.refuse(currencyColumn, "is not a three-letter currency code");
+    }
+    const { minorUnits } = this.layout;
+    // Yen have no decimals, which is just how minor units read.
+    const minor = toMinor(this.number(amount), minorUnits ? "JPY" : currency);
+    const decimals = minorUnits ? 0 : minorDigits(currency);
+    return { minor: minor ?? this.refuse(amount, `has more than ${decimals} decimals, or is too large`), currency };
+  }
+
+  private booked(): Money {
+    const { amount, debit, currency } = this.layout;
+    const taken = debit && this.text(debit) !== "" ? this.money(debit, currency) : undefined;
+    if (!taken) return this.money(amount, currency);
+    const added = this.text(amount) === "" ? 0 : this.money(amount, currency).minor;
+    return { ...taken, minor: added - Math.abs(taken.minor) };
+  }
+
+  private wallTime(): WallTime {
+    const { time } = this.layout;
+    const cell = timeCell(this.layout, this.row.cells);
+    const { dateOrder } = this.answers;
+    if (dateOrder) return readTime(cell, dateOrder) ?? this.refuse(time, `is not a ${dateOrder} date`);
+    const dayFirst = readTime(cell, "day-first");
+    if (dayFirst && /^\d{4}/.test(String(cell))) return dayFirst;
+    const monthFirst = readTime(cell, "month-first");
+    if (dayFirst && monthFirst && dayFirst.wall !== monthFirst.wall) this.ask("dateOrder", time);
+    return dayFirst ?? monthFirst ?? this.refuse(time, "is not a date");
+  }
+
+  private instant(): number {
+    const { wall, zone = this.text(this.layout.zone) } = this.wallTime();
+    if (zone === "") return (this.askedZone ?? UTC).instantOf(wall);
+    if (!this.zones.has(zone)) this.zones.set(zone, readZone(zone));
+    const own = this.zones.get(zone);
+    if (own && (this.ownZone ?? UTC.name) === UTC.name) this.ownZone = own.name;
+    const column = typeof this.layout.zone === "function" ? this.layout.zone : this.layout.time;
+    return (own ?? this.askedZone ?? this.ask("timeZone", column, zone.slice(0, 40))).instantOf(wall);
+  }
+
+  private id(column: Column | undefined): string | undefined {
+    const cell = column?.(this.row.cells);
+    const text = textOf(cell);
+    if (!column || text === "") return undefined;
+    if ((typeof cell === "number" && cell >= 1e15) || /^\d[.,]\d+e\+\d+$/i.test(text)) {
+      this.refuse(column, "has been rounded by a spreadsheet. Use the file as the provider exported it");
+    }
+    if (text.length > LIMITS.idLength || /[\p{Cc}\p{Cs}]/u.test(text)) this.refuse(column, "is not an id");
+    return text;
+  }
+
+  private refund(booked: Money): RefundCells {
+    const { id, reference, isPayment, payments, actionId, customer } = this.layout;
+    const source = this.id(reference);
+    const sourceIsPayment = source !== undefined && isPayment?.test(source);
+    const { amount, currency } = customer ?? {};
+    const facing = amount && currency && this.text(amount) !== "" ? this.money(amount, currency) : undefined;
+    const paid = facing?.minor ? facing : booked;
+    return {
+      id: this.id(id),
+      reference: sourceIsPayment ? undefined : source,
+      payments: [...payments.map((column) => this.text(column)), sourceIsPayment ? source : ""].filter(Boolean),
+      actionId: this.text(actionId) || undefined,
+      amount: { minor: Math.abs(paid.minor), currency: paid.currency },
+      mayBeConverted: customer !== undefined && paid === booked && !amount,
+    };
+  }
+
+  /** A line of totals, a note, or a row such as Adyen's fees that has no gross amount. */
+  private holdsNoMoney(): boolean {
+    const { type, kind, time, amount, debit } = this.layout;
+    const { cells } = this.row;
+    if (type && kind(cells, -1) !== "other") return false;
+    if (this.text(amount) + this.text(debit) === "") return type !== undefined || this.text(time) === "";
+    return !/\d/.test(this.text(time)) && cells.some(isTotalLabel);
+  }
+
+  /** Undefined for a row that holds no money. */
+  read(row: TableRow): ReadRow | undefined {
+    this.row = row;
+    const { cells } = row;
+    if (this.holdsNoMoney()) return undefined;
+    if (cells.length < this.width) {
+      throw new UnreadableRow(`The row has ${cells.length} cells, and the header ${this.width}. It may be cut off.`);
+    }
+    if (cells.length > this.width && cells.slice(this.width).some(textOf)) {
+      throw new UnreadableRow("The row has more cells than the header. A value may hold an unquoted separator.");
+    }
+    const { type } = this.layout;
+    if (type && this.text(type) === "") this.refuse(type, "is empty");
+    const booked = this.booked();
+    const kind = this.layout.kind(cells, booked.minor);
+    return { kind, booked, at: this.instant(), refund: kind === "other" ? undefined : this.refund(booked) };
+  }
+}

@@ -1,0 +1,144 @@
+import { hash } from "node:crypto";
+import { sameMoney } from "@/lib/domain/action";
+import type { Key } from "@/lib/domain/envelope";
+import { reversalId } from "@/lib/domain/matching/ledger";
+import type { ProviderRow } from "@/lib/domain/matching/model";
+import { type ControlTotal, ControlTotals } from "@/lib/domain/matching/totals";
+import { findHeader, type Header, mappedLayout } from "./header";
+import { columnsOf, type Layout, simplify } from "./layout";
+import type { Mapping } from "./mapping";
+import { type Answers, NeedsAnswer } from "./problems";
+import { type ReadRow, type RefundCells, RowReader, UnreadableRow } from "./row";
+import { dateOrderShown, decimalMarkShown } from "./spelling";
+import { openTable, type Table, type TableRow, textOf } from "./table";
+
+/** Unreadable rows past this many are counted but not listed. */
+const LISTED_UNREADABLE = 1000;
+
+/** What a file holds besides its refunds, so that a result can be tied back to it. */
+export interface FileFacts {
+  format: string;
+  /** The rows below the header that are not empty. */
+  rows: number;
+  /** The rows that are not refunds, or that repeat one. */
+  control: ControlTotal[];
+  unreadableRows: number;
+  unreadable: { line: number; cause: string }[];
+}
+
+export interface Statement {
+  file: FileFacts;
+  refunds: ProviderRow[];
+  /** The times of its first and last rows, of any type. */
+  span?: { first: number; last: number };
+  /** The zone that the file names. */
+  timeZone?: string;
+  /** Stands for its set of columns. */
+  signature: string;
+}
+
+export interface ReadOptions extends Answers {
+  /** Payments and action ids may name a customer, so only their keys are kept. */
+  keyOf(id: string): Key;
+  savedMapping?(signature: string): Promise<Mapping | undefined>;
+  /** Ask for a mapping even if the file is recognised or has a saved one. */
+  askMapping?: boolean;
+  onProgress?(share: number): void;
+}
+
+async function* rowsBelow(table: Table, header: Header, onProgress?: (share: number) => void): AsyncIterable<TableRow> {
+  for await (const row of table(onProgress)) if (row.line > header.line) yield row;
+}
+
+/** Collects a file's refunds, each once. */
+class Refunds {
+  readonly byId = new Map<string, ProviderRow>();
+  private readonly alike = new Map<string, number>();
+
+  constructor(private readonly keyOf: ReadOptions["keyOf"]) {}
+
+  /** For a file with no ids: the same in any file that has the row, and different for equal rows of one file. */
+  private madeUpId(content: unknown[]): string {
+    const digest = hash("sha256", JSON.stringify(content), "base64url").slice(0, 16);
+    const nth = (this.alike.get(digest) ?? 0) + 1;
+    this.alike.set(digest, nth);
+    return `row_${digest}_${nth}`;
+  }
+
+  /** False if an earlier row was the same refund. */
+  add(line: number, { kind, at, booked }: ReadRow, refund: RefundCells): boolean {
+    const { reference, amount, mayBeConverted } = refund;
+    const reversal = kind === "reversal";
+    const paymentKeys = [...new Set(refund.payments)].map(this.keyOf);
+    const ownId = refund.id ?? reference ?? this.madeUpId([at, amount.minor, amount.currency, paymentKeys]);
+    const id = reversal ? reversalId(ownId) : ownId;
+    const earlier = this.byId.get(id);
+    if (earlier) {
+      if (earlier.amount.currency !== amount.currency || sameMoney(earlier.amount, amount)) return false;
+      throw new UnreadableRow(`It has the id of line ${earlier.line}, with another amount.`);
+    }
+    const actionKey = refund.actionId === undefined ? undefined : this.keyOf(refund.actionId);
+    this.byId.set(id, { line, reversal, id, reference, paymentKeys, actionKey, at, amount, mayBeConverted, booked });
+    return true;
+  }
+}
+
+async function readRows(table: Table, header: Header, layout: Layout, options: ReadOptions): Promise<Statement> {
+  const width = header.cells.findLastIndex((cell) => textOf(cell) !== "") + 1;
+  const reader = new RowReader(layout, width, options);
+  const refunds = new Refunds(options.keyOf);
+  const control = new ControlTotals();
+  const file: FileFacts = { format: layout.format, rows: 0, control: [], unreadableRows: 0, unreadable: [] };
+  const amountHeading = simplify(layout.amount.heading);
+  let [first, last] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+
+  for await (const row of rowsBelow(table, header, options.onProgress)) {
+    file.rows += 1;
+    try {
+      const isHeaderAgain = simplify(layout.amount(row.cells)) === amountHeading;
+      const read = isHeaderAgain ? undefined : reader.read(row);
+      if (!read?.refund) control.add("other", read?.booked.currency ?? null, read?.booked.minor ?? 0);
+      else if (!refunds.add(row.line, read, read.refund))
+        control.add("repeated", read.booked.currency, read.booked.minor);
+      if (read) [first, last] = [Math.min(first, read.at), Math.max(last, read.at)];
+    } catch (error) {
+      if (!(error instanceof UnreadableRow)) throw error;
+      if (file.unreadableRows++ < LISTED_UNREADABLE) file.unreadable.push({ line: row.line, cause: error.message });
+    }
+  }
+  return {
+    file: { ...file, control: control.list() },
+    refunds: [...refunds.byId.values()],
+    span: first <= last ? { first, last } : undefined,
+    timeZone: reader.ownZone,
+    signature: header.signature,
+  };
+}
+
+async function chooseLayout(header: Header, options: ReadOptions): Promise<Layout> {
+  const saved = await options.savedMapping?.(header.signature);
+  const mapping = options.mapping ?? saved;
+  const layout = mapping ? mappedLayout(columnsOf(header.cells), mapping) : header.layout;
+  if (layout && !options.askMapping) return layout;
+  throw new NeedsAnswer({ about: "mapping", columns: header.cells.map(textOf), sample: header.sample, saved });
+}
+
+/** Reads a provider's export. Throws `NeedsAnswer` rather than guess, and `UnreadableFile` if it is no table. */
+export async function readStatement(path: string, options: ReadOptions): Promise<Statement> {
+  const table = await openTable(path);
+  const header = await findHeader(table);
+  const layout = await chooseLayout(header, options);
+  const settled = { ...options };
+  for (;;) {
+    try {
+      return await readRows(table, header, layout, settled);
+    } catch (error) {
+      // Before a person is asked, the rest of the file is.
+      const about = error instanceof NeedsAnswer && error.question.about;
+      if (about === "dateOrder") settled.dateOrder = await dateOrderShown(rowsBelow(table, header), layout);
+      else if (about === "decimalMark") settled.decimalMark = await decimalMarkShown(rowsBelow(table, header), layout);
+      else throw error;
+      if (!settled[about]) throw error;
+    }
+  }
+}
