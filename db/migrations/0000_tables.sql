@@ -251,6 +251,18 @@ CREATE TABLE "traces" (
 	CONSTRAINT "traces_key_workspace_id_pk" PRIMARY KEY("key","workspace_id")
 );
 --> statement-breakpoint
+CREATE TABLE "search_cursors" (
+	"workspace_id" integer PRIMARY KEY NOT NULL,
+	"indexed" bigint DEFAULT 0 NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "search_entries" (
+	"workspace_id" integer NOT NULL,
+	"seq" bigint NOT NULL,
+	"terms" bigint[] NOT NULL,
+	CONSTRAINT "search_entries_workspace_id_seq_pk" PRIMARY KEY("workspace_id","seq")
+);
+--> statement-breakpoint
 CREATE TABLE "catalogues" (
 	"workspace_id" integer NOT NULL,
 	"version" integer NOT NULL,
@@ -286,6 +298,7 @@ ALTER TABLE "sign_in_links" ADD CONSTRAINT "sign_in_links_workspace_id_workspace
 ALTER TABLE "sign_in_links" ADD CONSTRAINT "sign_in_links_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "users" ADD CONSTRAINT "users_password_from_workspaces_id_fk" FOREIGN KEY ("password_from") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "log_heads" ADD CONSTRAINT "log_heads_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "search_cursors" ADD CONSTRAINT "search_cursors_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "catalogues" ADD CONSTRAINT "catalogues_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "settings" ADD CONSTRAINT "settings_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "credentials_of_workspace" ON "credentials" USING btree ("workspace_id");--> statement-breakpoint
@@ -315,4 +328,5 @@ CREATE INDEX "actions_by_reference" ON "actions" USING gin ("refs") WHERE refs i
 CREATE INDEX "conversations_by_time" ON "conversations" USING btree ("workspace_id","at","first_seq");--> statement-breakpoint
 CREATE INDEX "conversations_of_customer" ON "conversations" USING btree ("customer_key") WHERE customer_key is not null;--> statement-breakpoint
 CREATE INDEX "traces_by_time" ON "traces" USING btree ("workspace_id","at","first_seq");--> statement-breakpoint
-CREATE INDEX "traces_of_conversation" ON "traces" USING btree ("conversation_key") WHERE conversation_key is not null;
+CREATE INDEX "traces_of_conversation" ON "traces" USING btree ("conversation_key") WHERE conversation_key is not null;--> statement-breakpoint
+CREATE INDEX "search_by_term" ON "search_entries" USING gin ("terms") WITH (gin_pending_list_limit=1024);

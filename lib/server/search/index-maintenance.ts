@@ -1,0 +1,84 @@
+import { type Sql, sql } from "@/db/client";
+import type { Workspace } from "../access/caller";
+import { arrayLiteral, type Terms, termsFor } from "./terms";
+
+const BATCH_EVENTS = 500;
+
+export interface IndexProgress {
+  /** How many events the log holds. */
+  size: number;
+  /** How many of them are not in the index yet. */
+  lag: number;
+}
+
+export async function indexProgress(workspace: Workspace): Promise<IndexProgress> {
+  const [progress] = await sql()<IndexProgress[]>`
+    select size, size - coalesce(indexed, 0) as lag
+    from log_heads left join search_cursors using (workspace_id)
+    where workspace_id = ${workspace.id}`;
+  return progress ?? { size: 0, lag: 0 };
+}
+
+/** Holds off other nodes, and an erasure, until the transaction ends. */
+async function lockCursor(tx: Sql, workspace: Workspace): Promise<number> {
+  const [cursor] = await tx<{ indexed: number }[]>`
+    insert into search_cursors (workspace_id) values (${workspace.id})
+    on conflict (workspace_id) do update set indexed = search_cursors.indexed
+    returning indexed`;
+  return cursor?.indexed ?? 0;
+}
+
+/** Indexes the next events before `end`, and says how many are indexed now. */
+function indexBatch(workspace: Workspace, terms: Terms, end: number): Promise<number> {
+  return sql().begin(async (tx) => {
+    const from = await lockCursor(tx, workspace);
+    const to = Math.min(from + BATCH_EVENTS, end);
+    if (from >= to) return from;
+    // The entries and the cursor are lost together in a crash, and made again, so neither waits for the disk.
+    const [, rows] = await Promise.all([
+      tx`set local synchronous_commit = off`,
+      tx<{ seq: number; envelope: string | null; body: string }[]>`
+        select e.seq, case when e.envelope like '%"external_reference"%' then e.envelope end as envelope, d.body
+        from events e join details d using (workspace_id, seq)
+        where workspace_id = ${workspace.id} and e.seq >= ${from} and e.seq < ${to} and d.seq >= ${from} and d.seq < ${to}
+          and coalesce(e.action_key, e.trace_key, e.conversation_key) is not null`,
+    ]);
+    const entries = rows.map(({ envelope, body }) =>
+      arrayLiteral(terms.ofEvent(JSON.parse(envelope ?? "{}"), JSON.parse(body)).keys()),
+    );
+    await Promise.all([
+      tx`insert into search_entries (workspace_id, seq, terms)
+         select ${workspace.id}, seq, terms::bigint[]
+         from unnest(${arrayLiteral(rows.map((row) => row.seq))}::text::bigint[], string_to_array(${entries.join(" ")}, ' '))
+           as entry (seq, terms)`,
+      tx`update search_cursors set indexed = ${to} where workspace_id = ${workspace.id}`,
+    ]);
+    return to;
+  });
+}
+
+/** Indexes everything that the log holds now. */
+export async function catchUp(workspace: Workspace, signal?: AbortSignal): Promise<void> {
+  const { size, lag } = await indexProgress(workspace);
+  if (lag <= 0) return;
+  const terms = termsFor(workspace);
+  let indexed = size - lag;
+  while (indexed < size && !signal?.aborted) indexed = await indexBatch(workspace, terms, size);
+}
+
+/** Call it in the transaction that deletes these events' detail, so that no node can index them again meanwhile. */
+export async function dropFromSearchIndex(tx: Sql, workspace: Workspace, seqs: readonly number[]): Promise<void> {
+  await lockCursor(tx, workspace);
+  await tx`
+    delete from search_entries
+    where workspace_id = ${workspace.id} and seq = any(${arrayLiteral(seqs)}::text::bigint[])`;
+}
+
+/** Empties the index. `catchUp`, or the background job, fills it again from the log. */
+export async function resetSearchIndex(workspace: Workspace): Promise<void> {
+  await sql().begin(async (tx) => {
+    await lockCursor(tx, workspace);
+    await tx`delete from search_entries where workspace_id = ${workspace.id}`;
+    await tx`update search_cursors set indexed = 0 where workspace_id = ${workspace.id}`;
+  });
+}
