@@ -85,7 +85,7 @@ CREATE TABLE "tool_hours" (
 	"hour" timestamp (3) with time zone NOT NULL,
 	"currency" text COLLATE "C" NOT NULL,
 	"count" bigint NOT NULL,
-	"minor" bigint NOT NULL,
+	"minor" numeric NOT NULL,
 	"flagged" boolean DEFAULT false NOT NULL,
 	CONSTRAINT "tool_hours_workspace_id_tool_operation_hour_currency_pk" PRIMARY KEY("workspace_id","tool","operation","hour","currency")
 );
@@ -213,6 +213,8 @@ CREATE TABLE "actions" (
 	"has_idempotency_key" boolean NOT NULL,
 	"refs" text[],
 	"standing_effects" integer NOT NULL,
+	"paid_minor" bigint,
+	"paid_currency" text COLLATE "C",
 	"effect_at" timestamp (3) with time zone,
 	"due_at" timestamp (3) with time zone,
 	"finding_kinds" text[],
@@ -308,7 +310,7 @@ CREATE INDEX "sign_in_tries_by_reset" ON "sign_in_tries" USING btree ("resets_at
 CREATE INDEX "findings_of_action" ON "findings" USING btree ("workspace_id","action_key");--> statement-breakpoint
 CREATE INDEX "findings_by_status" ON "findings" USING btree ("workspace_id","status","at");--> statement-breakpoint
 CREATE INDEX "findings_by_kind" ON "findings" USING btree ("workspace_id","kind","at");--> statement-breakpoint
-CREATE INDEX "trace_reviews_by_verdict" ON "trace_reviews" USING btree ("workspace_id","verdict","seq");--> statement-breakpoint
+CREATE INDEX "trace_reviews_by_verdict" ON "trace_reviews" USING btree ("workspace_id","verdict","at");--> statement-breakpoint
 CREATE UNIQUE INDEX "events_dedupe" ON "events" USING btree ("dedupe_key") WHERE dedupe_key is not null;--> statement-breakpoint
 CREATE INDEX "events_of_action" ON "events" USING btree ("action_key") WHERE action_key is not null;--> statement-breakpoint
 CREATE INDEX "events_of_trace" ON "events" USING btree ("trace_key") WHERE action_key is null and trace_key is not null;--> statement-breakpoint
@@ -322,7 +324,7 @@ CREATE INDEX "actions_twins" ON "actions" USING btree ("twin_key","at") WHERE tw
 CREATE INDEX "actions_on_target" ON "actions" USING btree ("target_key") WHERE target_key is not null;--> statement-breakpoint
 CREATE INDEX "actions_of_customer" ON "actions" USING btree ("customer_key") WHERE customer_key is not null;--> statement-breakpoint
 CREATE INDEX "actions_corrections" ON "actions" USING btree ("compensates_key") WHERE compensates_key is not null;--> statement-breakpoint
-CREATE INDEX "actions_retried" ON "actions" USING btree ("workspace_id","at") WHERE attempts > 1;--> statement-breakpoint
+CREATE INDEX "actions_retried" ON "actions" USING btree ("workspace_id","at") WHERE attempts > 1 or unknown_attempts > 0 or cardinality(refs) > 1;--> statement-breakpoint
 CREATE INDEX "actions_due" ON "actions" USING btree ("due_at") WHERE due_at is not null;--> statement-breakpoint
 CREATE INDEX "actions_by_reference" ON "actions" USING gin ("refs") WHERE refs is not null;--> statement-breakpoint
 CREATE INDEX "conversations_by_time" ON "conversations" USING btree ("workspace_id","at","first_seq");--> statement-breakpoint

@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { boolean, index, jsonb, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
+import { boolean, index, jsonb, numeric, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import type { Outcome } from "@/lib/domain/finding-text";
 import type { ReviewVerdict } from "@/lib/domain/review";
 import type { Spike } from "@/lib/domain/volume";
@@ -59,7 +59,8 @@ export const toolHours = pgTable(
     hour: instant().notNull(),
     currency: key().notNull(),
     count: whole().notNull(),
-    minor: whole().notNull(),
+    /** Wider than bigint, so that no absurd amounts can make a commit fail. */
+    minor: numeric({ mode: "number" }).notNull(),
     /** The hour stands out from its past week, and has a finding. */
     flagged: boolean().notNull().default(false),
   },
@@ -81,6 +82,6 @@ export const traceReviews = pgTable(
   },
   (t) => [
     primaryKey({ columns: [t.workspaceId, t.subjectKey] }),
-    index("trace_reviews_by_verdict").on(t.workspaceId, t.verdict, t.seq),
+    index("trace_reviews_by_verdict").on(t.workspaceId, t.verdict, t.at),
   ],
 );

@@ -27,27 +27,50 @@ export interface Spike {
 
 export const hourOf = (time: number): number => Math.floor(time / HOUR_MS) * HOUR_MS;
 
-function busiestCount(volumes: readonly HourlyVolume[]): number {
-  const counts = new Map<number, number>();
-  for (const { hour, count } of volumes) counts.set(hour, (counts.get(hour) ?? 0) + count);
-  return Math.max(0, ...counts.values());
+type Hours = [hour: number, volumes: HourlyVolume[]][];
+
+const countOf = (volumes: HourlyVolume[]): number => volumes.reduce((sum, { count }) => sum + count, 0);
+
+/** The most that `measure` gave in the week before `hours[index]`. It stops early once it has seen `enough`. */
+function busiest(hours: Hours, index: number, measure: (volumes: HourlyVolume[]) => number, enough = Infinity): number {
+  const since = (hours[index]?.[0] ?? 0) - WEEK_MS;
+  let most = 0;
+  for (let back = index - 1; most < enough; back--) {
+    const earlier = hours[back];
+    if (!earlier || earlier[0] < since) break;
+    most = Math.max(most, measure(earlier[1]));
+  }
+  return most;
+}
+
+function spikeAt(hours: Hours, index: number, present: HourlyVolume[]): Spike | undefined {
+  const count = countOf(present);
+  for (const { currency, minor } of present) {
+    const sumOf = (volumes: HourlyVolume[]): number => volumes.find((one) => one.currency === currency)?.minor ?? 0;
+    const usual = busiest(hours, index, sumOf, minor / FACTOR);
+    if (usual === 0 || minor <= FACTOR * usual) continue;
+    const usualCount = busiest(hours, index, countOf);
+    return { count, usualCount, sum: { minor, currency }, usualSum: { minor: usual, currency } };
+  }
+  if (count < LEAST_COUNT) return undefined;
+  const usualCount = busiest(hours, index, countOf, count / FACTOR);
+  return count > FACTOR * usualCount ? { count, usualCount } : undefined;
 }
 
 /**
- * Whether a tool's `hour` is far above its past week. It looks only at sums by hour, so the order in which calls
- * arrived cannot matter. `firstHour` is the tool's first ever: before a full week there is nothing to compare with.
+ * The hours from `since` on that are far above their past week. `volumes` are one tool's, and reach a week further
+ * back. Only sums by hour are looked at, so the order in which calls arrived cannot matter.
  */
-export function spikeAt(hour: number, volumes: readonly HourlyVolume[], firstHour: number): Spike | undefined {
-  if (hour - firstHour < WEEK_MS) return undefined;
-  const present = volumes.filter((volume) => volume.hour === hour);
-  const week = volumes.filter((volume) => volume.hour < hour && volume.hour >= hour - WEEK_MS);
-  const counts = { count: busiestCount(present), usualCount: busiestCount(week) };
-
-  for (const { currency, minor } of present.sort((a, b) => (a.currency < b.currency ? -1 : 1))) {
-    const usual = Math.max(0, ...week.filter((volume) => volume.currency === currency).map((volume) => volume.minor));
-    if (usual > 0 && minor > FACTOR * usual) {
-      return { ...counts, sum: { minor, currency }, usualSum: { minor: usual, currency } };
-    }
+export function findSpikes(volumes: readonly HourlyVolume[], since: number): Map<number, Spike> {
+  const byHour = new Map<number, HourlyVolume[]>();
+  for (const volume of volumes.toSorted((a, b) => a.hour - b.hour || (a.currency < b.currency ? -1 : 1))) {
+    byHour.set(volume.hour, [...(byHour.get(volume.hour) ?? []), volume]);
   }
-  return counts.count >= LEAST_COUNT && counts.count > FACTOR * counts.usualCount ? counts : undefined;
+  const hours = [...byHour];
+  const spikes = new Map<number, Spike>();
+  for (const [index, [hour, present]] of hours.entries()) {
+    const spike = hour >= since && spikeAt(hours, index, present);
+    if (spike) spikes.set(hour, spike);
+  }
+  return spikes;
 }

@@ -1,0 +1,60 @@
+import { sql } from "@/db/client";
+import { aliasOf } from "@/lib/domain/envelope";
+import type { RetryGroup } from "@/lib/domain/questions";
+import { authorize, type Caller } from "../access/caller";
+import type { Period } from "../findings/paging";
+import { releaseSql } from "../findings/subject";
+import { dailySums, retryColumns, sourceOf } from "./source";
+
+export interface Slice {
+  offset?: number;
+  limit: number;
+}
+
+export interface ToolRank {
+  tool: string;
+  operation: string | null;
+  attempts: number;
+  unknown: number;
+  releases: { release: string; attempts: number; unknown: number }[];
+}
+
+/** Highest share of unknown results first. */
+export async function rankTools(caller: Caller, period: Period, { offset = 0, limit }: Slice): Promise<ToolRank[]> {
+  authorize(caller, "log:read");
+  return sql()<ToolRank[]>`
+    select tool, nullif(operation, '') as operation, sum(attempts)::bigint as attempts, sum(unknown)::bigint as unknown,
+      json_agg(json_build_object('release', release, 'attempts', attempts, 'unknown', unknown)) as releases
+    from (
+      select a.tool, a.operation, ${releaseSql()} as release, sum(a.attempts) as attempts,
+        sum(a.unknown_attempts) as unknown
+      ${dailySums(caller, period)} and a.attempts > 0 and a.tool <> '' group by 1, 2, 3
+    ) sums
+    group by sums.tool, sums.operation
+    order by sum(unknown) / sum(attempts) desc, sum(unknown) desc, sum(attempts) desc, sums.tool, sums.operation
+    limit ${limit} offset ${offset}`;
+}
+
+export interface RetryRank {
+  id: string;
+  retries: number;
+  releases: { release: string; retries: number }[];
+}
+
+/** Most retries first. Actions that name no customer, tenant or agent are left out. */
+export async function rankRetries(caller: Caller, by: RetryGroup, period: Period, slice: Slice): Promise<RetryRank[]> {
+  authorize(caller, "log:read");
+  const { key, id } = retryColumns(by);
+  const rows = await sql()<(Omit<RetryRank, "id"> & { key: string; id: string | null })[]>`
+    with sums as (
+      select ${key} as key, max(${id}) as id, ${releaseSql()} as release, sum(a.attempts - 1) as retries
+      ${sourceOf(caller, "retries", period).rows} and ${key} is not null group by 1, 3
+    ), worst as (
+      select key, sum(retries)::bigint as retries from sums group by key order by retries desc, key
+      limit ${slice.limit} offset ${slice.offset ?? 0}
+    )
+    select key, max(id) as id, worst.retries,
+      json_agg(json_build_object('release', release, 'retries', sums.retries)) as releases
+    from worst join sums using (key) group by key, worst.retries order by worst.retries desc, key`;
+  return rows.map(({ key, id, retries, releases }) => ({ id: id ?? aliasOf(key), retries, releases }));
+}
