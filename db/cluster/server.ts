@@ -59,14 +59,11 @@ async function createData(folder: ClusterFolder): Promise<void> {
 }
 
 /** Starts the server, which outlives this process. If one is running already, this one exits at once. */
-export async function startServer(
-  folder: ClusterFolder,
-  overrides: Record<string, string> = {},
-): Promise<ChildProcess> {
+export async function startServer(folder: ClusterFolder): Promise<ChildProcess> {
   const data = dataFolder(folder);
   if (!existsSync(data)) await createData(folder);
   const binaries = await postgresBinaries(Number(readFileSync(join(data, "PG_VERSION"), "utf8")));
-  const settings = { ...SETTINGS, unix_socket_directories: `"${folder.inside(folder.socketFolder)}"`, ...overrides };
+  const settings = { ...SETTINGS, unix_socket_directories: `"${folder.inside(folder.socketFolder)}"` };
   const args = Object.entries(settings).flatMap(([name, value]) => ["-c", `${name}=${value}`]);
   const server = folder.spawn(join(binaries, "postgres"), ["-D", folder.inside(data), ...args]);
   await once(server, "spawn");

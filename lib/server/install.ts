@@ -5,6 +5,7 @@ import postgres from "postgres";
 import { closeDatabase, connectDatabase, sql } from "@/db/client";
 import { Cluster, type DatabaseUrls } from "@/db/cluster";
 import { isMigrated, migrate } from "@/db/migrate";
+import { watchDatabase } from "@/db/watchdog";
 import { SetupError } from "@/lib/setup-error";
 import { shared } from "@/lib/shared";
 import { loadConfig } from "./config";
@@ -12,7 +13,13 @@ import { keyringPath, loadKeyring } from "./keyring";
 import { logger } from "./logger";
 import { ensureDefaultWorkspace } from "./workspaces";
 
-const state = shared<{ cluster?: Cluster; urls?: DatabaseUrls }>("install", () => ({}));
+const state = shared<{ cluster?: Cluster; urls?: DatabaseUrls; stopWatching?: () => Promise<void> }>(
+  "install",
+  () => ({}),
+);
+
+/** Present from just before a restore commits until its erasures are replayed and the gate is closed. */
+export const restoreMarker = (home: string): string => join(home, "restore-unfinished");
 
 /** Connects to the database, starting the private cluster if need be. Returns the name of the app's role. */
 export async function openDatabase(): Promise<string> {
@@ -24,7 +31,9 @@ export async function openDatabase(): Promise<string> {
     state.cluster = await Cluster.join(join(home, "postgres"), (err) => logger.error({ err }, "database lost"));
     state.urls = state.cluster.urls();
   }
-  connectDatabase({ url: state.urls.app });
+  const options = { url: state.urls.app, driver: { keep_alive: 10 } };
+  connectDatabase(options);
+  if (databaseUrl) state.stopWatching = watchDatabase(options, () => logger.warn("database silent; reconnecting"));
   const [session] = await sql()<[{ role: string; encoding: string }]>`
     select current_user as role, current_setting('server_encoding') as encoding
   `.catch((error: Error & { code?: string }) => {
@@ -64,16 +73,18 @@ async function openKeyring(home: string): Promise<void> {
 
 /** Makes this process ready for any query or command: settings, database, migrations, keyring, default workspace. */
 export async function openInstall(): Promise<void> {
+  const { home } = loadConfig();
+  if (existsSync(restoreMarker(home))) throw new SetupError("A restore did not finish. Run `deedbook restore` again.");
   const appRole = await openDatabase();
   if (!(await isMigrated(sql()))) await asOwner((owner) => migrate(owner, appRole));
-  await openKeyring(loadConfig().home);
+  await openKeyring(home);
   await ensureDefaultWorkspace();
 }
 
 export async function closeInstall(): Promise<void> {
-  const { cluster } = state;
-  state.cluster = undefined;
-  state.urls = undefined;
+  const { cluster, stopWatching } = state;
+  Object.assign(state, { cluster: undefined, urls: undefined, stopWatching: undefined });
+  await stopWatching?.();
   await closeDatabase();
   await cluster?.leave();
 }

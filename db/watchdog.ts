@@ -1,0 +1,44 @@
+import postgres from "postgres";
+import { connectDatabase, type DatabaseOptions, db, sql, writerPool } from "./client";
+
+const BEAT_MS = 1000;
+/** Beats, not seconds, so that a process that was itself held up does not blame the database. */
+const MOST_MISSED_BEATS = 8;
+
+/**
+ * A host that dies says nothing, and TCP takes a quarter of an hour to give up on it. This keeps one connection
+ * busy with trivial queries, and replaces every pool when that one falls silent. Timing out each query would not do:
+ * a COMMIT that is cancelled while it waits for a synchronous standby reports success.
+ * Returns how to stop watching.
+ */
+export function watchDatabase(options: DatabaseOptions, onSilence: () => void): () => Promise<void> {
+  const connect = () => postgres(options.url, { max: 1, max_lifetime: null, prepare: false });
+  let heart = connect();
+  let waiting: { beats: number } | undefined;
+
+  function replacePools(): void {
+    const silent = [heart, sql(), writerPool(), (db() as unknown as { $client: postgres.Sql }).$client];
+    [heart, waiting] = [connect(), undefined];
+    connectDatabase(options);
+    for (const pool of silent) void pool.end({ timeout: 0 });
+    onSilence();
+  }
+
+  function beat(): void {
+    if (waiting && ++waiting.beats >= MOST_MISSED_BEATS) replacePools();
+    if (waiting) return;
+    const sent = { beats: 0 };
+    const answered = () => {
+      if (waiting === sent) waiting = undefined;
+    };
+    waiting = sent;
+    heart`select 1`.then(answered, answered);
+  }
+
+  beat();
+  const timer = setInterval(beat, BEAT_MS);
+  return () => {
+    clearInterval(timer);
+    return heart.end({ timeout: 0 });
+  };
+}
