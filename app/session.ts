@@ -4,9 +4,10 @@ import { decode } from "next-auth/jwt";
 import { cache } from "react";
 import type { Permission } from "@/lib/domain/permissions";
 import { can, type PersonCaller } from "@/lib/server/access/caller";
-import { PATH_HEADER, WORKSPACE_COOKIE, WORKSPACE_COOKIE_SECONDS } from "@/lib/server/access/headers";
+import { PATH_HEADER } from "@/lib/server/access/headers";
 import { isSecure, readSession, type SignedIn, sessionCookieName } from "@/lib/server/access/sessions";
 import { keyring } from "@/lib/server/keyring";
+import { WORKSPACE_COOKIE, WORKSPACE_COOKIE_SECONDS } from "@/lib/workspace-cookie";
 
 /** Who is signed in, with all of their workspaces. Read once a request. */
 export const signedIn = cache(async (): Promise<SignedIn | undefined> => {

@@ -1,11 +1,13 @@
 import { sql } from "@/db/client";
 import type { Ability } from "@/lib/domain/permissions";
+import type { JsonObject } from "@/sdk/src/contract";
 import { notFound, Refusal } from "../errors";
+import { newId } from "../keys";
 import { change, staffEvent } from "../write/change";
 import { authorize, type Caller, can } from "./caller";
 import { checked, KeyRights, label } from "./input";
 import { activeMember } from "./roster";
-import { hashOfSecret, newBearerSecret, newId } from "./secrets";
+import { hashOfSecret, newBearerSecret } from "./secrets";
 
 export interface Credential {
   id: string;
@@ -38,8 +40,10 @@ async function issue(
       insert into credentials (id, workspace_id, hash, hint, name, user_id, abilities, scopes)
       values (${id}, ${caller.workspace.id}, ${hashOfSecret(secret)}, ${secret.slice(-4)}, ${name ?? null},
               ${userId ?? null}, ${abilities}::text[], ${scopes}::text[])`;
-    const facts = userId ? { data: { id, user_id: userId } } : { data: { id, can: abilities, scopes } };
-    book.append(staffEvent(caller, `${kind}.created`, { facts, detail: name ? { data: { name } } : undefined }));
+    const data: JsonObject = userId ? { id, user_id: userId } : { id, can: abilities, scopes };
+    book.append(
+      staffEvent(caller, `${kind}.created`, { facts: { data }, detail: name ? { data: { name } } : undefined }),
+    );
   });
   return { id, secret };
 }

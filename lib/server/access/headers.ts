@@ -1,10 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { workspaceCookie } from "@/lib/workspace-cookie";
 import { isSecure } from "./sessions";
-
-/** Which of their workspaces a person is looking at. It grants nothing: membership is checked on each request. */
-export const WORKSPACE_COOKIE = "deedbook.workspace";
-export const WORKSPACE_COOKIE_SECONDS = 365 * 24 * 3600;
 
 /** What pages cannot learn from Next. Both are overwritten on every request, so no client can forge them. */
 export const PATH_HEADER = "x-deedbook-path";
@@ -58,8 +55,7 @@ export function guardPage(request: IncomingMessage, response: ServerResponse): b
   request.headers[ADDRESS_HEADER] = clientAddress(request);
 
   if (workspace === null || request.method !== "GET") return false;
-  const attributes = `Path=/; Max-Age=${WORKSPACE_COOKIE_SECONDS}; SameSite=Lax${isSecure() ? "; Secure" : ""}`;
-  response.setHeader("set-cookie", `${WORKSPACE_COOKIE}=${encodeURIComponent(workspace)}; ${attributes}`);
+  response.setHeader("set-cookie", workspaceCookie(workspace, isSecure()));
   response.writeHead(303, { location: path }).end();
   return true;
 }

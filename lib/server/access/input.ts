@@ -19,6 +19,12 @@ export const label = (noun: string, max = 100): z.ZodString =>
     .max(max, `Keep ${noun} to ${max} characters.`)
     .regex(/^[^\p{Cc}\p{Cs}]*$/u, `Use only printable characters in ${noun}.`);
 
+/** A form's field of names with commas between them. */
+export const TypedList = z
+  .string()
+  .default("")
+  .transform((text) => text.split(",").flatMap((item) => item.trim() || []));
+
 export const Email = z
   .string("Give an e-mail address.")
   .trim()
@@ -32,6 +38,21 @@ export const Access = z.object({
   groups: setOf(label("a group's name")).default([]),
 });
 export type Access = z.output<typeof Access>;
+
+export const namesIn = ({ roles, grants, groups }: Access): string[] => [...roles, ...grants, ...groups];
+
+/** What `access` holds that `other` does not. */
+export const accessBeyond = (access: Access, other: Access): Access => ({
+  roles: access.roles.filter((role) => !other.roles.includes(role)),
+  grants: access.grants.filter((grant) => !other.grants.includes(grant)),
+  groups: access.groups.filter((group) => !other.groups.includes(group)),
+});
+
+export const mergeAccess = (all: readonly Access[]): Access => ({
+  roles: [...new Set(all.flatMap(({ roles }) => roles))],
+  grants: [...new Set(all.flatMap(({ grants }) => grants))],
+  groups: [...new Set(all.flatMap(({ groups }) => groups))],
+});
 
 /** Roles, grants and approver groups as someone typed them. */
 export interface AccessInput {

@@ -1,11 +1,11 @@
 import type { Sql } from "@/db/client";
 import { notFound, Refusal } from "../errors";
+import { newId } from "../keys";
 import { type Book, change, staffEvent } from "../write/change";
 import { authorize, type Caller } from "./caller";
-import { Access, type AccessInput, checked, Email, label } from "./input";
+import { Access, type AccessInput, accessBeyond, checked, Email, label, namesIn } from "./input";
 import { issueLink } from "./links";
 import { activeMember, findMember, type Member } from "./roster";
-import { newId } from "./secrets";
 
 export async function ensureUser(tx: Sql, email: string, name?: string): Promise<string> {
   const [user] = await tx<[{ id: string }]>`
@@ -33,13 +33,6 @@ export async function saveMember(
   const data = { change: added ? "added" : "access_set", user_id: userId, roles, grants, groups };
   book.append(staffEvent(caller, "member.changed", { facts: { data } }));
 }
-
-/** What `access` would give a person that they do not have now. */
-export const gainsOf = (member: Access, access: Access): string[] => [
-  ...access.roles.filter((role) => !member.roles.includes(role)),
-  ...access.grants.filter((grant) => !member.grants.includes(grant)),
-  ...access.groups.filter((group) => !member.groups.includes(group)),
-];
 
 /** Adds a person, or restores a disabled one, and gives the one-time link to pass on to them. */
 export async function addUser(
@@ -87,26 +80,38 @@ export async function setAccess(caller: Caller, email: string, input: AccessInpu
   const access = checked(Access, input);
   await change(caller, async (book) => {
     const member = await activeMember(book.tx, caller.workspace, email);
-    if (member.id === caller.id && gainsOf(member, access).length > 0) {
+    if (member.fromSso) {
+      throw new Refusal(
+        409,
+        "set_by_provider",
+        "Their groups at your identity provider set their access. Change it there.",
+      );
+    }
+    if (member.id === caller.id && namesIn(accessBeyond(access, member)).length > 0) {
       throw new Refusal(403, "second_person_needed", "Another admin must confirm access that you give yourself.");
     }
     if (!access.roles.includes("admin")) await keepAnAdmin(book.tx, caller, member);
-    await saveMember(book, caller, member.id, access, { fromSso: member.fromSso });
+    await saveMember(book, caller, member.id, access);
   });
 }
 
 /** Ends a person's access to this workspace: their sessions, tokens and links stop working in it at once. */
+export async function shutOut(book: Book, caller: Caller, userId: string, { byProvider = false } = {}): Promise<void> {
+  const theirs = () => book.tx`workspace_id = ${caller.workspace.id} and user_id = ${userId}`;
+  // The identity provider may undo its own removal at a later sign-in, but never an admin's.
+  await book.tx`update members set disabled_at = now(), from_sso = ${byProvider} where ${theirs()}`;
+  await book.tx`update credentials set revoked_at = now() where ${theirs()} and revoked_at is null`;
+  await book.tx`delete from sign_in_links where ${theirs()}`;
+  book.append(staffEvent(caller, "member.changed", { facts: { data: { change: "disabled", user_id: userId } } }));
+}
+
 export async function disableMember(caller: Caller, email: string): Promise<void> {
   authorize(caller, "workspace:manage");
   await change(caller, async (book) => {
     const member = await findMember(book.tx, caller.workspace, email);
     if (!member) throw notFound("member");
-    if (member.status === "disabled") return;
+    if (member.status === "disabled" && !member.fromSso) return;
     await keepAnAdmin(book.tx, caller, member);
-    const theirs = () => book.tx`workspace_id = ${caller.workspace.id} and user_id = ${member.id}`;
-    await book.tx`update members set disabled_at = now() where ${theirs()}`;
-    await book.tx`update credentials set revoked_at = now() where ${theirs()} and revoked_at is null`;
-    await book.tx`delete from sign_in_links where ${theirs()}`;
-    book.append(staffEvent(caller, "member.changed", { facts: { data: { change: "disabled", user_id: member.id } } }));
+    await shutOut(book, caller, member.id);
   });
 }

@@ -1,7 +1,5 @@
 import { hash, randomBytes } from "node:crypto";
 
-export const newId = (prefix: string): string => `${prefix}_${randomBytes(8).toString("hex")}`;
-
 /** Hex, so that a double click selects all of it. The prefix lets secret scanners find it. */
 export const newBearerSecret = (prefix: string): string => `${prefix}_${randomBytes(24).toString("hex")}`;
 

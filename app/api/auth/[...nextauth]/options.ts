@@ -1,8 +1,11 @@
-import type { AuthOptions, User } from "next-auth";
+import type { AuthOptions, Profile, User } from "next-auth";
 import Credentials from "next-auth/providers/credentials";
+import type { OAuthConfig } from "next-auth/providers/oauth";
 import { ADDRESS_HEADER } from "@/lib/server/access/headers";
 import { endSession, isSecure, SESSION_SECONDS, sessionCookieName, startSession } from "@/lib/server/access/sessions";
 import { signInWithLink, signInWithPassword } from "@/lib/server/access/sign-in";
+import { SSO_SESSION_SECONDS, signInWithSso } from "@/lib/server/access/sso";
+import { type SsoSettings, ssoSettings } from "@/lib/server/access/sso-settings";
 import { isRefusal } from "@/lib/server/errors";
 import { keyring } from "@/lib/server/keyring";
 import { logger } from "@/lib/server/logger";
@@ -39,10 +42,31 @@ const withLink = Credentials({
     ),
 });
 
+const withSso = (sso: SsoSettings): OAuthConfig<Profile> => ({
+  id: "sso",
+  name: sso.name,
+  type: "oauth",
+  wellKnown: `${sso.issuer}/.well-known/openid-configuration`,
+  clientId: sso.clientId,
+  clientSecret: sso.clientSecret,
+  authorization: { params: { scope: sso.scope } },
+  idToken: true,
+  checks: ["pkce", "state", "nonce"],
+  userinfo: {
+    // Some providers put groups only in the ID token, and others only at the userinfo endpoint.
+    async request({ tokens, client }) {
+      const tokenSet = tokens as Exclude<Parameters<typeof client.userinfo>[0], string>;
+      return { ...(await client.userinfo(tokenSet)), ...tokenSet.claims() };
+    },
+  },
+  profile: ({ sub = "" }) => ({ id: sub }),
+});
+
 export function authOptions(): AuthOptions {
+  const sso = ssoSettings();
   return {
     secret: keyring().session,
-    providers: [withPassword, withLink],
+    providers: [withPassword, withLink, ...(sso ? [withSso(sso)] : [])],
     pages: { signIn: "/sign-in", error: "/sign-in", signOut: "/settings/account" },
     session: { strategy: "jwt", maxAge: SESSION_SECONDS },
     cookies: {
@@ -52,8 +76,23 @@ export function authOptions(): AuthOptions {
       },
     },
     callbacks: {
+      async signIn({ user, account, profile }) {
+        if (!sso || account?.provider !== "sso") return true;
+        try {
+          user.id = await signInWithSso(sso, { ...profile });
+          return true;
+        } catch (error) {
+          if (!isRefusal(error)) logger.error({ err: error }, "company sign-in failed");
+          return `/sign-in?error=${isRefusal(error) ? error.code : "failed"}`;
+        }
+      },
       // The cookie holds only a session's id. Who that is, and what they may do, is read from the database.
-      jwt: async ({ token, user }) => (user ? { sub: await startSession(user.id) } : token),
+      async jwt({ token, user, account }) {
+        if (!user) return token;
+        return {
+          sub: await startSession(user.id, account?.provider === "sso" ? SSO_SESSION_SECONDS : SESSION_SECONDS),
+        };
+      },
     },
     events: { signOut: ({ token }) => endSession(token?.sub ?? "") },
   };

@@ -1,0 +1,14 @@
+"use server";
+
+import { z } from "zod";
+import { action } from "@/app/action";
+import { createKey, revokeCredential } from "@/lib/server/access/credentials";
+import { TypedList } from "@/lib/server/access/input";
+
+const KeyForm = z.object({ name: z.string().optional(), can: z.array(z.string()).default([]), scopes: TypedList });
+
+export const makeKey = action("workspace:manage", KeyForm, async (caller, form) => (await createKey(caller, form)).key);
+
+export const revokeKey = action("workspace:manage", z.object({ id: z.string() }), (caller, { id }) =>
+  revokeCredential(caller, "key", id),
+);

@@ -1,0 +1,29 @@
+"use server";
+
+import { z } from "zod";
+import { action } from "@/app/action";
+import { changeAccess } from "@/lib/server/access/change-access";
+import { TypedList } from "@/lib/server/access/input";
+import { createSignInLink } from "@/lib/server/access/links";
+import { addUser, disableMember } from "@/lib/server/access/members";
+
+const Who = z.object({ email: z.string("Give an e-mail address.") });
+
+const MemberForm = Who.extend({
+  roles: z.array(z.string()).default([]),
+  grants: z.array(z.string()).default([]),
+  groups: TypedList,
+  reason: z.string().optional(),
+});
+
+export const invite = action(
+  "workspace:manage",
+  MemberForm,
+  async (caller, form) => (await addUser(caller, form)).signInUrl,
+);
+
+export const editMember = action("workspace:manage", MemberForm, changeAccess);
+
+export const makeLink = action("workspace:manage", Who, (caller, { email }) => createSignInLink(caller, email));
+
+export const disable = action("workspace:manage", Who, (caller, { email }) => disableMember(caller, email));
