@@ -134,6 +134,7 @@ CREATE TABLE "events" (
 	"action_key" text COLLATE "C",
 	"trace_key" text COLLATE "C",
 	"conversation_key" text COLLATE "C",
+	"leaf_prefix" integer NOT NULL,
 	"envelope" text NOT NULL,
 	CONSTRAINT "events_workspace_id_seq_pk" PRIMARY KEY("workspace_id","seq")
 );

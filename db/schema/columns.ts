@@ -1,7 +1,10 @@
 import { bigint, customType, integer, timestamp } from "drizzle-orm/pg-core";
 import { workspaces } from "./workspaces";
 
-/** A keyed digest or an opaque id. Byte order is far cheaper to index than a locale's. */
+/**
+ * A keyed digest or an opaque id. Byte order is far cheaper to index than a locale's.
+ * Digests are keyed per workspace, so an index on one needs no workspace column.
+ */
 export const key = customType<{ data: string }>({ dataType: () => 'text COLLATE "C"' });
 
 export const bytes = customType<{ data: Buffer }>({ dataType: () => "bytea" });

@@ -25,16 +25,18 @@ export const events = pgTable(
     actionKey: key(),
     traceKey: key(),
     conversationKey: key(),
+    /** The first four bytes of the leaf's hash, so that `verify` can name the very event that was changed. */
+    leafPrefix: integer().notNull(),
     envelope: text().notNull(),
   },
   (t) => [
     primaryKey({ columns: [t.workspaceId, t.seq] }),
-    uniqueIndex("events_dedupe").on(t.workspaceId, t.dedupeKey).where(sql`dedupe_key is not null`),
-    index("events_of_action").on(t.workspaceId, t.actionKey).where(sql`action_key is not null`),
+    uniqueIndex("events_dedupe").on(t.dedupeKey).where(sql`dedupe_key is not null`),
+    index("events_of_action").on(t.actionKey).where(sql`action_key is not null`),
     // An action's events are reached through `actions`, which knows its trace even when they do not.
-    index("events_of_trace").on(t.workspaceId, t.traceKey).where(sql`action_key is null and trace_key is not null`),
+    index("events_of_trace").on(t.traceKey).where(sql`action_key is null and trace_key is not null`),
     index("events_of_conversation")
-      .on(t.workspaceId, t.conversationKey)
+      .on(t.conversationKey)
       .where(sql`action_key is null and conversation_key is not null`),
     index("events_by_people").on(t.workspaceId, t.eventType, t.seq).where(sql`source = 'person'`),
   ],
@@ -62,5 +64,5 @@ export const treeNodes = pgTable(
 
 /** Conversations, traces and actions that were erased. What is reported of them later is stored without detail. */
 export const erasedKeys = pgTable("erased_keys", { workspaceId: workspaceId(), key: key().notNull() }, (t) => [
-  primaryKey({ columns: [t.workspaceId, t.key] }),
+  primaryKey({ columns: [t.key, t.workspaceId] }),
 ]);

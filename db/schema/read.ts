@@ -16,6 +16,8 @@ export const actions = pgTable(
     timed: boolean().notNull(),
     gated: boolean().notNull(),
     state: key().$type<State>().notNull(),
+    /** A denial stands, even if it ran anyway. */
+    denied: boolean().notNull(),
     traceKey: key(),
     conversationKey: key(),
     tenantKey: key(),
@@ -40,6 +42,9 @@ export const actions = pgTable(
     /** Every outside reference, standing, pending or reversed. */
     refs: text().array(),
     standingEffects: integer().notNull(),
+    /** The sum of its standing effects. */
+    paidMinor: whole(),
+    paidCurrency: key(),
     /** When its first standing effect happened. */
     effectAt: instant(),
     /** The next deadline that the gate must act on: an approval's, or a lease's. */
@@ -54,16 +59,18 @@ export const actions = pgTable(
     consequence: text(),
   },
   (t) => [
-    primaryKey({ columns: [t.workspaceId, t.key] }),
+    primaryKey({ columns: [t.key, t.workspaceId] }),
     index("actions_by_time").on(t.workspaceId, t.at, t.firstSeq),
-    index("actions_of_trace").on(t.workspaceId, t.traceKey).where(sql`trace_key is not null`),
-    index("actions_of_conversation").on(t.workspaceId, t.conversationKey).where(sql`conversation_key is not null`),
+    index("actions_of_trace").on(t.traceKey).where(sql`trace_key is not null`),
+    index("actions_of_conversation").on(t.conversationKey).where(sql`conversation_key is not null`),
     index("actions_by_state").on(t.workspaceId, t.state, t.at, t.firstSeq).where(sql`state <> 'completed'`),
-    index("actions_twins").on(t.workspaceId, t.twinKey, t.at).where(sql`twin_key is not null`),
-    index("actions_on_target").on(t.workspaceId, t.targetKey).where(sql`target_key is not null`),
-    index("actions_of_customer").on(t.workspaceId, t.customerKey).where(sql`customer_key is not null`),
-    index("actions_corrections").on(t.workspaceId, t.compensatesKey).where(sql`compensates_key is not null`),
-    index("actions_retried").on(t.workspaceId, t.at).where(sql`attempts > 1`),
+    index("actions_twins").on(t.twinKey, t.at).where(sql`twin_key is not null`),
+    index("actions_on_target").on(t.targetKey).where(sql`target_key is not null`),
+    index("actions_of_customer").on(t.customerKey).where(sql`customer_key is not null`),
+    index("actions_corrections").on(t.compensatesKey).where(sql`compensates_key is not null`),
+    index("actions_retried")
+      .on(t.workspaceId, t.at)
+      .where(sql`attempts > 1 or unknown_attempts > 0 or cardinality(refs) > 1`),
     index("actions_due").on(t.dueAt).where(sql`due_at is not null`),
     index("actions_by_reference").using("gin", t.refs).where(sql`refs is not null`),
   ],
@@ -86,9 +93,9 @@ export const traces = pgTable(
     traceId: text(),
   },
   (t) => [
-    primaryKey({ columns: [t.workspaceId, t.key] }),
+    primaryKey({ columns: [t.key, t.workspaceId] }),
     index("traces_by_time").on(t.workspaceId, t.at, t.firstSeq),
-    index("traces_of_conversation").on(t.workspaceId, t.conversationKey).where(sql`conversation_key is not null`),
+    index("traces_of_conversation").on(t.conversationKey).where(sql`conversation_key is not null`),
   ],
 );
 
@@ -107,9 +114,9 @@ export const conversations = pgTable(
     customerId: text(),
   },
   (t) => [
-    primaryKey({ columns: [t.workspaceId, t.key] }),
+    primaryKey({ columns: [t.key, t.workspaceId] }),
     index("conversations_by_time").on(t.workspaceId, t.at, t.firstSeq),
-    index("conversations_of_customer").on(t.workspaceId, t.customerKey).where(sql`customer_key is not null`),
+    index("conversations_of_customer").on(t.customerKey).where(sql`customer_key is not null`),
   ],
 );
 

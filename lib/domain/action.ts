@@ -128,6 +128,13 @@ export const isRead = (action: Pick<Action, "kind">): boolean => action.kind ===
 
 export const standingEffects = (action: Action): Effect[] => action.effects.filter((effect) => effect.standing);
 
+export function totalOf(effects: Effect[]): Money | undefined {
+  const currency = effects[0]?.amount?.currency;
+  if (currency === undefined) return undefined;
+  const amounts = effects.flatMap(({ amount }) => (amount?.currency === currency ? amount.minor : []));
+  return { minor: amounts.reduce((sum, minor) => sum + minor, 0), currency };
+}
+
 export const isRunning = (attempt: Attempt): boolean => !attempt.result && !attempt.ruledOut && !attempt.explained;
 
 /** It ended unknown or pending, and nothing has said since what became of it. */

@@ -60,6 +60,12 @@ export const STAFF_EVENT_TYPES = [
 ] as const;
 export type StaffEventType = (typeof STAFF_EVENT_TYPES)[number];
 
+const ANNOTATIONS = new Set<string>(STAFF_EVENT_TYPES);
+for (const type of ["action.classified", "action.reopened", "approval.withdrawn"]) ANNOTATIONS.delete(type);
+
+/** It may name an action or a trace, as a note or a reveal does, but changes nothing about either. */
+export const isAnnotation = ({ event_type }: Pick<Facts, "event_type">): boolean => ANNOTATIONS.has(event_type);
+
 export const REVIEW_MODES = ["sample", "alert", "pre_approval", "policy"] as const;
 export type ReviewMode = (typeof REVIEW_MODES)[number];
 

@@ -1,5 +1,5 @@
 import type { FindingKind, Money } from "@/sdk/src/contract";
-import { type Action, type Attempt, type Effect, isRead, standingEffects, startOf } from "./action";
+import { type Action, type Attempt, type Effect, isRead, standingEffects, startOf, totalOf } from "./action";
 import type { Key } from "./envelope";
 import { compareActions } from "./order";
 import { areTwins, sidesteps } from "./twins";
@@ -21,19 +21,12 @@ interface Case {
   twins: Action[];
 }
 
-function total(effects: Effect[]): Money | undefined {
-  const currency = effects[0]?.amount?.currency;
-  if (currency === undefined) return undefined;
-  const amounts = effects.flatMap(({ amount }) => (amount?.currency === currency ? amount.minor : []));
-  return { minor: amounts.reduce((sum, minor) => sum + minor, 0), currency };
-}
-
 function duplicateEffect({ action, standing, twins }: Case): Found {
   const knowingly = (twin: Action): boolean =>
     action.shownTwinKeys.includes(twin.key) || twin.shownTwinKeys.includes(action.key);
   const twin = standing.length > 0 && twins.findLast((one) => standingEffects(one).length > 0);
-  if (twin && !knowingly(twin)) return { relatedKey: twin.key, amount: total(standing) };
-  return standing.length > 1 && { amount: total(standing.slice(1)) };
+  if (twin && !knowingly(twin)) return { relatedKey: twin.key, amount: totalOf(standing) };
+  return standing.length > 1 && { amount: totalOf(standing.slice(1)) };
 }
 
 const isBlind = (unknown: Attempt, retry: Attempt): boolean =>

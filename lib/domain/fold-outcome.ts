@@ -88,6 +88,22 @@ function finish(action: Action, event: Envelope): void {
   attempt.retryAt = wait === undefined ? undefined : addMs(attempt.finishedAt, wait);
 }
 
+/** A catalogue that came later may find a reference, or a refusal, in the output of a call that succeeded. */
+function reread(action: Action, event: Envelope): void {
+  const attempt = action.attempts.findLast(({ key }) => event.attempt_key === undefined || key === event.attempt_key);
+  if (attempt?.result !== "succeeded" || attempt.source === "gate") return;
+  const effect = action.effects.find(({ attemptKey }) => attemptKey === attempt.key);
+  if (event.result === "rejected") {
+    attempt.result = "rejected";
+    action.stopped = true;
+    action.effects = action.effects.filter((other) => other !== effect);
+  } else if (attempt.reference === undefined) {
+    attempt.reference = event.external_reference;
+    const known = action.effects.some(({ reference }) => reference === attempt.reference);
+    if (effect && !known) effect.reference ??= attempt.reference;
+  }
+}
+
 /** A status check, or a person's resolution. */
 function learnStatus(action: Action, event: Envelope): void {
   const at = timeOf(event);
@@ -123,6 +139,9 @@ export function evolveOutcome(action: Action, event: Envelope): void {
       break;
     case "tool.attempt.finished":
       finish(action, event);
+      break;
+    case "action.classified":
+      reread(action, event);
       break;
     case "tool.attempt.refused":
       action.refusals += 1;

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { Agent, State } from "@/sdk/src/contract";
 import { type Action, isRead, isRunning, isUnsettled } from "./action";
-import { addMs, type Envelope, type Key, timeOf } from "./envelope";
+import { addMs, type Envelope, isAnnotation, type Key, timeOf } from "./envelope";
 import { evolveOutcome, settleEffects } from "./fold-outcome";
 import { evolvePermission, type HashCheck, trackHashes } from "./fold-permission";
 import { inOrder } from "./order";
@@ -70,6 +70,8 @@ function describe(action: Action, event: Envelope): void {
   action.supersedesKey ??= event.supersedes_key;
   action.compensatesKey ??= event.compensates_key;
   if (action.kind === undefined && event.kind !== undefined) {
+    // The catalogue says which fields the call's digest leaves out.
+    action.callKey = event.call_key ?? action.callKey;
     action.kind = event.kind;
     action.reviewMode = event.review_mode;
     action.duplicateWindowS = event.duplicate_window_s ?? DAY_S;
@@ -106,7 +108,7 @@ function stateOf(action: Action): State {
 
 /** An action from its envelopes, in whatever order they are given. There must be at least one. */
 export function foldAction(envelopes: readonly Envelope[], trace?: TraceContext): Action {
-  const events = envelopes.length > 1 ? inOrder(envelopes) : envelopes;
+  const events = envelopes.length > 1 ? inOrder(envelopes.filter((event) => !isAnnotation(event))) : envelopes;
   const proposal = events.find(isGateProposal);
   const first = proposal ?? events[0];
   if (!first) throw new Error("An action needs at least one event.");

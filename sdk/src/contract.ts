@@ -203,6 +203,8 @@ export interface ReportedEvent extends CommonFields {
   code?: string;
   status?: CheckStatus;
   resolution?: Resolution;
+  /** When the provider says that the effect happened, if not when it was learned. */
+  effect_at?: string;
   to_agent?: Agent;
 }
 

@@ -1,3 +1,21 @@
+import { sql } from "@/db/client";
+import type { Key } from "@/lib/domain/envelope";
+import { applyDeadlines } from "../gate/watch";
+import { currentTime } from "../write/clock";
 import type { Job } from "./job";
 
-export const job: Job = { everyMs: 60_000, async run() {} };
+const STEP = 200;
+
+/** Puts passed deadlines in the log, for screens and findings. The gate judges them itself, sweep or no sweep. */
+export const job: Job = {
+  everyMs: 1000,
+  async run(caller, stopping) {
+    for (let more = true; more && !stopping.aborted; ) {
+      const due = await sql()<{ key: Key }[]>`
+        select key from actions where due_at <= ${currentTime()} and workspace_id + 0 = ${caller.workspace.id}
+        order by due_at limit ${STEP}`;
+      await Promise.all(due.map(({ key }) => applyDeadlines(caller, key)));
+      more = due.length === STEP;
+    }
+  },
+};

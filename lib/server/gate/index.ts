@@ -1,0 +1,3 @@
+export { begin, check, finish, propose, receipt } from "./agent";
+export { decide, reopen, resolve, withdraw } from "./people";
+export { getAction } from "./watch";

@@ -1,0 +1,114 @@
+import { sql } from "@/db/client";
+import { toolName } from "@/lib/domain/catalogue";
+import { aliasOf, type Detail, type Envelope, type Facts, type LoggedEvent } from "@/lib/domain/envelope";
+import type { Proposal } from "@/lib/domain/gate/propose";
+import { narrowScopes, type Policy, policyFor } from "@/lib/domain/policy";
+import type { Json, Source } from "@/sdk/src/contract";
+import type { Caller } from "../access/caller";
+import { keysOf, newId } from "../keys";
+import type { Settings } from "../settings";
+import { isPaused } from "../tools/pause";
+import { type Fields, gateDraft } from "./calls";
+
+type Named = Pick<Fields, "tool" | "operation">;
+
+/** A key is held to its own scopes. A person who reopens or edits an action acts within the action's. */
+export function policyOn(
+  caller: Caller,
+  settings: Settings,
+  call: Named & { scopes?: readonly string[] },
+  input: Json,
+): Policy {
+  const tool = settings.catalogue.find(call.tool ?? "", call.operation);
+  const held = caller.kind === "key" ? caller.scopes : [tool?.entry.scope ?? ""];
+  const circumstances = {
+    version: settings.catalogue.version,
+    scopes: narrowScopes(held, call.scopes),
+    paused: isPaused(settings, call),
+  };
+  return policyFor(tool, input, circumstances);
+}
+
+/** The scopes that a proposal is limited to: its own, less any that a handoff to its agent left out. */
+export async function scopeLimit(caller: Caller, { trace_id, agent, scopes }: Fields): Promise<string[] | undefined> {
+  if (trace_id === undefined || agent?.id === undefined) return scopes;
+  const keys = keysOf(caller.workspace);
+  const handoffs = await sql()<{ envelope: string }[]>`
+    select envelope from events where trace_key = ${keys.id(trace_id)} and action_key is null
+      and workspace_id + 0 = ${caller.workspace.id} and event_type = 'handoff.recorded'`;
+  const limits = handoffs
+    .map(({ envelope }) => JSON.parse(envelope) as Envelope)
+    .flatMap((handoff) =>
+      handoff.to_agent?.id === keys.label(agent.id ?? "") && handoff.scopes ? [handoff.scopes] : [],
+    );
+  const [first, ...rest] = scopes ? [scopes, ...limits] : limits;
+  return first && narrowScopes(first, ...rest);
+}
+
+export function prepareProposal(caller: Caller, settings: Settings, fields: Fields, source?: Source): Proposal {
+  const draft = gateDraft(caller, settings, "action.proposed", fields, source);
+  const { facts, detail = {} } = draft;
+  const unhashed = settings.catalogue.find(fields.tool ?? "", fields.operation)?.unhashed ?? [];
+  if (unhashed.length > 0) detail.unhashed = unhashed;
+  detail.consequence ??= `Run ${toolName(facts)}${detail.target ? ` on ${detail.target}` : ""}`;
+  return { draft, policy: policyOn(caller, settings, fields, fields.input ?? null) };
+}
+
+const INHERITED_FACTS = [
+  "conversation_key",
+  "trace_key",
+  "tenant_key",
+  "on_behalf_key",
+  "compensates_key",
+  "agent",
+  "scopes",
+] as const;
+const INHERITED_DETAIL = [
+  "conversation_id",
+  "trace_id",
+  "tenant_id",
+  "run_id",
+  "job_id",
+  "on_behalf_of",
+  "actor",
+  "request",
+  "compensates",
+] as const;
+
+export const proposalIn = (events: readonly LoggedEvent[]): LoggedEvent | undefined =>
+  events.find(({ envelope }) => envelope.event_type === "action.proposed" && envelope.source !== "reported");
+
+const pick = <T, Name extends keyof T>(from: T, names: readonly Name[]): Partial<T> =>
+  Object.assign({}, ...names.map((name) => ({ [name]: from[name] })));
+
+/** The same request with another input, under a new id. */
+export function prepareSuccessor(
+  caller: Caller,
+  settings: Settings,
+  original: LoggedEvent,
+  input: Json,
+  source?: Source,
+): Proposal {
+  const { envelope: was } = original;
+  const told: Detail = original.detail ?? {};
+  const { tool, operation, scopes } = was;
+  const { draft, policy } = prepareProposal(
+    caller,
+    settings,
+    { action_id: newId("act"), tool, operation, scopes, input },
+    source,
+  );
+  const facts: Facts = {
+    ...draft.facts,
+    ...pick<Facts, keyof Facts>(was, INHERITED_FACTS),
+    supersedes_key: was.action_key,
+  };
+  const detail: Detail = {
+    ...draft.detail,
+    ...pick(told, INHERITED_DETAIL),
+    supersedes: told.action_id ?? aliasOf(was.action_key ?? ""),
+  };
+  facts.customer_key ??= was.customer_key;
+  if (facts.customer_key === was.customer_key) detail.customer_id = told.customer_id;
+  return { draft: { facts, detail, evidence: draft.evidence }, policy };
+}

@@ -1,0 +1,2 @@
+export { applyCatalogue, catalogueVersions } from "./catalogue";
+export { isPaused, pauseTool } from "./pause";

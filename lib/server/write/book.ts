@@ -1,0 +1,206 @@
+import { bulkInsert, type Statement } from "@/db/bulk";
+import type { Sql } from "@/db/client";
+import { details, events, evidence, treeNodes } from "@/db/schema/log";
+import type { Action } from "@/lib/domain/action";
+import type { Draft, Envelope, Facts, Key, Time } from "@/lib/domain/envelope";
+import type { World } from "@/lib/domain/gate/events";
+import { canonicalJson } from "@/lib/log/canonical";
+import { Frontier, leafHash, STORED_LEVEL } from "@/lib/log/merkle";
+import type { Json } from "@/sdk/src/contract";
+import type { Workspace } from "../access/caller";
+import { type SealedDraft, seal } from "./seal";
+import type { WorkingSet } from "./working-set";
+
+export interface Head {
+  size: number;
+  frontier: Buffer;
+  lastRecordedAt: Date | null;
+  settingsVersion: number;
+}
+
+const insertEvents = bulkInsert(events);
+const insertDetails = bulkInsert(details);
+const insertEvidence = bulkInsert(evidence);
+const insertNodes = bulkInsert(treeNodes);
+
+/** A workspace's log, open for appending under its lock. Nothing is stored until the transaction commits. */
+export class Book implements World {
+  /** Never earlier than the last commit, whatever this node's clock says. */
+  now: Time;
+  settingsVersion: number;
+  private readonly tree: Frontier;
+  private readonly lockedAt: Time;
+  /** The content key of each dedupe key in the log, among those that were asked for. */
+  private readonly seen = new Map<Key, Key | undefined>();
+  private readonly erased = new Set<Key>();
+  private readonly extra: Statement[] = [];
+  private readonly rows = {
+    events: [] as (typeof events.$inferInsert)[],
+    details: [] as (typeof details.$inferInsert)[],
+    evidence: [] as (typeof evidence.$inferInsert)[],
+    nodes: [] as (typeof treeNodes.$inferInsert)[],
+  };
+
+  constructor(
+    readonly set: WorkingSet,
+    head: Head,
+    known: Known,
+  ) {
+    this.lockedAt = new Date(Math.max(Date.now(), head.lastRecordedAt?.getTime() ?? 0)).toISOString();
+    this.now = this.lockedAt;
+    this.settingsVersion = head.settingsVersion;
+    this.tree = new Frontier(head.size, head.frontier);
+    this.remember(known);
+  }
+
+  get tx(): Sql {
+    return this.set.tx;
+  }
+
+  get workspace(): Workspace {
+    return this.set.workspace;
+  }
+
+  get size(): number {
+    return this.tree.size;
+  }
+
+  setClock(time: Time | undefined): void {
+    this.now = time ?? this.lockedAt;
+  }
+
+  private remember({ seen, erased }: Known): void {
+    for (const { dedupeKey, contentKey } of seen) this.seen.set(dedupeKey, contentKey ?? undefined);
+    for (const { key } of erased) this.erased.add(key);
+  }
+
+  load(actionKeys: readonly Key[]): Promise<void> {
+    return this.set.load({ actions: actionKeys });
+  }
+
+  /** Loads all that `offer` and `append` need to know about these drafts. */
+  async loadFor(drafts: readonly Draft[]): Promise<void> {
+    this.remember(
+      await lookUp(
+        this.set,
+        drafts.map(({ facts }) => facts),
+      ),
+    );
+  }
+
+  action(key: Key): Action | undefined {
+    return this.set.action(key);
+  }
+
+  around(action: Action): Action[] {
+    return this.set.around(action);
+  }
+
+  /** Appends a draft unless the log has it already. Call `loadFor` first. */
+  offer(draft: Draft | SealedDraft): "accepted" | "duplicate" | "conflict" {
+    const { dedupe_key: key, content_key: content } = draft.facts;
+    if (key !== undefined && this.seen.has(key)) return this.seen.get(key) === content ? "duplicate" : "conflict";
+    this.append(draft);
+    return "accepted";
+  }
+
+  private isErased({ source, action_key = "", trace_key = "", conversation_key = "" }: Facts): boolean {
+    if (this.erased.size === 0 || source === "gate" || source === "person") return false;
+    const parent = this.set.traces.get(trace_key)?.current?.conversationKey ?? "";
+    return [action_key, trace_key, conversation_key, parent].some((key) => this.erased.has(key));
+  }
+
+  append(draft: Draft | SealedDraft): Envelope {
+    const { facts } = draft;
+    const withheld = this.isErased(facts);
+    const stored = withheld ? {} : ("stored" in draft ? draft : seal(this.workspace, draft)).stored;
+    const envelope: Envelope = {
+      ...facts,
+      seq: this.tree.size,
+      recorded_at: this.now,
+      occurred_at: facts.occurred_at ?? (facts.source === "reported" ? undefined : this.now),
+      detail_digest: stored.detailDigest,
+      evidence_digest: stored.evidenceDigest,
+      withheld: withheld ? "erased" : undefined,
+    };
+    const text = canonicalJson(envelope);
+    const leaf = leafHash(text);
+    const workspaceId = this.workspace.id;
+    const { seq } = envelope;
+    this.rows.events.push({
+      workspaceId,
+      seq,
+      eventType: facts.event_type,
+      source: facts.source,
+      dedupeKey: facts.dedupe_key,
+      actionKey: facts.action_key,
+      traceKey: facts.trace_key,
+      conversationKey: facts.conversation_key,
+      leafPrefix: leaf.readInt32BE(0),
+      envelope: text,
+    });
+    if (stored.body) this.rows.details.push({ workspaceId, seq, body: stored.body });
+    if (stored.sealed) this.rows.evidence.push({ workspaceId, seq, sealed: stored.sealed });
+    this.tree.append(leaf, (level, index, hash) => {
+      if (level >= STORED_LEVEL) this.rows.nodes.push({ workspaceId, level, index, hash });
+    });
+    if (facts.dedupe_key) this.seen.set(facts.dedupe_key, facts.content_key);
+    this.set.add({ envelope, detail: stored.body ? (draft.detail ?? null) : null });
+    return envelope;
+  }
+
+  /** Makes every node read the settings and the catalogue again before its next write. */
+  settingsChanged(): void {
+    this.settingsVersion += 1;
+  }
+
+  setSetting(name: string, value: Json): void {
+    this.settingsChanged();
+    this.extra.push(this.tx`
+      insert into settings (workspace_id, name, value) values (${this.workspace.id}, ${name}, ${JSON.stringify(value)}::text::jsonb)
+      on conflict (workspace_id, name) do update set value = excluded.value`);
+  }
+
+  /** What stores the appended events and moves the head. */
+  statements(): Statement[] {
+    const { tx, rows } = this;
+    return [
+      ...insertEvents(tx, rows.events),
+      ...insertDetails(tx, rows.details),
+      ...insertEvidence(tx, rows.evidence),
+      ...insertNodes(tx, rows.nodes),
+      ...this.extra,
+      tx`update log_heads set size = ${this.tree.size}, frontier = ${this.tree.toBytes()},
+           last_recorded_at = ${this.lockedAt}, settings_version = ${this.settingsVersion}
+         where workspace_id = ${this.workspace.id}`,
+    ];
+  }
+}
+
+/** What the log already says about some drafts. */
+export interface Known {
+  seen: { dedupeKey: Key; contentKey: Key | null }[];
+  erased: { key: Key }[];
+}
+
+const keysIn = (
+  all: readonly Facts[],
+  field: "dedupe_key" | "action_key" | "trace_key" | "conversation_key",
+): Key[] => [...new Set(all.flatMap((facts) => facts[field] ?? []))];
+
+/** Sends its queries at once, so that they travel with the lock. */
+export async function lookUp(set: WorkingSet, all: readonly Facts[]): Promise<Known> {
+  if (all.length === 0) return { seen: [], erased: [] };
+  const { tx, workspace } = set;
+  const [actions, traces] = [keysIn(all, "action_key"), keysIn(all, "trace_key")];
+  const [seen, erased] = await Promise.all([
+    tx<Known["seen"]>`
+      select dedupe_key, substring(envelope from '"content_key":"([^"]+)"') as content_key from events
+      where dedupe_key = any(${keysIn(all, "dedupe_key")}) and workspace_id + 0 = ${workspace.id}`.execute(),
+    tx<Known["erased"]>`
+      select key from erased_keys where exists (select from erased_keys) and workspace_id + 0 = ${workspace.id}
+        and key = any(${[...actions, ...traces, ...keysIn(all, "conversation_key")]})`.execute(),
+    set.load({ actions, traces }),
+  ]);
+  return { seen, erased };
+}

@@ -1,0 +1,167 @@
+import { bulkInsert, overwriteOn, type Statement } from "@/db/bulk";
+import { findings } from "@/db/schema/findings";
+import type { Action } from "@/lib/domain/action";
+import type { Key } from "@/lib/domain/envelope";
+import { type Finding, findingsOf } from "@/lib/domain/findings";
+import { compareActions } from "@/lib/domain/order";
+import { mattersToTwins } from "@/lib/domain/twins";
+import type { FindingKind } from "@/sdk/src/contract";
+import type { Workspace } from "../access/caller";
+import { keysOf } from "../keys";
+import { addCounts, countChanges, insertActions, toActionRow, updateActions } from "./action-rows";
+import { conversationsIn, withConversation, writeConversations, writeTraces } from "./containers";
+import type { Probe } from "./neighbours";
+import type { ActionChange, Commit } from "./projection";
+import type { Entry, WorkingSet } from "./working-set";
+
+export const findingKey = (workspace: Workspace, actionKey: Key, kind: FindingKind): Key =>
+  keysOf(workspace).digest("finding", actionKey + kind);
+
+const touchedIn = (set: WorkingSet): Entry[] => [...set.entries.values()].filter(({ touched }) => touched);
+
+const actionOf = (set: WorkingSet, { key }: Entry): Action => set.action(key) as Action;
+
+/** A trace's conversation and agent pass to its actions, whichever arrived first. */
+async function spreadTraceContext(set: WorkingSet): Promise<void> {
+  for (const entry of touchedIn(set)) {
+    const { traceKey, conversationKey } = actionOf(set, entry);
+    const trace = set.traces.get(traceKey ?? "");
+    if (trace?.current) trace.current = withConversation(trace.current, conversationKey);
+  }
+  const changed = new Set<Key>();
+  const storedBefore: Key[] = [];
+  for (const [key, { stored, current }] of set.traces) {
+    const fields = ["conversationKey", "agentId", "agentVersion", "model"] as const;
+    if (!current || fields.every((field) => (stored?.[field] ?? null) === current[field])) continue;
+    changed.add(key);
+    if (stored) storedBefore.push(key);
+  }
+  if (changed.size === 0) return;
+  if (storedBefore.length > 0) {
+    const members = await set.tx<{ key: Key }[]>`
+      select key from actions where trace_key = any(${storedBefore}) and workspace_id + 0 = ${set.workspace.id}`;
+    await set.load({ actions: members.map(({ key }) => key) });
+  }
+  for (const entry of set.entries.values()) {
+    const action = set.action(entry.key);
+    if (!action || !changed.has(action.traceKey ?? "")) continue;
+    const trace = set.traces.get(action.traceKey ?? "")?.current;
+    // A new action of a new trace is refolded only if it has something to inherit.
+    const inherits = entry.row || trace?.agentId || trace?.model || action.conversationKey === undefined;
+    if (inherits) set.touch(entry);
+  }
+}
+
+/** Findings look back in time, so a change bears on the later twins, and on what followed a denial. */
+async function withThoseAffected(set: WorkingSet, touched: Entry[]): Promise<Entry[]> {
+  const formerPlaces = touched.flatMap((entry): Probe[] => {
+    const { row } = entry;
+    const action = actionOf(set, entry);
+    const moved = row && ((row.twinKey && row.twinKey !== action.twinKey) || (row.denied && !action.denial));
+    if (!moved) return [];
+    return [
+      {
+        at: row.at.toISOString(),
+        twinKey: row.twinKey ?? undefined,
+        conversationKey: row.conversationKey ?? undefined,
+        denied: row.denied,
+      },
+    ];
+  });
+  await set.loadAround(
+    touched.map((entry) => actionOf(set, entry)),
+    formerPlaces,
+  );
+
+  const affected = new Set<Action>();
+  const deniedIn = new Set<Key | null | undefined>();
+  for (const entry of touched) {
+    const action = actionOf(set, entry);
+    if (action.denial || entry.row?.denied) deniedIn.add(action.conversationKey).add(entry.row?.conversationKey);
+    if (!entry.row?.twinKey && !(action.twinKey && mattersToTwins(action))) continue;
+    const redated = entry.row !== undefined && entry.row.at.toISOString() !== action.at;
+    for (const twin of set.membersOf(action.twinKey, entry.row?.twinKey)) {
+      if (redated || compareActions(action, twin) < 0) affected.add(twin);
+    }
+  }
+  const others = [...set.entries.values()].filter((entry) => {
+    if (entry.touched || !entry.row) return false;
+    const { conversationKey } = entry.row;
+    return affected.has(actionOf(set, entry)) || (conversationKey !== null && deniedIn.has(conversationKey));
+  });
+  await set.loadAround(others.map((entry) => actionOf(set, entry)));
+  return [...touched, ...others];
+}
+
+const FACT_COLUMNS = [
+  "workspaceId",
+  "key",
+  "kind",
+  "actionKey",
+  "relatedKey",
+  "at",
+  "holds",
+  "amountMinor",
+  "currency",
+] as const;
+const raiseFindings = bulkInsert(findings, { only: FACT_COLUMNS, conflict: overwriteOn("workspace_id", "key") });
+
+function findingStatements({ tx, workspace }: WorkingSet, found: Map<ActionChange, Finding[]>): Statement[] {
+  const cleared: Key[] = [];
+  const raised = [...found].flatMap(([{ before, after }, holding]) => {
+    for (const kind of before?.findingKinds ?? []) {
+      if (!after.findingKinds?.includes(kind)) cleared.push(findingKey(workspace, after.key, kind));
+    }
+    return holding.map(({ kind, relatedKey, amount }) => ({
+      workspaceId: workspace.id,
+      key: findingKey(workspace, after.key, kind),
+      kind,
+      actionKey: after.key,
+      relatedKey,
+      at: after.at,
+      holds: true,
+      amountMinor: amount?.minor,
+      currency: amount?.currency,
+    }));
+  });
+  // One statement a finding, so that each is a look-up by primary key whatever the statistics say.
+  const clearing = cleared.map(
+    (key) => tx`update findings set holds = false where workspace_id = ${workspace.id} and key = ${key}`,
+  );
+  return [...raiseFindings(tx, raised), ...clearing];
+}
+
+/** Works out how the added events change the core read tables. The statements are for the caller to send. */
+export async function project(set: WorkingSet): Promise<{ statements: Statement[]; commit: Commit }> {
+  const { tx, workspace, added } = set;
+  await spreadTraceContext(set);
+  const found = new Map<ActionChange, Finding[]>();
+  const changes: ActionChange[] = [];
+  for (const entry of await withThoseAffected(set, touchedIn(set))) {
+    const action = actionOf(set, entry);
+    const holding = findingsOf(action, set.around(action));
+    const hasFindings = holding.length > 0 || Boolean(entry.row?.findingKinds);
+    if (!entry.touched && !hasFindings) continue;
+    const change = { before: entry.row, after: toActionRow(workspace, entry, action, holding), action };
+    changes.push(change);
+    if (hasFindings) found.set(change, holding);
+  }
+  const traces = [...set.traces.values()].flatMap(({ stored, current }) =>
+    current && current !== stored ? current : [],
+  );
+  const statements = [
+    ...insertActions(
+      tx,
+      changes.flatMap(({ before, after }) => (before ? [] : after)),
+    ),
+    ...updateActions(
+      tx,
+      changes.flatMap(({ before, after }) => (before ? after : [])),
+    ),
+    ...addCounts(tx, countChanges(changes)),
+    ...writeTraces(tx, traces),
+    ...writeConversations(tx, conversationsIn(workspace, added, changes)),
+    ...findingStatements(set, found),
+  ];
+  return { statements, commit: { workspace, events: added, actions: changes } };
+}

@@ -1,0 +1,82 @@
+import type { Statement } from "@/db/bulk";
+import { type Sql, writerPool } from "@/db/client";
+import type { Facts } from "@/lib/domain/envelope";
+import type { Workspace } from "../access/caller";
+import { diskIsFull } from "../disk";
+import { FINDING_PROJECTIONS } from "../findings/projection";
+import { announce } from "../live";
+import { Book, type Head, lookUp } from "./book";
+import { diskFull } from "./failures";
+import { project } from "./project";
+import type { Commit, Projection } from "./projection";
+import { type Wanted, WorkingSet } from "./working-set";
+
+export interface Needs extends Wanted {
+  /** The facts of the drafts that will be offered. */
+  offers?: readonly Facts[];
+  /** A person's change may run long statements; agents' commits may not. */
+  slow?: boolean;
+}
+
+/**
+ * The timeouts bound how long a frozen node can hold the lock. Every statement here is a look-up by key, so the
+ * planner is told so: on a young table it would choose a scan, and keep that plan while the table grows.
+ */
+const begin = (slow: boolean): string => `begin;
+  set local lock_timeout = '15s';
+  set local idle_in_transaction_session_timeout = '${slow ? "30s" : "5s"}';
+  set local statement_timeout = '${slow ? "10min" : "20s"}';
+  set local plan_cache_mode = ${slow ? "auto" : "force_generic_plan"};
+  set local enable_seqscan = off;
+  set local enable_bitmapscan = ${slow ? "on" : "off"};
+  set local jit = off`;
+
+export const PROJECTIONS: readonly Projection[] = FINDING_PROJECTIONS;
+
+export async function runProjections(tx: Sql, commit: Commit): Promise<void> {
+  for (const projection of PROJECTIONS) if (projection.wants(commit)) await projection.apply(tx, commit);
+}
+
+/** One transaction under a workspace's lock. It resolves only when the commit is on disk. */
+export async function transact<T>(
+  workspace: Workspace,
+  needs: Needs,
+  work: (book: Book) => T | Promise<T>,
+): Promise<T> {
+  if (diskIsFull()) throw diskFull();
+  const tx = await writerPool().reserve();
+  try {
+    const set = new WorkingSet(tx, workspace);
+    // State is read by statements after the lock's own, whose snapshot dates from before it was granted.
+    const [, [head], , known] = await Promise.all([
+      tx.unsafe(begin(needs.slow ?? false)).execute(),
+      tx<Head[]>`
+        select size, frontier, last_recorded_at, settings_version from log_heads
+        where workspace_id = ${workspace.id} for no key update`.execute(),
+      set.load(needs),
+      lookUp(set, needs.offers ?? []),
+    ]);
+    if (!head) throw new Error(`Workspace ${workspace.name} has no log.`);
+
+    const book = new Book(set, head, known);
+    const result = await work(book);
+    const { statements, commit } = await project(set);
+    const changed = book.size > head.size || book.settingsVersion > head.settingsVersion;
+    let last: Statement[] = changed ? [...book.statements(), ...statements] : [];
+    if (PROJECTIONS.some((projection) => projection.wants(commit))) {
+      await tx.batch(last);
+      await runProjections(tx, commit);
+      last = [];
+    }
+    const outcomes = await tx.batch([...last, tx`commit`]);
+    // PostgreSQL answers COMMIT with ROLLBACK, and no error, if an earlier failure was swallowed.
+    if (outcomes.at(-1)?.command !== "COMMIT") throw new Error("The database rolled the transaction back.");
+    announce(workspace.id, book.size);
+    return result;
+  } catch (error) {
+    await tx`rollback`.catch(() => {});
+    throw error;
+  } finally {
+    tx.release();
+  }
+}
