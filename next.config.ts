@@ -4,14 +4,16 @@ const config: NextConfig = {
   distDir: process.env.DEEDBOOK_BUILD_DIR || ".next",
   // `tsc` checks the types. Next rewrites a tsconfig unless it extends another, so it gets one of its own.
   typescript: { ignoreBuildErrors: true, tsconfigPath: "tsconfig.next.json" },
-  // The server outside Next has these loaded already.
-  serverExternalPackages: ["postgres", "pino", "prom-client"],
+  // Next reaches an unbundled package by a symbolic link, which `npm pack` drops, and pino's threads cannot be bundled.
+  // Pages write through the logger that the server made (lib/shared.ts), so pino's build without threads will do here.
+  transpilePackages: ["pino"],
+  turbopack: { resolveAlias: { pino: "pino/browser.js" } },
   allowedDevOrigins: ["127.0.0.1"],
   agentRules: false,
   devIndicators: false,
   poweredByHeader: false,
   images: { unoptimized: true },
-  experimental: { preloadEntriesOnStart: false },
+  experimental: { preloadEntriesOnStart: false, turbopackSourceMaps: false },
 };
 
 export default config;

@@ -5,7 +5,7 @@ import { version } from "../package.json";
 import { argumentsFor, glance, helpOf, usageOf } from "./arguments";
 import { type Command, columns, type Outcome, UsageError } from "./command";
 import { MODULES } from "./modules";
-import { Progress, printable } from "./terminal";
+import { Progress, print, printable } from "./terminal";
 
 const argv = process.argv.slice(2);
 const asked = glance(argv);
@@ -77,11 +77,11 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 
 try {
   const outcome = await dispatch();
-  if (outcome) console.log(asked.json ? JSON.stringify(outcome.json) : printable(outcome.text));
+  if (outcome) print(asked.json ? JSON.stringify(outcome.json) : printable(outcome.text));
   if (outcome?.failed) process.exitCode = 1;
 } catch (thrown) {
   const error = describe(thrown);
-  if (asked.json) console.log(JSON.stringify({ error }));
+  if (asked.json) print(JSON.stringify({ error }));
   process.stderr.write(`${printable(error.message)}\n`);
   process.exitCode = error.code === "usage" ? 2 : 1;
 }

@@ -3,6 +3,11 @@ const CLEAR_LINE = "\r\x1b[2K";
 /** Text from agents and customers must not move the cursor or retitle the window. */
 export const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
 
+/** Not `console.log`, which `serve` sends to the log. */
+export function print(text: string): void {
+  process.stdout.write(`${text}\n`);
+}
+
 /** One line that is redrawn on a terminal, and a line every two seconds in a log. Short work shows none. */
 export class Progress {
   private readonly everyMs = process.stderr.isTTY ? 100 : 2000;

@@ -57,8 +57,15 @@ export async function grantToApp(tx: Sql, appRole: string): Promise<void> {
 }
 
 export async function migrate(owner: postgres.Sql, appRole: string): Promise<void> {
-  await owner.begin(async (tx) => {
-    await applyMigrations(tx, knownMigrations());
-    await grantToApp(tx, appRole);
-  });
+  await owner
+    .begin(async (tx) => {
+      await applyMigrations(tx, knownMigrations());
+      await grantToApp(tx, appRole);
+    })
+    .catch((error: Error & { code?: string }) => {
+      if (error.code !== NO_PRIVILEGE) throw error;
+      throw new SetupError(
+        `The database needs migrating (${error.message}). Set DATABASE_OWNER_URL to a role that may.`,
+      );
+    });
 }

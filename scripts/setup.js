@@ -24,7 +24,7 @@ const STEPS = {
     command: [process.execPath, "--import", "tsx", "scripts/bundle.ts"],
   },
   pages: {
-    doing: "Building the pages, which takes a minute or so",
+    doing: "Building the pages",
     inputs: [...SERVER_SOURCES, "app", "components", "next.config.ts", "postcss.config.mjs"],
     stamp: `${pagesFolder}/.stamp`,
     command: [process.execPath, "node_modules/next/dist/bin/next", "build"],

@@ -1,11 +1,15 @@
 import { firstUserLink } from "@/lib/server/access/first-user";
+import { ssoSettings } from "@/lib/server/access/sso-settings";
 import { config } from "@/lib/server/config";
 import { startJobs } from "@/lib/server/jobs/runner";
 import { logger } from "@/lib/server/logger";
+import { outboundSettings } from "@/lib/server/notifications/settings";
 import { beginStopping } from "@/lib/server/stopping";
+import { writesSettled } from "@/lib/server/write/queue";
 import { defineCommand } from "../command";
 import { listen } from "../serve/http";
 import { startPages } from "../serve/pages";
+import { print } from "../terminal";
 
 /** Under npm, Ctrl-C arrives twice, so later signals are ignored rather than left to kill the process. */
 const stopSignal = (): Promise<string> =>
@@ -27,16 +31,20 @@ export const commands = [
     async run({ caller, options, json }) {
       const stopped = stopSignal();
       const { host, port, publicUrl } = config();
+      // Read now, so that a mistake in them stops the start and not a later sign-in or message.
+      ssoSettings();
+      outboundSettings();
       await caller();
       const pages = await startPages(options.dev);
       const http = await listen(host, port, pages.handle);
       const link = await firstUserLink();
       const stopJobs = startJobs();
-      console.log(json ? JSON.stringify({ url: publicUrl, sign_in_url: link ?? null }) : greeting(link));
+      print(json ? JSON.stringify({ url: publicUrl, sign_in_url: link ?? null }) : greeting(link));
 
       logger.info({ signal: await stopped }, "stopping");
       beginStopping();
       await Promise.all([http.drain(), stopJobs()]);
+      await writesSettled();
       await pages.close();
       return undefined;
     },

@@ -18,8 +18,10 @@ function adoptBuiltConfig(): void {
   process.env.__NEXT_PRIVATE_STANDALONE_CONFIG = JSON.stringify(JSON.parse(readFileSync(file, "utf8")).config);
 }
 
-/** Next prints what a page throws with `console.error`, where it would be neither JSON nor redacted. */
-function logConsoleErrors(): void {
+/** Next and next-auth print to the console, where what a page throws would be neither JSON nor redacted. */
+function sendConsoleToLog(): void {
+  console.log = (...parts: unknown[]) => logger.debug(format(...parts));
+  console.warn = (...parts: unknown[]) => logger.warn(format(...parts));
   console.error = (...parts: unknown[]) => {
     const err = parts.find((part) => part instanceof Error);
     logger.error({ err }, err ? "a page failed" : format(...parts));
@@ -33,11 +35,13 @@ export async function startPages(dev: boolean): Promise<Pages> {
     NEXTAUTH_URL: publicUrl,
     NEXT_TELEMETRY_DISABLED: "1",
   });
-  if (!dev) adoptBuiltConfig();
+  if (!dev) {
+    adoptBuiltConfig();
+    sendConsoleToLog();
+  }
   const { default: next } = await import("next");
   const app = next({ dev, dir: packageRoot, hostname: host, port });
   await app.prepare();
-  if (!dev) logConsoleErrors();
   const render = app.getRequestHandler();
   return {
     handle: (request, response) => guardPage(request, response) || render(request, response),

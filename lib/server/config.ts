@@ -30,7 +30,9 @@ export const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
 
 const settings = z.object({
   DEEDBOOK_HOME: z.string().optional(),
-  HOST: z.string().default("127.0.0.1"),
+  HOST: z
+    .union([z.ipv6(), z.hostname()], "must be an address to listen on, such as 127.0.0.1 or 0.0.0.0")
+    .default("127.0.0.1"),
   PORT: z.coerce.number(PORT_RULE).int(PORT_RULE).min(1, PORT_RULE).max(65535, PORT_RULE).default(3000),
   DEEDBOOK_PUBLIC_URL: z
     .url({ protocol: /^https?$/, error: ORIGIN_RULE, abort: true })
@@ -65,7 +67,7 @@ export function parseConfig(env: Environment): Config {
     throw new SetupError("DATABASE_OWNER_URL is only for migrations and backups. Set DATABASE_URL too.");
   }
   return {
-    home: resolve(given.DEEDBOOK_HOME ?? defaultHome(env)),
+    home: resolve(/* turbopackIgnore: true */ given.DEEDBOOK_HOME ?? defaultHome(env)),
     host: given.HOST,
     port: given.PORT,
     publicUrl: new URL(given.DEEDBOOK_PUBLIC_URL ?? localUrl(given.HOST, given.PORT)).origin,
