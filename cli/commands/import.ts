@@ -1,3 +1,55 @@
-import type { Command } from "../command";
+import { createReadStream } from "node:fs";
+import { access, constants, stat } from "node:fs/promises";
+import { emptyReport, type ImportReport, placeOf, summaryOf } from "@/lib/domain/import-report";
+import { formatCount } from "@/lib/domain/words";
+import { invalid } from "@/lib/server/errors";
+import { type Command, defineCommand } from "../command";
 
-export const commands: Command[] = [];
+const REJECTIONS_PRINTED = 20;
+const CHUNK_BYTES = 256 * 1024;
+
+async function sizeOf(file: string): Promise<number> {
+  await access(file, constants.R_OK);
+  const stats = await stat(file);
+  if (stats.isDirectory()) throw invalid(`${file} is a folder. Name the files in it, as in ${file}/*.jsonl.`);
+  return stats.size;
+}
+
+function textOf(report: ImportReport): string {
+  const lines = report.rejected
+    .slice(0, REJECTIONS_PRINTED)
+    .map((one) => `${one.file}, ${placeOf(one)}: ${one.message}`);
+  const more = report.rejected_count - lines.length;
+  if (more > 0)
+    lines.push(`… and ${formatCount(more)} more. --json lists the first ${formatCount(report.rejected.length)}.`);
+  return [...lines, `Imported ${summaryOf(report)}`].join("\n");
+}
+
+export const commands: Command[] = [
+  defineCommand({
+    name: "import",
+    args: "FILE…",
+    summary: "Record events, chat transcripts, audit records or OTLP traces from files",
+    async run({ args, caller: open, progress }) {
+      // A mistyped name stops the command before anything is stored.
+      const sizes = await Promise.all(args.map(sizeOf));
+      const [caller, { importFile }, { catchUp }] = await Promise.all([
+        open(),
+        import("@/lib/server/import/import-file"),
+        import("@/lib/server/search/index-maintenance"),
+      ]);
+      const report = emptyReport();
+      for (const [index, file] of args.entries()) {
+        const stream = createReadStream(file, { highWaterMark: CHUNK_BYTES });
+        const size = sizes[index];
+        const share = (): string => (size ? ` ${Math.floor((stream.bytesRead / size) * 100)}%` : "");
+        const ticker = setInterval(() => progress(`${file}${share()}: ${summaryOf(report)}`), 200);
+        await importFile(caller, file, stream, report).finally(() => clearInterval(ticker));
+      }
+      await catchUp(caller.workspace, {
+        onProgress: (lag) => progress(`Indexing for search: ${formatCount(lag)} to go`),
+      });
+      return { json: report, text: textOf(report), failed: report.rejected_count > 0 };
+    },
+  }),
+];

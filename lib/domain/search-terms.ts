@@ -102,7 +102,7 @@ export function excerptOf(text: string, words: readonly string[]): string {
   const lower = line.toLowerCase();
   const found = words.map((word) => lower.indexOf(word)).find((place) => place >= 0) ?? 0;
   const start = found > 50 ? line.indexOf(" ", found - 50) + 1 : 0;
-  const from = start > found ? found : start;
+  const from = Math.min(start, found);
   const characters = [...line.slice(from, from + 400)];
   return `${from > 0 ? "…" : ""}${characters.slice(0, 160).join("")}${characters.length > 160 ? "…" : ""}`;
 }

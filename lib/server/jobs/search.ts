@@ -16,6 +16,6 @@ export const job: Job = {
     const growth = size - (lastSizes.get(workspace.id) ?? size);
     lastSizes.set(workspace.id, size);
     if (lag <= 0 || (growth > BURST_EVENTS && lag < LONGEST_LAG)) return;
-    await catchUp(workspace, AbortSignal.any([signal, AbortSignal.timeout(TURN_MS)]));
+    await catchUp(workspace, { signal: AbortSignal.any([signal, AbortSignal.timeout(TURN_MS)]) });
   },
 };

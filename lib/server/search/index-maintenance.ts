@@ -58,12 +58,18 @@ function indexBatch(workspace: Workspace, terms: Terms, end: number): Promise<nu
 }
 
 /** Indexes everything that the log holds now. */
-export async function catchUp(workspace: Workspace, signal?: AbortSignal): Promise<void> {
+export async function catchUp(
+  workspace: Workspace,
+  { signal, onProgress }: { signal?: AbortSignal; onProgress?: (lag: number) => void } = {},
+): Promise<void> {
   const { size, lag } = await indexProgress(workspace);
   if (lag <= 0) return;
   const terms = termsFor(workspace);
   let indexed = size - lag;
-  while (indexed < size && !signal?.aborted) indexed = await indexBatch(workspace, terms, size);
+  while (indexed < size && !signal?.aborted) {
+    onProgress?.(size - indexed);
+    indexed = await indexBatch(workspace, terms, size);
+  }
 }
 
 /** Call it in the transaction that deletes these events' detail, so that no node can index them again meanwhile. */

@@ -43,7 +43,8 @@ const NAMES_NO_ACTION: readonly Matched[] = ["conversation_id", "trace_id"];
 /** Exact ids and aliases come from the read tables, which never lag and which outlive erasure. */
 function exactHits(workspace: Workspace, id: string, limit: number): Promise<Hit[]> {
   const key = keysOf(workspace).id(id);
-  const here = sql()`workspace_id = ${workspace.id}`;
+  // `+ 0` keeps the planner off the workspace's own index, which looks as good while statistics are young.
+  const here = sql()`workspace_id + 0 = ${workspace.id}`;
   return sql()<Hit[]>`
     select 'action_id' as matched, key as action_key, trace_key, conversation_key from actions where ${here} and key = ${key}
     union all
@@ -110,11 +111,9 @@ function placesOf(workspace: Workspace, hits: readonly Hit[]): Promise<Place[]> 
            c.key as conversation_key, c.conversation_id,
            case when a.timed then a.at when t.timed then t.at end as at
     from json_array_elements(${JSON.stringify(keys)}::text::json) with ordinality as hit (keys, place)
-    left join lateral (select * from actions where workspace_id = ${workspace.id} and key = keys ->> 'a' limit 1) a on true
-    left join lateral (select * from traces where workspace_id = ${workspace.id}
-                       and key = coalesce(a.trace_key, keys ->> 't') limit 1) t on true
-    left join lateral (select * from conversations where workspace_id = ${workspace.id}
-                       and key = coalesce(a.conversation_key, keys ->> 'c', t.conversation_key) limit 1) c on true
+    left join lateral (select * from actions where key = keys ->> 'a' limit 1) a on true
+    left join lateral (select * from traces where key = coalesce(a.trace_key, keys ->> 't') limit 1) t on true
+    left join lateral (select * from conversations where key = coalesce(a.conversation_key, keys ->> 'c', t.conversation_key) limit 1) c on true
     order by place`;
 }
 

@@ -1,0 +1,23 @@
+import { z } from "zod";
+import { lookup } from "@/lib/server/search/lookup";
+import { type Api, pageQuery, route } from "../http";
+
+const id = z.string().nullable();
+
+export function register(api: Api): void {
+  route(
+    api,
+    {
+      method: "get",
+      path: "/lookup",
+      summary: "Find any id, an order number, an e-mail address or words from a message",
+      permission: "log:read",
+      query: z.object({ q: z.string(), limit: pageQuery.shape.limit }),
+      reply: z.object({
+        items: z.array(z.looseObject({ matched: z.string(), conversation_id: id, trace_id: id, action_id: id })),
+        next_cursor: z.null(),
+      }),
+    },
+    async ({ caller, query }) => ({ items: await lookup(caller, query.q, query.limit), next_cursor: null }),
+  );
+}

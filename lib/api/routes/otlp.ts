@@ -1,0 +1,49 @@
+import { authorize } from "@/lib/server/access/caller";
+import { invalid, Refusal } from "@/lib/server/errors";
+import { recordSpans } from "@/lib/server/import/spans";
+import { readRequest } from "@/lib/sources/otlp/otlp";
+import { decodeRequest, encodeReply } from "@/lib/sources/otlp/protobuf";
+import { Unreadable } from "@/lib/sources/values";
+import { bytesOf, jsonOf } from "../body";
+import { type Api, type ApiContext, callerOf, json, publicError } from "../http";
+
+const PROTOBUF = "application/x-protobuf";
+
+const mediaTypeOf = (context: ApiContext): string | undefined =>
+  context.env.incoming.headers["content-type"]?.split(";")[0]?.trim().toLowerCase();
+
+async function receive(context: ApiContext): Promise<object> {
+  const caller = await callerOf(context);
+  authorize(caller, "events:record");
+  const mediaType = mediaTypeOf(context);
+  if (mediaType !== PROTOBUF && mediaType !== "application/json") {
+    throw new Refusal(415, "unsupported_media_type", `Send Content-Type: ${PROTOBUF} or application/json.`);
+  }
+  const { incoming } = context.env;
+  const { spans, problems } = readRequest(
+    mediaType === PROTOBUF ? decodeRequest(await bytesOf(incoming)) : await jsonOf(incoming),
+  );
+  const { rejected } = await recordSpans(caller, spans);
+  const causes = problems.concat(rejected.map(({ index, message }) => `Span ${spans[index]?.spanId}: ${message}`));
+  return causes.length === 0 ? {} : { partialSuccess: { rejectedSpans: causes.length, errorMessage: causes[0] } };
+}
+
+/** OTLP is answered in the encoding that it came in. */
+function answer(context: ApiContext, status: number, body: object, headers: Record<string, string> = {}): Response {
+  if (mediaTypeOf(context) !== PROTOBUF) return json(body, status, headers);
+  const bytes = Buffer.from(encodeReply(status === 200 ? "Response" : "Status", body));
+  return new Response(bytes, { status, headers: { "content-type": PROTOBUF, ...headers } });
+}
+
+export function register(api: Api): void {
+  api.post("/otlp/v1/traces", async (context) => {
+    try {
+      return answer(context, 200, await receive(context));
+    } catch (error) {
+      const { status, message } = publicError(error instanceof Unreadable ? invalid(error.message) : error);
+      // An exporter sends its spans again after a 503, but drops them after a 500.
+      if (status >= 500) return answer(context, 503, { message }, { "retry-after": "1" });
+      return answer(context, status, { message }, status === 401 ? { "www-authenticate": "Bearer" } : {});
+    }
+  });
+}

@@ -1,0 +1,43 @@
+import { resultOfError } from "@/lib/domain/results";
+import type { Json, JsonObject, ReportedEvent } from "@/sdk/src/contract";
+import { isJsonObject, parseStructure } from "@/sdk/src/json";
+
+/** A record that cannot be read. The message says why, and never repeats the record's content. */
+export class Unreadable extends Error {
+  override readonly name = "Unreadable";
+}
+
+/** A name or an id, which other programs write as text or as a number. */
+export function idIn(value: unknown): string | undefined {
+  if (typeof value === "number") return String(value);
+  return typeof value === "string" && value !== "" ? value : undefined;
+}
+
+export const objectIn = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
+
+export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isJsonObject) : []);
+
+/** Arguments and results travel as JSON inside a string. A string that is not JSON is kept as it is. */
+export const payloadIn = (value: Json | undefined): Json | undefined =>
+  typeof value === "string" ? (parseStructure(value) ?? value) : (value ?? undefined);
+
+const LAST_MS_OF_9999 = 253_402_300_799_999;
+const SECONDS_UNTIL = 1e11;
+
+export const timeAt = (ms: number): string | undefined =>
+  ms > 0 && ms <= LAST_MS_OF_9999 ? new Date(ms).toISOString() : undefined;
+
+/** A number is Unix time, in seconds or milliseconds. Anything else is passed on, for the server to judge. */
+export function timeIn(value: Json | undefined): string | undefined {
+  if (typeof value !== "number") return idIn(value);
+  return timeAt(value < SECONDS_UNTIL ? value * 1000 : value) ?? String(value);
+}
+
+export type Outcome = Pick<ReportedEvent, "result" | "output" | "error">;
+
+/** What a tool's reply says of the call. The server also applies the catalogue's `error_when`. */
+export function outcomeOf(reply: Json | undefined, flaggedAsError: boolean): Outcome {
+  const failed = flaggedAsError || (typeof reply === "string" && /^\s*Error/.test(reply));
+  if (!failed) return { result: "succeeded", output: reply };
+  return { result: resultOfError(typeof reply === "string" ? reply : JSON.stringify(reply ?? "")), error: reply };
+}
