@@ -1,3 +1,23 @@
-import type { Command } from "../command";
+import { sql } from "@/db/client";
+import { activeMember } from "@/lib/server/access/roster";
+import { openSample } from "@/lib/server/sample";
+import { type Command, defineCommand } from "../command";
 
-export const commands: Command[] = [];
+export const commands: Command[] = [
+  defineCommand({
+    name: "sample",
+    summary: "Make a sample workspace: a month of a shop's support agent",
+    options: { user: { value: "EMAIL", help: "a member who gets every role and grant in the sample" } },
+    async run({ options, caller, progress }) {
+      const command = await caller();
+      const member = options.user ? await activeMember(sql(), command.workspace, options.user) : undefined;
+      const { name } = await openSample(command, member?.id, (done, total) => {
+        progress(`Playing conversation ${done + 1} of ${total}`);
+      });
+      const next = member
+        ? `${member.email} holds every role and grant in it.`
+        : `An admin opens it from Home. To see a trace now: deedbook explain 10492 --workspace ${name}`;
+      return { json: { workspace: name }, text: `The workspace "${name}" is ready. ${next}` };
+    },
+  }),
+];

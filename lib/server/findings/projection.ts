@@ -1,3 +1,4 @@
+import type { Fragment } from "postgres";
 import type { Statement } from "@/db/bulk";
 import type { Sql } from "@/db/client";
 import type { Envelope } from "@/lib/domain/envelope";
@@ -22,21 +23,18 @@ export type WorkData = {
 const isWork = ({ event_type }: Envelope): boolean =>
   event_type.startsWith("finding.") || event_type === "trace.reviewed";
 
-function changedColumns({ event_type, recorded_at, data }: Envelope): Record<string, unknown> {
+function changedColumns(tx: Sql, { event_type, recorded_at, data }: Envelope): Fragment {
   const { owner_id, outcome, outcome_minor, finding_minor }: WorkData = data ?? {};
-  if (event_type === "finding.assigned") return { owner_id };
-  if (event_type === "finding.referred") return { with_finance: true };
-  if (event_type !== "finding.resolved") return {};
-  return { outcome, outcome_minor, resolved_minor: finding_minor, resolved_at: recorded_at };
+  if (event_type === "finding.assigned") return tx`, owner_id = ${owner_id ?? null}`;
+  if (event_type === "finding.referred") return tx`, with_finance = true`;
+  if (!outcome) return tx``;
+  return tx`, outcome = ${outcome}, outcome_minor = ${outcome_minor ?? null},
+    resolved_minor = ${finding_minor ?? null}, resolved_at = ${recorded_at}`;
 }
 
-function applyToFinding(tx: Sql, workspace: Workspace, event: Envelope): Statement {
-  const changed = changedColumns(event);
-  return tx`
-    update findings set work_seqs = work_seqs || ${event.seq}::bigint
-      ${Object.keys(changed).length > 0 ? tx`, ${tx(changed)}` : tx``}
-    where workspace_id = ${workspace.id} and key = ${event.finding_key ?? ""}`;
-}
+const applyToFinding = (tx: Sql, workspace: Workspace, event: Envelope): Statement => tx`
+  update findings set work_seqs = work_seqs || ${event.seq}::bigint ${changedColumns(tx, event)}
+  where workspace_id = ${workspace.id} and key = ${event.finding_key ?? ""}`;
 
 function applyReview(tx: Sql, workspace: Workspace, event: Envelope): Statement {
   const { subject_key, verdict } = event.data as Required<WorkData>;

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { sql } from "@/db/client";
 import type { Key, StaffEventType } from "@/lib/domain/envelope";
 import type { FindingStatus, Outcome } from "@/lib/domain/finding-text";
@@ -9,6 +10,10 @@ import { invalid, notFound, Refusal } from "../errors";
 import { type Book, change, staffEvent } from "../write/change";
 import { type FindingView, getFinding, isFindingId } from "./list";
 import type { WorkData } from "./projection";
+
+export const noteSchema = z
+  .string("Write a note, so that the next person knows why.")
+  .max(4000, "Keep the note to 4,000 characters.");
 
 export interface Resolution {
   outcome: Outcome;
@@ -39,7 +44,6 @@ async function workOn(caller: Caller, ids: string[], work: (finding: Held, log: 
       select key, action_key, kind, status, amount_minor, currency, owner_id, with_finance from findings
       where workspace_id = ${caller.workspace.id} and key = any(${keys.filter(isFindingId)})`;
     if (rows.length < keys.length) throw notFound("finding");
-    await book.load(rows.map((row) => row.actionKey));
     for (const row of rows) work({ ...row, amount: moneyOf(row.amountMinor, row.currency) }, logTo(book, caller, row));
   });
 }
