@@ -1,3 +1,157 @@
-import type { Command } from "../command";
+import { readFile, writeFile } from "node:fs/promises";
+import { PART_LABELS } from "@/lib/domain/matching/labels";
+import { OUTCOMES } from "@/lib/domain/matching/model";
+import { formatMoney } from "@/lib/domain/money";
+import { formatCount, plural } from "@/lib/domain/words";
+import { config } from "@/lib/server/config";
+import { csvChunks } from "@/lib/server/csv";
+import { invalid, isRefusal, Refusal } from "@/lib/server/errors";
+import { everyLine, LINE_COLUMNS } from "@/lib/server/finance/lines";
+import { reconcileFile } from "@/lib/server/finance/reconcile";
+import type { Run } from "@/lib/server/finance/runs";
+import { Mapping } from "@/lib/sources/statements/mapping";
+import type { Question } from "@/lib/sources/statements/problems";
+import { columns, defineCommand, UsageError } from "../command";
 
-export const commands: Command[] = [];
+const SHOWN_UNREADABLE = 20;
+
+const HOW_TO_ANSWER: Record<Question["about"], string> = {
+  dateOrder: "Add --dates day-first or --dates month-first.",
+  decimalMark: "Add --decimal point or --decimal comma.",
+  timeZone: "Add --time-zone, such as --time-zone America/Chicago.",
+  mapping: "Map them once under Finance in the browser, or add --mapping FILE (see docs/finance.md).",
+};
+
+function withHowToAnswer(error: unknown): never {
+  if (!isRefusal(error) || error.code !== "needs_answer") throw error;
+  const { question } = error.extra as { question: Question };
+  throw new Refusal(400, error.code, `${error.message} ${HOW_TO_ANSWER[question.about]}`);
+}
+
+function oneOf<const Choice extends string>(
+  option: string,
+  value: string | undefined,
+  choices: Choice[],
+): Choice | undefined {
+  if (value === undefined || choices.includes(value as Choice)) return value as Choice | undefined;
+  throw new UsageError(`--${option} is ${choices.join(" or ")}.`);
+}
+
+async function readMapping(path: string): Promise<Mapping> {
+  const text = new TextDecoder().decode(await readFile(path));
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch {
+    throw invalid(`${path} is not JSON.`);
+  }
+  const { data, error } = Mapping.safeParse(json);
+  if (data) return data;
+  throw invalid(`${path}: ${error.issues.map(({ path, message }) => [...path, message].join(": ")).join("; ")}`);
+}
+
+function toJson({ id, draft, fromDay, toDay, timeZone, file, summary, events }: Run): object {
+  const { counts, totals, reversed, suggested } = summary;
+  return {
+    run_id: draft ? null : id,
+    dry_run: draft,
+    format: file.format,
+    period: { from: fromDay, to: toDay },
+    time_zone: timeZone,
+    counts,
+    totals,
+    reversed,
+    suggested,
+    events,
+    control: { rows: file.rows, parts: [...summary.control, ...file.control], unreadable_rows: file.unreadableRows },
+    unreadable: file.unreadable,
+  };
+}
+
+function outcomeTable({ summary: { counts, totals } }: Run): string {
+  const amounts = (pick: (one: (typeof totals)[number]) => number): string[] =>
+    totals.map((one) => formatMoney({ minor: pick(one), currency: one.currency }));
+  return columns([
+    ["", "Refunds", ...totals.map(({ currency }) => currency)],
+    ...OUTCOMES.map((outcome) => [
+      PART_LABELS[outcome],
+      formatCount(counts[outcome]),
+      ...amounts((one) => one[outcome]),
+    ]),
+    ["Provider less log", "", ...amounts((one) => one.difference)],
+  ]);
+}
+
+function controlTable({ file, summary }: Run): string {
+  const parts = [...summary.control, ...file.control].map(({ part, rows, minor, currency }) => [
+    `  ${PART_LABELS[part]}`,
+    formatCount(rows),
+    currency ? formatMoney({ minor, currency }) : "",
+  ]);
+  if (file.unreadableRows > 0) parts.push(["  Unreadable", formatCount(file.unreadableRows), ""]);
+  return `The file's ${plural(file.rows, "row")}:\n${columns(parts)}`;
+}
+
+function toText(run: Run): string {
+  const { file, summary, events } = run;
+  const unreadable = file.unreadable.slice(0, SHOWN_UNREADABLE).map(({ line, cause }) => `Line ${line}: ${cause}`);
+  if (file.unreadableRows > unreadable.length)
+    unreadable.push(`And ${formatCount(file.unreadableRows - unreadable.length)} more.`);
+  const closing = [
+    summary.reversed > 0 && `${plural(summary.reversed, "refund")} failed later.`,
+    summary.suggested > 0 && `${plural(summary.suggested, "pair")} suggested, for a person to confirm in the browser.`,
+    run.draft
+      ? `Dry run: nothing was changed. Applying it would add ${plural(events, "event")} to the log.`
+      : `Added ${plural(events, "event")} to the log. ${new URL(`/finance/runs/${run.id}`, config().publicUrl)}`,
+  ];
+  const title = `${file.format}, ${run.fromDay} to ${run.toDay} (${run.timeZone})`;
+  const blocks = [
+    title,
+    outcomeTable(run),
+    controlTable(run),
+    unreadable.join("\n"),
+    closing.filter(Boolean).join("\n"),
+  ];
+  return blocks.filter(Boolean).join("\n\n");
+}
+
+export const commands = [
+  defineCommand({
+    name: "reconcile",
+    args: "FILE",
+    summary: "Set a provider's statement (CSV or XLSX) against the log",
+    options: {
+      from: { value: "DATE", help: "The period's first day, such as 2026-07-01. By default, the file's." },
+      to: { value: "DATE", help: "The period's last day. By default, the file's." },
+      "time-zone": {
+        value: "ZONE",
+        help: "For the period, and for times that name no zone. By default the file's, else UTC.",
+      },
+      "dry-run": { help: "Show the result and change nothing" },
+      dates: { value: "ORDER", help: "day-first or month-first, where the file does not show which" },
+      decimal: { value: "MARK", help: "point or comma, where the file does not show which" },
+      mapping: { value: "FILE", help: "JSON that names the columns of a file that is not recognised. It is saved." },
+      out: { value: "FILE", help: "Write every line of the result as CSV" },
+    },
+    async run({ args: [path = ""], options, caller, progress }) {
+      if (options.out && options["dry-run"])
+        throw new UsageError("--out exports a saved run, and a dry run is not saved.");
+      const answers = {
+        dateOrder: oneOf("dates", options.dates, ["day-first", "month-first"]),
+        decimalMark: oneOf("decimal", options.decimal, ["point", "comma"]),
+        mapping: options.mapping ? await readMapping(options.mapping) : undefined,
+      };
+      const operator = await caller();
+      const run = await reconcileFile(operator, path, {
+        ...answers,
+        from: options.from,
+        to: options.to,
+        timeZone: options["time-zone"],
+        mode: options["dry-run"] ? "dry" : "apply",
+        onProgress: (stage, share) => progress(share > 0 ? `${stage}: ${Math.floor(share * 100)}%` : stage),
+      }).catch(withHowToAnswer);
+      if (options.out) await writeFile(options.out, csvChunks(LINE_COLUMNS, everyLine(operator, run)));
+      return { json: toJson(run), text: toText(run), failed: run.file.unreadableRows > 0 };
+    },
+  }),
+];

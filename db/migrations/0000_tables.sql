@@ -56,6 +56,56 @@ CREATE TABLE "users" (
 	CONSTRAINT "users_ssoSubject_unique" UNIQUE("sso_subject")
 );
 --> statement-breakpoint
+CREATE TABLE "provider_notices" (
+	"workspace_id" integer NOT NULL,
+	"reference" text COLLATE "C" NOT NULL,
+	"reversal" boolean NOT NULL,
+	"row" jsonb NOT NULL,
+	"received_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
+	"look_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "provider_notices_workspace_id_reference_reversal_pk" PRIMARY KEY("workspace_id","reference","reversal")
+);
+--> statement-breakpoint
+CREATE TABLE "statement_lines" (
+	"workspace_id" integer NOT NULL,
+	"run_id" text COLLATE "C" NOT NULL,
+	"outcome" text COLLATE "C" NOT NULL,
+	"place" integer NOT NULL,
+	"suggested" boolean NOT NULL,
+	"body" text NOT NULL,
+	CONSTRAINT "statement_lines_workspace_id_run_id_outcome_place_pk" PRIMARY KEY("workspace_id","run_id","outcome","place")
+);
+--> statement-breakpoint
+CREATE TABLE "statement_mappings" (
+	"workspace_id" integer NOT NULL,
+	"signature" text COLLATE "C" NOT NULL,
+	"mapping" jsonb NOT NULL,
+	CONSTRAINT "statement_mappings_workspace_id_signature_pk" PRIMARY KEY("workspace_id","signature")
+);
+--> statement-breakpoint
+CREATE TABLE "statement_pairs" (
+	"workspace_id" integer NOT NULL,
+	"row_id" text COLLATE "C" NOT NULL,
+	"action_key" text COLLATE "C" NOT NULL,
+	"reference" text,
+	CONSTRAINT "statement_pairs_workspace_id_row_id_pk" PRIMARY KEY("workspace_id","row_id")
+);
+--> statement-breakpoint
+CREATE TABLE "statement_runs" (
+	"workspace_id" integer NOT NULL,
+	"id" text COLLATE "C" NOT NULL,
+	"draft" boolean NOT NULL,
+	"from_day" date NOT NULL,
+	"to_day" date NOT NULL,
+	"time_zone" text NOT NULL,
+	"file" jsonb NOT NULL,
+	"summary" jsonb NOT NULL,
+	"events" integer NOT NULL,
+	"run_by" text NOT NULL,
+	"run_at" timestamp (3) with time zone NOT NULL,
+	CONSTRAINT "statement_runs_workspace_id_id_pk" PRIMARY KEY("workspace_id","id")
+);
+--> statement-breakpoint
 CREATE TABLE "findings" (
 	"workspace_id" integer NOT NULL,
 	"key" text COLLATE "C" NOT NULL,
@@ -160,6 +210,12 @@ CREATE TABLE "tree_nodes" (
 	"index" bigint NOT NULL,
 	"hash" bytea NOT NULL,
 	CONSTRAINT "tree_nodes_workspace_id_level_index_pk" PRIMARY KEY("workspace_id","level","index")
+);
+--> statement-breakpoint
+CREATE TABLE "checkpoints" (
+	"workspace_id" integer PRIMARY KEY NOT NULL,
+	"size" bigint NOT NULL,
+	"note" text NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "action_counts" (
@@ -300,7 +356,11 @@ ALTER TABLE "sessions" ADD CONSTRAINT "sessions_user_id_users_id_fk" FOREIGN KEY
 ALTER TABLE "sign_in_links" ADD CONSTRAINT "sign_in_links_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "sign_in_links" ADD CONSTRAINT "sign_in_links_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "users" ADD CONSTRAINT "users_password_from_workspaces_id_fk" FOREIGN KEY ("password_from") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "provider_notices" ADD CONSTRAINT "provider_notices_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "statement_mappings" ADD CONSTRAINT "statement_mappings_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "statement_runs" ADD CONSTRAINT "statement_runs_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "log_heads" ADD CONSTRAINT "log_heads_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "checkpoints" ADD CONSTRAINT "checkpoints_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "search_cursors" ADD CONSTRAINT "search_cursors_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "catalogues" ADD CONSTRAINT "catalogues_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "settings" ADD CONSTRAINT "settings_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -308,6 +368,9 @@ CREATE INDEX "credentials_of_workspace" ON "credentials" USING btree ("workspace
 CREATE INDEX "members_of_user" ON "members" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "sessions_of_user" ON "sessions" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "sign_in_tries_by_reset" ON "sign_in_tries" USING btree ("resets_at");--> statement-breakpoint
+CREATE INDEX "provider_notices_due" ON "provider_notices" USING btree ("workspace_id","look_at");--> statement-breakpoint
+CREATE INDEX "statement_suggestions" ON "statement_lines" USING btree ("workspace_id","run_id","place") WHERE suggested;--> statement-breakpoint
+CREATE INDEX "statement_pairs_of_action" ON "statement_pairs" USING btree ("workspace_id","action_key");--> statement-breakpoint
 CREATE INDEX "findings_of_action" ON "findings" USING btree ("workspace_id","action_key");--> statement-breakpoint
 CREATE INDEX "findings_by_status" ON "findings" USING btree ("workspace_id","status","at");--> statement-breakpoint
 CREATE INDEX "findings_by_kind" ON "findings" USING btree ("workspace_id","kind","at");--> statement-breakpoint

@@ -1,7 +1,7 @@
 import { sameMoney } from "../action";
 import { isWithin, type Span } from "../zones";
 import { comparableAmount, Ledger, standingOf } from "./ledger";
-import type { Lesson, Line, LoggedEffect, LoggedRefund, MatchedBy, Pair, ProviderRow } from "./model";
+import type { Lesson, Line, LoggedEffect, LoggedRefund, MatchedBy, Pair, ProviderRow, RowLine } from "./model";
 import { suggestPairs } from "./suggest";
 
 export interface Matching {
@@ -13,13 +13,17 @@ export interface Matching {
   pairs: Pair[];
 }
 
-type RowLine = Line & { row: ProviderRow };
-
 function refundOutcome({ row, action, effect }: RowLine): Line["outcome"] {
   if (!action || !effect) return "only_at_provider";
   if (effect.standing && standingOf(action)[0] !== effect) return "duplicate";
   const amount = comparableAmount(row, action);
   return amount && action.amount && !sameMoney(amount, action.amount) ? "amount_differs" : "matched";
+}
+
+/** What a row says of the effect that it has been tied to. */
+export function lessonOf(row: ProviderRow, action: LoggedRefund, { reference }: LoggedEffect): Lesson {
+  const amount = row.reversal ? undefined : comparableAmount(row, action);
+  return { actionKey: action.key, reversal: row.reversal, reference, amount, at: row.at };
 }
 
 class Matcher {
@@ -36,15 +40,9 @@ class Matcher {
   }
 
   private teach(row: ProviderRow, action: LoggedRefund, effect: LoggedEffect): void {
-    const amount = row.reversal ? undefined : comparableAmount(row, action);
-    effect.amount = amount ?? effect.amount;
-    this.lessons.push({
-      actionKey: action.key,
-      reversal: row.reversal,
-      reference: effect.reference,
-      amount,
-      at: row.at,
-    });
+    const lesson = lessonOf(row, action, effect);
+    effect.amount = lesson.amount ?? effect.amount;
+    this.lessons.push(lesson);
   }
 
   /** The log takes an effect with no reference to be the next one that has, so it needs a name to count apart. */

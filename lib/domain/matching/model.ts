@@ -86,6 +86,8 @@ export interface Line extends Partial<LogSide> {
   suggestion?: Suggestion;
 }
 
+export type RowLine = Line & { row: ProviderRow };
+
 /** Something that a provider's row tells the log. */
 export interface Lesson {
   actionKey: Key;

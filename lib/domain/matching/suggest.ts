@@ -1,7 +1,7 @@
 import type { Money } from "@/sdk/src/contract";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../zones";
 import { addTo, type Ledger, standingOf } from "./ledger";
-import type { Line, LoggedRefund, LogSide, ProviderRow } from "./model";
+import type { LoggedRefund, LogSide, ProviderRow, RowLine } from "./model";
 
 /** How far apart a row and a refund may be when only their amount agrees. It allows for a mistaken time zone. */
 export const SUGGESTION_REACH_MS = 36 * HOUR_MS;
@@ -10,8 +10,6 @@ export const SUGGESTION_REACH_MS = 36 * HOUR_MS;
 const WINDOWS_MS = [10_000, 2 * MINUTE_MS, HOUR_MS, SUGGESTION_REACH_MS];
 const PAYMENT_REACH_MS = 35 * DAY_MS;
 const CLEAR_MS = 5 * MINUTE_MS;
-
-type RowLine = Line & { row: ProviderRow };
 
 interface Candidate extends LogSide {
   at: number;

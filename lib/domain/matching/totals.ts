@@ -33,6 +33,8 @@ export interface Summary {
   /** Refunds that failed later, and were found in the log. */
   reversed: number;
   suggested: number;
+  /** Those of the suggestions that have no rival. */
+  clear: number;
   control: ControlTotal[];
 }
 
@@ -74,12 +76,13 @@ export function summarize(lines: readonly Line[]): Summary {
     totals.set(currency, found);
     return found;
   };
-  let [reversed, suggested] = [0, 0];
+  let [reversed, suggested, clear] = [0, 0, 0];
 
   for (const line of lines) {
     const { outcome, row } = line;
     if (row) control.add(outcome, row.booked.currency, row.booked.minor);
     if (line.suggestion) suggested += 1;
+    if (line.suggestion?.clear) clear += 1;
     if (outcome === "reversed") reversed += 1;
     if (!isOutcome(outcome)) continue;
     counts[outcome] += 1;
@@ -91,5 +94,5 @@ export function summarize(lines: readonly Line[]): Summary {
   }
   for (const one of totals.values()) one.difference = one.provider - one.log;
   const sorted = [...totals.values()].sort((a, b) => compareText(a.currency, b.currency));
-  return { counts, totals: sorted, reversed, suggested, control: control.list() };
+  return { counts, totals: sorted, reversed, suggested, clear, control: control.list() };
 }

@@ -24,6 +24,8 @@ export interface FileFacts {
   control: ControlTotal[];
   unreadableRows: number;
   unreadable: { line: number; cause: string }[];
+  /** A mapping that was given for it, to be saved for files with the same columns. */
+  mapped?: { signature: string; mapping: Mapping };
 }
 
 export interface Statement {
@@ -33,13 +35,11 @@ export interface Statement {
   span?: { first: number; last: number };
   /** The zone that the file names. */
   timeZone?: string;
-  /** Stands for its set of columns. */
-  signature: string;
 }
 
 export interface ReadOptions extends Answers {
-  /** Payments and action ids may name a customer, so only their keys are kept. */
-  keyOf(id: string): Key;
+  /** Payments and action ids may name a customer, so only their keys are kept. References are kept as the log would. */
+  keys: { id(id: string): Key; label(reference: string): string };
   savedMapping?(signature: string): Promise<Mapping | undefined>;
   /** Ask for a mapping even if the file is recognised or has a saved one. */
   askMapping?: boolean;
@@ -55,7 +55,7 @@ class Refunds {
   readonly byId = new Map<string, ProviderRow>();
   private readonly alike = new Map<string, number>();
 
-  constructor(private readonly keyOf: ReadOptions["keyOf"]) {}
+  constructor(private readonly keys: ReadOptions["keys"]) {}
 
   /** For a file with no ids: the same in any file that has the row, and different for equal rows of one file. */
   private madeUpId(content: unknown[]): string {
@@ -67,17 +67,19 @@ class Refunds {
 
   /** False if an earlier row was the same refund. */
   add(line: number, { kind, at, booked }: ReadRow, refund: RefundCells): boolean {
-    const { reference, amount, mayBeConverted } = refund;
+    const { amount, mayBeConverted } = refund;
+    const reference = refund.reference && this.keys.label(refund.reference);
+    const entryId = refund.id && this.keys.label(refund.id);
     const reversal = kind === "reversal";
-    const paymentKeys = [...new Set(refund.payments)].map(this.keyOf);
-    const ownId = refund.id ?? reference ?? this.madeUpId([at, amount.minor, amount.currency, paymentKeys]);
+    const paymentKeys = [...new Set(refund.payments)].map(this.keys.id);
+    const ownId = entryId ?? reference ?? this.madeUpId([at, amount.minor, amount.currency, paymentKeys]);
     const id = reversal ? reversalId(ownId) : ownId;
     const earlier = this.byId.get(id);
     if (earlier) {
       if (earlier.amount.currency !== amount.currency || sameMoney(earlier.amount, amount)) return false;
       throw new UnreadableRow(`It has the id of line ${earlier.line}, with another amount.`);
     }
-    const actionKey = refund.actionId === undefined ? undefined : this.keyOf(refund.actionId);
+    const actionKey = refund.actionId === undefined ? undefined : this.keys.id(refund.actionId);
     this.byId.set(id, { line, reversal, id, reference, paymentKeys, actionKey, at, amount, mayBeConverted, booked });
     return true;
   }
@@ -86,7 +88,7 @@ class Refunds {
 async function readRows(table: Table, header: Header, layout: Layout, options: ReadOptions): Promise<Statement> {
   const width = header.cells.findLastIndex((cell) => textOf(cell) !== "") + 1;
   const reader = new RowReader(layout, width, options);
-  const refunds = new Refunds(options.keyOf);
+  const refunds = new Refunds(options.keys);
   const control = new ControlTotals();
   const file: FileFacts = { format: layout.format, rows: 0, control: [], unreadableRows: 0, unreadable: [] };
   const amountHeading = simplify(layout.amount.heading);
@@ -106,12 +108,12 @@ async function readRows(table: Table, header: Header, layout: Layout, options: R
       if (file.unreadableRows++ < LISTED_UNREADABLE) file.unreadable.push({ line: row.line, cause: error.message });
     }
   }
+  const { mapping } = options;
   return {
-    file: { ...file, control: control.list() },
+    file: { ...file, control: control.list(), mapped: mapping && { signature: header.signature, mapping } },
     refunds: [...refunds.byId.values()],
     span: first <= last ? { first, last } : undefined,
     timeZone: reader.ownZone,
-    signature: header.signature,
   };
 }
 

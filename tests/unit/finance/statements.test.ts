@@ -7,13 +7,13 @@ import { readStatement } from "@/lib/sources/statements/statement";
 const folder = mkdtempSync(join(tmpdir(), "statements-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-const keyOf = (id) => id;
+const keys = { id: (id) => id, label: (reference) => reference };
 let files = 0;
 
 function read(content, options = {}) {
   const path = join(folder, `${files++}.csv`);
   writeFileSync(path, content);
-  return readStatement(path, { keyOf, ...options });
+  return readStatement(path, { keys, ...options });
 }
 
 const month = readFileSync("tests/fixtures/cases/month.csv", "utf8");
@@ -67,7 +67,7 @@ describe("the same statement, saved another way", () => {
   });
 
   test("XLSX, with typed dates and numbers behind a cover sheet", async () => {
-    const statement = await readStatement("tests/fixtures/statements/month.xlsx", { keyOf });
+    const statement = await readStatement("tests/fixtures/statements/month.xlsx", { keys });
     expect(withoutLines(statement)).toEqual(withoutLines(await read(month)));
   });
 });
@@ -232,7 +232,7 @@ const REAL = "../shared/data/payments";
 test.skipIf(!existsSync(REAL))("real exports are recognised and read whole", async () => {
   const rows = {};
   for (const name of readdirSync(REAL)) {
-    const { file } = await readStatement(join(REAL, name), { keyOf });
+    const { file } = await readStatement(join(REAL, name), { keys });
     expect(file.unreadable).toEqual([]);
     rows[name] = file.rows;
   }

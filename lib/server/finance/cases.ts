@@ -1,0 +1,148 @@
+import { sql } from "@/db/client";
+import { startOf } from "@/lib/domain/action";
+import { aliasOf, type Key, type Time } from "@/lib/domain/envelope";
+import { toMinor } from "@/lib/domain/money";
+import type { Money, Result, Source } from "@/sdk/src/contract";
+import { authorize, type Caller, operator } from "../access/caller";
+import { invalid, notFound, Refusal } from "../errors";
+import { findingHistory, type HistoryEntry } from "../findings/history";
+import { type FindingView, getFinding } from "../findings/list";
+import { type Subject, subjectsByKey } from "../findings/subject";
+import { keysOf } from "../keys";
+import { type LoadedAction, loadActions } from "../log/read";
+import { recordEvents } from "../record/record";
+
+export interface CaseRefund {
+  actionId: string;
+  reference?: string;
+  amount?: Money;
+  at: Time;
+  role: "intended" | "excess" | "reversed";
+  /** Who first told the log of it. */
+  source?: Source;
+  /** The attempt that is known to have made it, counting from 1. */
+  attempt?: number;
+}
+
+export interface CaseAttempt {
+  actionId: string;
+  number: number;
+  at?: Time;
+  result?: Result;
+  reference?: string;
+  hadKey: boolean;
+  /** A status check or a person looked into it after it ended. */
+  checked: boolean;
+}
+
+/** A duplicate, with all that finance needs to close it. */
+export interface Case {
+  finding: FindingView;
+  refunds: CaseRefund[];
+  attempts: CaseAttempt[];
+  corrections: Subject[];
+  history: HistoryEntry[];
+}
+
+const idOf = ({ row }: LoadedAction): string => row.actionId ?? aliasOf(row.key);
+
+function refundsOf(loaded: LoadedAction[]): CaseRefund[] {
+  const intended = loaded.flatMap(({ action }) => action.effects).find(({ standing }) => standing);
+  return loaded.flatMap((one) =>
+    one.action.effects.map((effect): CaseRefund => {
+      const { reference, amount, at, standing, attemptKey } = effect;
+      const firstWord = one.events.find(({ envelope }) => reference && envelope.external_reference === reference);
+      return {
+        actionId: idOf(one),
+        reference,
+        amount,
+        at,
+        role: standing ? (effect === intended ? "intended" : "excess") : "reversed",
+        source: firstWord?.envelope.source,
+        attempt: one.action.attempts.findIndex(({ key }) => key === attemptKey) + 1 || undefined,
+      };
+    }),
+  );
+}
+
+const attemptsOf = (one: LoadedAction): CaseAttempt[] =>
+  one.action.attempts.map((attempt, index) => ({
+    actionId: idOf(one),
+    number: index + 1,
+    at: startOf(attempt) || undefined,
+    result: attempt.result,
+    reference: attempt.reference,
+    hadKey: attempt.idempotencyDigest !== undefined,
+    checked: attempt.checkedAt !== undefined,
+  }));
+
+async function correctionsOf({ workspace }: Caller, actionKeys: Key[]): Promise<Subject[]> {
+  const rows = await sql()<{ key: Key }[]>`
+    select key from actions where compensates_key = any(${actionKeys}) and workspace_id + 0 = ${workspace.id}
+    order by first_seq limit 100`;
+  const keys = rows.map(({ key }) => key);
+  const subjects = await subjectsByKey(workspace.id, keys);
+  return keys.flatMap((key) => subjects.get(key) ?? []);
+}
+
+async function duplicateFinding(caller: Caller, id: string): Promise<FindingView> {
+  const finding = await getFinding(caller, id);
+  if (finding.kind !== "duplicate_effect") throw notFound("case");
+  return finding;
+}
+
+export async function getCase(caller: Caller, id: string): Promise<Case> {
+  authorize(caller, "finance:read");
+  const finding = await duplicateFinding(caller, id);
+  const actionKeys = [finding.related, finding.action].flatMap((one) =>
+    one ? keysOf(caller.workspace).id(one.actionId) : [],
+  );
+  const [loaded, corrections, history] = await Promise.all([
+    loadActions(caller, actionKeys, { details: false }),
+    correctionsOf(caller, actionKeys),
+    findingHistory(caller, finding),
+  ]);
+  return { finding, refunds: refundsOf(loaded), attempts: loaded.flatMap(attemptsOf), corrections, history };
+}
+
+/** An amount as a person typed it, in a case's currency. */
+export async function amountInCase(caller: Caller, id: string, typed: string): Promise<Money> {
+  const currency = (await duplicateFinding(caller, id)).amount?.currency;
+  if (!currency) throw invalid("This case has no amount, so give none.");
+  const minor = toMinor(typed.trim(), currency);
+  if (minor === undefined || minor <= 0) {
+    throw invalid(`Give an amount in ${currency} above zero, with a point for decimals and no other marks.`);
+  }
+  return { minor, currency };
+}
+
+/** Records money that finance got back outside Deedbook, as an action of its own that `compensates` the duplicate. */
+export async function recordCorrection(caller: Caller, id: string, amount: Money, reference: string): Promise<void> {
+  authorize(caller, "finance:work");
+  const { action } = await duplicateFinding(caller, id);
+  // The same reference is the same correction, however often the form is sent.
+  const actionId = `correction_${keysOf(caller.workspace).digest("content", `${id} ${reference}`)}`;
+  const proposed = {
+    event_id: `${actionId}_proposed`,
+    event_type: "action.proposed",
+    action_id: actionId,
+    trace_id: action.traceId === action.actionId ? undefined : action.traceId,
+    conversation_id: action.conversationId ?? undefined,
+    compensates: action.actionId,
+    actor: { type: "person", id: caller.id },
+    tool: "finance",
+    operation: "recover_duplicate",
+    amount,
+  };
+  const confirmed = {
+    event_id: `${actionId}_confirmed`,
+    event_type: "effect.confirmed",
+    action_id: actionId,
+    external_reference: reference,
+  };
+  // Finance may record this one kind of action, though it holds no right to record events.
+  const { rejected } = await recordEvents(operator(caller.workspace, "system"), [proposed, confirmed]);
+  if (rejected.length > 0) {
+    throw new Refusal(409, "correction_exists", "This case has another correction under that reference. Check it.");
+  }
+}
