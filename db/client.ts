@@ -5,12 +5,6 @@ import { shared } from "@/lib/shared";
 /** A pool, a transaction or a reserved connection. Rows come back in camelCase, with bigint as number. */
 export type Sql = postgres.ISql;
 
-export interface DatabaseOptions {
-  url: string;
-  /** Passed on to the driver, such as `host` for a socket folder or `prepare: false` behind a pooler. */
-  driver?: postgres.Options<Record<string, postgres.PostgresType>>;
-}
-
 interface Clients {
   raw: postgres.Sql;
   /** Commits have their own pool, so that slow reads cannot starve the gate. */
@@ -23,8 +17,11 @@ const state = shared<{ clients?: Clients }>("database", () => ({}));
 
 const wholeNumbers: postgres.PostgresType<number> = { to: 20, from: [20], serialize: String, parse: Number };
 
-export function connectDatabase({ url, driver }: DatabaseOptions): void {
-  const common = { onnotice: () => {}, idle_timeout: 120, connect_timeout: 10, ...driver };
+/** The driver's own pause before reconnecting grows to 20 seconds, which would outlast most outages. */
+const backoff = (attempt: number): number => Math.min(0.02 * 2 ** attempt, 0.5);
+
+export function connectDatabase(url: string): void {
+  const common = { onnotice: () => {}, idle_timeout: 120, connect_timeout: 5, keep_alive: 10, backoff };
   const camel = {
     ...common,
     types: { wholeNumbers },
@@ -46,8 +43,9 @@ export const sql = (): postgres.Sql => clients().raw;
 export const writerPool = (): postgres.Sql => clients().writer;
 export const db = (): PostgresJsDatabase => clients().orm;
 
-export async function closeDatabase(): Promise<void> {
+/** Gives the queries under way this many seconds to finish. */
+export async function closeDatabase(timeout = 5): Promise<void> {
   const open = state.clients;
   state.clients = undefined;
-  if (open) await Promise.all([open.raw, open.writer, open.orm.$client].map((pool) => pool.end({ timeout: 5 })));
+  if (open) await Promise.all([open.raw, open.writer, open.orm.$client].map((pool) => pool.end({ timeout })));
 }

@@ -1,5 +1,5 @@
 import postgres from "postgres";
-import { connectDatabase, type DatabaseOptions, db, sql, writerPool } from "./client";
+import { closeDatabase, connectDatabase } from "./client";
 
 const BEAT_MS = 1000;
 /** Beats, not seconds, so that a process that was itself held up does not blame the database. */
@@ -11,16 +11,16 @@ const MOST_MISSED_BEATS = 8;
  * a COMMIT that is cancelled while it waits for a synchronous standby reports success.
  * Returns how to stop watching.
  */
-export function watchDatabase(options: DatabaseOptions, onSilence: () => void): () => Promise<void> {
-  const connect = () => postgres(options.url, { max: 1, max_lifetime: null, prepare: false });
+export function watchDatabase(url: string, onSilence: () => void): () => Promise<void> {
+  const connect = () => postgres(url, { max: 1, max_lifetime: null, prepare: false });
   let heart = connect();
   let waiting: { beats: number } | undefined;
 
   function replacePools(): void {
-    const silent = [heart, sql(), writerPool(), (db() as unknown as { $client: postgres.Sql }).$client];
+    void heart.end({ timeout: 0 });
+    void closeDatabase(0);
+    connectDatabase(url);
     [heart, waiting] = [connect(), undefined];
-    connectDatabase(options);
-    for (const pool of silent) void pool.end({ timeout: 0 });
     onSilence();
   }
 

@@ -11,12 +11,18 @@ import { shared } from "@/lib/shared";
 import { loadConfig } from "./config";
 import { keyringPath, loadKeyring } from "./keyring";
 import { logger } from "./logger";
+import { checkpointAll } from "./proof/checkpoints";
 import { ensureDefaultWorkspace } from "./workspaces";
 
-const state = shared<{ cluster?: Cluster; urls?: DatabaseUrls; stopWatching?: () => Promise<void> }>(
-  "install",
-  () => ({}),
-);
+interface Open {
+  cluster?: Cluster;
+  urls?: DatabaseUrls;
+  stopWatching?: () => Promise<void>;
+  /** The keyring is the database's own, so this process may sign. */
+  ready?: boolean;
+}
+
+const state = shared<Open>("install", () => ({}));
 
 /** Present from just before a restore commits until its erasures are replayed and the gate is closed. */
 export const restoreMarker = (home: string): string => join(home, "restore-unfinished");
@@ -31,9 +37,8 @@ export async function openDatabase(): Promise<string> {
     state.cluster = await Cluster.join(join(home, "postgres"), (err) => logger.error({ err }, "database lost"));
     state.urls = state.cluster.urls();
   }
-  const options = { url: state.urls.app, driver: { keep_alive: 10 } };
-  connectDatabase(options);
-  if (databaseUrl) state.stopWatching = watchDatabase(options, () => logger.warn("database silent; reconnecting"));
+  connectDatabase(state.urls.app);
+  if (databaseUrl) state.stopWatching = watchDatabase(databaseUrl, () => logger.warn("database silent; reconnecting"));
   const [session] = await sql()<[{ role: string; encoding: string }]>`
     select current_user as role, current_setting('server_encoding') as encoding
   `.catch((error: Error & { code?: string }) => {
@@ -79,11 +84,14 @@ export async function openInstall(): Promise<void> {
   if (!(await isMigrated(sql()))) await asOwner((owner) => migrate(owner, appRole));
   await openKeyring(home);
   await ensureDefaultWorkspace();
+  state.ready = true;
 }
 
+/** Signs what this process appended, then lets go of the database. */
 export async function closeInstall(): Promise<void> {
+  if (state.ready) await checkpointAll();
   const { cluster, stopWatching } = state;
-  Object.assign(state, { cluster: undefined, urls: undefined, stopWatching: undefined });
+  Object.assign(state, { ready: false, cluster: undefined, urls: undefined, stopWatching: undefined });
   await stopWatching?.();
   await closeDatabase();
   await cluster?.leave();
