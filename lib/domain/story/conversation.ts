@@ -1,0 +1,115 @@
+import type { FindingKind, MessageRole, State } from "@/sdk/src/contract";
+import { isRead } from "../action";
+import type { LoggedEvent, Time } from "../envelope";
+import { compareEvents } from "../order";
+import { changedText, verdictOf } from "./outcome";
+import { changesIn, type Deed, type Dossier, flagsOn, isMessageFrom, knownTime } from "./record";
+import { type Reply, replyFor } from "./reply";
+import { noteStep } from "./steps";
+import { deedTitle } from "./story";
+
+export interface Message {
+  seq: number;
+  /** A handoff is shown among the messages. */
+  role: MessageRole | "handoff";
+  /** Null once erased. */
+  text: string | null;
+  at: Time | null;
+}
+
+export interface ActionLine {
+  id: string;
+  title: string;
+  state: State;
+  findings: FindingKind[];
+}
+
+/** From one customer message up to the next. */
+export interface Turn {
+  seq: number;
+  traceId: string | null;
+  messages: Message[];
+  changes: ActionLine[];
+  reads: ActionLine[];
+}
+
+/** What the agent said of an action, next to what is confirmed. */
+export interface Comparison extends ActionLine {
+  /** The receipt, or else the agent's next message. Null if there is neither, or once erased. */
+  said: string | null;
+  verdict: string;
+  confirmed: string;
+  reply: Reply;
+}
+
+/** Notes and actions in one order. An action stands where its first event does. */
+export function interleave({ deeds, notes }: Dossier): (LoggedEvent | Deed)[] {
+  const first = (entry: LoggedEvent | Deed): LoggedEvent => (isDeed(entry) ? (entry.events[0] as LoggedEvent) : entry);
+  return [...notes, ...deeds].sort((a, b) => compareEvents(first(a).envelope, first(b).envelope));
+}
+
+export const isDeed = (entry: LoggedEvent | Deed): entry is Deed => "action" in entry;
+
+export const lineOf = (deed: Deed, dossier: Dossier): ActionLine => ({
+  id: deed.id,
+  title: deedTitle(deed),
+  state: deed.action.state,
+  findings: flagsOn(dossier, deed).flatMap(({ kind, status }) => (status === "open" ? [kind] : [])),
+});
+
+function messageOf(event: LoggedEvent, dossier: Dossier): Message | undefined {
+  const { seq, event_type, role = "agent" } = event.envelope;
+  const at = knownTime(event.envelope);
+  if (event_type === "handoff.recorded") return { seq, at, role: "handoff", text: noteStep(event, dossier).text };
+  return event_type === "message.recorded" ? { seq, at, role, text: event.detail?.text ?? null } : undefined;
+}
+
+export function turnsOf(dossier: Dossier): Turn[] {
+  const turns: Turn[] = [];
+  for (const entry of interleave(dossier)) {
+    const message = isDeed(entry) ? undefined : messageOf(entry, dossier);
+    if (!isDeed(entry) && !message) continue;
+    let turn = turns.at(-1);
+    if (!turn || message?.role === "customer") {
+      turn = {
+        seq: isDeed(entry) ? entry.action.firstSeq : entry.envelope.seq,
+        traceId: null,
+        messages: [],
+        changes: [],
+        reads: [],
+      };
+      turns.push(turn);
+    }
+    if (message) turn.messages.push(message);
+    if (!isDeed(entry)) continue;
+    turn.traceId ??= entry.traceId;
+    (isRead(entry.action) ? turn.reads : turn.changes).push(lineOf(entry, dossier));
+  }
+  return turns;
+}
+
+/** The agent's last word on it: its first message after the last attempt or decision, or else the one before that. */
+function saidOf({ events }: Deed, messages: LoggedEvent[]): string | null {
+  const receipt = events.findLast(({ envelope }) => envelope.event_type === "receipt.issued");
+  if (receipt?.detail?.text) return receipt.detail.text;
+  const last = events.findLast(({ envelope }) =>
+    /^(tool\.attempt|approval|policy|action\.proposed)/.test(envelope.event_type),
+  );
+  const after = (event: LoggedEvent | undefined) => (message: LoggedEvent) =>
+    event !== undefined && compareEvents(message.envelope, event.envelope) > 0;
+  return (messages.find(after(last)) ?? messages.findLast(after(events[0])))?.detail?.text ?? null;
+}
+
+/** For the latest `count` actions that are not reads. */
+export function comparisonsOf(dossier: Dossier, count: number): Comparison[] {
+  const messages = dossier.notes.filter((note) => isMessageFrom(note, "agent"));
+  return changesIn(dossier)
+    .slice(-count)
+    .map((deed) => ({
+      ...lineOf(deed, dossier),
+      said: saidOf(deed, messages),
+      verdict: verdictOf(deed, dossier),
+      confirmed: changedText(deed, dossier).join(" "),
+      reply: replyFor(deed, dossier),
+    }));
+}

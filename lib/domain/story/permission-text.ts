@@ -1,0 +1,84 @@
+import type { RefusalCode } from "@/sdk/src/contract";
+import { type Cause, type Envelope, type LoggedEvent, msBetween, type Time } from "../envelope";
+import { formatDuration, spaced } from "../words";
+import { inWords, mentioned, quoted, saying } from "./phrases";
+import { type Dossier, knownTime } from "./record";
+
+/** Staff have names. A reported approver has only the id that the report gave. */
+export function whoDid({ by, approver, source }: Envelope, { names }: Dossier): string {
+  const id = by ?? approver?.id;
+  if (id === undefined || (id.startsWith("~") && !names.has(id))) return "A person";
+  const reported = approver?.role && approver.role !== "approver" ? `${id} (${approver.role})` : id;
+  return source === "reported" ? `A person, ${reported},` : (names.get(id) ?? "A former member");
+}
+
+const DOUBTS: Partial<Record<Cause, string>> = {
+  uncatalogued: "the tool is not in the catalogue",
+  out_of_scope: "the agent does not hold the scope that the tool needs",
+  paused: "the tool was paused",
+  twin: "an action just like it had run or was running",
+  similar_to_denied: "a similar action had just been denied",
+  predecessor: "it follows a request that needed a person",
+};
+
+export function policyText({ envelope, detail }: LoggedEvent): string {
+  const { decision = "approved", cause, policy_rule: rule, approvers = 1, approver_group: group, source } = envelope;
+  const people = `${approvers > 1 ? `${inWords(approvers)} people` : "a person"}${group ? ` in ${group}` : ""}`;
+  const verb = { approved: "allowed it", denied: "denied it", approval_required: `asked for approval by ${people}` }[
+    decision
+  ];
+  const decider = rule ? `The rule ${quoted(rule)}` : "The agent's own policy";
+  if (source === "reported") return saying(`${decider} ${verb}`, detail?.reason);
+  if (cause === "rule") return `${decider} ${verb}.`;
+  if (cause === "rule_failed") return `${decider} could not be evaluated, so the gate ${verb}.`;
+  const byDefault = {
+    approved: "no rule holds this call back",
+    denied: "no rule allows this call",
+    approval_required: "no rule allows this call without one",
+  }[decision];
+  return `The gate ${verb}, because ${(cause && DOUBTS[cause]) ?? byDefault}.`;
+}
+
+export function voteText({ envelope, detail }: LoggedEvent, dossier: Dossier, askedAt: Time | null): string {
+  const at = knownTime(envelope);
+  const waited = at && askedAt && at > askedAt ? ` after ${formatDuration(msBetween(askedAt, at))}` : "";
+  const who = whoDid(envelope, dossier);
+  if (envelope.event_type === "approval.denied") {
+    const category = envelope.reason_category && envelope.reason_category !== "other";
+    return saying(
+      `${who} denied it${waited}${category ? ` (${spaced(envelope.reason_category ?? "")})` : ""}`,
+      detail?.reason,
+    );
+  }
+  const rule =
+    envelope.source === "reported" && envelope.policy_rule ? `, under the rule ${quoted(envelope.policy_rule)}` : "";
+  const twins = envelope.related_keys?.length ? ", having been shown the action like it" : "";
+  return saying(`${who} approved it${waited}${rule}${twins}`, detail?.reason);
+}
+
+export function invalidationText({ envelope, detail }: LoggedEvent, dossier: Dossier): string {
+  if (!envelope.successor_key) return saying("Its approval was made void", detail?.reason);
+  const cause = envelope.code === "edited" ? "An approver edited it" : "Its input changed";
+  return `${cause}, so it was replaced by ${mentioned(dossier.mentions.get(envelope.successor_key))}.`;
+}
+
+const REFUSED_BECAUSE: Record<RefusalCode, string> = {
+  already_completed: "it had already taken effect",
+  attempt_in_progress: "another attempt was under way",
+  check_status_first: "the last one may have taken effect, and a status check had to come first",
+  review_required: "the last one may have taken effect, and a person had to look first",
+  superseded: "the action had been replaced",
+  denied: "the action was not allowed",
+  stopped: "the action had ended",
+  payload_changed: "its input was not the one proposed",
+  approval_pending: "it had not been approved yet",
+  approval_expired: "the approval had expired",
+  possible_duplicate: "an action just like it had run or was running",
+  too_early: "the destination had asked for a pause",
+};
+
+export function refusalText({ source, code = "" }: Envelope): string {
+  const lead = source === "gate" ? "The gate refused an attempt" : "An attempt was refused";
+  if (Object.hasOwn(REFUSED_BECAUSE, code)) return `${lead}, because ${REFUSED_BECAUSE[code as RefusalCode]}.`;
+  return saying(lead, code);
+}

@@ -1,0 +1,69 @@
+import type { FindingKind, Money, Source, State } from "@/sdk/src/contract";
+import { type Action, isRead } from "../action";
+import type { Detail, Envelope, Key, LoggedEvent, Time } from "../envelope";
+import type { FindingStatus } from "../finding-text";
+
+/** An action with all that was logged of it. */
+export interface Deed {
+  id: string;
+  traceId: string;
+  action: Action;
+  /** In the order in which they happened. */
+  events: LoggedEvent[];
+  /** Null when the tool has none, or once erased. */
+  consequence: string | null;
+}
+
+/** An action as another one's story mentions it. It may belong to another trace. */
+export interface Mention {
+  id: string;
+  title: string;
+  state: State;
+  /** Of its first event. */
+  seq: number;
+  source: Source;
+  at: Time | null;
+}
+
+export interface Flag {
+  kind: FindingKind;
+  status: FindingStatus;
+  amount: Money | null;
+  /** The earlier action, when it spans two. */
+  relatedId: string | null;
+}
+
+/** What a trace's or a conversation's sentences are made from. */
+export interface Dossier {
+  /** In the order in which they happened. */
+  deeds: Deed[];
+  /** Messages, handoffs and annotations, in the order in which they happened. */
+  notes: LoggedEvent[];
+  /** Staff names by user id. */
+  names: ReadonlyMap<string, string>;
+  mentions: ReadonlyMap<Key, Mention>;
+  /** By the key of the action that they correct. */
+  corrections: ReadonlyMap<Key, Mention[]>;
+  /** Findings, by the id of their action. */
+  flags: ReadonlyMap<string, Flag[]>;
+}
+
+export const changesIn = (dossier: Dossier): Deed[] => dossier.deeds.filter((deed) => !isRead(deed.action));
+
+/** The findings that the facts still bear out, whether or not a person has dealt with them. */
+export const flagsOn = (dossier: Dossier, deed: Deed): Flag[] =>
+  (dossier.flags.get(deed.id) ?? []).filter((flag) => flag.status !== "cleared");
+
+/** What the first event to say so says. */
+export const firstSaid = <Field extends keyof Detail>(events: LoggedEvent[], field: Field): Detail[Field] =>
+  events.find(({ detail }) => detail?.[field] !== undefined)?.detail?.[field];
+
+export const isErased = ({ envelope, detail }: LoggedEvent): boolean =>
+  detail === null && (envelope.detail_digest !== undefined || envelope.withheld !== undefined);
+
+export const isMessageFrom = ({ envelope }: LoggedEvent, role: Envelope["role"]): boolean =>
+  envelope.event_type === "message.recorded" && envelope.role === role;
+
+/** When it happened. The time at which a report arrived says nothing of that. */
+export const knownTime = (envelope: Envelope): Time | null =>
+  envelope.occurred_at ?? (envelope.source === "reported" ? null : envelope.recorded_at);

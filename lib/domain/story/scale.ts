@@ -1,0 +1,69 @@
+/** Times are in milliseconds. A span with no length is a moment. */
+export interface Span {
+  from: number;
+  to: number;
+  /** Nothing runs during it, so it may be collapsed. It names what was waited for. */
+  wait?: string;
+}
+
+/** A collapsed stretch. `left` and `width` are percentages of the axis. */
+export interface Break {
+  left: number;
+  width: number;
+  ms: number;
+  wait?: string;
+}
+
+export interface Scale {
+  /** Where a time falls, from 0 to 100. */
+  x(time: number): number;
+  breaks: Break[];
+  totalMs: number;
+}
+
+const LEAST_IDLE_MS = 20_000;
+const MOST_BREAKS = 8;
+const BREAK_WIDTH = 5;
+
+/** The longest stretches in which nothing ran and nothing happened, in order. */
+function idleStretches(spans: readonly Span[]): Span[] {
+  const moments = ({ from, to }: Span): Span[] => [from, to].map((time) => ({ from: time, to: time }));
+  const busy = spans.flatMap((span) => (span.wait ? moments(span) : [span])).sort((a, b) => a.from - b.from);
+  const idle: Span[] = [];
+  let reached = busy[0]?.from ?? 0;
+  for (const { from, to } of busy) {
+    if (from - reached >= LEAST_IDLE_MS) idle.push({ from: reached, to: from });
+    reached = Math.max(reached, to);
+  }
+  return idle
+    .sort((a, b) => b.to - b.from - (a.to - a.from))
+    .slice(0, MOST_BREAKS)
+    .sort((a, b) => a.from - b.from)
+    .map((gap) => ({
+      ...gap,
+      wait: spans.find(({ from, to, wait }) => wait && from <= gap.from && to >= gap.to)?.wait,
+    }));
+}
+
+/** An axis on which idle time collapses to short breaks, so that a 40 ms call shows beside a 3 h wait. */
+export function makeScale(spans: readonly Span[]): Scale {
+  const start = spans.reduce((least, { from }) => Math.min(least, from), Infinity);
+  const end = spans.reduce((most, { to }) => Math.max(most, to), -Infinity);
+  const totalMs = Math.max(0, end - start);
+  const gaps = idleStretches(spans);
+  const busyMs = gaps.reduce((left, { from, to }) => left - (to - from), totalMs);
+  const width = busyMs > 0 ? BREAK_WIDTH : 100 / gaps.length;
+  const perMs = busyMs > 0 ? (100 - gaps.length * width) / busyMs : 0;
+
+  function x(time: number): number {
+    if (totalMs === 0) return 0;
+    let [place, since] = [0, start];
+    for (const { from, to } of gaps) {
+      if (time <= from) break;
+      place += (from - since) * perMs + width * Math.min(1, (time - from) / (to - from));
+      since = Math.min(time, to);
+    }
+    return Math.min(100, Math.max(0, place + (time - since) * perMs));
+  }
+  return { x, totalMs, breaks: gaps.map(({ from, to, wait }) => ({ left: x(from), width, ms: to - from, wait })) };
+}

@@ -1,0 +1,230 @@
+import type { Source } from "@/sdk/src/contract";
+import type { Envelope, LoggedEvent, Time } from "../envelope";
+import { capitalize, spaced, toolName } from "../words";
+import { attemptText, spanOf, type Try, triesOf } from "./attempt-text";
+import { invalidationText, policyText, refusalText, voteText, whoDid } from "./permission-text";
+import { agentName, mentioned, nounOf, saying } from "./phrases";
+import { type Deed, type Dossier, isErased, knownTime } from "./record";
+
+export type Phase = "intent" | "decision" | "attempt" | "check" | "effect" | "receipt" | "message" | "handoff" | "note";
+
+/** `doubt` is pending or unknown, `fault` is failed or refused, and `proof` is confirmed from outside. */
+export type Mood = "plain" | "waiting" | "doubt" | "fault" | "proof";
+
+/** One thing that happened, in a sentence. An attempt's start and finish are one step. */
+export interface Step {
+  phase: Phase;
+  mood: Mood;
+  text: string;
+  source: Source;
+  /** The events behind it. */
+  seqs: number[];
+  /** Null when no time was recorded. */
+  at: Time | null;
+  /** When a step that lasts ended. Null while it is open. */
+  until?: Time | null;
+  /** Another action that it speaks of. */
+  see?: string;
+}
+
+type Told = Pick<Step, "phase" | "text"> & Partial<Step>;
+
+const toStep = ({ envelope }: LoggedEvent, told: Told): Step => ({
+  mood: "plain",
+  source: envelope.source,
+  seqs: [envelope.seq],
+  at: knownTime(envelope),
+  ...told,
+});
+
+function proposalStep({ action }: Deed, dossier: Dossier): Told {
+  const { supersedesKey, compensatesKey } = action;
+  const other = dossier.mentions.get(compensatesKey ?? supersedesKey ?? "");
+  const link =
+    (compensatesKey && `, to correct ${mentioned(other)}`) ||
+    (supersedesKey && `, in place of ${mentioned(other)}`) ||
+    "";
+  const agent = agentName(action.agent);
+  return {
+    phase: "intent",
+    text: `The agent${agent ? ` ${agent}` : ""} proposed a call to ${toolName(action)}${link}.`,
+    see: other?.id,
+  };
+}
+
+function attemptStep(one: Try, deed: Deed): Told {
+  const span = spanOf(one);
+  const { result = "pending", source } = one.attempt;
+  const unclear = result === "pending" || result === "timeout_unknown";
+  return {
+    phase: "attempt",
+    mood: result === "succeeded" ? "plain" : unclear ? "doubt" : "fault",
+    text: attemptText(one, deed),
+    source,
+    seqs: one.events.map(({ envelope }) => envelope.seq),
+    at: span?.from ?? null,
+    until: span?.to,
+  };
+}
+
+function checkStep({ envelope, detail }: LoggedEvent, { action }: Deed, dossier: Dossier): Told {
+  const { status, resolution, external_reference: reference, settles_at, frees } = envelope;
+  const found = reference ? ` (${reference})` : "";
+  const tooSoon = settles_at && !frees ? ", but came too soon to rule it out" : "";
+  const who = envelope.source === "person" ? whoDid(envelope, dossier) : "Someone";
+  const [mood, text] = (
+    {
+      found: ["proof", `A status check found the ${nounOf(action)}${found}`],
+      not_found: ["plain", `A status check found no such ${nounOf(action)}${tooSoon}`],
+      unavailable: ["doubt", "A status check got no answer either"],
+      happened: ["proof", `${who} looked, and recorded that it did happen${found}`],
+      did_not_happen: ["plain", `${who} looked, and recorded that it did not happen`],
+    } as const
+  )[status ?? resolution ?? "unavailable"];
+  return { phase: "check", mood, text: saying(text, detail?.reason) };
+}
+
+function effectStep({ envelope, detail }: LoggedEvent, { action }: Deed): Told {
+  const reference = envelope.external_reference;
+  const effect = `${nounOf(action)}${reference ? ` ${reference}` : ""}`;
+  const byProvider = envelope.source === "provider";
+  if (envelope.event_type === "effect.reversed") {
+    const lead = byProvider ? `The provider reversed the ${effect}` : `The ${effect} was reversed`;
+    return { phase: "effect", mood: "fault", text: saying(lead, detail?.reason) };
+  }
+  const index = action.attempts.findIndex(({ key }) => key === envelope.attempt_key);
+  const surprise =
+    action.attempts[index]?.result === "timeout_unknown" ? `, so attempt ${index + 1} had taken effect after all` : "";
+  const lead = byProvider ? `The provider confirmed the ${effect}` : `The ${effect} was confirmed`;
+  return { phase: "effect", mood: "proof", text: saying(lead + surprise, detail?.reason) };
+}
+
+/** What people do to an action's record, as opposed to the action. */
+const STAFF_DEEDS: Partial<Record<Envelope["event_type"], string>> = {
+  "evidence.revealed": "opened its restricted evidence",
+  "contact.revealed": "looked at the customer's contact details",
+  "field.uncovered": "uncovered a masked field",
+  "finding.assigned": "assigned a finding",
+  "finding.noted": "added a note to a finding",
+  "finding.referred": "sent a finding to finance",
+  "finding.resolved": "resolved a finding",
+  "trace.reviewed": "reviewed this trace",
+  "log.exported": "exported this record",
+  "hold.placed": "placed a hold on this record",
+  "hold.released": "released a hold on this record",
+};
+
+function staffStep({ envelope, detail }: LoggedEvent, dossier: Dossier): Told {
+  const did = STAFF_DEEDS[envelope.event_type];
+  const text = did ? `${whoDid(envelope, dossier)} ${did}` : capitalize(spaced(envelope.event_type));
+  return { phase: "note", text: saying(text, detail?.reason) };
+}
+
+const ENDS_A_WAIT = /^(approval\.(granted|denied|expired|invalidated)|policy\.decided)$/;
+
+function decisionStep(event: LoggedEvent, later: () => LoggedEvent[]): Told {
+  const text = policyText(event);
+  const { decision } = event.envelope;
+  if (decision !== "approval_required")
+    return { phase: "decision", mood: decision === "denied" ? "fault" : "plain", text };
+  const answer = later().find(({ envelope }) => ENDS_A_WAIT.test(envelope.event_type));
+  return { phase: "decision", mood: "waiting", text, until: answer ? knownTime(answer.envelope) : null };
+}
+
+/** Everything that happened to an action, in order. */
+export function stepsOf(deed: Deed, dossier: Dossier): Step[] {
+  const tries = triesOf(deed);
+  let askedAt: Time | null = null;
+
+  function tell(event: LoggedEvent, index: number): Told | undefined {
+    const { envelope, detail } = event;
+    const one = tries.get(event);
+    if (one) return one.events[0] === event ? attemptStep(one, deed) : undefined;
+    switch (envelope.event_type) {
+      case "action.proposed":
+        askedAt ??= knownTime(envelope);
+        return proposalStep(deed, dossier);
+      case "policy.decided":
+        askedAt = knownTime(envelope);
+        return decisionStep(event, () => deed.events.slice(index + 1));
+      case "approval.granted":
+        return { phase: "decision", text: voteText(event, dossier, askedAt) };
+      case "approval.denied":
+        return { phase: "decision", mood: "fault", text: voteText(event, dossier, askedAt) };
+      case "approval.withdrawn":
+        return {
+          phase: "decision",
+          text: saying(`${whoDid(envelope, dossier)} withdrew their approval`, detail?.reason),
+        };
+      case "approval.escalated":
+        return { phase: "decision", text: "Nobody had answered, so the request was escalated." };
+      case "approval.expired":
+        return {
+          phase: "decision",
+          text: deed.action.approvalUnused ? "The approval expired unused." : "The time for approval ran out.",
+        };
+      case "approval.invalidated":
+        return {
+          phase: "decision",
+          text: invalidationText(event, dossier),
+          see: dossier.mentions.get(envelope.successor_key ?? "")?.id,
+        };
+      case "action.reopened":
+        return {
+          phase: "decision",
+          text: `${envelope.by ? whoDid(envelope, dossier) : "The agent"} asked for a fresh decision.`,
+        };
+      case "action.classified":
+        return { phase: "note", text: "A later tool catalogue said what kind of call this is." };
+      case "tool.attempt.refused":
+        return { phase: "attempt", mood: "fault", text: refusalText(envelope) };
+      case "status.checked":
+      case "action.resolved":
+        return checkStep(event, deed, dossier);
+      case "effect.confirmed":
+      case "effect.reversed":
+        return effectStep(event, deed);
+      case "receipt.issued": {
+        const reference = envelope.external_reference ? ` for ${envelope.external_reference}` : "";
+        return { phase: "receipt", text: saying(`The customer was given a receipt${reference}`, detail?.text) };
+      }
+      default:
+        return noteText(event, dossier);
+    }
+  }
+
+  return deed.events.flatMap((event, index) => {
+    const told = tell(event, index);
+    return told ? [toStep(event, told)] : [];
+  });
+}
+
+const SPEAKERS = { customer: "The customer wrote", agent: "The agent wrote", operator: "A member of staff wrote" };
+
+function noteText(event: LoggedEvent, dossier: Dossier): Told {
+  const { envelope, detail } = event;
+  const agent = agentName(envelope.agent);
+  switch (envelope.event_type) {
+    case "message.recorded": {
+      const lead = SPEAKERS[envelope.role ?? "agent"];
+      return {
+        phase: "message",
+        text: isErased(event) ? `${lead} a message, since erased.` : saying(lead, detail?.text),
+      };
+    }
+    case "handoff.recorded": {
+      const scopes = envelope.scopes?.length ? `, limited to ${envelope.scopes.join(", ")}` : "";
+      const lead = `The agent${agent ? ` ${agent}` : ""} handed the work to ${agentName(envelope.to_agent) ?? "another agent"}`;
+      return { phase: "handoff", text: saying(lead + scopes, detail?.reason) };
+    }
+    case "trace.annotated": {
+      const model = envelope.agent?.model ? ` on the model ${envelope.agent.model}` : "";
+      return { phase: "note", text: `The agent${agent ? ` ${agent}` : ""} ran${model}.` };
+    }
+    default:
+      return staffStep(event, dossier);
+  }
+}
+
+/** A message, a handoff or another event that belongs to no action. */
+export const noteStep = (event: LoggedEvent, dossier: Dossier): Step => toStep(event, noteText(event, dossier));

@@ -1,0 +1,214 @@
+import type { State } from "@/sdk/src/contract";
+import { isRead } from "../action";
+import type { LoggedEvent } from "../envelope";
+import { FINDING_TITLES } from "../finding-text";
+import { formatCount, listed, plural, toolName } from "../words";
+import { changedText, urgencyOf, verdictOf } from "./outcome";
+import { agentName, inWords, saying, standingOf, times, titleOf } from "./phrases";
+import { changesIn, type Deed, type Dossier, firstSaid, flagsOn, isErased, isMessageFrom } from "./record";
+import { noteStep, type Phase, type Step, stepsOf } from "./steps";
+
+export interface Passage {
+  label: string;
+  sentences: string[];
+}
+
+/** One action's part of the story. */
+export interface Chapter {
+  actionId: string;
+  title: string;
+  state: State;
+  passages: Passage[];
+  /** The outside references that its sentences hold. */
+  references: string[];
+}
+
+/** A trace in plain sentences. They come from the facts alone, so the same log always tells the same story. */
+export interface Story {
+  headline: string;
+  opening: Passage[];
+  chapters: Chapter[];
+  closing: Passage[];
+}
+
+const MOST_CHAPTERS = 12;
+const MOST_SENTENCES = 8;
+const MOST_VERDICTS = 3;
+
+function passage(label: string, all: (string | false | undefined)[]): Passage[] {
+  const sentences = all.filter((one): one is string => Boolean(one));
+  const extra = sentences.length - MOST_SENTENCES;
+  if (extra > 1) sentences.splice(MOST_SENTENCES / 2, extra, `(${formatCount(extra)} more steps are in the timeline.)`);
+  return sentences.length > 0 ? [{ label, sentences }] : [];
+}
+
+export const deedTitle = ({ action, consequence, events }: Deed): string =>
+  titleOf(action, consequence, firstSaid(events, "target"));
+
+function proposedText({ action, events }: Deed, steps: Step[]): (string | false | undefined)[] {
+  const agent = agentName(action.agent);
+  const [request, interpretation] = [firstSaid(events, "request"), firstSaid(events, "interpretation")];
+  const [customer, tenant, principal] = (["customer_id", "tenant_id", "on_behalf_of"] as const).map((field) =>
+    firstSaid(events, field),
+  );
+  const whom = [
+    customer && `for the customer ${customer}`,
+    tenant && `in the tenant ${tenant}`,
+    principal && principal !== customer && `on behalf of ${principal}`,
+  ].filter(Boolean);
+  return [
+    steps.find(({ phase }) => phase === "intent")?.text ??
+      `The agent${agent ? ` ${agent}` : ""} called ${toolName(action)}.`,
+    whom.length > 0 && `It acted ${whom.join(", ")}.`,
+    request && saying("The request was", request),
+    interpretation && saying("The agent took it to mean", interpretation),
+  ];
+}
+
+function undecidedText({ action }: Deed): string {
+  if (action.permission.status === "approved") return "The agent reported that it was approved, but not by whom.";
+  if (isRead(action) || action.verdict === "approved") return "No approval was needed.";
+  if (action.verdict === undefined || action.kind === undefined) return "No decision was recorded.";
+  return `No decision was recorded, though the tool's rules would have ${action.verdict === "denied" ? "denied it" : "asked a person"}.`;
+}
+
+export function chapterOf(deed: Deed, dossier: Dossier): Chapter {
+  const { action } = deed;
+  const steps = stepsOf(deed, dossier);
+  const of = (...phases: Phase[]): string[] =>
+    steps.filter(({ phase }) => phases.includes(phase)).map(({ text }) => text);
+  const decisions = of("decision");
+  const mismatch = action.hashMismatch && !action.gated && "What was sent was not the input that had been approved.";
+  const references = [...action.effects, ...action.attempts, ...action.receipts].flatMap(
+    ({ reference }) => reference ?? [],
+  );
+  return {
+    actionId: deed.id,
+    title: deedTitle(deed),
+    state: action.state,
+    references: [...new Set(references)].slice(0, 50),
+    passages: [
+      ...passage("Proposed", proposedText(deed, steps)),
+      ...passage("Decided", decisions.length > 0 ? decisions : [undecidedText(deed)]),
+      ...passage("Tried", [...of("attempt", "check"), mismatch]),
+      ...passage("Changed", [...of("effect"), ...changedText(deed, dossier)]),
+      ...passage("Receipt", of("receipt")),
+    ],
+  };
+}
+
+function readsText(reads: Deed[]): string[] {
+  if (reads.length === 0) return [];
+  const tools = [...new Set(reads.map(({ action }) => toolName(action)))];
+  const named = tools.length > 4 ? [...tools.slice(0, 3), plural(tools.length - 3, "other tool")] : tools;
+  const agents = [...new Set(reads.flatMap(({ action }) => agentName(action.agent) ?? []))];
+  const unanswered = reads.filter(({ action }) => action.state === "unknown" || action.state === "failed").length;
+  const failures =
+    reads.length === 1 ? " It got no usable answer." : ` No usable answer came to ${inWords(unanswered)} of them.`;
+  const agent = agents.length === 1 ? ` ${agents[0]}` : "";
+  return [
+    `The agent${agent} looked something up ${times(reads.length)}, with ${listed(named)}.${unanswered > 0 ? failures : ""}`,
+  ];
+}
+
+/** The `count` that matter most, in the order in which they happened. */
+function foremost(deeds: Deed[], dossier: Dossier, count: number): Deed[] {
+  const ranked = deeds
+    .map((deed) => ({ deed, urgency: urgencyOf(deed, dossier) }))
+    .sort((a, b) => b.urgency - a.urgency);
+  const chosen = new Set(ranked.slice(0, count).map(({ deed }) => deed));
+  return deeds.filter((deed) => chosen.has(deed));
+}
+
+function tally(deeds: Deed[]): string {
+  const counts = new Map<string, number>();
+  for (const { action } of deeds) counts.set(standingOf(action.state), (counts.get(standingOf(action.state)) ?? 0) + 1);
+  const agreeing = (text: string): string =>
+    text
+      .replace(/^is/, "are")
+      .replace(/^was/, "were")
+      .replace(/^has/, "have")
+      .replace(/^awaits/, "await");
+  return listed([...counts].map(([text, count]) => `${formatCount(count)} ${count === 1 ? text : agreeing(text)}`));
+}
+
+function headlineOf(dossier: Dossier): string {
+  const all = changesIn(dossier);
+  if (all.length === 0) {
+    return dossier.deeds.length > 0
+      ? "The agent only looked things up, and changed nothing."
+      : "The agent took no action.";
+  }
+  // A replaced action is told by its successor.
+  const current = all.filter(({ action }) => action.state !== "superseded");
+  const changes = current.length > 0 ? current : all;
+  const verdicts = changes.slice(0, MOST_VERDICTS).map((deed) => verdictOf(deed, dossier));
+  if (changes.length <= MOST_VERDICTS && new Set(verdicts).size === verdicts.length) return verdicts.join(" ");
+  const worst = foremost(changes, dossier, 1).filter((deed) => urgencyOf(deed, dossier) > 1);
+  return [
+    ...worst.map((deed) => verdictOf(deed, dossier)),
+    `Of ${plural(changes.length, "action")}, ${tally(changes)}.`,
+  ].join(" ");
+}
+
+function caveatsOf({ deeds, notes }: Dossier): (string | false)[] {
+  const events = [...notes, ...deeds.flatMap((deed) => deed.events)];
+  const reported = deeds.filter(({ action }) => !action.gated).length;
+  const untimed = events.some(({ envelope }) => envelope.source === "reported" && !envelope.occurred_at);
+  return [
+    reported > 0 &&
+      `${reported === deeds.length ? "This" : "Part of this"} was reported afterwards, and did not pass through the gate.`,
+    untimed && "Not every time was recorded, so some steps have only their order.",
+    events.some(isErased) && "Words and ids have been erased. The states, amounts and references remain.",
+  ];
+}
+
+/** `focusId` names an action that gets a chapter even if it is a read, or one of very many. */
+export function tellStory(dossier: Dossier, focusId?: string): Story {
+  const { deeds, notes } = dossier;
+  const changes = changesIn(dossier);
+  const chosen = new Set(foremost(changes, dossier, MOST_CHAPTERS));
+  const told = deeds.filter((deed) => chosen.has(deed) || deed.id === focusId);
+  const untold = changes.filter((deed) => !chosen.has(deed) && deed.id !== focusId);
+  const textOf = (event: LoggedEvent): string => noteStep(event, dossier).text;
+  const asked = notes.filter((note) => isMessageFrom(note, "customer") || isMessageFrom(note, "operator"));
+  const handoffs = notes.filter(({ envelope }) => envelope.event_type === "handoff.recorded");
+  const answer = notes.findLast((note) => isMessageFrom(note, "agent"));
+  return {
+    headline: headlineOf(dossier),
+    opening: [
+      ...passage("Asked", asked.map(textOf)),
+      ...passage("Looked up", readsText(deeds.filter(({ action }) => isRead(action)))),
+      ...passage("Handed over", handoffs.map(textOf)),
+    ],
+    chapters: told.map((deed) => chapterOf(deed, dossier)),
+    closing: [
+      ...passage("Also", [
+        untold.length > 0 && `The timeline holds ${plural(untold.length, "more action")}: ${tally(untold)}.`,
+      ]),
+      ...passage("Answered", [answer && textOf(answer)]),
+      ...passage("Record", caveatsOf(dossier)),
+    ],
+  };
+}
+
+/** The story for a terminal or an API client. No control character that an agent sent survives in it. */
+export function storyText(dossier: Dossier, focusId?: string): string {
+  const { headline, opening, chapters, closing } = tellStory(dossier, focusId);
+  const lines = (passages: Passage[], indent = ""): string[] =>
+    passages.map(({ label, sentences }) => `${indent}${label}: ${sentences.join(" ")}`);
+  const findings = dossier.deeds.flatMap((deed) =>
+    flagsOn(dossier, deed).map(({ kind, status }) => `${FINDING_TITLES[kind]} (${kind}, ${status}).`),
+  );
+  const blocks = [
+    [headline],
+    lines(opening),
+    ...chapters.map(({ title, actionId, state, passages }) => [
+      `${title} (${actionId}, ${state})`,
+      ...lines(passages, "  "),
+    ]),
+    lines([...closing, ...passage("Findings", [...new Set(findings)])]),
+  ];
+  const clean = (line: string): string => line.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, " ");
+  return blocks.flatMap((block) => (block.length > 0 ? [block.map(clean).join("\n")] : [])).join("\n\n");
+}
