@@ -1,6 +1,6 @@
 import { resultOfError } from "@/lib/domain/results";
-import type { Json, JsonObject, ReportedEvent } from "@/sdk/src/contract";
-import { isJsonObject, parseStructure } from "@/sdk/src/json";
+import { type Json, type JsonObject, LIMITS, type ReportedEvent } from "@/sdk/src/contract";
+import { isJsonObject, nestsDeeperThan, parseStructure } from "@/sdk/src/json";
 
 /** A record that cannot be read. The message says why, and never repeats the record's content. */
 export class Unreadable extends Error {
@@ -33,11 +33,15 @@ export function timeIn(value: Json | undefined): string | undefined {
   return timeAt(value < SECONDS_UNTIL ? value * 1000 : value) ?? String(value);
 }
 
+/** Empty past the nesting limit, where writing it out could overflow the stack. The server refuses such a value. */
+export const jsonTextOf = (value: Json): string =>
+  nestsDeeperThan(value, LIMITS.nesting) ? "" : JSON.stringify(value);
+
 export type Outcome = Pick<ReportedEvent, "result" | "output" | "error">;
 
 /** What a tool's reply says of the call. The server also applies the catalogue's `error_when`. */
 export function outcomeOf(reply: Json | undefined, flaggedAsError: boolean): Outcome {
   const failed = flaggedAsError || (typeof reply === "string" && /^\s*Error/.test(reply));
   if (!failed) return { result: "succeeded", output: reply };
-  return { result: resultOfError(typeof reply === "string" ? reply : JSON.stringify(reply ?? "")), error: reply };
+  return { result: resultOfError(typeof reply === "string" ? reply : jsonTextOf(reply ?? "")), error: reply };
 }

@@ -104,7 +104,7 @@ interface Place extends Pick<LookupItem, "tool" | "operation" | "state" | "conse
 }
 
 /** An event may not know its own trace or conversation. The read tables do. */
-function placesOf(workspace: Workspace, hits: readonly Hit[]): Promise<Place[]> {
+function placesOf(hits: readonly Hit[]): Promise<Place[]> {
   const keys = hits.map((hit) => ({ a: hit.actionKey, t: hit.traceKey, c: hit.conversationKey }));
   return sql()<Place[]>`
     select a.action_id, a.tool, a.operation, a.state, a.consequence, t.key as trace_key, t.trace_id,
@@ -160,6 +160,6 @@ export async function lookup(caller: Caller, q: string, limit = 50): Promise<Loo
   if (lag > 0 && lag <= LAG_WORTH_WAITING_FOR) await catchUp(workspace);
   const hits = (await Promise.all([exactHits(workspace, query, limit), indexedHits(workspace, query, limit)])).flat();
   if (hits.length === 0) return [];
-  const places = await placesOf(workspace, hits);
+  const places = await placesOf(hits);
   return distinct(hits.map((hit, index) => itemOf(hit, places[index] as Place))).slice(0, limit);
 }

@@ -1,12 +1,12 @@
 import { hash } from "node:crypto";
-import { type Json, type JsonObject, LIMITS, type ReportedEvent } from "@/sdk/src/contract";
-import { isJsonObject, nestsDeeperThan, parseJson } from "@/sdk/src/json";
+import type { Json, JsonObject, ReportedEvent } from "@/sdk/src/contract";
+import { isJsonObject, parseJson } from "@/sdk/src/json";
 import { isAuditRecord, readAuditRecord } from "../audit-record";
 import { readJaegerSpan } from "../otlp/jaeger";
 import { readOtlpSpan } from "../otlp/otlp";
 import type { Span } from "../otlp/span";
 import { isTranscript, readTranscript } from "../transcripts/transcript";
-import { objectIn, Unreadable } from "../values";
+import { jsonTextOf, objectIn, Unreadable } from "../values";
 import { LIST_KEYS } from "./lists";
 import type { Piece } from "./splitter";
 
@@ -35,6 +35,9 @@ const isSpan = (record: JsonObject): boolean =>
 const isRecord = (value: JsonObject): boolean =>
   "event_type" in value || isAuditRecord(value) || isTranscript(value) || isSpan(value);
 
+const isEmptyOtlpGroup = (keys: string[]): boolean =>
+  keys.length > 0 && keys.every((key) => /^(?:resource|scope|schema_?url)$/i.test(key));
+
 /** The records inside `{"events": […]}`, an export request, and the like. */
 function unwrap(value: Json, depth = 0): Json[] {
   if (!isJsonObject(value) || isRecord(value) || depth > DEEPEST_WRAPPER) return [value];
@@ -42,8 +45,7 @@ function unwrap(value: Json, depth = 0): Json[] {
   const wrapper = { ...objectIn(value.trace ?? value.result), ...value };
   const list = LIST_KEYS.map((key) => wrapper[key]).find(Array.isArray);
   if (list) return list.flatMap((item) => unwrap(item, depth + 1));
-  const isEmptyOtlpGroup = isJsonObject(value.resource ?? value.scope);
-  return isEmptyOtlpGroup ? [] : [value];
+  return isEmptyOtlpGroup(Object.keys(value)) ? [] : [value];
 }
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
@@ -108,8 +110,8 @@ export class RecordReader {
 
   /** An event with neither id nor time is named after itself and those like it before, so that a second import skips it. */
   #named(event: JsonObject): JsonObject {
-    if (event.event_id || event.occurred_at || nestsDeeperThan(event, LIMITS.nesting)) return event;
-    this.#unnamedSoFar = hash("sha256", this.#unnamedSoFar + JSON.stringify(event), "base64url").slice(0, 22);
+    if (event.event_id || event.occurred_at) return event;
+    this.#unnamedSoFar = hash("sha256", this.#unnamedSoFar + jsonTextOf(event), "base64url").slice(0, 22);
     return { ...event, event_id: `file:${this.#unnamedSoFar}` };
   }
 }

@@ -1,4 +1,3 @@
-import { resultOfError } from "@/lib/domain/results";
 import type { Json } from "@/sdk/src/contract";
 import { isJsonObject } from "@/sdk/src/json";
 import { idIn, type Outcome, objectIn, outcomeOf, payloadIn } from "../values";
@@ -53,6 +52,7 @@ const CONTEXT = new Map(
   }).flatMap(([fact, names]) => names.map((name, rank) => [name, { fact: fact as keyof Context, rank }] as const)),
 );
 
+const RATE_LIMIT = /rate[\s_-]?limit|too many requests|^429\b/i;
 const WITHHELD = ["__REDACTED__", "<not specified>"];
 /** ADK's summary of parallel calls, and Pydantic AI's way of returning the answer. */
 const NOT_TOOLS = ["(merged tools)", "final_result"];
@@ -120,14 +120,21 @@ function outcomeOfSpan(span: Span, output: Json | undefined): Outcome {
   if (!span.failed && !span.attributes.get("error.type")) {
     return flagged ? outcomeOf(output, true) : { result: "succeeded", output };
   }
-  const said = new Set([...ERROR.map((name) => idIn(span.attributes.get(name))), span.statusMessage]);
-  const error = [...said].filter(Boolean).join(": ");
-  const allSaid = `${error} ${typeof output === "string" ? output : ""}`.trim();
+  const causes = [
+    ...new Set(
+      [...ERROR.map((name) => span.attributes.get(name)), span.statusMessage].flatMap((said) => idIn(said) ?? []),
+    ),
+  ];
   // An error that gives no cause does not show that nothing happened.
-  if (allSaid === "" && output === undefined) return { result: "timeout_unknown", error: "The span gives no cause." };
-  const result = resultOfError(allSaid);
-  const limited = result === "rejected" && /rate[\s_-]?limit|too many requests|^429\b/i.test(error);
-  return { result: limited ? "rate_limited" : result, error: error || undefined, output };
+  if (causes.length === 0) {
+    return output === undefined
+      ? { result: "timeout_unknown", error: "The span gives no cause." }
+      : outcomeOf(output, true);
+  }
+  const error = causes.join(": ");
+  const mayHaveRun = [...causes, output].some((said) => outcomeOf(said, true).result === "timeout_unknown");
+  if (mayHaveRun) return { result: "timeout_unknown", error, output };
+  return { result: RATE_LIMIT.test(error) ? "rate_limited" : "rejected", error, output };
 }
 
 export interface ToolCall extends Outcome {

@@ -25,19 +25,27 @@ function integerOf(integer: Json): Json {
 }
 
 function unwrap(wrapped: Json | undefined, depth: number): Json {
-  const value = objectIn(wrapped);
-  const plain = value.stringValue ?? value.string_value ?? value.boolValue ?? value.bool_value;
-  if (plain !== undefined && plain !== null) return plain;
-  const integer = value.intValue ?? value.int_value;
-  if (integer !== undefined && integer !== null) return integerOf(integer);
-  const double = value.doubleValue ?? value.double_value;
-  if (double !== undefined && double !== null) return Number.isFinite(double) ? double : (idIn(double) ?? null);
-
   if (depth > LIMITS.nesting) throw new Unreadable(`An attribute is nested more than ${LIMITS.nesting} levels deep.`);
-  const list = value.arrayValue ?? value.array_value;
-  if (list) return objectsIn(objectIn(list).values).map((item) => unwrap(item, depth + 1));
-  const pairs = value.kvlistValue ?? value.kvlist_value;
-  return pairs ? Object.fromEntries(attributesOf(objectIn(pairs).values, new Map(), depth + 1)) : null;
+  // Only its own key says which kind it is: a decoded message inherits a default for each of the others.
+  const wrapper = objectIn(wrapped);
+  const [kind = ""] = Object.keys(wrapper);
+  const value = wrapper[kind] ?? null;
+  switch (kind) {
+    case "intValue":
+    case "int_value":
+      return integerOf(value);
+    case "doubleValue":
+    case "double_value":
+      return Number.isFinite(value) ? value : (idIn(value) ?? null);
+    case "arrayValue":
+    case "array_value":
+      return objectsIn(objectIn(value).values).map((item) => unwrap(item, depth + 1));
+    case "kvlistValue":
+    case "kvlist_value":
+      return Object.fromEntries(attributesOf(objectIn(value).values, new Map(), depth + 1));
+    default:
+      return value;
+  }
 }
 
 function attributesOf(list: Json | undefined, into: Map<string, Json>, depth = 0): Map<string, Json> {

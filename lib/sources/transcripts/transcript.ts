@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { Agent, CommonFields, Json, JsonObject, ReportedEvent } from "@/sdk/src/contract";
 import { isJsonObject } from "@/sdk/src/json";
-import { idIn, objectIn, outcomeOf, timeIn, Unreadable } from "../values";
+import { idIn, jsonTextOf, objectIn, outcomeOf, timeIn, Unreadable } from "../values";
 import { anthropicSteps, hasToolBlocks } from "./anthropic";
 import { CHAT_ROLES, chatSteps } from "./openai-chat";
 import { responsesSteps } from "./openai-responses";
@@ -88,11 +88,9 @@ function agentOf(record: JsonObject, steps: Step[]): Agent | undefined {
 function conversationIdOf(record: JsonObject): string {
   const given = idIn(record.id ?? record.conversation_id);
   if (given) return given;
-  try {
-    return `conv_${digestOf(JSON.stringify(record))}`;
-  } catch {
-    throw new Unreadable("This transcript is nested too deeply to be read.");
-  }
+  const content = jsonTextOf(record);
+  if (content === "") throw new Unreadable("This transcript has no `id`, and is nested too deeply to be given one.");
+  return `conv_${digestOf(content)}`;
 }
 
 /** One conversation, in the format of OpenAI chat, OpenAI Responses or Anthropic. */

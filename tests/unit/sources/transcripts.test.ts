@@ -1,0 +1,159 @@
+import { describe, expect, test } from "vitest";
+import { readTranscript } from "@/lib/sources/transcripts/transcript";
+
+const PROMPT = "You are a careful refund agent.";
+const THOUGHT = "The customer seems upset.";
+const ORDER = { order_id: "10492" };
+
+const user = (content) => ({ role: "user", content });
+const calling = (...calls) => ({
+  role: "assistant",
+  content: null,
+  tool_calls: calls.map(([id, name, input = {}]) => ({
+    id,
+    type: "function",
+    function: { name, arguments: JSON.stringify(input) },
+  })),
+});
+const reply = (id, content) => ({ role: "tool", tool_call_id: id, content });
+const callsOf = (messages) => readTranscript({ id: "c", messages }).events.filter((event) => event.action_id);
+
+const FORMATS = {
+  "OpenAI chat": {
+    messages: [
+      { role: "system", content: PROMPT },
+      user("Refund me"),
+      { ...calling(["1", "refund", ORDER]), reasoning_content: THOUGHT },
+      reply("1", '{"id":"rf_1"}'),
+      { role: "assistant", content: "Done" },
+      user([{ type: "text", text: "Thanks" }]),
+    ],
+  },
+  "OpenAI chat with the old function calls": {
+    messages: [
+      { role: "developer", content: PROMPT },
+      user("Refund me"),
+      { role: "assistant", function_call: { name: "refund", arguments: JSON.stringify(ORDER) } },
+      { role: "function", name: "refund", content: '{"id":"rf_1"}' },
+      { role: "assistant", content: "Done" },
+      user("Thanks"),
+    ],
+  },
+  "OpenAI Responses": {
+    instructions: PROMPT,
+    input: "Refund me",
+    output: [
+      {
+        type: "reasoning",
+        summary: [{ type: "summary_text", text: THOUGHT }],
+        content: [{ type: "reasoning_text", text: THOUGHT }],
+      },
+      { type: "function_call", id: "fc_9", call_id: "1", name: "refund", arguments: JSON.stringify(ORDER) },
+      { type: "function_call_output", call_id: "1", output: [{ type: "input_text", text: '{"id":"rf_1"}' }] },
+      { type: "message", role: "assistant", content: [{ type: "output_text", text: "Done" }] },
+      user([{ type: "input_text", text: "Thanks" }]),
+    ],
+  },
+  Anthropic: {
+    system: [{ type: "text", text: PROMPT }],
+    messages: [
+      user("Refund me"),
+      {
+        role: "assistant",
+        content: [
+          { type: "thinking", thinking: THOUGHT },
+          { type: "tool_use", id: "1", name: "refund", input: ORDER },
+        ],
+      },
+      user([{ type: "tool_result", tool_use_id: "1", status: "running", content: "working" }]),
+      user([{ type: "tool_result", tool_use_id: "1", content: [{ type: "text", text: '{"id":"rf_1"}' }] }]),
+      {
+        role: "assistant",
+        content: [
+          { type: "redacted_thinking", data: THOUGHT },
+          { type: "text", text: "Done" },
+        ],
+      },
+      user("Thanks"),
+    ],
+  },
+};
+
+test.each(Object.entries(FORMATS))("%s gives the conversation, without its prompt or reasoning", (_, record) => {
+  const { events, problems } = readTranscript({ id: "c", model: "m-1", ...record });
+  expect(problems).toEqual([]);
+  expect(events).toMatchObject([
+    { event_id: "c:1", position: 1, trace_id: "c:t1", role: "customer", text: "Refund me", occurred_at: undefined },
+    { action_id: "c:2", trace_id: "c:t1", tool: "refund", input: ORDER, output: { id: "rf_1" }, result: "succeeded" },
+    { event_id: "c:3", trace_id: "c:t1", role: "agent", text: "Done" },
+    { event_id: "c:4", trace_id: "c:t2", role: "customer", text: "Thanks" },
+  ]);
+  expect(events[1].agent).toEqual({ model: "m-1", prompt_version: expect.stringMatching(/^sha256:[\da-f]{16}$/) });
+  expect(JSON.stringify(events)).not.toMatch(/careful|upset/);
+});
+
+describe("results", () => {
+  test.each([
+    ["Error: order not found", "rejected"],
+    ["Error: 503 Service Unavailable", "timeout_unknown"],
+    ["Error: the request timed out", "timeout_unknown"],
+    ["No Error here", "succeeded"],
+    ["", "succeeded"],
+  ])("%j is %s", (content, result) => {
+    expect(callsOf([calling(["1", "refund"]), reply("1", content)])[0].result).toBe(result);
+  });
+
+  test("flags make an error, which is not an output", () => {
+    const calls = callsOf([
+      { role: "assistant", content: [{ type: "tool_use", id: "1", name: "refund", input: {} }] },
+      user([{ type: "tool_result", tool_use_id: "1", is_error: true, content: "card declined" }]),
+      { type: "mcp_call", id: "2", name: "refund", arguments: "{}", output: null, error: "connection reset" },
+    ]);
+    expect(calls.map(({ result, error, output }) => [result, error, output])).toEqual([
+      ["rejected", "card declined", undefined],
+      ["timeout_unknown", "connection reset", undefined],
+    ]);
+  });
+
+  test("reach their own call when ids are reused, even after a call that had none", () => {
+    const calls = callsOf([
+      calling(["1", "a"]),
+      user("Hello?"),
+      calling(["1", "b"], ["1", "c"], ["2", "d"]),
+      reply("2", "for d"),
+      reply("1", "for b"),
+      reply("1", "for c"),
+    ]);
+    expect(calls.map((call) => call.output ?? call.result)).toEqual(["timeout_unknown", "for b", "for c", "for d"]);
+  });
+
+  test("that arrive in a later copy settle the same attempt", () => {
+    const [early] = callsOf([calling(["1", "refund"])]);
+    const [late] = callsOf([calling(["1", "refund"]), reply("1", "ok")]);
+    expect([late.action_id, late.attempt_id]).toEqual([early.action_id, early.attempt_id]);
+    expect(late.event_id).not.toBe(early.event_id);
+  });
+});
+
+test("what cannot be read is named, and the rest is kept", () => {
+  const badArguments = {
+    role: "assistant",
+    tool_calls: [{ id: "1", function: { name: "refund", arguments: '{"a":' } }],
+  };
+  const { events, problems } = readTranscript({
+    id: 7,
+    messages: [{ role: "narrator", content: "x" }, reply("9", "x"), badArguments],
+  });
+  expect(problems).toEqual([/Message 1 needs a role/, /answers no call/].map((cause) => expect.stringMatching(cause)));
+  expect(events).toMatchObject([{ conversation_id: "7", input: '{"a":' }]);
+});
+
+test("a recorded time is kept, and an attachment is only named", () => {
+  const content = [
+    { type: "text", text: "See" },
+    { type: "image_url", image_url: { url: "data:image/png;base64,AAAA" } },
+  ];
+  const [event] = readTranscript({ messages: [{ ...user(content), created_at: 1784106000 }] }).events;
+  expect(event).toMatchObject({ text: "See\n[image]", occurred_at: "2026-07-15T09:00:00.000Z" });
+  expect(event.conversation_id).toMatch(/^conv_[\da-f]{16}$/);
+});
