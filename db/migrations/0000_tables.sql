@@ -212,6 +212,60 @@ CREATE TABLE "tree_nodes" (
 	CONSTRAINT "tree_nodes_workspace_id_level_index_pk" PRIMARY KEY("workspace_id","level","index")
 );
 --> statement-breakpoint
+CREATE TABLE "announced_findings" (
+	"destination_id" text COLLATE "C" NOT NULL,
+	"finding_key" text COLLATE "C" NOT NULL,
+	CONSTRAINT "announced_findings_destination_id_finding_key_pk" PRIMARY KEY("destination_id","finding_key")
+);
+--> statement-breakpoint
+CREATE TABLE "deliveries" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"workspace_id" integer NOT NULL,
+	"destination_id" text COLLATE "C" NOT NULL,
+	"type" text NOT NULL,
+	"seq" bigint NOT NULL,
+	"count" integer NOT NULL,
+	"action_keys" text[] NOT NULL,
+	"finding_keys" text[] NOT NULL,
+	"recipient" text,
+	"status" text COLLATE "C" DEFAULT 'pending' NOT NULL,
+	"tries" integer DEFAULT 0 NOT NULL,
+	"due_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
+	"left_at" timestamp (3) with time zone,
+	"problem" text,
+	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "destinations" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"workspace_id" integer NOT NULL,
+	"channel" text NOT NULL,
+	"name" text NOT NULL,
+	"region" text NOT NULL,
+	"topics" text[] NOT NULL,
+	"fields" text[] NOT NULL,
+	"approver_group" text,
+	"recipients" text[] NOT NULL,
+	"host" text,
+	"sealed" bytea,
+	"cursor" bigint NOT NULL,
+	"findings_cursor" bigint NOT NULL,
+	"findings_checked_at" timestamp (3) with time zone,
+	"streamed_from" bigint,
+	"streamed_to" bigint,
+	"stopped_at" timestamp (3) with time zone,
+	"removed_at" timestamp (3) with time zone,
+	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "escalations" (
+	"workspace_id" integer NOT NULL,
+	"seq" bigint NOT NULL,
+	"action_key" text COLLATE "C" NOT NULL,
+	"due_at" timestamp (3) with time zone NOT NULL,
+	CONSTRAINT "escalations_workspace_id_seq_pk" PRIMARY KEY("workspace_id","seq")
+);
+--> statement-breakpoint
 CREATE TABLE "checkpoints" (
 	"workspace_id" integer PRIMARY KEY NOT NULL,
 	"size" bigint NOT NULL,
@@ -306,6 +360,7 @@ CREATE TABLE "traces" (
 	"agent_id" text COLLATE "C",
 	"agent_version" text COLLATE "C",
 	"model" text COLLATE "C",
+	"agent_at" timestamp (3) with time zone,
 	"trace_id" text,
 	CONSTRAINT "traces_key_workspace_id_pk" PRIMARY KEY("key","workspace_id")
 );
@@ -360,6 +415,11 @@ ALTER TABLE "provider_notices" ADD CONSTRAINT "provider_notices_workspace_id_wor
 ALTER TABLE "statement_mappings" ADD CONSTRAINT "statement_mappings_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "statement_runs" ADD CONSTRAINT "statement_runs_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "log_heads" ADD CONSTRAINT "log_heads_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "announced_findings" ADD CONSTRAINT "announced_findings_destination_id_destinations_id_fk" FOREIGN KEY ("destination_id") REFERENCES "public"."destinations"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "deliveries" ADD CONSTRAINT "deliveries_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "deliveries" ADD CONSTRAINT "deliveries_destination_id_destinations_id_fk" FOREIGN KEY ("destination_id") REFERENCES "public"."destinations"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "destinations" ADD CONSTRAINT "destinations_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "escalations" ADD CONSTRAINT "escalations_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "checkpoints" ADD CONSTRAINT "checkpoints_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "search_cursors" ADD CONSTRAINT "search_cursors_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "catalogues" ADD CONSTRAINT "catalogues_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -380,6 +440,12 @@ CREATE INDEX "events_of_action" ON "events" USING btree ("action_key") WHERE act
 CREATE INDEX "events_of_trace" ON "events" USING btree ("trace_key") WHERE action_key is null and trace_key is not null;--> statement-breakpoint
 CREATE INDEX "events_of_conversation" ON "events" USING btree ("conversation_key") WHERE action_key is null and conversation_key is not null;--> statement-breakpoint
 CREATE INDEX "events_by_people" ON "events" USING btree ("workspace_id","event_type","seq") WHERE source = 'person';--> statement-breakpoint
+CREATE INDEX "deliveries_due" ON "deliveries" USING btree ("destination_id","due_at") WHERE status = 'pending';--> statement-breakpoint
+CREATE INDEX "deliveries_in_trouble" ON "deliveries" USING btree ("destination_id") WHERE status in ('pending', 'failed') and problem is not null;--> statement-breakpoint
+CREATE INDEX "deliveries_of_stream" ON "deliveries" USING btree ("destination_id") WHERE type = 'log.appended';--> statement-breakpoint
+CREATE INDEX "deliveries_by_time" ON "deliveries" USING btree ("workspace_id","created_at");--> statement-breakpoint
+CREATE INDEX "deliveries_of_action" ON "deliveries" USING gin ("action_keys");--> statement-breakpoint
+CREATE INDEX "destinations_of_workspace" ON "destinations" USING btree ("workspace_id");--> statement-breakpoint
 CREATE INDEX "actions_by_time" ON "actions" USING btree ("workspace_id","at","first_seq");--> statement-breakpoint
 CREATE INDEX "actions_of_trace" ON "actions" USING btree ("trace_key") WHERE trace_key is not null;--> statement-breakpoint
 CREATE INDEX "actions_of_conversation" ON "actions" USING btree ("conversation_key") WHERE conversation_key is not null;--> statement-breakpoint

@@ -89,6 +89,8 @@ export const traces = pgTable(
     agentId: key(),
     agentVersion: key(),
     model: key(),
+    /** The time of the annotation that named the agent. The earliest wins, being the outermost. */
+    agentAt: instant(),
     // detail
     traceId: text(),
   },

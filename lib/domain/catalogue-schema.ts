@@ -14,7 +14,6 @@ const name = z
 const expression = z.string().min(1).max(4000);
 const seconds = z.number().min(0).max(TEN_YEARS_S);
 
-// biome-ignore lint/suspicious/noThenProperty: the catalogue's format names it so
 const rule = z.strictObject({ id: name, when: expression, then: z.enum(RULE_OUTCOMES) });
 
 const amount = z

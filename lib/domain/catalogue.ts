@@ -1,7 +1,8 @@
-import type { Money } from "@/sdk/src/contract";
+import type { Money, Result } from "@/sdk/src/contract";
 import { catalogueSchema, type ToolEntry, type ToolRule } from "./catalogue-schema";
 import { type Call, compileExpression, type Expression } from "./expression";
 import { formatMoney, toMinor } from "./money";
+import { resultOfError } from "./results";
 
 export type { ToolEntry, ToolRule };
 
@@ -11,12 +12,15 @@ export interface Tool {
   rules: (ToolRule & { test: Expression })[];
   /** The `volatile` and `credential` paths of the input. */
   unhashed: string[];
+  /** Whether any of its expressions reads this path. */
+  reads(path: string): boolean;
   target(call: Call): string | undefined;
   customer(call: Call): string | undefined;
   reference(call: Call): string | undefined;
   lookup(call: Call): string[];
   amount(call: Call): Money | undefined;
-  isError(call: Call): boolean;
+  /** What a call that claims success really came to, if its output meets `error_when`. */
+  errorIn(call: Call): Result | undefined;
   consequence(call: Call, target: string | undefined, amount: Money | undefined): string | undefined;
 }
 
@@ -67,6 +71,7 @@ function compileTool(entry: ToolEntry, problems: string[]): Tool {
   const unhashed = Object.entries(entry.fields ?? {})
     .filter(([path, rule]) => path.startsWith("input.") && (rule === "volatile" || rule === "credential"))
     .map(([path]) => path);
+  const read: string[] = [];
   const complain = (where: string, problem: string): void => {
     problems.push(`${toolName(entry)}: ${where} ${problem}`);
   };
@@ -76,7 +81,8 @@ function compileTool(entry: ToolEntry, problems: string[]): Tool {
     if (source === undefined) return nothing;
     try {
       const expression = compileExpression(source);
-      const loose = bound && unhashed.find((path) => expression.reads.some((read) => overlaps(read, path)));
+      read.push(...expression.reads);
+      const loose = bound && unhashed.find((path) => expression.reads.some((one) => overlaps(one, path)));
       if (loose) complain(where, `reads ${loose}, which the hash leaves out, so it could change after approval`);
       return expression;
     } catch (error) {
@@ -88,7 +94,7 @@ function compileTool(entry: ToolEntry, problems: string[]): Tool {
   const rules = (entry.rules ?? []).map((rule, index, all) => {
     const where = `rule "${rule.id}"`;
     const test = compile(where, rule.when, { bound: true });
-    if (test.reads.some((read) => overlaps(read, "output"))) complain(where, "reads output, but runs before the call");
+    if (test.reads.some((one) => overlaps(one, "output"))) complain(where, "reads output, but runs before the call");
     if (all.findIndex(({ id }) => id === rule.id) !== index) complain(where, "has the id of an earlier rule");
     return { ...rule, test };
   });
@@ -112,12 +118,16 @@ function compileTool(entry: ToolEntry, problems: string[]): Tool {
     entry,
     rules,
     unhashed,
+    reads: (path) => read.some((one) => overlaps(one, path)),
     target: (call) => asText(target.evaluate(call)),
     customer: (call) => asText(customer.evaluate(call)),
     reference: (call) => asText(reference.evaluate(call)),
     lookup: (call) => lookup.flatMap((value) => [value.evaluate(call)].flat().flatMap((one) => asText(one) ?? [])),
     amount: (call) => entry.amount && asMoney(quantity.evaluate(call), unit, currency.evaluate(call)),
-    isError: (call) => errorWhen.evaluate(call) === true,
+    errorIn: (call) =>
+      call.output !== undefined && errorWhen.evaluate(call) === true
+        ? resultOfError(JSON.stringify(call.output))
+        : undefined,
     consequence: (call, shownTarget, amount) =>
       entry.consequence?.replace(PLACEHOLDER, (_, name: string) => {
         if (name === "amount") return amount ? formatMoney(amount) : "an unknown amount";

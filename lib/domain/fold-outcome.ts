@@ -93,9 +93,10 @@ function reread(action: Action, event: Envelope): void {
   const attempt = action.attempts.findLast(({ key }) => event.attempt_key === undefined || key === event.attempt_key);
   if (attempt?.result !== "succeeded" || attempt.source === "gate") return;
   const effect = action.effects.find(({ attemptKey }) => attemptKey === attempt.key);
-  if (event.result === "rejected") {
-    attempt.result = "rejected";
-    action.stopped = true;
+  if (event.result === "rejected" || event.result === "timeout_unknown") {
+    attempt.result = event.result;
+    attempt.wasUnknown ||= event.result === "timeout_unknown";
+    action.stopped ||= event.result === "rejected";
     action.effects = action.effects.filter((other) => other !== effect);
   } else if (attempt.reference === undefined) {
     attempt.reference = event.external_reference;

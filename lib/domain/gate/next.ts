@@ -1,6 +1,6 @@
-import type { Next } from "@/sdk/src/contract";
+import { LIMITS, type Next } from "@/sdk/src/contract";
 import { type Action, isInDoubt, isRead, isRunning } from "../action";
-import type { Draft, Time } from "../envelope";
+import { addMs, type Draft, type Time } from "../envelope";
 import { gateEvent } from "./events";
 
 /** An attempt was ruled out only because of its key, and the destination will have dropped that key by `time`. */
@@ -12,6 +12,8 @@ export const backoffUntil = (action: Action): Time => action.attempts.at(-1)?.re
 /** What the executor should do now. */
 export function nextStep(action: Action, now: Time): Next {
   const retryOrWait = backoffUntil(action) > now ? "wait" : "retry";
+  const unlessKeyLapsed = (step: Next): Next =>
+    keyLapsedBy(action, addMs(now, LIMITS.defaultLeaseMs)) ? "check_status" : step;
   switch (action.state) {
     case "completed":
     case "reconciled":
@@ -26,10 +28,10 @@ export function nextStep(action: Action, now: Time): Next {
       return "await_approval";
     case "failed":
       if (action.stopped) return "stop";
-      return keyLapsedBy(action, now) ? "check_status" : retryOrWait;
+      return unlessKeyLapsed(retryOrWait);
     case "approved":
     case "proposed":
-      return "begin";
+      return unlessKeyLapsed("begin");
     default:
       return "stop";
   }

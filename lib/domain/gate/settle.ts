@@ -33,10 +33,10 @@ function whatNotFoundFrees(action: Action, now: Time, { settleS, idempotentForS 
   const settlesAt = addMs(lastEnd, settleS * 1000);
   if (settlesAt <= now) return { frees };
 
-  // The destination counts from the first request that carried the key.
+  // The destination counts from the first request that carried the key, and a retry may be slow to arrive too.
   const [first] = action.attempts;
   const keyHolds =
-    first && open.every(({ source }) => source === "gate") && addMs(startOf(first), idempotentForS * 1000);
+    first && open.every(({ source }) => source === "gate") && addMs(startOf(first), (idempotentForS - settleS) * 1000);
   return keyHolds && keyHolds > now
     ? { frees, frees_until: keyHolds, settles_at: settlesAt }
     : { settles_at: settlesAt };

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Action } from "@/lib/domain/action";
-import type { Draft, Key } from "@/lib/domain/envelope";
+import type { Draft } from "@/lib/domain/envelope";
 import { readFields } from "@/lib/domain/event-schema";
 import { shared } from "@/lib/shared";
 import type { EventType, ReportedEvent, Source } from "@/sdk/src/contract";

@@ -1,18 +1,24 @@
 import { z } from "zod";
-import type { Draft, LoggedEvent } from "@/lib/domain/envelope";
+import { aliasOf, type Draft, type LoggedEvent } from "@/lib/domain/envelope";
 import type { Approver, Vote } from "@/lib/domain/gate/approve";
 import type { Proposal } from "@/lib/domain/gate/propose";
-import { asProposed } from "@/lib/domain/gate/propose";
+import { asProposed, reasonFor } from "@/lib/domain/gate/propose";
 import { canonicalJson } from "@/lib/log/canonical";
-import { type ActionReply, DENIAL_CATEGORIES, type Json, type JsonObject } from "@/sdk/src/contract";
+import {
+  type ActionReply,
+  DENIAL_CATEGORIES,
+  type DenialCategory,
+  type Json,
+  type JsonObject,
+} from "@/sdk/src/contract";
 import { getPath, setPath } from "@/sdk/src/paths";
 import { authorize, type Caller, type PersonCaller } from "../access/caller";
-import { invalid, notFound, Refusal } from "../errors";
+import { invalid, isRefusal, notFound, Refusal } from "../errors";
 import { keysOf } from "../keys";
 import { originalsOf } from "../log/evidence";
-import { loadActions } from "../log/read";
+import { type LoadedAction, loadActions } from "../log/read";
 import { callKeyOf } from "../record/prepare";
-import type { Settings } from "../settings";
+import { type Settings, settingsOf } from "../settings";
 import { authorOf, staffEvent } from "../write/change";
 import { currentTime } from "../write/clock";
 import { probeOf } from "../write/neighbours";
@@ -77,6 +83,20 @@ function edited(caller: Caller, settings: Settings, original: LoggedEvent, input
   return successor;
 }
 
+/** What an edit would come to, so that the approver reads it before it counts. */
+export async function previewEdit(
+  caller: Caller,
+  actionId: string,
+  edits: JsonObject,
+): Promise<{ consequence: string; deniedBecause?: string }> {
+  const { original, input } = await proposedInput(person(caller), actionId);
+  const { draft, policy } = edited(caller, await settingsOf(caller.workspace), original, input, edits);
+  return {
+    consequence: draft.detail?.consequence ?? "",
+    deniedBecause: policy.decision === "denied" ? reasonFor(policy) : undefined,
+  };
+}
+
 /** Approves or denies. With `edits`, the answer is the successor. */
 export async function decide(caller: Caller, actionId: string, body: unknown): Promise<ActionReply> {
   const approver = approverOf(person(caller));
@@ -106,6 +126,30 @@ export async function decide(caller: Caller, actionId: string, body: unknown): P
     const probe = probeOf(asProposed(successor.draft, currentTime()));
     return { key, probe, command: () => ({ type: "edit", key, vote, successor }) };
   });
+}
+
+const DENIALS_AT_ONCE = 200;
+
+/** Denies each that still awaits a decision. An action's hash never changes, so its id says what was on screen. */
+export async function denyAll(
+  caller: Caller,
+  ids: readonly string[],
+  denial: { reason: string; reason_category: DenialCategory },
+): Promise<{ denied: number; skipped: number }> {
+  const keys = [...new Set(ids.map(keysOf(person(caller).workspace).id))];
+  let denied = 0;
+  for (let start = 0; start < keys.length; start += DENIALS_AT_ONCE) {
+    const loaded = await loadActions(caller, keys.slice(start, start + DENIALS_AT_ONCE), { details: false });
+    const denyOne = ({ action: { key, inputHash = "" } }: LoadedAction): Promise<void> =>
+      decide(caller, aliasOf(key), { decision: "denied", input_hash: inputHash, ...denial }).then(
+        () => void denied++,
+        (error) => {
+          if (!isRefusal(error) || error.status === 503) throw error;
+        },
+      );
+    await Promise.all(loaded.map(denyOne));
+  }
+  return { denied, skipped: keys.length - denied };
 }
 
 export function withdraw(caller: Caller, actionId: string, reason?: string): Promise<ActionReply> {

@@ -1,6 +1,7 @@
 import { sql } from "@/db/client";
 import type { Key } from "@/lib/domain/envelope";
 import { applyDeadlines } from "../gate/watch";
+import { isBeingFilled } from "../sample/filling";
 import { currentTime } from "../write/clock";
 import type { Job } from "./job";
 
@@ -10,6 +11,8 @@ const STEP = 200;
 export const job: Job = {
   everyMs: 1000,
   async run(caller, stopping) {
+    // A sample is written with times in the past, which would expire in mid-story.
+    if (await isBeingFilled(caller.workspace)) return;
     for (let more = true; more && !stopping.aborted; ) {
       const due = await sql()<{ key: Key }[]>`
         select key from actions where due_at <= ${currentTime()} and workspace_id + 0 = ${caller.workspace.id}

@@ -189,7 +189,7 @@ export function draftOf(
 
   if (tool) {
     facts.catalogue_version = catalogue.version;
-    if (facts.result === "succeeded" && event.output !== undefined && tool.isError(event)) facts.result = "rejected";
+    if (facts.result === "succeeded") facts.result = tool.errorIn(event) ?? facts.result;
     classify(keys, tool, event, detail, { facts, detail });
   }
   // Reads raise no findings and have no twins, so only the gate needs their hash.

@@ -79,12 +79,17 @@ export async function clientConfig(caller: Caller): Promise<ClientConfig> {
   const { catalogue } = await settingsOf(caller.workspace);
   return {
     digest_key: keysOf(caller.workspace).derive("client digests").toString("base64url"),
-    tools: catalogue.entries.map(({ tool, operation, kind, fields = {}, check }) => ({
-      tool,
-      operation,
-      kind,
-      fields,
-      check,
-    })),
+    tools: catalogue.entries.map(({ tool, operation, kind, fields = {}, check }) => {
+      // A field that the catalogue reads must reach the server, which drops it there.
+      const needed = ([path, rule]: [string, string]): boolean =>
+        rule === "drop" && Boolean(catalogue.find(tool, operation)?.reads(path));
+      return {
+        tool,
+        operation,
+        kind,
+        check,
+        fields: Object.fromEntries(Object.entries(fields).filter((one) => !needed(one))),
+      };
+    }),
   };
 }

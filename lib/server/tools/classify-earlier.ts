@@ -37,7 +37,7 @@ function classification(
     action_key: action.key,
     catalogue_version: catalogue.version,
     attempt_key,
-    result: result === "succeeded" && tool.isError(raw) ? "rejected" : result,
+    result: (result === "succeeded" && tool.errorIn(raw)) || result,
   };
   const detail: Detail = {};
   classify(keys, tool, raw, { input: shownAs("input"), output: shownAs("output") }, { facts, detail });

@@ -36,15 +36,18 @@ export function learnTrace(
     agentId: null,
     agentVersion: null,
     model: null,
+    agentAt: null,
     traceId: detail?.trace_id ?? null,
   };
   if (event.source !== "provider" && startsEarlier(trace, at, timed)) trace = { ...trace, at, timed };
   if (trace.traceId === null && detail?.trace_id) trace = { ...trace, traceId: detail.trace_id };
   if (event.event_type === "trace.annotated" && event.agent) {
     const { id = null, version = null, model = null } = event.agent;
-    const agentId = trace.agentId ?? id;
-    const agentVersion = trace.agentVersion ?? (agentId === id ? version : null);
-    trace = { ...trace, agentId, agentVersion, model: trace.model ?? model };
+    if (id !== null && (trace.agentAt === null || at < trace.agentAt)) {
+      trace = { ...trace, agentId: id, agentAt: at, agentVersion: id === trace.agentId ? trace.agentVersion : null };
+    }
+    if (id === trace.agentId && trace.agentVersion === null && version) trace = { ...trace, agentVersion: version };
+    if (trace.model === null && model) trace = { ...trace, model };
   }
   return withConversation(trace, event.conversation_key);
 }

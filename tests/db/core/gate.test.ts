@@ -330,7 +330,7 @@ describe("finish and check", () => {
     const action = await propose(SMALL);
     await run(action, SMALL, "timeout_unknown");
     expect(await check(action, "not_found")).toMatchObject({ state: "unknown", retry_after_ms: expect.any(Number) });
-    await apply({ idempotent_for_s: 50 });
+    await apply({ idempotent_for_s: 115 });
     expect(await check(action, "not_found")).toMatchObject({ state: "failed", next: "retry" });
     expect((await propose(SMALL)).state).toBe("awaiting_approval");
     expect(await refusal(later(55, () => begin(action, SMALL)))).toBe("check_status_first");

@@ -1,0 +1,63 @@
+"use server";
+
+import { z } from "zod";
+import { action } from "@/app/action";
+import { uncoverField } from "@/lib/server/approvals/card";
+import { INBOX_LIMIT } from "@/lib/server/approvals/inbox";
+import { decide, reopen, resolve, withdraw } from "@/lib/server/gate";
+import { decisionSchema, denyAll, previewEdit } from "@/lib/server/gate/people";
+import { DENIAL_CATEGORIES, type JsonObject, RESOLUTIONS } from "@/sdk/src/contract";
+
+const anAction = z.object({ id: z.string() });
+const reason = z.string("Give a reason.").trim().min(1, "Give a reason.");
+
+// The inbox moves to the next request itself, which renders the page again.
+export const decideRequest = action(
+  "approvals:decide",
+  anAction.extend(decisionSchema.shape),
+  async (caller, { id, ...decision }) => {
+    const { action_id, state } = await decide(caller, id, decision);
+    return { id: action_id, state };
+  },
+  { refreshes: false },
+);
+
+export const previewRequestEdit = action(
+  "approvals:decide",
+  anAction.extend({ edits: decisionSchema.shape.edits.unwrap().unwrap() }),
+  (caller, { id, edits }) => previewEdit(caller, id, edits as JsonObject),
+  { refreshes: false },
+);
+
+export const denyRequests = action(
+  "approvals:decide",
+  z.object({ ids: z.array(z.string()).min(1).max(INBOX_LIMIT), reason_category: z.enum(DENIAL_CATEGORIES), reason }),
+  (caller, { ids, ...denial }) => denyAll(caller, ids, denial),
+);
+
+export const withdrawApproval = action("approvals:decide", anAction, async (caller, { id }) => {
+  await withdraw(caller, id);
+});
+
+export const reopenRequest = action("actions:reopen", anAction, async (caller, { id }) => {
+  await reopen(caller, id);
+});
+
+export const uncover = action(
+  "approvals:decide",
+  anAction.extend({ place: z.array(z.int().min(0)) }),
+  (caller, { id, place }) => uncoverField(caller, id, place),
+  { refreshes: false },
+);
+
+export const resolveUnknown = action(
+  "actions:resolve",
+  anAction.extend({
+    resolution: z.enum(RESOLUTIONS, "Say whether it happened."),
+    reason,
+    external_reference: z.string().trim().optional(),
+  }),
+  async (caller, { id, ...resolution }) => {
+    await resolve(caller, id, resolution);
+  },
+);

@@ -1,0 +1,69 @@
+import { Inbox as InboxIcon } from "lucide-react";
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { currentCaller } from "@/app/session";
+import { ChangeCards } from "@/components/approvals/change-cards";
+import { Inbox } from "@/components/approvals/inbox";
+import { RequestCard } from "@/components/approvals/request-card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { LiveRefresh } from "@/components/ui/live-refresh";
+import { Notice } from "@/components/ui/notice";
+import { PageHeader } from "@/components/ui/page-header";
+import { Tabs } from "@/components/ui/tabs";
+import { can } from "@/lib/server/access/caller";
+import { cardOf } from "@/lib/server/approvals/card";
+import { decidedRequests, waitingRequests } from "@/lib/server/approvals/inbox";
+
+export const metadata: Metadata = { title: "Approvals" };
+
+const EMPTY = {
+  waiting: {
+    title: "Nothing is waiting",
+    description:
+      "When an agent proposes something that needs a person, it appears here at once, the most urgent first.",
+  },
+  decided: { title: "Nothing has been decided yet", description: "The last 100 decisions will be listed here." },
+};
+
+export default async function ApprovalsPage({
+  searchParams,
+}: {
+  searchParams: Promise<Record<string, string | string[] | undefined>>;
+}): Promise<ReactNode> {
+  const caller = await currentCaller("log:read");
+  const query = await searchParams;
+  const view = query.view === "decided" ? "decided" : "waiting";
+  const requests = await (view === "decided" ? decidedRequests(caller) : waitingRequests(caller));
+  const asked = typeof query.action === "string" ? query.action : undefined;
+  const openId = asked ?? requests[0]?.id;
+  const card = openId === undefined ? undefined : await cardOf(caller, openId);
+
+  return (
+    <>
+      <PageHeader title="Approvals">
+        <LiveRefresh />
+      </PageHeader>
+      <ChangeCards caller={caller} />
+      <Tabs
+        label="Requests"
+        tabs={[
+          { href: "/approvals", label: "Waiting", current: view === "waiting" },
+          { href: "/approvals?view=decided", label: "Decided", current: view === "decided" },
+        ]}
+      />
+      <Inbox
+        key={view}
+        view={view}
+        requests={requests}
+        openId={card?.action.action_id}
+        mayDecide={can(caller, "approvals:decide")}
+      >
+        {card && <RequestCard key={card.action.action_id} card={card} />}
+        {!card && asked && (
+          <Notice tone="waiting">This workspace has no such request. Check the link and the workspace.</Notice>
+        )}
+        {!card && !asked && <EmptyState icon={InboxIcon} {...EMPTY[view]} />}
+      </Inbox>
+    </>
+  );
+}

@@ -1,0 +1,110 @@
+"use client";
+
+import { type ReactNode, use, useState } from "react";
+import { decideRequest } from "@/app/(app)/approvals/actions";
+import { ActionForm, Submit } from "@/components/ui/action-form";
+import { Button } from "@/components/ui/button";
+import { Dialog } from "@/components/ui/dialog";
+import { Field, Input } from "@/components/ui/field";
+import { Kbd } from "@/components/ui/kbd";
+import { Notice } from "@/components/ui/notice";
+import type { InputField } from "@/lib/domain/input-fields";
+import { DenialFields } from "./denial-fields";
+import { EditForm } from "./edit-form";
+import { InboxContext } from "./inbox";
+import { useKeys } from "./use-keys";
+
+export interface Request {
+  id: string;
+  inputHash: string;
+  consequence: string;
+  /** Such as "$48.00 refund". */
+  noun: string;
+  twinIds: string[];
+  editable: InputField[];
+}
+
+type Choice = "approve" | "deny" | "edit";
+
+/** The buttons, each of which opens a confirmation: no single key or tap decides. */
+export function DecisionBar({ request }: { request: Request }): ReactNode {
+  const { id, inputHash, consequence, noun, twinIds, editable } = request;
+  const { moveOn, moving } = use(InboxContext);
+  const [choice, setChoice] = useState<Choice>();
+  const choose = (next: Choice) => (): void => setChoice(moving ? undefined : next);
+  useKeys({ a: choose("approve"), r: choose("deny"), e: editable.length > 0 ? choose("edit") : undefined });
+
+  const dialog = (name: Choice) => ({
+    open: choice === name,
+    onOpenChange: () => setChoice(undefined),
+    description: consequence,
+  });
+  function done(said: string, next?: string): void {
+    setChoice(undefined);
+    moveOn(said, next);
+  }
+  const bound = (decision: string): ReactNode => (
+    <>
+      <input type="hidden" name="id" value={id} />
+      <input type="hidden" name="input_hash" value={inputHash} />
+      <input type="hidden" name="decision" value={decision} />
+      {twinIds.map((twin) => (
+        <input key={twin} type="hidden" name="seen[]" value={twin} />
+      ))}
+    </>
+  );
+
+  return (
+    <div className="flex flex-wrap gap-2">
+      <Button variant="primary" size="lg" className="max-sm:flex-1" onClick={choose("approve")}>
+        Approve <Kbd>a</Kbd>
+      </Button>
+      <Button variant="danger" size="lg" className="max-sm:flex-1" onClick={choose("deny")}>
+        Deny <Kbd>r</Kbd>
+      </Button>
+      {editable.length > 0 && (
+        <Button size="lg" className="sm:ml-auto" onClick={choose("edit")}>
+          Edit <Kbd>e</Kbd>
+        </Button>
+      )}
+
+      <Dialog title={`Approve this ${noun}?`} {...dialog("approve")}>
+        <ActionForm
+          action={decideRequest}
+          onSuccess={({ state }) =>
+            done(
+              state === "awaiting_approval"
+                ? `You approved, and one more must: ${consequence}`
+                : `Approved: ${consequence}`,
+            )
+          }
+        >
+          {bound("approved")}
+          {twinIds.length > 0 && (
+            <Notice tone="waiting">
+              An action just like it may already have taken effect. Approving lets both stand.
+            </Notice>
+          )}
+          <Field label="Note (optional)" hint="It goes in the log.">
+            <Input name="reason" maxLength={4000} autoComplete="off" />
+          </Field>
+          <Submit size="lg">Approve {noun}</Submit>
+        </ActionForm>
+      </Dialog>
+
+      <Dialog title={`Deny this ${noun}?`} {...dialog("deny")}>
+        <ActionForm action={decideRequest} onSuccess={() => done(`Denied: ${consequence}`)}>
+          {bound("denied")}
+          <DenialFields category={twinIds.length > 0 ? "duplicate" : undefined} />
+          <Submit variant="danger" size="lg">
+            Deny {noun}
+          </Submit>
+        </ActionForm>
+      </Dialog>
+
+      <Dialog title="Edit and approve" {...dialog("edit")}>
+        <EditForm request={request} onDone={done} />
+      </Dialog>
+    </div>
+  );
+}

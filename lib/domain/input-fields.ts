@@ -1,0 +1,60 @@
+import { type Json, LIMITS } from "@/sdk/src/contract";
+import { isSecret, markedClasses } from "@/sdk/src/redact/index";
+
+/** One line of an approval card. */
+export interface InputField {
+  /** Such as `items.0.sku`. */
+  name: string;
+  /** Its position at each level. Unlike its name, that is the same before and after masking. */
+  place: number[];
+  value: Json;
+  hashed: boolean;
+  /** Evidence holds more of it than is shown. */
+  covered: boolean;
+  editable: boolean;
+}
+
+const membersOf = (value: Json | undefined): [string, Json][] =>
+  typeof value === "object" && value !== null ? Object.entries(value) : [];
+
+/** Every leaf of a redacted input. `unhashed` lists the catalogue's paths that the hash leaves out. */
+export function fieldsOf(input: Json, unhashed: readonly string[] = []): InputField[] {
+  function leaves(value: Json, path: string[], place: number[], rulePath: string): InputField[] {
+    const members = membersOf(value);
+    if (members.length > 0) {
+      const inList = Array.isArray(value);
+      return members.flatMap(([name, member], index) =>
+        leaves(member, [...path, name], [...place, index], inList ? rulePath : `${rulePath}.${name}`),
+      );
+    }
+    const marks = markedClasses([value, ...path]);
+    const cut = typeof value === "string" && Buffer.byteLength(value) >= LIMITS.detailTextBytes;
+    const hashed = !unhashed.some((loose) => `${rulePath}.`.startsWith(`${loose}.`));
+    const addressable = path.length > 0 && path.every((name) => name !== "" && !name.includes("."));
+    const editable = hashed && addressable && marks.length === 0 && !cut && typeof value !== "object";
+    return [
+      {
+        name: path.join(".") || "input",
+        place,
+        value,
+        hashed,
+        covered: cut || marks.some((mark) => !isSecret(mark)),
+        editable,
+      },
+    ];
+  }
+  return leaves(input, [], [], "input");
+}
+
+/** The name and value at a place, if there is one. */
+export function fieldAt(input: Json, place: readonly number[]): { name: string; value: Json } | undefined {
+  const names: string[] = [];
+  let value = input;
+  for (const index of place) {
+    const member = membersOf(value)[index];
+    if (!member) return undefined;
+    names.push(member[0]);
+    value = member[1];
+  }
+  return { name: names.join(".") || "input", value };
+}

@@ -1,0 +1,92 @@
+import { foldAction } from "@/lib/domain/fold";
+import { begin } from "@/lib/domain/gate/begin";
+import { decide } from "@/lib/domain/gate/decide";
+import { lapses } from "@/lib/domain/gate/next";
+
+const EPOCH = Date.UTC(2026, 0, 1);
+
+/** A seeded stream of chances (mulberry32). */
+export function chances(seed: number) {
+  let state = Math.imul(seed, 0x9e3779b1);
+  function next() {
+    state = (state + 0x6d2b79f5) | 0;
+    let t = Math.imul(state ^ (state >>> 15), state | 1);
+    t ^= t + Math.imul(t ^ (t >>> 7), t | 61);
+    return ((t ^ (t >>> 14)) >>> 0) / 2 ** 32;
+  }
+  return {
+    odds: (chance: number) => next() < chance,
+    upTo: (limit: number) => next() * limit,
+    pick: (options) => options[Math.floor(next() * options.length)],
+  };
+}
+
+/** Runs generators that yield how many seconds they sleep, in the order of a simulated clock. */
+export class Clock {
+  seconds = 0;
+  sleepers = [];
+
+  spawn(process, after = 0) {
+    this.sleepers.push({ process, at: this.seconds + after });
+  }
+
+  run() {
+    while (this.sleepers.length > 0) {
+      const sleeper = this.sleepers.reduce((first, other) => (other.at < first.at ? other : first));
+      this.seconds = sleeper.at;
+      const { done, value } = sleeper.process.next();
+      if (done) this.sleepers.splice(this.sleepers.indexOf(sleeper), 1);
+      else sleeper.at += value;
+    }
+  }
+}
+
+/** The real gate over a log in memory. */
+export class Gate {
+  seq = 0;
+  logs = new Map();
+  folded = new Map();
+
+  constructor(
+    readonly clock: Clock,
+    readonly guards,
+  ) {}
+
+  get now() {
+    return new Date(EPOCH + Math.round(this.clock.seconds * 1000)).toISOString();
+  }
+
+  action(key) {
+    if (!this.folded.has(key) && this.logs.has(key)) this.folded.set(key, foldAction(this.logs.get(key)));
+    return this.folded.get(key);
+  }
+
+  around({ key }) {
+    return [...this.logs.keys()].filter((other) => other !== key).map((other) => this.action(other));
+  }
+
+  append(drafts) {
+    for (const { facts } of drafts) {
+      const { now } = this;
+      const log = this.logs.get(facts.action_key) ?? [];
+      log.push({ ...facts, seq: this.seq++, occurred_at: now, recorded_at: now });
+      this.logs.set(facts.action_key, log);
+      this.folded.delete(facts.action_key);
+    }
+  }
+
+  lapse(key) {
+    if (this.logs.has(key)) this.append(lapses(this.action(key), this.now));
+  }
+
+  ask(command) {
+    this.lapse(command.key);
+    const ruling =
+      command.type === "begin"
+        ? begin(this, this.action(command.key), command.request, this.guards)
+        : decide(this, command);
+    this.append(ruling.events);
+    this.lapse(ruling.key);
+    return { refused: ruling.refused, action: this.action(ruling.key) };
+  }
+}

@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import { BEGIN_GUARDS } from "@/lib/domain/gate/begin";
+import { simulate } from "../../simulator/simulate";
+
+const RUNS = Number(process.env.SIMULATOR_RUNS ?? 3000);
+
+function firstFault(options, runs = 20_000) {
+  for (let seed = 1; seed <= runs; seed++) {
+    const [fault] = simulate(seed, options).faults;
+    if (fault) return { seed, fault };
+  }
+}
+
+test(`in ${RUNS} runs no effect is unapproved or doubled, and no action is stuck`, { timeout: 0 }, () => {
+  let paid = 0;
+  for (let seed = 1; seed <= RUNS; seed++) {
+    const { faults, refunds } = simulate(seed);
+    expect(faults, `seed ${seed}`).toEqual([]);
+    paid += Math.sign(refunds);
+  }
+  // A gate that granted nothing would pass the rest.
+  expect(paid / RUNS).toBeGreaterThan(0.5);
+});
+
+test("an action reopened after its key has lapsed is told to check, not to begin", () => {
+  expect(simulate(8692).faults).toEqual([]);
+});
+
+test.each([
+  ["completed", "doubled"],
+  ["inProgress", "doubled"],
+  ["unknown", "doubled"],
+  ["keyLapsed", "doubled"],
+  ["twin", "doubled"],
+  ["payload", "unapproved"],
+  ["approval", "unapproved"],
+  ["stricterPolicy", "unapproved"],
+])("a gate without its %s rule is caught", (rule, fault) => {
+  const { [rule]: removed, ...guards } = BEGIN_GUARDS;
+  expect(removed).toBeDefined();
+  expect(firstFault({ guards })).toMatchObject({ fault });
+});
+
+test("a gate that believes not_found at once is caught", () => {
+  expect(firstFault({ settleS: 0 })).toMatchObject({ fault: "doubled" });
+});
+
+test("a gate that never grants a retry is caught", () => {
+  const never = (_, action) => action.attempts.length > 0 && { code: "too_early" };
+  expect(firstFault({ guards: { ...BEGIN_GUARDS, never } })).toMatchObject({ fault: "stuck" });
+});
