@@ -102,7 +102,10 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
       started,
       successor,
     };
-    if (gate.ask({ type: "begin", key, request }).refused) return true;
+    const { refused } = gate.ask({ type: "begin", key, request });
+    // `next` cannot know that the input has changed, so here the refusal says what to do.
+    if (refused?.code === "check_status_first" && input !== inputs.get(key)) check(key);
+    if (refused) return true;
     checkAllowed(key, input);
     // The grant's reply was lost, and is asked for again.
     if (faulty(0.1) && gate.ask({ type: "begin", key, request }).refused) return true;
@@ -174,7 +177,6 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
       if (next === "begin" || next === "retry") {
         const survived = yield* attempt(key, input, job);
         if (!survived) return clock.spawn(worker(job), upTo(60));
-        if (gate.action(key).attempts.at(-1)?.ruledOut) check(key);
       } else if (next === "check_status") check(key);
       else if (next === "review") yield* resolveByHand(key);
       else if (next === "await_approval") consider(key);

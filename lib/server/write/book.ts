@@ -104,10 +104,15 @@ export class Book implements World {
     return "accepted";
   }
 
-  private isErased({ source, action_key = "", trace_key = "", conversation_key = "" }: Facts): boolean {
-    if (this.erased.size === 0 || source === "gate" || source === "person") return false;
-    const parent = this.set.traces.get(trace_key)?.current?.conversationKey ?? "";
-    return [action_key, trace_key, conversation_key, parent].some((key) => this.erased.has(key));
+  private isErased(facts: Facts): boolean {
+    if (this.erased.size === 0 || facts.source === "person") return false;
+    const keys = [facts.action_key, facts.supersedes_key];
+    // A new request in an erased conversation keeps its detail, or nobody could read what they approve.
+    if (facts.source !== "gate") {
+      const parent = this.set.traces.get(facts.trace_key ?? "")?.current?.conversationKey;
+      keys.push(facts.trace_key, facts.conversation_key, parent ?? undefined);
+    }
+    return keys.some((key) => this.erased.has(key ?? ""));
   }
 
   append(draft: Draft | SealedDraft): Envelope {
@@ -189,17 +194,21 @@ const keysIn = (
 ): Key[] => [...new Set(all.flatMap((facts) => facts[field] ?? []))];
 
 /** Sends its queries at once, so that they travel with the lock. */
-export async function lookUp(set: WorkingSet, all: readonly Facts[]): Promise<Known> {
-  if (all.length === 0) return { seen: [], erased: [] };
+export async function lookUp(set: WorkingSet, all: readonly Facts[], gated: readonly Key[] = []): Promise<Known> {
   const { tx, workspace } = set;
-  const [actions, traces] = [keysIn(all, "action_key"), keysIn(all, "trace_key")];
+  const [actions, traces, dedupe] = [keysIn(all, "action_key"), keysIn(all, "trace_key"), keysIn(all, "dedupe_key")];
+  const named = [...gated, ...actions, ...traces, ...keysIn(all, "conversation_key")];
   const [seen, erased] = await Promise.all([
-    tx<Known["seen"]>`
+    dedupe.length === 0
+      ? []
+      : tx<Known["seen"]>`
       select dedupe_key, substring(envelope from '"content_key":"([^"]+)"') as content_key from events
-      where dedupe_key = any(${keysIn(all, "dedupe_key")}) and workspace_id + 0 = ${workspace.id}`.execute(),
-    tx<Known["erased"]>`
-      select key from erased_keys where exists (select from erased_keys) and workspace_id + 0 = ${workspace.id}
-        and key = any(${[...actions, ...traces, ...keysIn(all, "conversation_key")]})`.execute(),
+      where dedupe_key = any(${dedupe}) and workspace_id + 0 = ${workspace.id}`.execute(),
+    named.length === 0
+      ? []
+      : tx<Known["erased"]>`
+      select key from erased_keys
+      where exists (select from erased_keys) and key = any(${named}) and workspace_id + 0 = ${workspace.id}`.execute(),
     set.load({ actions, traces }),
   ]);
   return { seen, erased };

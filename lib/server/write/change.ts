@@ -1,7 +1,8 @@
 import type { Detail, Draft, Facts } from "@/lib/domain/envelope";
 import type { Json, JsonObject } from "@/sdk/src/contract";
-import { redact } from "@/sdk/src/redact/index";
+import { type Found, redact } from "@/sdk/src/redact/index";
 import type { Caller } from "../access/caller";
+import { keysOf } from "../keys";
 import type { Book } from "./book";
 import { pretendedTime } from "./clock";
 import { asOutage } from "./failures";
@@ -39,11 +40,13 @@ export function staffEvent(
 ): Draft {
   const shown: JsonObject = {};
   const evidence: JsonObject = {};
+  const found: Found = { classes: new Set(), emails: new Set() };
   for (const [field, value] of Object.entries(detail ?? {}) as [string, Json | undefined][]) {
     if (value === undefined) continue;
-    const redacted = redact(value, field);
+    const redacted = redact(value, field, undefined, found);
     shown[field] = redacted.shown;
     if (redacted.shown !== redacted.whole) evidence[field] = redacted.whole;
   }
+  if (found.emails.size > 0) shown.masked_keys = [...found.emails].map(keysOf(caller.workspace).search);
   return { facts: { event_type: type, ...authorOf(caller), ...facts }, detail: shown as Detail, evidence };
 }

@@ -54,7 +54,7 @@ export async function transact<T>(
         select size, frontier, last_recorded_at, settings_version from log_heads
         where workspace_id = ${workspace.id} for no key update`.execute(),
       set.load(needs),
-      lookUp(set, needs.offers ?? []),
+      lookUp(set, needs.offers ?? [], needs.detailed),
     ]);
     if (!head) throw new Error(`Workspace ${workspace.name} has no log.`);
 
