@@ -49,7 +49,8 @@ interface Objection {
 type Guard<C> = (world: World, action: Action, claim: C) => Objection | false | undefined;
 
 const mustCheck = (action: Action): Objection => ({
-  code: action.lastCheck?.status === "unavailable" ? "review_required" : "check_status_first",
+  code:
+    action.state === "unknown" && action.lastCheck?.status === "unavailable" ? "review_required" : "check_status_first",
 });
 
 /** Ends `action` in favour of a new one, which goes to a person if the old one needed one. */
