@@ -4,6 +4,7 @@ import { aliasOf, type Key, type Time } from "@/lib/domain/envelope";
 import { toMinor } from "@/lib/domain/money";
 import type { Money, Result, Source } from "@/sdk/src/contract";
 import { authorize, type Caller, operator } from "../access/caller";
+import type { CsvColumns } from "../csv";
 import { invalid, notFound, Refusal } from "../errors";
 import { findingHistory, type HistoryEntry } from "../findings/history";
 import { type FindingView, getFinding } from "../findings/list";
@@ -84,6 +85,24 @@ async function correctionsOf({ workspace }: Caller, actionKeys: Key[]): Promise<
   const subjects = await subjectsByKey(workspace.id, keys);
   return keys.flatMap((key) => subjects.get(key) ?? []);
 }
+
+/** The parts of a `FindingFilter` that make a finding a case. */
+export const CASES = { kind: "duplicate_effect", finance: true } as const;
+
+export const CASE_COLUMNS: CsvColumns<FindingView> = {
+  case_id: ({ id }) => id,
+  status: ({ status }) => status,
+  time: ({ at }) => new Date(at),
+  excess: ({ amount }) => amount,
+  currency: ({ amount }) => amount?.currency,
+  action_id: ({ action }) => action.actionId,
+  earlier_action_id: ({ related }) => related?.actionId,
+  action: ({ action }) => action.label,
+  references: ({ action, related }) => [...(related?.references ?? []), ...action.references].join(" "),
+  outcome: ({ resolution }) => resolution?.outcome,
+  outcome_amount: ({ resolution }) => resolution?.amount,
+  closed_at: ({ resolution }) => resolution && new Date(resolution.at),
+};
 
 async function duplicateFinding(caller: Caller, id: string): Promise<FindingView> {
   const finding = await getFinding(caller, id);

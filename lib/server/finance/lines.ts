@@ -2,6 +2,7 @@ import { type Line, OUTCOMES, SIDE_OUTCOMES } from "@/lib/domain/matching/model"
 import { authorize, type Caller } from "../access/caller";
 import type { CsvColumns } from "../csv";
 import { type Subject, subjectsByKey } from "../findings/subject";
+import { findingKey } from "../write/project";
 import { type LineView, type PlacedLine, type Run, savedLines } from "./runs";
 
 const PAGE_LINES = 50;
@@ -10,6 +11,7 @@ const EXPORT_LINES = 1000;
 /** A saved line with its action as it reads now, so that erasure shows here too. */
 export interface ShownLine extends PlacedLine {
   action?: Subject;
+  caseId?: string;
 }
 
 export interface LinePage {
@@ -29,8 +31,14 @@ export async function listLines(
   const page = found.slice(0, limit);
   const keys = page.flatMap(({ log }) => log?.actionKey ?? []);
   const actions = await subjectsByKey(caller.workspace.id, keys);
+  const shown = (line: PlacedLine): ShownLine => {
+    const key = line.log?.actionKey ?? "";
+    const hasCase = line.outcome === "duplicate" && !run.draft;
+    const caseId = hasCase ? findingKey(caller.workspace, key, "duplicate_effect") : undefined;
+    return { ...line, action: actions.get(key), caseId };
+  };
   return {
-    lines: page.map((line) => ({ ...line, action: actions.get(line.log?.actionKey ?? "") })),
+    lines: page.map(shown),
     next: found.length > limit ? page.at(-1)?.place : undefined,
   };
 }

@@ -4,14 +4,13 @@ import { type Sql, sql } from "@/db/client";
 import { type Matching, matchRows } from "@/lib/domain/matching/match";
 import type { Pair } from "@/lib/domain/matching/model";
 import { summarize } from "@/lib/domain/matching/totals";
-import { spanOfDays } from "@/lib/domain/zones";
 import { authorize, type Caller } from "../access/caller";
 import { Refusal } from "../errors";
 import { change, staffEvent } from "../write/change";
 import { keepPairs, recordLessons } from "./lessons";
 import { loadLogged } from "./logged-refunds";
 import { deleteRun, findRun, getRun, type Run, savedRows, saveRun } from "./runs";
-import { type FileOptions, keepMapping, type PeriodStatement, readStatementFile, zoneNamed } from "./statement-file";
+import { type FileOptions, keepMapping, type PeriodStatement, periodOf, readStatementFile } from "./statement-file";
 
 const TURN_WAIT_MS = 120_000;
 const TURN_POLL_MS = 200;
@@ -42,7 +41,7 @@ export async function inTurn<T>({ workspace }: Caller, work: (tx: Sql) => Promis
 }
 
 export async function matchStatement(caller: Caller, statement: PeriodStatement, newPairs?: Pair[]): Promise<Matching> {
-  const period = spanOfDays(statement.fromDay, statement.toDay, zoneNamed(statement.timeZone));
+  const period = periodOf(statement);
   const { actions, pairs } = await loadLogged(caller, statement.rows, { period, newPairs });
   return matchRows(statement.rows, actions, pairs, period);
 }

@@ -19,7 +19,8 @@ export interface SavedLine {
   by?: MatchedBy;
   /** The refund that the row is, or is suggested to be. `at` is when it was tried, if the log has no effect. */
   log?: { actionKey: Key; reference?: string; amount?: Money; at: number };
-  suggestion?: { further: boolean; clear: boolean };
+  /** `logged` is false when the log has only an attempt, which the row would settle. */
+  suggestion?: { further: boolean; clear: boolean; logged: boolean };
 }
 
 function toSaved(line: Line): SavedLine {
@@ -30,7 +31,7 @@ function toSaved(line: Line): SavedLine {
     row,
     by,
     log: action && { actionKey: action.key, reference: effect?.reference, amount, at: effect?.at ?? action.at },
-    suggestion: suggestion && { further: suggestion.further, clear: suggestion.clear },
+    suggestion: suggestion && { further: suggestion.further, clear: suggestion.clear, logged: effect !== undefined },
   };
 }
 

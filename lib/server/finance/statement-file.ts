@@ -3,7 +3,7 @@ import { and, eq } from "drizzle-orm";
 import { db } from "@/db/client";
 import { statementMappings } from "@/db/schema/finance";
 import type { ProviderRow } from "@/lib/domain/matching/model";
-import { findZone, isDay, UTC, type Zone } from "@/lib/domain/zones";
+import { findZone, isDay, type Span, spanOfDays, UTC, type Zone } from "@/lib/domain/zones";
 import type { Mapping } from "@/lib/sources/statements/mapping";
 import { type Answers, NeedsAnswer, UnreadableFile } from "@/lib/sources/statements/problems";
 import { readStatement, type Statement } from "@/lib/sources/statements/statement";
@@ -30,6 +30,9 @@ export function zoneNamed(name: string): Zone {
   if (zone) return zone;
   throw invalid(`"${name}" is not a time zone. Give a name such as Europe/Berlin, or an offset such as +02:00.`);
 }
+
+export const periodOf = ({ fromDay, toDay, timeZone }: Pick<Run, "fromDay" | "toDay" | "timeZone">): Span =>
+  spanOfDays(fromDay, toDay, zoneNamed(timeZone));
 
 async function savedMapping({ workspace }: Caller, signature: string): Promise<Mapping | undefined> {
   const [saved] = await db()

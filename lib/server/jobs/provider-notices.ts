@@ -1,5 +1,6 @@
 import { settleDueNotices } from "../finance/notices";
 import { deleteOldDrafts } from "../finance/runs";
+import { deleteStrandedUploads } from "../finance/uploads";
 import type { Job } from "./job";
 
 export const job: Job = {
@@ -7,5 +8,6 @@ export const job: Job = {
   async run(caller, stopping) {
     await settleDueNotices(caller, stopping);
     await deleteOldDrafts(caller);
+    await deleteStrandedUploads();
   },
 };

@@ -1,0 +1,51 @@
+import { Scale } from "lucide-react";
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { currentCaller } from "@/app/session";
+import { RunList } from "@/components/finance/run-list";
+import { StatementUpload } from "@/components/finance/upload";
+import { CodeBlock } from "@/components/ui/code-block";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Notice } from "@/components/ui/notice";
+import { Section } from "@/components/ui/section";
+import { can } from "@/lib/server/access/caller";
+import { staffNames } from "@/lib/server/access/roster";
+import { listRuns } from "@/lib/server/finance/runs";
+
+export const metadata: Metadata = { title: "Finance" };
+
+export default async function StatementsPage(): Promise<ReactNode> {
+  const caller = await currentCaller("finance:read");
+  const runs = await listRuns(caller);
+  const names = await staffNames(
+    caller.workspace,
+    runs.map(({ runBy }) => runBy),
+  );
+  return (
+    <>
+      <Section
+        title="Reconcile a statement"
+        description="You see a dry run first. Nothing goes in the log until you apply it."
+      >
+        {can(caller, "finance:work") ? (
+          <StatementUpload />
+        ) : (
+          <Notice>Your role can read runs. Only finance uploads a statement.</Notice>
+        )}
+      </Section>
+      <Section title="Runs">
+        {runs.length > 0 ? (
+          <RunList runs={runs} names={names} />
+        ) : (
+          <EmptyState
+            icon={Scale}
+            title="No statement yet"
+            description="Upload a month's export from your payment provider, or run:"
+          >
+            <CodeBlock code="deedbook reconcile statement.csv --dry-run" />
+          </EmptyState>
+        )}
+      </Section>
+    </>
+  );
+}

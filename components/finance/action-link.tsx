@@ -1,0 +1,16 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { links } from "@/lib/links";
+
+export function ActionLink({ id }: { id: string }): ReactNode {
+  return (
+    <Link
+      href={links.action(id)}
+      prefetch={false}
+      title={id}
+      className="link inline-block max-w-52 truncate align-bottom font-mono text-xs/6"
+    >
+      {id}
+    </Link>
+  );
+}
