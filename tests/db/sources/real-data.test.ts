@@ -17,7 +17,7 @@ const read = (name) => readFileSync(`${DATA}/${name}`, "utf8");
 await openTestInstall();
 
 describe.skipIf(!present)("133 support conversations", () => {
-  let team, expected, file;
+  let [team, expected, file] = [];
   beforeAll(async () => {
     team = await newWorkspace();
     expected = JSON.parse(read("transcripts/expected.json"));

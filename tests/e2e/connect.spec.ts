@@ -1,0 +1,63 @@
+import { readFileSync } from "node:fs";
+import { casePath } from "../support/cases";
+import { start } from "../support/processes";
+import { expect, expectAccessible, test } from "./fixtures";
+
+const STORIES = readFileSync(casePath("stories.jsonl"), "utf8");
+
+test("an admin makes a key, pastes the lines, and sees the events arrive", async ({ page, signIn }) => {
+  await signIn("admin");
+  await page.goto("/connect");
+  await expect(page.getByText("Waiting for the first event")).toBeVisible();
+  await page.getByRole("button", { name: "Make a key" }).click();
+  const lines = page.locator("pre:visible");
+  await expect(lines).toContainText("Bearer dbk_");
+  await expectAccessible(page);
+
+  const arrivals = page.getByRole("list", { name: "Newest events" });
+  const pasted = await start(["sh", "-c", await lines.innerText()]).done;
+  expect(JSON.parse(pasted.stdout)).toMatchObject({ accepted: 1 });
+  await expect(arrivals).toContainText("get_order");
+
+  await page.getByRole("link", { name: "OpenTelemetry" }).click();
+  await expect(lines).toContainText("Bearer%20dbk_");
+  const example = await start(["sh", "-c", `${await lines.innerText()}\nnode examples/otlp/agent.mjs`]).done;
+  expect(example).toMatchObject({ code: 0, stderr: "" });
+  await expect(arrivals).toContainText("create_refund by billing-support");
+});
+
+test("an upload keeps the good lines and names the bad one, past the size that a form could carry", async ({
+  page,
+  signIn,
+}) => {
+  await signIn("admin");
+  await page.goto("/connect?way=file");
+  const buffer = Buffer.from(`${STORIES}{"cut\n${" ".repeat(12 * 2 ** 20)}\n${STORIES}`);
+  // A file chosen before the page's script has loaded starts nothing.
+  await expect(async () => {
+    await page.getByLabel("Choose files").setInputFiles({ name: "runs.jsonl", mimeType: "text/plain", buffer });
+    await expect(page.getByText("runs.jsonl")).toBeVisible({ timeout: 2000 });
+  }).toPass();
+  await expect(page.getByText("Imported 81 new events, 81 already recorded, 1 rejected.")).toBeVisible();
+  await expect(page.getByText("Line 82: This is not valid JSON")).toBeVisible();
+  await expectAccessible(page);
+});
+
+test("an upload needs an admin, this site and this workspace", async ({ page, signIn, team, baseURL }) => {
+  const upload = async (origin, into = team.workspace.name) =>
+    (
+      await page.request.post(`/connect/upload?into=${into}`, { data: STORIES, headers: origin ? { origin } : {} })
+    ).status();
+  expect(await upload(baseURL)).toBe(401);
+  await signIn("support");
+  expect(await upload(baseURL)).toBe(403);
+  await page.goto("/connect");
+  await expect(page.getByText("Only an admin makes keys")).toBeVisible();
+  await signIn("admin");
+  expect([
+    await upload("https://other.example.com"),
+    await upload(undefined),
+    await upload(baseURL, "default"),
+  ]).toEqual([403, 403, 409]);
+  expect(await upload(baseURL)).toBe(200);
+});
