@@ -13,6 +13,7 @@ export default defineConfig({
         extends: true,
         test: { name: "db", include: ["tests/db/**/*.test.ts"], globalSetup: "tests/support/cluster.ts" },
       },
+      { extends: true, test: { name: "install", include: ["tests/install/*.test.ts"], testTimeout: 900_000 } },
     ],
   },
 });

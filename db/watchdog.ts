@@ -6,8 +6,18 @@ const BEAT_MS = 1000;
 const MOST_MISSED_BEATS = 8;
 
 /**
- * A host that dies says nothing, and TCP takes a quarter of an hour to give up on it. This keeps one connection
- * busy with trivial queries, and replaces every pool when that one falls silent. Timing out each query would not do:
+ * Ends the session of a node that froze while it held a lock which others now wait for. PostgreSQL's own
+ * `idle_in_transaction_session_timeout` does so between statements, but no timeout does in the middle of one.
+ */
+const endFrozenSessions = (sql: postgres.Sql) => sql`
+  select pg_terminate_backend(pid) from pg_stat_activity
+  where usename = current_user and datname = current_database()
+    and state = 'active' and wait_event in ('ClientRead', 'ClientWrite') and state_change < now() - interval '5 seconds'
+    and pid in (select unnest(pg_blocking_pids(pid)) from pg_stat_activity where wait_event_type = 'Lock')`;
+
+/**
+ * A host that dies says nothing, and TCP takes a quarter of an hour to give up on it. This sends a query each
+ * second on a connection of its own, and replaces every pool when that one falls silent. Timing out each query would not do:
  * a COMMIT that is cancelled while it waits for a synchronous standby reports success.
  * Returns how to stop watching.
  */
@@ -32,7 +42,7 @@ export function watchDatabase(url: string, onSilence: () => void): () => Promise
       if (waiting === sent) waiting = undefined;
     };
     waiting = sent;
-    heart`select 1`.then(answered, answered);
+    endFrozenSessions(heart).then(answered, answered);
   }
 
   beat();

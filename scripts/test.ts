@@ -12,7 +12,7 @@ const env = { ...process.env };
 for (const name of Object.keys(env)) if (ownSetting.test(name)) delete env[name];
 env.DEEDBOOK_TEST_BUILT = "1";
 
-const results = ["vitest run", "playwright test"].map((command) =>
+const results = ["vitest run --project unit --project db", "playwright test"].map((command) =>
   spawnSync("npx", command.split(" "), { env, stdio: "inherit" }),
 );
 process.exitCode = results.every(({ status }) => status === 0) ? 0 : 1;

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { SetupError } from "@/lib/setup-error";
 import { installPackage, pathFolders } from "./packages";
 
@@ -33,8 +33,9 @@ function* candidates(): Generator<string> {
 }
 
 function findBinaries(version?: number): string | undefined {
-  for (const folder of candidates()) {
-    if (!folder || !existsSync(join(folder, "initdb"))) continue;
+  for (const candidate of candidates()) {
+    if (!candidate || !existsSync(join(candidate, "initdb"))) continue;
+    const folder = dirname(realpathSync(join(candidate, "initdb")));
     const found = Number(/\d+/.exec(outputOf(join(folder, "postgres"), "--version"))?.[0]);
     if (version ? found === version : found >= OLDEST_VERSION) return folder;
   }

@@ -38,7 +38,7 @@ export async function openDatabase(): Promise<string> {
     state.urls = state.cluster.urls();
   }
   connectDatabase(state.urls.app);
-  if (databaseUrl) state.stopWatching = watchDatabase(databaseUrl, () => logger.warn("database silent; reconnecting"));
+  state.stopWatching = watchDatabase(state.urls.app, () => logger.warn("database silent; reconnecting"));
   const [session] = await sql()<[{ role: string; encoding: string }]>`
     select current_user as role, current_setting('server_encoding') as encoding
   `.catch((error: Error & { code?: string }) => {

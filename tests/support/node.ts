@@ -8,13 +8,13 @@ export class AppNode {
   constructor(
     readonly env: Record<string, string>,
     private readonly command = [...CLI, "serve"],
-    private readonly cwd?: string,
+    private readonly options = {},
   ) {}
 
   async start(withinMs = 120_000) {
     this.env.PORT ??= String(await freePort());
     this.url = `http://127.0.0.1:${this.env.PORT}`;
-    this.process = start(this.command, this.env, this.cwd);
+    this.process = start(this.command, this.env, this.options);
     const { child, output } = this.process;
     await until("the server to start", () => child.exitCode !== null || output.stdout.includes(this.url), withinMs);
     if (child.exitCode !== null) throw new Error(`The server did not start:\n${output.stderr}`);

@@ -11,8 +11,13 @@ export const CLI = process.env.DEEDBOOK_TEST_BUILT
   : [process.execPath, "--import", "tsx", join(packageRoot, "cli/main.ts")];
 
 /** Starts a program. `output` grows as it prints, and `done` resolves when it has ended. */
-export function start([program, ...args]: string[], env = {}, cwd = packageRoot) {
-  const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
+export function start([program, ...args]: string[], env = {}, options = {}) {
+  const child = spawn(program, args, {
+    cwd: packageRoot,
+    env: { ...process.env, ...env },
+    stdio: ["ignore", "pipe", "pipe"],
+    ...options,
+  });
   const output = { stdout: "", stderr: "" };
   child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
   child.stderr.setEncoding("utf8").on("data", (text) => (output.stderr += text));
