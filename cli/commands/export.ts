@@ -1,3 +1,40 @@
-import type { Command } from "../command";
+import { open, rename, rm, writeFile } from "node:fs/promises";
+import { formatCount, plural } from "@/lib/domain/words";
+import { publicKeys } from "@/lib/server/keyring";
+import { exportLog } from "@/lib/server/proof/export";
+import { defineCommand } from "../command";
 
-export const commands: Command[] = [];
+export const commands = [
+  defineCommand({
+    name: "export",
+    summary: "Write the log, a period or one trace to a file that verifies offline",
+    options: {
+      out: { value: "FILE", required: true, help: "where to write the JSON Lines" },
+      trace: { value: "ID", help: "only this trace, or the trace of this action" },
+      from: { value: "WHEN", help: "only what happened from this UTC day, or RFC 3339 time" },
+      to: { value: "WHEN", help: "only what happened up to the end of this UTC day, or before this time" },
+      reason: { value: "TEXT", help: "why, for the auditors' page" },
+    },
+    async run({ options: { out, trace, from, to, reason }, caller, progress }) {
+      const onProgress = (done: number, total: number) =>
+        progress(`Exported ${formatCount(done)} of ${plural(total, "event")}`);
+      // Opened first, so that a path which cannot be written logs no export, and renamed last, so that none is half there.
+      const draft = `${out}.${process.pid}.tmp`;
+      const file = await open(draft, "wx", 0o600);
+      try {
+        const chunks = await exportLog(await caller(), { scope: { trace, from, to }, reason, onProgress });
+        await writeFile(file, chunks);
+        await file.sync();
+        await rename(draft, out);
+        const key = publicKeys().at(-1);
+        return {
+          json: { file: out, events: chunks.events, public_key: key },
+          text: `Exported ${plural(chunks.events, "event")} to ${out}. Anyone can check it with:\n  deedbook verify ${out} --public-key ${key}\nSend the key apart from the file.`,
+        };
+      } finally {
+        await file.close();
+        await rm(draft, { force: true });
+      }
+    },
+  }),
+];

@@ -26,10 +26,14 @@ export class Frontier {
   readonly #peaks: Buffer[] = [];
 
   constructor(size = 0, bytes: Buffer = Buffer.alloc(0)) {
-    const peaks = size.toString(2).replaceAll("0", "").length;
-    if (bytes.length !== peaks * HASH_BYTES) throw new Error(`This is not the edge of a tree of ${size} leaves.`);
+    if (!Frontier.fits(size, bytes)) throw new Error(`This is not the edge of a tree of ${size} leaves.`);
     this.#size = size;
     for (let at = 0; at < bytes.length; at += HASH_BYTES) this.#peaks.push(bytes.subarray(at, at + HASH_BYTES));
+  }
+
+  /** A tree has one peak for each 1 in its size's binary form. */
+  static fits(size: number, bytes: Buffer): boolean {
+    return size >= 0 && bytes.length === size.toString(2).replaceAll("0", "").length * HASH_BYTES;
   }
 
   get size(): number {

@@ -1,3 +1,4 @@
+import { watchLog } from "../proof/watch";
 import type { Job } from "./job";
 
-export const job: Job = { everyMs: 60_000, async run() {} };
+export const job: Job = { everyMs: 2000, everyNode: true, run: ({ workspace }) => watchLog(workspace) };

@@ -3,7 +3,7 @@ import { sql } from "@/db/client";
 import type { LoggedEvent } from "@/lib/domain/envelope";
 import type { JsonObject } from "@/sdk/src/contract";
 import type { Workspace } from "../access/caller";
-import { keyring } from "../keyring";
+import { keyring, reloadKeyring } from "../keyring";
 import { pooledRandom } from "../keys";
 
 // Sealed bytes: the key's place in the keyring (2), a nonce (12), AES-256-GCM text, and its tag (16).
@@ -11,7 +11,7 @@ const HEADER = 14;
 const TAG = 16;
 
 function keyAt(place: number): Buffer {
-  const key = keyring().evidence[place];
+  const key = keyring().evidence[place] ?? reloadKeyring().evidence[place];
   if (!key) throw new Error(`Evidence key ${place} is not in this node's keyring. Copy the current keyring to it.`);
   return Buffer.from(key, "base64url");
 }
