@@ -1,0 +1,280 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Ending, reportOf, runTool, TIMED_OUT, withTimeout } from "./attempt";
+import { inContext, withContext } from "./context";
+import { type ActionReply, type FinishRequest, type Grant, LIMITS } from "./contract";
+import { DeedbookDown, DeedbookError } from "./errors";
+import { derivedId, randomId } from "./ids";
+import type { Link } from "./link";
+import { blocked, type Outcome, outcomeOf, outcomeOfEnding } from "./outcome";
+import { frozenCopy, toJson, withEdits } from "./payload";
+import { askDestination, checkRequest } from "./status-check";
+import { type CallOptions, credentialOf, type Tool } from "./tool";
+import type { ToolName } from "./tool-rules";
+import { actionPath } from "./transport";
+
+const PATIENCE_MS = 10_000;
+const MAX_ATTEMPTS = 3;
+const POLL_MS = 200;
+const FIRST_BACKOFF_MS = 100;
+/** The lease outlasts the timeout by this much at most, so that the attempt's own report arrives first. */
+const LEASE_MARGIN_MS = 2000;
+const LONGEST_POLL_MS = 25_000;
+/** A call takes a handful of steps. This only bounds one that two parties keep undoing. */
+const MAX_STEPS = 1000;
+
+/** The action as a refusal describes it, or the error again if it is not the gate's refusal. */
+function refusedAction(error: unknown): ActionReply {
+  const reply = error instanceof DeedbookError && error.status === 409 ? error.reply : undefined;
+  const action = reply?.code === "payload_changed" ? reply.successor : reply?.action;
+  if (!action) throw error;
+  return action;
+}
+
+/** One call of a guarded tool. It does only what the gate's `next` says, until there is an outcome. */
+export class GatedCall<Input, Output> {
+  /** The gate's latest word. */
+  action: ActionReply | undefined;
+  input: Input;
+  private readonly context;
+  private ending: Ending<Output> | undefined;
+  private attempts = 0;
+  private hasAskedToBegin = false;
+  private hasChecked = false;
+  private patienceMs: number;
+  private readonly waitUntil: number;
+
+  constructor(
+    private readonly link: Link,
+    private readonly tool: Tool<Input, Output>,
+    input: Input,
+    private readonly options: CallOptions,
+  ) {
+    const { callId, waitMs = tool.waitMs ?? 0, signal, ...fields } = options;
+    this.input = frozenCopy(input);
+    this.context = inContext(fields);
+    this.patienceMs = tool.patienceMs ?? PATIENCE_MS;
+    this.waitUntil = Date.now() + waitMs;
+  }
+
+  /** Returns an outcome only if the gate will hear no more of this input. */
+  async propose(actionId = this.options.action_id): Promise<Outcome<Output> | undefined> {
+    await this.link.rules.load();
+    await this.link.outbox.catchUp();
+    try {
+      const readId = actionId ? undefined : this.idIfRead();
+      const request = { ...this.context, ...this.payload() };
+      this.action = await this.post<ActionReply>("/actions", { ...request, action_id: actionId ?? readId });
+      // A read is made again, since its stored result is masked and may be stale.
+      if (readId && this.action.next === "done") {
+        this.action = await this.post("/actions", { ...request, action_id: randomId("act") });
+      }
+      return undefined;
+    } catch (error) {
+      this.action = refusedAction(error);
+      // The id is taken by other input. A status check made with this input would ask about the wrong thing.
+      const { code } = error as DeedbookError;
+      return code === "payload_changed" || code === "superseded" ? undefined : this.refusal(error as DeedbookError);
+    }
+  }
+
+  async resume(actionId: string): Promise<Outcome<Output> | undefined> {
+    const action = await this.link.transport.get<ActionReply>(actionPath(actionId));
+    const { tool, operation = null } = this.tool.name;
+    if (action.tool !== tool || action.operation !== operation) {
+      throw new TypeError(`Action ${actionId} is a call of ${action.tool}, so ${tool} cannot resume it.`);
+    }
+    this.input = withEdits(this.input, action.edits);
+    return this.propose(actionId);
+  }
+
+  async awaitDecision(): Promise<void> {
+    while (this.action?.next === "await_approval" && !this.options.signal?.aborted) {
+      if (!(await this.awaitApproval(this.action))) return;
+    }
+  }
+
+  async run(): Promise<Outcome<Output>> {
+    for (let steps = 0; this.action && steps < MAX_STEPS; steps++) {
+      const outcome = await this.step(this.action);
+      if (outcome) return outcome;
+    }
+    return this.lastKnown();
+  }
+
+  /** From then on, no error may hide how the tool ended. */
+  get hasRun(): boolean {
+    return this.ending !== undefined;
+  }
+
+  /** The best that can be said without the gate. */
+  lastKnown(): Outcome<Output> {
+    const { action, ending } = this;
+    if (!action) return blocked(undefined);
+    if (ending) return outcomeOfEnding(action, ending);
+    const wouldRun = action.next === "begin" || action.next === "retry";
+    return wouldRun ? blocked(action.action_id) : outcomeOf(action);
+  }
+
+  private async step(action: ActionReply): Promise<Outcome<Output> | undefined> {
+    if (action.state === "superseded") return this.followEdit(action);
+    const isRepeat = action.next === "done" || action.state === "started";
+    // A repeat asks too, so that the gate's refusal shows in the trace.
+    if (isRepeat && !this.hasAskedToBegin) return this.attempt(action);
+    if (this.options.signal?.aborted) return outcomeOf(action, this.ending);
+
+    let goesOn = false;
+    if (action.next === "await_approval") goesOn = await this.awaitApproval(action);
+    else if (action.next === "check_status" || action.next === "review") goesOn = await this.checkStatus(action);
+    else if (action.state === "started") goesOn = await this.pauseThenLook(action, POLL_MS);
+    else if (
+      action.next !== "done" &&
+      action.next !== "stop" &&
+      this.attempts < (this.tool.maxAttempts ?? MAX_ATTEMPTS)
+    ) {
+      const backoffMs = action.retry_after_ms ?? (this.attempts > 0 ? FIRST_BACKOFF_MS * 2 ** (this.attempts - 1) : 0);
+      if (await this.pause(backoffMs)) return this.attempt(action);
+    }
+    return goesOn ? undefined : outcomeOf(this.action ?? action, this.ending);
+  }
+
+  /** Only an approver's edit is followed: any other successor holds somebody else's input. */
+  private async followEdit(action: ActionReply): Promise<Outcome<Output> | undefined> {
+    const id = action.successor_id;
+    const successor = id ? await this.link.transport.get<ActionReply>(actionPath(id)) : undefined;
+    return id && successor?.edits ? this.resume(id) : outcomeOf(action);
+  }
+
+  private async awaitApproval({ action_id }: ActionReply): Promise<boolean> {
+    const waitMs = Math.min(this.waitUntil - Date.now(), LONGEST_POLL_MS);
+    if (waitMs <= 0) return false;
+    const path = actionPath(action_id, `?wait=${waitMs / 1000}`);
+    try {
+      this.action = await this.link.transport.get<ActionReply>(path, { waitMs, signal: this.options.signal });
+    } catch (error) {
+      // A person may take longer than a restart of Deedbook does.
+      if (!(error instanceof DeedbookDown)) throw error;
+    }
+    if (this.action?.next === "await_approval") await sleep(POLL_MS);
+    return true;
+  }
+
+  private async attempt(action: ActionReply): Promise<Outcome<Output> | undefined> {
+    const { timeoutMs = LIMITS.defaultLeaseMs, destination } = this.tool;
+    const leaseMs = Math.min(timeoutMs + Math.min(timeoutMs, LEASE_MARGIN_MS), LIMITS.maxLeaseMs);
+    const request = {
+      attempt_id: randomId("att"),
+      timeout_ms: leaseMs,
+      destination,
+      credential_id: credentialOf(this.tool),
+    };
+    const askedAt = Date.now();
+    this.hasAskedToBegin = true;
+    let grant: Grant;
+    try {
+      grant = await this.post(actionPath(action.action_id, "/attempts"), {
+        ...this.who(),
+        ...request,
+        ...this.payload(),
+      });
+    } catch (error) {
+      if (error instanceof DeedbookDown && action.next === "done") return outcomeOf(action);
+      this.action = refusedAction(error);
+      const isFinal = (error as DeedbookError).code === "denied";
+      return isFinal ? this.refusal(error as DeedbookError) : undefined;
+    }
+
+    this.attempts++;
+    this.hasChecked = false;
+    this.ending = await this.execute(grant, Math.min(timeoutMs, askedAt + leaseMs - Date.now()));
+    const finished = await this.finish(action, grant.attempt_id, reportOf(this.ending));
+    this.action = finished ?? action;
+    return finished ? undefined : outcomeOfEnding(action, this.ending);
+  }
+
+  private async execute(grant: Grant, timeoutMs: number): Promise<Ending<Output>> {
+    const ended = (result: "not_accepted" | "timeout_unknown", error: string) => ({
+      error,
+      verdict: { result, error },
+    });
+    if (timeoutMs <= 0)
+      return ended("not_accepted", "The grant came after its lease had run out, so nothing was sent.");
+    const { idempotency_key: idempotencyKey, metadata } = grant;
+    const { first, settled } = withTimeout(timeoutMs, (signal) =>
+      withContext({ trace_id: metadata.trace_id }, () =>
+        runTool(this.tool, this.input, { idempotencyKey, metadata, signal }),
+      ),
+    );
+    const ending = await first;
+    if (ending !== TIMED_OUT) return ending;
+    settled.then(async (late) => {
+      if (late.verdict.result === "succeeded") await this.finish(metadata, grant.attempt_id, reportOf(late));
+    });
+    return ended("timeout_unknown", `No answer within ${timeoutMs} ms`);
+  }
+
+  private finish({ action_id }: { action_id: string }, attemptId: string, report: FinishRequest) {
+    const path = actionPath(action_id, `/attempts/${encodeURIComponent(attemptId)}/finish`);
+    return this.link.outbox.finish(path, { ...this.who(), ...this.tool.name, ...report });
+  }
+
+  private async checkStatus(action: ActionReply): Promise<boolean> {
+    if (!this.tool.check && (action.state === "pending" || action.next === "review")) return false;
+    // Asking again is worthwhile only once "not found" can be believed.
+    if (this.hasChecked && !(action.retry_after_ms && (await this.pause(action.retry_after_ms)))) return false;
+    this.hasChecked = true;
+    const answer = await askDestination(this.tool, this.input, action);
+    const lastAttempt = action.attempts.at(-1)?.attempt_id ?? "";
+    if (answer.status === "pending" && action.state === "pending") return false;
+
+    if (answer.status === "pending" || answer.status === "rejected") {
+      const verdict = { result: answer.status, reference: answer.reference, error: answer.reason };
+      this.ending = { verdict, error: answer.reason };
+      this.action = (await this.finish(action, lastAttempt, reportOf(this.ending))) ?? action;
+      return false;
+    }
+    const request = { ...this.who(), ...this.tool.name, ...checkRequest(answer.status, answer) };
+    this.action = await this.post<ActionReply>(actionPath(action.action_id, "/checks"), request);
+    return true;
+  }
+
+  private async pause(ms: number): Promise<boolean> {
+    if (ms > this.patienceMs) return false;
+    this.patienceMs -= ms;
+    return ms === 0 || sleep(ms, true, { signal: this.options.signal }).catch(() => false);
+  }
+
+  private async pauseThenLook({ action_id }: ActionReply, ms: number): Promise<boolean> {
+    if (!(await this.pause(ms))) return false;
+    this.action = await this.link.transport.get<ActionReply>(actionPath(action_id));
+    return true;
+  }
+
+  /** A key without the scope is denied, though the action stands for a key that has it. */
+  private refusal(error: DeedbookError): Outcome<Output> {
+    const action = refusedAction(error);
+    const deniesOnlyUs = error.code === "denied" && action.state !== "denied";
+    return outcomeOf(deniesOnlyUs ? { ...action, state: "denied", reason: error.message } : action);
+  }
+
+  /** The gate tells calls apart by their input, but never reads. Those need an id for a resent proposal to be one. */
+  private idIfRead(): string | undefined {
+    if (this.link.rules.of(this.tool.name)?.kind !== "read") return undefined;
+    const { callId } = this.options;
+    return callId
+      ? derivedId("act", this.context.trace_id, callId, this.link.rules.strip(this.payload()))
+      : randomId("act");
+  }
+
+  private payload() {
+    return { ...this.tool.name, input: toJson(this.input ?? {}) };
+  }
+
+  private who() {
+    const { run_id, job_id, actor, agent } = this.context;
+    return { run_id, job_id, actor, agent };
+  }
+
+  private post<Reply>(path: string, body: ToolName & Record<string, unknown>): Promise<Reply> {
+    return this.link.transport.post(path, this.link.rules.strip(body));
+  }
+}
