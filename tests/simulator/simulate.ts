@@ -1,6 +1,7 @@
+import { Random } from "@/bench/random";
 import { BEGIN_GUARDS } from "@/lib/domain/gate/begin";
 import { nextStep } from "@/lib/domain/gate/next";
-import { Clock, chances, Gate } from "./world";
+import { Clock, Gate } from "./world";
 
 const LEASE_S = 30;
 const SETTLE_S = 60;
@@ -13,7 +14,7 @@ const PATIENCE = 200;
  * books of its own. It assumes only what the catalogue promises: a request arrives within `settle_s`, or never.
  */
 export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE_S } = {}) {
-  const { odds, upTo, pick } = chances(seed);
+  const { odds, upTo, pick } = new Random(seed);
   const clock = new Clock();
   const gate = new Gate(clock, guards);
   const idempotentForS = pick([0, 0, 100, 130, 86_400]);

@@ -5,22 +5,6 @@ import { lapses } from "@/lib/domain/gate/next";
 
 const EPOCH = Date.UTC(2026, 0, 1);
 
-/** A seeded stream of chances (mulberry32). */
-export function chances(seed: number) {
-  let state = Math.imul(seed, 0x9e3779b1);
-  function next() {
-    state = (state + 0x6d2b79f5) | 0;
-    let t = Math.imul(state ^ (state >>> 15), state | 1);
-    t ^= t + Math.imul(t ^ (t >>> 7), t | 61);
-    return ((t ^ (t >>> 14)) >>> 0) / 2 ** 32;
-  }
-  return {
-    odds: (chance: number) => next() < chance,
-    upTo: (limit: number) => next() * limit,
-    pick: (options) => options[Math.floor(next() * options.length)],
-  };
-}
-
 /** Runs generators that yield how many seconds they sleep, in the order of a simulated clock. */
 export class Clock {
   seconds = 0;

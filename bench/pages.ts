@@ -1,0 +1,161 @@
+import { type Browser, chromium, type Page } from "@playwright/test";
+import { encode } from "next-auth/jwt";
+import { ROLES } from "@/lib/domain/permissions";
+import { operator } from "@/lib/server/access/caller";
+import { addUser } from "@/lib/server/access/members";
+import { sessionCookieName, startSession } from "@/lib/server/access/sessions";
+import { keyring } from "@/lib/server/keyring";
+import { findBrowser } from "@/scripts/browser";
+import { Client } from "./client";
+import { REFUND, refundInput } from "./gate";
+import { millisecondsOf, percentile, report, secondsFor, timings } from "./measure";
+import type { Random } from "./random";
+import type { Rig, Tenant } from "./rig";
+import { type Landmark, shopEvents, take } from "./shop";
+
+const QUESTIONS = [
+  "after-timeout",
+  "several-references",
+  "changed-hash",
+  "unknown-rate",
+  "retries",
+  "after-expiry",
+  "after-denial",
+];
+
+/** The content itself, which no placeholder has. */
+const CONTENT = "main h1";
+
+class Visitor {
+  constructor(
+    private readonly rig: Rig,
+    private readonly browser: Browser,
+    readonly cookie: { name: string; value: string },
+  ) {}
+
+  /** Opens a page with an empty cache, and hands it to `then` once it has loaded. */
+  async coldLoad(path: string, then?: (page: Page) => Promise<void>): Promise<{ ms: number; scriptKb: number }> {
+    const context = await this.browser.newContext({ viewport: { width: 1440, height: 900 } });
+    await context.addCookies([{ ...this.cookie, url: this.rig.url }]);
+    const page = await context.newPage();
+    const ms = await millisecondsOf(async () => {
+      const response = await page.goto(this.rig.url + path, { waitUntil: "commit" });
+      if (!response?.ok() || response.request().redirectedFrom()) throw new Error(`${path} did not open.`);
+      await page.waitForFunction((selector) => document.querySelector(selector)?.checkVisibility(), CONTENT);
+    });
+    await page.waitForLoadState("load");
+    const scriptKb = await page.evaluate(() => {
+      const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+      const loaded = performance.getEntriesByType("resource") as PerformanceResourceTiming[];
+      const scripts = loaded.filter(
+        ({ name, startTime }) => name.endsWith(".js") && startTime <= (navigation?.domInteractive ?? 0),
+      );
+      return scripts.reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0) / 1024;
+    });
+    await then?.(page);
+    await context.close();
+    return { ms, scriptKb };
+  }
+
+  async medianLoad(path: string): Promise<{ ms: number; scriptKb: number }> {
+    const loads = [await this.coldLoad(path), await this.coldLoad(path), await this.coldLoad(path)];
+    return {
+      ms: percentile(
+        loads.map(({ ms }) => ms),
+        50,
+      ),
+      scriptKb: Math.max(...loads.map(({ scriptKb }) => scriptKb)),
+    };
+  }
+}
+
+async function visit(
+  rig: Rig,
+  { workspace }: Tenant,
+  random: Random,
+  work: (visitor: Visitor) => Promise<void>,
+): Promise<void> {
+  const { id } = await addUser(operator(workspace), { email: `${random.hex(8)}@example.com`, roles: [...ROLES] });
+  const value = await encode({ token: { sub: await startSession(id) }, secret: keyring().session });
+  const browser = await chromium.launch({ executablePath: findBrowser() });
+  await work(new Visitor(rig, browser, { name: sessionCookieName(), value })).finally(() => browser.close());
+}
+
+export function measurePages(rig: Rig, tenant: Tenant, random: Random, landmarks: readonly Landmark[]): Promise<void> {
+  const { trace, conversation, order } = random.pick(landmarks);
+  const answers = ["/", ...QUESTIONS.map((id) => `/questions/${id}`)];
+  const others = [
+    "/actions",
+    "/actions?state=unknown",
+    "/conversations",
+    "/findings",
+    "/approvals",
+    "/review",
+    "/finance",
+    "/tools",
+    "/audit",
+  ];
+  const named = {
+    "/traces/…": `/traces/${trace}`,
+    "/conversations/…": `/conversations/${conversation}`,
+    "/search": `/search?q=${order}`,
+  };
+  return visit(rig, tenant, random, async (visitor) => {
+    const server = new Client(rig.url, { cookie: `${visitor.cookie.name}=${visitor.cookie.value}` });
+    let largest = 0;
+    for (const [name, path] of [
+      ...[...answers, ...others].map((path) => [path, path] as const),
+      ...Object.entries(named),
+    ]) {
+      const served = percentile(await timings(10, () => server.text(path), 3), 95);
+      const { ms, scriptKb } = await visitor.medianLoad(path);
+      largest = Math.max(largest, scriptKb);
+      report(`\`${name}\` on screen from a cold load`, ms, "ms", { name: "the server's answer, p95", value: served });
+    }
+    report("JavaScript of the largest page, compressed, without its charts", largest, "KB");
+    await server.close();
+  });
+}
+
+/** The 95th percentile of the time between frames, while the longest scrollable thing on the page is scrolled. */
+async function scrollFrames(page: Page): Promise<number> {
+  const gaps = await page.evaluate(`(async () => {
+    const room = (element) => element.scrollHeight - element.clientHeight;
+    const scrolls = [...document.querySelectorAll("main *")].filter((one) => getComputedStyle(one).overflowY === "auto");
+    const [longest] = [document.documentElement, ...scrolls].sort((a, b) => room(b) - room(a));
+    const gaps = [];
+    for (let last = await new Promise(requestAnimationFrame); gaps.length < 180; ) {
+      longest.scrollTop += 60;
+      const now = await new Promise(requestAnimationFrame);
+      gaps.push(now - last);
+      last = now;
+    }
+    return gaps;
+  })()`);
+  return percentile(gaps as number[], 95);
+}
+
+export async function measureLargePages(rig: Rig, random: Random, seed: number): Promise<void> {
+  const tenant = await rig.tenant("large-pages");
+  const events = shopEvents(seed, 100_000_000);
+  for (let sent = 0; sent < 5000; sent += 500) {
+    const batch = take(events, 500).map((event) => ({ ...event, trace_id: "long", conversation_id: "long" }));
+    await tenant.api.json("/api/v1/events", { events: batch });
+  }
+  const requests = Array.from({ length: 2000 }, () => ({ ...REFUND, input: refundInput(random, 4800) }));
+  await secondsFor(requests, 16, (request) => tenant.api.json("/api/v1/actions", request));
+
+  await visit(rig, tenant, random, async (visitor) => {
+    for (const [what, path] of Object.entries({
+      "A trace of 5,000 events": "/traces/long",
+      "An inbox of 2,000 requests": "/approvals",
+    })) {
+      report(`${what}, on screen`, (await visitor.medianLoad(path)).ms, "ms");
+      await visitor.coldLoad(path, async (page) => {
+        await page.waitForTimeout(1000);
+        report("… between frames while it scrolls, p95", await scrollFrames(page), "ms");
+      });
+    }
+  });
+  await tenant.api.close();
+}

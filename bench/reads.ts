@@ -1,0 +1,43 @@
+import type { Page } from "@/sdk/src/contract";
+import { percentile, type Reference, report, timings } from "./measure";
+import type { Peer } from "./mlflow";
+import type { Random } from "./random";
+import type { Tenant } from "./rig";
+import { type Landmark, WORDS } from "./shop";
+
+export async function measureReads(
+  { api }: Tenant,
+  random: Random,
+  landmarks: readonly Landmark[],
+  peer?: Peer,
+): Promise<void> {
+  const lookup = (q: string | undefined): string => `/lookup?${new URLSearchParams({ q: q ?? "" })}`;
+  const reads: [string, (mark: Landmark) => string, Reference?][] = [
+    ["List actions", () => "/actions", peer?.list],
+    [
+      "List actions by state and tool",
+      () => `/actions?state=${random.pick(["unknown", "denied"])}&tool=payments`,
+      peer?.list,
+    ],
+    ["List traces", () => "/traces", peer?.list],
+    ["List conversations", () => "/conversations", peer?.list],
+    ["List findings", () => "/findings?status=open", peer?.list],
+    ["List a conversation's events", ({ conversation }) => `/events?conversation_id=${conversation}`, peer?.list],
+    ["Open a trace", ({ trace }) => `/traces/${trace}`, peer?.trace],
+    ["Look up an id", ({ conversation }) => lookup(conversation)],
+    ["Look up an order number", ({ order }) => lookup(`#${order.toLowerCase()}`)],
+    ["Look up an e-mail address", ({ email }) => lookup(email)],
+    ["Search for a common word", () => lookup(WORDS[random.int(2)]), peer?.search],
+    ["Search for three words", () => lookup([0, 1, 2].map(() => random.pick(WORDS)).join(" ")), peer?.search],
+    ["Rank tools by unknown results", () => "/stats/tools"],
+    ["Rank customers by retries", () => "/stats/retries?by=customer"],
+  ];
+  for (const [what, pathFor, reference] of reads) {
+    async function read(): Promise<void> {
+      const path = pathFor(random.pick(landmarks));
+      const { items } = await api.json<Partial<Page<unknown>>>(`/api/v1${path}`);
+      if (items?.length === 0) throw new Error(`${path} found nothing.`);
+    }
+    report(`${what}, p95`, percentile(await timings(100, read, 20), 95), "ms", reference);
+  }
+}
