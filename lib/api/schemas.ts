@@ -18,6 +18,7 @@ export const actionSchema = z.object({
   gated: z.boolean(),
   consequence: text,
   input_hash: text,
+  idempotency_key: text,
   amount: money,
   attempts: z.array(
     z.object({

@@ -280,6 +280,8 @@ export interface ActionReply {
   gated: boolean;
   consequence: string | null;
   input_hash: string | null;
+  /** What its attempts have passed to the destination. */
+  idempotency_key: string | null;
   amount: Money | null;
   attempts: AttemptReply[];
   /** The effects that stand. */

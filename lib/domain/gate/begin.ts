@@ -124,8 +124,12 @@ function objectTo<C extends Claim>(
 
 /** A proposal under an id that the gate already knows. */
 export function reclaim(world: World, action: Action, claim: Claim): Ruling {
-  if (claim.inputHash === action.inputHash) return unchanged(action);
-  return objectTo(CLAIM_GUARDS, world, action, claim) ?? unchanged(action);
+  const { scope } = CLAIM_GUARDS;
+  const guardsOfSameCall: Record<string, Guard<Claim>> = action.state === "denied" ? {} : { scope };
+  return (
+    objectTo(claim.inputHash === action.inputHash ? guardsOfSameCall : CLAIM_GUARDS, world, action, claim) ??
+    unchanged(action)
+  );
 }
 
 function retryReason(action: Action, last: Attempt): string {

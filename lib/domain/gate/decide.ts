@@ -29,7 +29,11 @@ function propose(world: World, { key, proposal, named, successor }: GateCommand 
       successor,
     });
   }
-  const same = named ? undefined : sameCall(world, asProposed(proposal.draft, world.now));
+  // Joining an allowed action would lend its authority to a caller that has none.
+  const same =
+    named || proposal.policy.cause === "out_of_scope"
+      ? undefined
+      : sameCall(world, asProposed(proposal.draft, world.now));
   return same ? { events: [], key: same.key } : admit(world, proposal);
 }
 

@@ -47,6 +47,7 @@ export function toActionReply({ action, events, row, traceId, conversationId }: 
     gated: action.gated,
     consequence: proposal?.consequence ?? row?.consequence ?? null,
     input_hash: action.inputHash ?? null,
+    idempotency_key: latest("idempotency_key", own) ?? null,
     amount: action.amount ?? null,
     attempts: action.attempts.map(({ key, source, startedAt, finishedAt, result, reference }) => ({
       attempt_id: latest("attempt_id", ({ attempt_key }) => attempt_key === key) ?? aliasOf(key),

@@ -93,6 +93,15 @@ describe("propose", () => {
     });
   });
 
+  test("a caller without the scope cannot join an action that another was allowed", async () => {
+    const { propose, get } = await shop();
+    const allowed = await propose(SMALL, { trace_id: "t" });
+    expect(await propose(SMALL, { trace_id: "t", scopes: [] })).toMatchObject({ state: "denied" });
+    expect(await refusal(propose(SMALL, { action_id: allowed.action_id, scopes: [] }))).toBe("denied");
+    expect((await get(allowed)).state).toBe("approved");
+    expect((await propose(SMALL, { trace_id: "t" })).action_id).toBe(allowed.action_id);
+  });
+
   test("the same call is the same action while open or within its trace, and a read is always new", async () => {
     const { propose, run } = await shop();
     const first = await propose(SMALL, { conversation_id: "c", trace_id: "t1" });
