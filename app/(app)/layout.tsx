@@ -1,5 +1,6 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { HoldWorkspace } from "@/components/access/hold-workspace";
 import { Seal } from "@/components/proof/seal";
 import { AccountMenu } from "@/components/shell/account-menu";
 import { Nav, PhoneNav } from "@/components/shell/nav";
@@ -24,6 +25,7 @@ export default async function AppLayout({ children }: { children: ReactNode }): 
       >
         Skip to the page
       </a>
+      <HoldWorkspace name={workspace.name} />
       <aside aria-label="Sidebar" className="w-48 shrink-0 border-r max-lg:hidden print:hidden">
         <div className="sticky top-0 max-h-dvh overflow-y-auto px-2.5 pb-4">
           <Link href="/" prefetch={false} className="mb-3 flex h-13 items-center px-2 -outline-offset-4">
@@ -37,7 +39,7 @@ export default async function AppLayout({ children }: { children: ReactNode }): 
           <PhoneNav holds={holds} waiting={waiting} />
           <SearchBox />
           <div className="ml-auto flex shrink-0 items-center sm:gap-2">
-            <Seal />
+            <Seal caller={caller} />
             <AccountMenu email={email} holds={holds} current={workspace.name} workspaces={workspaces} />
           </div>
         </header>

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Caller } from "@/lib/server/access/caller";
 import { onAppend } from "@/lib/server/live";
 import { readPulse } from "@/lib/server/reads/pulse";
+import { stopping } from "@/lib/server/stopping";
 import { findCaller } from "../session";
 
 const LEAST_GAP_MS = 200;
@@ -21,7 +22,7 @@ async function* pulses(caller: Caller, closed: AbortSignal): AsyncGenerator<stri
     wake();
   });
   const lifetime = setTimeout(end, LIFETIME_MS).unref();
-  closed.addEventListener("abort", end);
+  for (const signal of [closed, stopping()]) signal.addEventListener("abort", end);
   try {
     while (!ended) {
       if (changed) {
@@ -38,6 +39,7 @@ async function* pulses(caller: Caller, closed: AbortSignal): AsyncGenerator<stri
   } finally {
     stopListening();
     clearTimeout(lifetime);
+    stopping().removeEventListener("abort", end);
   }
 }
 

@@ -4,6 +4,7 @@ import { Check, ChevronsUpDown, LogOut, UserRound } from "lucide-react";
 import Link from "next/link";
 import { DropdownMenu as Menu } from "radix-ui";
 import type { ReactNode } from "react";
+import { signOutAndLeave } from "@/components/access/sign-out";
 import { Badge } from "@/components/ui/badge";
 import { buttonClass } from "@/components/ui/button";
 import { withQuery } from "@/lib/links";
@@ -17,12 +18,6 @@ interface AccountMenuProps {
 
 const ITEM =
   "flex h-8 cursor-pointer items-center gap-2 rounded-sm px-2 text-sm outline-none data-highlighted:bg-sunken";
-
-async function signOut(): Promise<void> {
-  const auth = await import("next-auth/react");
-  await auth.signOut({ redirect: false });
-  location.assign("/sign-in");
-}
 
 /** Names the workspace in view, and switches it or signs out. */
 export function AccountMenu({ email, holds, current, workspaces }: AccountMenuProps): ReactNode {
@@ -61,7 +56,7 @@ export function AccountMenu({ email, holds, current, workspaces }: AccountMenuPr
             Your account
           </Link>
         </Menu.Item>
-        <Menu.Item className={ITEM} onSelect={signOut}>
+        <Menu.Item className={ITEM} onSelect={signOutAndLeave}>
           <LogOut aria-hidden className="size-3.5 text-muted" />
           Sign out
         </Menu.Item>

@@ -2,7 +2,7 @@
 
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import type { ComponentProps, ReactNode } from "react";
+import { type ComponentProps, type ReactNode, useRef } from "react";
 import { buttonClass } from "./button";
 import { cx } from "./cx";
 
@@ -18,6 +18,8 @@ interface OverlayProps extends Pick<ComponentProps<typeof Radix.Content>, "onKey
 
 function Overlay(props: OverlayProps & { className: string; scrim: string }): ReactNode {
   const { title, description, trigger, open, onOpenChange, children, className, scrim, ...handlers } = props;
+  // Radix returns the focus only to its own trigger.
+  const opener = useRef<Element>(null);
   return (
     <Radix.Root open={open} onOpenChange={onOpenChange}>
       {trigger && <Radix.Trigger asChild>{trigger}</Radix.Trigger>}
@@ -26,6 +28,10 @@ function Overlay(props: OverlayProps & { className: string; scrim: string }): Re
         <Radix.Content
           className={cx("fixed z-50 overflow-y-auto bg-raised p-5 shadow-overlay outline-none", className)}
           {...(description ? {} : { "aria-describedby": undefined })}
+          onOpenAutoFocus={() => {
+            opener.current = document.activeElement;
+          }}
+          onCloseAutoFocus={() => opener.current instanceof HTMLElement && opener.current.focus()}
           {...handlers}
         >
           <Radix.Title className="pr-8 text-lg font-semibold wrap-anywhere">{title}</Radix.Title>

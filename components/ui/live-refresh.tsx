@@ -1,12 +1,13 @@
 "use client";
 
 import { WifiOff } from "lucide-react";
-import { useRouter, useSearchParams } from "next/navigation";
+import { useRouter } from "next/navigation";
 import { type ReactNode, useCallback, useEffect, useRef, useState, useTransition } from "react";
 import { plural } from "@/lib/domain/words";
 import { Badge } from "./badge";
 import { Button } from "./button";
 import { useLive } from "./use-live";
+import { useUrlParam } from "./use-url-param";
 
 /** A change this recent may have come after the server read the page's data. */
 const RACE_MS = 3000;
@@ -21,7 +22,7 @@ interface LiveRefreshProps {
 /** Put it in a `PageHeader`: it renders the page again when the log grows, or counts what is new while switched off. */
 export function LiveRefresh({ initially = true, everyMs = 500 }: LiveRefreshProps): ReactNode {
   const router = useRouter();
-  const choice = useSearchParams().get("live");
+  const [choice, choose] = useUrlParam("live");
   const on = choice === null ? initially : choice === "on";
   const { size, lost, changedAt } = useLive();
   const [shownSize, setShownSize] = useState(Date.now() - changedAt > RACE_MS ? size : undefined);
@@ -40,12 +41,6 @@ export function LiveRefresh({ initially = true, everyMs = 500 }: LiveRefreshProp
     const timer = setTimeout(refresh, refreshedAt.current + everyMs - Date.now());
     return () => clearTimeout(timer);
   }, [on, size, shownSize, refreshing, lost, refresh, everyMs]);
-
-  function toggle(): void {
-    const url = new URL(location.href);
-    url.searchParams.set("live", on ? "off" : "on");
-    history.replaceState(null, "", url);
-  }
 
   const unseen = on || size === undefined ? 0 : size - (shownSize ?? size);
   return (
@@ -66,7 +61,7 @@ export function LiveRefresh({ initially = true, everyMs = 500 }: LiveRefreshProp
         type="button"
         role="switch"
         aria-checked={on}
-        onClick={toggle}
+        onClick={() => choose(on ? "off" : "on")}
         className="group flex h-7 items-center gap-2 text-sm text-muted"
       >
         <span className="flex h-4 w-7 items-center rounded-full bg-muted p-0.5 transition-colors group-aria-checked:bg-accent">

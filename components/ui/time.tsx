@@ -7,7 +7,9 @@ import { CopyButton } from "./copy";
 const DAY = { month: "short", day: "numeric" } as const;
 const MINUTE = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
 const FORMATS = {
+  day: DAY,
   date: { ...DAY, year: "numeric" },
+  dayAndZone: { ...DAY, year: "numeric", timeZoneName: "short" },
   short: { ...DAY, ...MINUTE, timeZoneName: "short" },
   clock: { ...MINUTE, second: "2-digit" },
   full: { ...DAY, year: "numeric", ...MINUTE, second: "2-digit", timeZoneName: "short" },
@@ -16,7 +18,7 @@ type Format = keyof typeof FORMATS;
 
 const formatters = new Map<string, Intl.DateTimeFormat>();
 
-function formatTime(date: Date, format: Format, timeZone: string): string {
+export function formatTime(date: Date, format: Format, timeZone: string): string {
   const name = `${format} ${timeZone}`;
   const formatter = formatters.get(name) ?? new Intl.DateTimeFormat("en-US", { ...FORMATS[format], timeZone });
   formatters.set(name, formatter);
@@ -27,7 +29,7 @@ const LOCAL_ZONE = new Intl.DateTimeFormat().resolvedOptions().timeZone;
 const never = () => () => {};
 
 /** The server cannot know the reader's zone, so its HTML says UTC. */
-const useZone = (): string =>
+export const useZone = (): string =>
   useSyncExternalStore(
     never,
     () => LOCAL_ZONE,

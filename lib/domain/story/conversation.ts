@@ -27,7 +27,7 @@ export interface ActionLine {
 /** From one customer message up to the next. */
 export interface Turn {
   seq: number;
-  traceId: string | null;
+
   messages: Message[];
   changes: ActionLine[];
   reads: ActionLine[];
@@ -73,7 +73,7 @@ export function turnsOf(dossier: Dossier): Turn[] {
     if (!turn || message?.role === "customer") {
       turn = {
         seq: isDeed(entry) ? entry.action.firstSeq : entry.envelope.seq,
-        traceId: null,
+
         messages: [],
         changes: [],
         reads: [],
@@ -82,7 +82,7 @@ export function turnsOf(dossier: Dossier): Turn[] {
     }
     if (message) turn.messages.push(message);
     if (!isDeed(entry)) continue;
-    turn.traceId ??= entry.traceId;
+
     (isRead(entry.action) ? turn.reads : turn.changes).push(lineOf(entry, dossier));
   }
   return turns;

@@ -6,7 +6,7 @@ import type { FindingStatus } from "../finding-text";
 /** An action with all that was logged of it. */
 export interface Deed {
   id: string;
-  traceId: string;
+
   action: Action;
   /** In the order in which they happened. */
   events: LoggedEvent[];

@@ -157,7 +157,7 @@ export async function actionFacets(caller: Caller, filter: ActionFilter): Promis
     from (${source}) counted group by 1, 2, 3, 4, 5, 6, 7`;
 
   const asChoice = (flag: boolean | undefined): string[] | undefined => (flag === undefined ? undefined : [`${flag}`]);
-  const choices = { state, kind, tool, operation, agent, agent_version, gated: asChoice(gated), read: asChoice(read) };
+  const choices = { state, read: asChoice(read), kind, tool, operation, agent, agent_version, gated: asChoice(gated) };
   const cut = !rolledUp && rows.reduce((sum, { count }) => sum + count, 0) === MOST_COUNTED;
   return { ...countFacets(rows.map(toGroup), choices), countedOnly: cut ? MOST_COUNTED : undefined };
 }

@@ -29,7 +29,7 @@ interface Wanted {
   /** An action that must be among them, however many there are. */
   focusKey?: Key;
   /** A query for the `seq` of each event that belongs to no action. */
-  notes: Fragment;
+  notes?: Fragment;
   findings: FindingFilter;
 }
 
@@ -80,22 +80,18 @@ const toMention = (row: ActionRow): Mention => ({
   at: row.timed ? row.at.toISOString() : null,
 });
 
-function toDeed({ action, events, row, traceId }: LoadedAction): Deed {
-  const id = row.actionId ?? aliasOf(row.key);
-  return {
-    id,
-    action,
-    events,
-    consequence: row.consequence,
-    traceId: traceId ?? (row.traceKey ? aliasOf(row.traceKey) : id),
-  };
-}
+const toDeed = ({ action, events, row }: LoadedAction): Deed => ({
+  id: row.actionId ?? aliasOf(row.key),
+  action,
+  events,
+  consequence: row.consequence,
+});
 
 /** Everything that the sentences about some actions and messages are made from. */
 export async function loadDossier(caller: Caller, wanted: Wanted): Promise<Loaded> {
   const [found, notes, { items: findings }] = await Promise.all([
     loadWanted(caller, wanted),
-    loadNotes(caller, wanted.notes),
+    wanted.notes ? loadNotes(caller, wanted.notes) : [],
     listFindings(caller, wanted.findings, { limit: LIMITS.pageSize }),
   ]);
   const actions = found.slice(0, MOST_ENTRIES).sort((a, b) => compareActions(a.action, b.action));

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { STAFF_EVENT_TYPES } from "@/lib/domain/envelope";
 import { EVENT_TYPES, FINDING_KINDS, SOURCES, STATES } from "@/sdk/src/contract";
 import { filterText } from "../findings/filter";
+import { CURSOR } from "./paging";
 
 // Pages and the API both read their filters with these schemas.
 
@@ -71,13 +72,21 @@ export type EventFilter = z.output<typeof eventFilterSchema>;
 
 export type Params = Record<string, string | string[] | undefined>;
 
+export interface ListView<Filter> {
+  filter: Filter;
+  cursor?: string;
+  problems: string[];
+}
+
 /** A page keeps what it can of an address that was mistyped or cut short, and says what it left out. */
-export function readFilter<Schema extends z.ZodObject>(
-  schema: Schema,
-  params: Params,
-): { filter: z.output<Schema>; problems: string[] } {
+export function readList<Schema extends z.ZodObject>(schema: Schema, params: Params): ListView<z.output<Schema>> {
   const given = Object.fromEntries(Object.entries(params).filter(([, value]) => value !== ""));
-  const issues = schema.safeParse(given).error?.issues ?? [];
+  const cursorSchema = z.string().regex(CURSOR, "is not one that this list gave").optional();
+  const issues = schema.extend({ cursor: cursorSchema }).safeParse(given).error?.issues ?? [];
   for (const { path } of issues) delete given[String(path[0])];
-  return { filter: schema.parse(given), problems: issues.map(({ path, message }) => `${String(path[0])}: ${message}`) };
+  return {
+    filter: schema.parse(given),
+    cursor: cursorSchema.parse(given.cursor),
+    problems: issues.map(({ path, message }) => `${String(path[0])}: ${message}`),
+  };
 }

@@ -2,9 +2,14 @@ import type { Fragment } from "postgres";
 import { sql } from "@/db/client";
 import type { Page } from "@/sdk/src/contract";
 import { invalid, type Refusal } from "../errors";
-import { DEFAULT_LIMIT, type Paging } from "../findings/paging";
+import type { Paging } from "../findings/paging";
+
+export const DEFAULT_LIMIT = 50;
 
 const DAY_MS = 86_400_000;
+
+/** The last row's time in milliseconds, and its place in the log. */
+export const CURSOR = /^(-?\d{1,14}|\d{15})\.(\d{1,15})$/;
 
 export const isDay = (text: string): boolean => text.length === "2026-07-15".length;
 
@@ -32,7 +37,7 @@ export function pageOfRows(table: Fragment, { cursor, limit = DEFAULT_LIMIT }: P
   const db = sql();
   const order = db`order by ${table}.at desc, ${table}.first_seq desc limit ${limit + 1}`;
   if (!cursor) return order;
-  const [, ms, seq] = /^(-?\d{1,15})\.(\d{1,15})$/.exec(cursor) ?? [];
+  const [, ms, seq] = CURSOR.exec(cursor) ?? [];
   if (!ms) throw badCursor();
   const at = db`'epoch'::timestamptz + ${`${ms} milliseconds`}::text::interval`;
   return db`and (${table}.at, ${table}.first_seq) < (${at}, ${Number(seq)}::bigint) ${order}`;

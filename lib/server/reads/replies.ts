@@ -5,7 +5,7 @@ import { storyText } from "@/lib/domain/story/story";
 import type { ActionReply, Agent, FindingKind, MessageRole, Page } from "@/sdk/src/contract";
 import type { Caller } from "../access/caller";
 import type { Paging } from "../findings/paging";
-import { toFindingReply } from "../findings/reply";
+import { type FindingReply, toFindingReply } from "../findings/reply";
 import { type LoadedAction, loadActions } from "../log/read";
 import { listActionKeys } from "./action-list";
 import type { ActionFilter } from "./filters";
@@ -50,7 +50,7 @@ export interface TraceReply {
   story: string;
   messages: { seq: number; role: MessageRole | null; text: string | null; occurred_at: string | null }[];
   actions: ListedAction[];
-  findings: ReturnType<typeof toFindingReply>[];
+  findings: FindingReply[];
   truncated: boolean;
 }
 

@@ -1,0 +1,20 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { currentCaller } from "@/app/session";
+import { ActionTable } from "@/components/lists/action-table";
+import { ListPage } from "@/components/lists/list-page";
+import { actionFacets, listActions } from "@/lib/server/reads/action-list";
+import { actionFilterSchema, type Params, readList } from "@/lib/server/reads/filters";
+
+export const metadata: Metadata = { title: "Actions" };
+
+export default async function ActionsPage({ searchParams }: { searchParams: Promise<Params> }): Promise<ReactNode> {
+  const caller = await currentCaller("log:read");
+  const view = readList(actionFilterSchema, await searchParams);
+  const [page, facets] = await Promise.all([listActions(caller, view.filter, view), actionFacets(caller, view.filter)]);
+  return (
+    <ListPage path="/actions" noun="action" view={view} page={page} facets={facets}>
+      <ActionTable rows={page.items} />
+    </ListPage>
+  );
+}

@@ -1,0 +1,31 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { currentCaller } from "@/app/session";
+import { ConversationTable } from "@/components/lists/conversation-table";
+import { ListPage } from "@/components/lists/list-page";
+import { conversationFacets, listConversations, openingLines } from "@/lib/server/reads/container-list";
+import { containerFilterSchema, type Params, readList } from "@/lib/server/reads/filters";
+
+export const metadata: Metadata = { title: "Conversations" };
+
+export default async function ConversationsPage({
+  searchParams,
+}: {
+  searchParams: Promise<Params>;
+}): Promise<ReactNode> {
+  const caller = await currentCaller("log:read");
+  const view = readList(containerFilterSchema, await searchParams);
+  const [page, facets] = await Promise.all([
+    listConversations(caller, view.filter, view),
+    conversationFacets(caller, view.filter),
+  ]);
+  const openings = await openingLines(
+    caller,
+    page.items.map((item) => item.conversation_id),
+  );
+  return (
+    <ListPage path="/conversations" noun="conversation" view={view} page={page} facets={facets}>
+      <ConversationTable rows={page.items.map((item) => ({ ...item, opening: openings.get(item.conversation_id) }))} />
+    </ListPage>
+  );
+}

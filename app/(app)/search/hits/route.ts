@@ -1,0 +1,9 @@
+import { jsonRoute } from "@/app/json-route";
+import { toHits } from "@/components/search/hit";
+import { lookup } from "@/lib/server/search/lookup";
+
+const SUGGESTIONS = 8;
+
+export const GET = jsonRoute(async (caller, _, query) =>
+  toHits(await lookup(caller, query.get("q") ?? "")).slice(0, SUGGESTIONS),
+);

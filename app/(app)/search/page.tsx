@@ -1,0 +1,85 @@
+import { Search } from "lucide-react";
+import type { Metadata } from "next";
+import Link from "next/link";
+import { redirect } from "next/navigation";
+import type { ReactNode } from "react";
+import { currentCaller } from "@/app/session";
+import { toHits } from "@/components/search/hit";
+import { HitLine } from "@/components/search/hit-line";
+import { Button } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Input } from "@/components/ui/field";
+import { PageHeader } from "@/components/ui/page-header";
+import { clipped, plural } from "@/lib/domain/words";
+import { links } from "@/lib/links";
+import type { Params } from "@/lib/server/reads/filters";
+import { lookup } from "@/lib/server/search/lookup";
+import { LIMITS } from "@/sdk/src/contract";
+
+export const metadata: Metadata = { title: "Search" };
+
+const MOST_HITS = 50;
+const HINT =
+  "Give any id, an order number, an e-mail address or whole words from a message. Case, spaces and a leading # do not matter.";
+
+export default async function SearchPage({ searchParams }: { searchParams: Promise<Params> }): Promise<ReactNode> {
+  const caller = await currentCaller("log:read");
+  const params = await searchParams;
+  const q = ([params.q].flat()[0] ?? "").trim().slice(0, 2 * LIMITS.idLength);
+  const items = await lookup(caller, q, MOST_HITS);
+  const hits = toHits(items);
+  // Enter in the search box goes straight to an only match.
+  if (params.go && hits[0] && hits.length === 1) redirect(hits[0].href);
+
+  return (
+    <div className="max-w-4xl">
+      <PageHeader title="Search" />
+      <form action="/search" className="mb-6 flex gap-2">
+        <Input
+          key={q}
+          name="q"
+          defaultValue={q}
+          aria-label="What to find"
+          maxLength={2 * LIMITS.idLength}
+          className="flex-1"
+        />
+        <Button type="submit" variant="primary">
+          Find
+        </Button>
+      </form>
+      {hits.length === 0 ? (
+        <EmptyState
+          icon={Search}
+          title={q ? `Nothing matches “${clipped(q, 80)}”` : "Find what an agent did"}
+          description={HINT}
+        />
+      ) : (
+        <>
+          <p role="status" className="mb-2 text-sm text-muted">
+            {items.length < MOST_HITS
+              ? plural(hits.length, "match", "matches")
+              : "Only the first matches are shown. Add a word to narrow them."}
+          </p>
+          <ul className="card divide-y">
+            {hits.map((hit) => (
+              <li key={hit.href} className="flex items-center hover:bg-sunken/60">
+                <Link href={hit.href} prefetch={false} className="min-w-0 flex-1 px-3 py-2">
+                  <HitLine hit={hit} />
+                </Link>
+                {hit.conversationId && hit.href !== links.conversation(hit.conversationId) && (
+                  <Link
+                    href={links.conversation(hit.conversationId)}
+                    prefetch={false}
+                    className="link mr-3 py-1 text-sm max-sm:hidden"
+                  >
+                    Conversation
+                  </Link>
+                )}
+              </li>
+            ))}
+          </ul>
+        </>
+      )}
+    </div>
+  );
+}

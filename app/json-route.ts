@@ -1,0 +1,23 @@
+import type { PersonCaller } from "@/lib/server/access/caller";
+import { isRefusal, Refusal } from "@/lib/server/errors";
+import { findCaller } from "./session";
+
+type Handler<Params> = (request: Request, context: { params: Promise<Params> }) => Promise<Response>;
+
+const headers = { "cache-control": "no-store" };
+
+/** A GET route for `useJson`. It finds the signed-in caller, and answers `{data}` or a refusal's `{error}`. */
+export function jsonRoute<Params>(
+  read: (caller: PersonCaller, params: Params, query: URLSearchParams) => Promise<unknown>,
+): Handler<Params> {
+  return async (request, { params }) => {
+    try {
+      const caller = await findCaller();
+      if (!caller) throw new Refusal(401, "unauthorized", "You are signed out. Reload the page to sign in again.");
+      return Response.json({ data: await read(caller, await params, new URL(request.url).searchParams) }, { headers });
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      return Response.json({ error: error.message }, { status: error.status, headers });
+    }
+  };
+}

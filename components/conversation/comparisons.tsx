@@ -1,0 +1,62 @@
+import { TriangleAlert } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { FindingFlags } from "@/components/trace/finding-flags";
+import { CopyButton } from "@/components/ui/copy";
+import { StateBadge } from "@/components/ui/state-badge";
+import type { Comparison } from "@/lib/domain/story/conversation";
+import { links } from "@/lib/links";
+
+function Part({ label, aside, children }: { label: string; aside?: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <div className="min-w-0 space-y-1 px-4 pt-2 pb-4 wrap-anywhere">
+      <div className="flex min-h-8 items-center justify-between gap-2">
+        <p className="caption">{label}</p>
+        {aside}
+      </div>
+      {children}
+    </div>
+  );
+}
+
+/** For each action: the agent's claim, the confirmed facts, and words that are safe to pass on. */
+export function Comparisons({ comparisons }: { comparisons: Comparison[] }): ReactNode {
+  return (
+    <div className="@container flex flex-col gap-3">
+      {comparisons.map(({ id, title, state, findings, said, verdict, confirmed, reply }) => (
+        <article key={id} className="card">
+          <div className="flex flex-wrap items-center gap-x-2 gap-y-1 border-b px-4 py-2.5">
+            <h3 className="font-semibold wrap-anywhere">{title}</h3>
+            <StateBadge state={state} />
+            <FindingFlags kinds={findings} />
+            <Link href={links.action(id)} prefetch={false} className="link ml-auto text-sm">
+              Open the trace
+            </Link>
+          </div>
+          <div className="grid divide-y @3xl:grid-cols-3 @3xl:divide-x @3xl:divide-y-0">
+            <Part label="The agent told the customer">
+              {said ? (
+                <p className="line-clamp-8 whitespace-pre-line">“{said}”</p>
+              ) : (
+                <p className="text-muted">Nothing that is on record.</p>
+              )}
+            </Part>
+            <Part label="What is confirmed">
+              <p className="font-semibold">{verdict}</p>
+              <p className="text-sm text-muted">{confirmed}</p>
+            </Part>
+            <Part label="What you can say" aside={<CopyButton text={reply.text}>Copy</CopyButton>}>
+              <p>{reply.text}</p>
+              {reply.caution && (
+                <p className="flex gap-1.5 text-sm text-waiting">
+                  <TriangleAlert aria-hidden className="mt-0.75 size-3.5 shrink-0" />
+                  {reply.caution}
+                </p>
+              )}
+            </Part>
+          </div>
+        </article>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,121 @@
+"use client";
+
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Comparisons } from "@/components/conversation/comparisons";
+import { FindingFlags } from "@/components/trace/finding-flags";
+import type { Column } from "@/components/ui/data-table";
+import { Loaded } from "@/components/ui/loaded";
+import { Notice } from "@/components/ui/notice";
+import { StateBadge } from "@/components/ui/state-badge";
+import { Time } from "@/components/ui/time";
+import { useJson } from "@/components/ui/use-json";
+import { capitalize, spaced } from "@/lib/domain/words";
+import { links } from "@/lib/links";
+import type { ConversationItem } from "@/lib/server/reads/container-list";
+import type { ConversationPreview } from "@/lib/server/reads/previews";
+import type { State } from "@/sdk/src/contract";
+import { PreviewTable, previewColumn } from "./preview-table";
+
+type Row = ConversationItem & { opening?: string };
+
+/** A conversation shows the first of these that one of its actions is in. */
+const TELLING_STATES: State[] = [
+  "unknown",
+  "awaiting_approval",
+  "started",
+  "pending",
+  "reversed",
+  "denied",
+  "expired",
+  "failed",
+  "approved",
+  "reconciled",
+  "completed",
+  "proposed",
+];
+
+function Outcome({ row }: { row: Row }): ReactNode {
+  const state = TELLING_STATES.find((one) => row.states.includes(one));
+  return (
+    <span className="flex items-center gap-1.5">
+      {state && <StateBadge state={state} />}
+      <FindingFlags kinds={row.findings} compact />
+    </span>
+  );
+}
+
+const doneIn = ({ kinds, actions }: Row): string =>
+  capitalize(kinds.map(spaced).join(", ")) || (actions > 0 ? "Reads only" : "No action");
+
+const COLUMNS: Column<Row>[] = [
+  {
+    header: "Conversation",
+    meta: { className: "w-full max-w-0" },
+    cell: ({ row: { original } }) => (
+      <Link
+        href={links.conversation(original.conversation_id)}
+        prefetch={false}
+        className="group flex w-fit max-w-full items-baseline gap-3"
+      >
+        <span className="max-w-36 shrink-0 truncate font-mono text-xs text-muted not-only:max-sm:hidden group-hover:underline only:max-w-full">
+          {original.conversation_id}
+        </span>
+        {original.opening && <span className="truncate group-hover:underline">{original.opening}</span>}
+      </Link>
+    ),
+  },
+  { header: "Actions", accessorFn: doneIn, meta: { className: "max-w-36 truncate text-muted max-xl:hidden" } },
+  { header: "Outcome", cell: ({ row }) => <Outcome row={row.original} /> },
+  {
+    header: "Customer",
+    accessorKey: "customer_id",
+    meta: { className: "max-w-44 truncate text-muted max-2xl:hidden" },
+  },
+  {
+    header: "Began",
+    meta: { className: "text-muted max-sm:hidden" },
+    cell: ({ row }) => <Time at={row.original.at} />,
+  },
+  previewColumn(),
+];
+
+function Preview({ id }: { id: string }): ReactNode {
+  return (
+    <Loaded {...useJson<ConversationPreview>(`${links.conversation(id)}/summary`)}>
+      {({ asked, comparisons }) => (
+        <div className="flex flex-col gap-4">
+          {asked && (
+            <div>
+              <p className="caption mb-1">The customer wrote</p>
+              <p className="wrap-anywhere">“{asked}”</p>
+            </div>
+          )}
+          {comparisons.length > 0 ? (
+            <Comparisons comparisons={comparisons} />
+          ) : (
+            <Notice>No action that changes anything is recorded here.</Notice>
+          )}
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+const idOf = (row: Row): string => row.conversation_id;
+
+export function ConversationTable({ rows }: { rows: Row[] }): ReactNode {
+  return (
+    <PreviewTable
+      label="Conversations"
+      columns={COLUMNS}
+      rows={rows}
+      rowId={idOf}
+      sheet={(id) => ({
+        title: `Conversation ${id}`,
+        link: { href: links.conversation(id), label: "Open the conversation" },
+        body: <Preview id={id} />,
+      })}
+    />
+  );
+}

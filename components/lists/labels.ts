@@ -1,0 +1,24 @@
+import { FINDING_TITLES } from "@/lib/domain/finding-text";
+import { capitalize, spaced } from "@/lib/domain/words";
+import type { FindingKind } from "@/sdk/src/contract";
+
+const NAMES: Record<string, string> = {
+  read: "Effect",
+  gated: "Way in",
+  agent_version: "Version",
+  was_unknown: "Had no answer",
+};
+
+const VALUES: Record<string, (value: string) => string> = {
+  state: (value) => capitalize(spaced(value)),
+  kind: (value) => capitalize(spaced(value)),
+  finding: (value) => FINDING_TITLES[value as FindingKind],
+  read: (value) => (value === "true" ? "Only reads" : "May change something"),
+  gated: (value) => (value === "true" ? "Through the gate" : "Reported afterwards"),
+  retried: (value) => (value === "true" ? "yes" : "no"),
+  was_unknown: (value) => (value === "true" ? "yes" : "no"),
+};
+
+export const filterName = (name: string): string => NAMES[name] ?? capitalize(spaced(name.replace(/_id$/, "")));
+
+export const filterValue = (name: string, value: string): string => VALUES[name]?.(value) ?? value;

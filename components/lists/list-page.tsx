@@ -1,0 +1,77 @@
+import { BookOpen, ListFilter } from "lucide-react";
+import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/button";
+import { CodeBlock } from "@/components/ui/code-block";
+import { EmptyState } from "@/components/ui/empty-state";
+import { LiveRefresh } from "@/components/ui/live-refresh";
+import { Notice } from "@/components/ui/notice";
+import { PageHeader } from "@/components/ui/page-header";
+import type { Facets } from "@/lib/domain/facets";
+import { capitalize, plural } from "@/lib/domain/words";
+import { type Query, withQuery } from "@/lib/links";
+import type { ListView } from "@/lib/server/reads/filters";
+import type { Page } from "@/sdk/src/contract";
+import { Filters } from "./filters";
+
+interface ListPageProps {
+  path: string;
+  noun: string;
+  view: ListView<Query>;
+  page: Page<unknown>;
+  facets: Facets;
+  /** The table. */
+  children: ReactNode;
+}
+
+/** What the lists of actions and conversations share: facets, paging and empty states. */
+export function ListPage({ path, noun, view, page, facets, children }: ListPageProps): ReactNode {
+  const { filter, cursor, problems } = view;
+  const narrowed = Object.keys(filter).length > 0 || cursor !== undefined;
+  const total = facets.countedOnly
+    ? `At least ${plural(Math.max(facets.total, page.items.length), noun)}`
+    : plural(facets.total, noun);
+
+  const table = page.items.length > 0 && (
+    <>
+      {children}
+      <nav aria-label="Pages" className="mt-3 flex justify-end gap-2">
+        {cursor && <ButtonLink href={withQuery(path, filter)}>Newest</ButtonLink>}
+        {page.next_cursor && (
+          <ButtonLink href={withQuery(path, { ...filter, cursor: page.next_cursor })}>Older</ButtonLink>
+        )}
+      </nav>
+    </>
+  );
+  return (
+    <>
+      <PageHeader title={`${capitalize(noun)}s`}>
+        <LiveRefresh initially={false} everyMs={1000} />
+      </PageHeader>
+      {problems.length > 0 && (
+        <Notice tone="waiting" title="Part of this address was not understood, and is ignored" className="mb-4">
+          {problems.join("; ")}
+        </Notice>
+      )}
+      {table || narrowed ? (
+        <Filters path={path} filter={filter} facets={facets} total={total}>
+          {table || (
+            <EmptyState icon={ListFilter} title={`No ${noun} matches these filters`}>
+              <ButtonLink href={path}>Clear the filters</ButtonLink>
+            </EmptyState>
+          )}
+        </Filters>
+      ) : (
+        <EmptyState
+          icon={BookOpen}
+          title={`No ${noun}s yet`}
+          description="Connect an agent, or import the events or chat transcripts that you already have."
+        >
+          <CodeBlock code="npx deedbook import transcripts.jsonl" />
+          <ButtonLink href="/connect" variant="primary">
+            Connect an agent
+          </ButtonLink>
+        </EmptyState>
+      )}
+    </>
+  );
+}

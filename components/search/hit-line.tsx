@@ -1,0 +1,26 @@
+import { List, MessagesSquare, Route } from "lucide-react";
+import type { ReactNode } from "react";
+import { StateBadge } from "@/components/ui/state-badge";
+import { Time } from "@/components/ui/time";
+import type { Hit } from "./hit";
+
+const ICONS = { action: List, trace: Route, conversation: MessagesSquare };
+
+export function HitLine({ hit }: { hit: Hit }): ReactNode {
+  const Icon = ICONS[hit.what];
+  return (
+    <span className="flex min-w-0 flex-1 items-center gap-3 text-sm">
+      <Icon aria-hidden className="size-4 shrink-0 text-muted" strokeWidth={1.75} />
+      <span className="min-w-0 flex-1">
+        <span className="block truncate">{hit.title}</span>
+        <span className="block truncate text-xs text-muted">{hit.note}</span>
+      </span>
+      {hit.state && <StateBadge state={hit.state} />}
+      {hit.at && (
+        <span className="text-xs text-muted max-sm:hidden">
+          <Time at={hit.at} format="date" />
+        </span>
+      )}
+    </span>
+  );
+}

@@ -1,0 +1,53 @@
+import type { Matched } from "@/lib/domain/search-terms";
+import { spaced, toolName } from "@/lib/domain/words";
+import { links } from "@/lib/links";
+import type { LookupItem } from "@/lib/server/search/lookup";
+import type { State } from "@/sdk/src/contract";
+
+/** A match as the search box and the search page show it. */
+export interface Hit {
+  href: string;
+  what: "action" | "trace" | "conversation";
+  title: string;
+  /** Where it matched. */
+  note: string;
+  state: State | null;
+  at: string | null;
+  conversationId: string | null;
+}
+
+const FIELDS: Partial<Record<Matched, string>> = {
+  external_reference: "outside reference",
+  lookup: "order number or other value",
+  contact: "e-mail address",
+  text: "message",
+};
+
+function placeOf(item: LookupItem): Pick<Hit, "href" | "what" | "title"> {
+  const { matched, conversation_id: conversation, trace_id: trace, action_id: action } = item;
+  const aboutTalk =
+    matched === "conversation_id" || matched === "contact" || matched === "customer_id" || matched === "text";
+  if (conversation && (aboutTalk || !trace)) {
+    return { href: links.conversation(conversation), what: "conversation", title: `Conversation ${conversation}` };
+  }
+  if (action) return { href: links.action(action), what: "action", title: item.consequence ?? toolName(item) };
+  return { href: links.trace(trace ?? ""), what: "trace", title: `Trace ${trace}` };
+}
+
+function toHit(item: LookupItem): Hit {
+  const place = placeOf(item);
+  const where = place.what !== "conversation" && item.conversation_id ? `, in ${item.conversation_id}` : "";
+  return {
+    ...place,
+    note: item.excerpt ?? `Matches its ${FIELDS[item.matched] ?? spaced(item.matched)}${where}`,
+    state: place.what === "action" ? item.state : null,
+    at: item.at,
+    conversationId: item.conversation_id,
+  };
+}
+
+/** One hit for each page that the matches lead to. */
+export function toHits(items: LookupItem[]): Hit[] {
+  const hits = items.map(toHit);
+  return hits.filter(({ href }, index) => hits.findIndex((other) => other.href === href) === index);
+}
