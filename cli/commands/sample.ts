@@ -16,7 +16,7 @@ export const commands: Command[] = [
       });
       const next = member
         ? `${member.email} holds every role and grant in it.`
-        : `An admin opens it from Home. To see a trace now: deedbook explain 10492 --workspace ${name}`;
+        : `Give it to someone with --user EMAIL, or read its double refund:\n  deedbook explain 10492 --workspace ${name}`;
       return { json: { workspace: name }, text: `The workspace "${name}" is ready. ${next}` };
     },
   }),

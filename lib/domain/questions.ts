@@ -13,45 +13,45 @@ export interface Question {
   asks: string;
   /** Exactly what is counted. */
   counts: string;
-  /** The singular of what the total counts. */
-  unit: string;
+  /** What the total counts, in the singular and the plural. */
+  unit: [one: string, many: string];
 }
 
 export const QUESTIONS: Record<QuestionId, Question> = {
   "after-timeout": {
     asks: "Which effects followed a timeout?",
     counts: "Actions with a standing effect, where an attempt ended with no answer.",
-    unit: "action",
+    unit: ["action", "actions"],
   },
   "several-references": {
     asks: "Which actions have more than one outside reference?",
     counts: "Actions that the destination knows under two or more ids, including any that were reversed since.",
-    unit: "action",
+    unit: ["action", "actions"],
   },
   "changed-hash": {
     asks: "Where does the approved hash differ from the executed one?",
     counts: "Actions whose input changed after approval, whether it ran or the gate refused it.",
-    unit: "action",
+    unit: ["action", "actions"],
   },
   "unknown-rate": {
     asks: "Which tools have the highest rate of unknown results?",
     counts: "Attempts that ended with no answer, even if they were settled later, out of all attempts.",
-    unit: "unknown result",
+    unit: ["unknown result", "unknown results"],
   },
   retries: {
     asks: "Which customers, tenants or agents cause the most retries?",
     counts: "Every attempt of an action after its first.",
-    unit: "retry",
+    unit: ["retry", "retries"],
   },
   "after-expiry": {
     asks: "Which actions completed after their approval expired?",
     counts: "Actions that took effect, where an attempt started or finished past the approval's deadline.",
-    unit: "action",
+    unit: ["action", "actions"],
   },
   "after-denial": {
     asks: "Which denials were followed by a similar action through another tool?",
     counts: "Actions on the same target or amount as one that was denied earlier in their conversation.",
-    unit: "action",
+    unit: ["action", "actions"],
   },
 };
 

@@ -10,7 +10,7 @@ export const addDays = (day: Day, days: number): Day => dayOf(Date.parse(day) + 
 /** One bar of a chart, with a value for each series. */
 export interface Bar {
   label: string;
-  values: Record<string, number>;
+  values: Map<string, number>;
 }
 
 export interface DailyCount {
@@ -28,11 +28,15 @@ export function trendOf(counts: readonly DailyCount[], first: Day, last: Day): {
   const daysPerBar = days <= MOST_BARS ? 1 : 7 * Math.ceil(days / 7 / MOST_BARS);
   const bars = Array.from(
     { length: Math.ceil(days / daysPerBar) },
-    (_, index): Bar => ({ label: addDays(first, index * daysPerBar), values: {} }),
+    (_, index): Bar => ({ label: addDays(first, index * daysPerBar), values: new Map() }),
   );
   for (const { day, series, count } of counts) {
     const bar = bars[Math.floor(daysSinceFirst(day) / daysPerBar)];
-    if (bar) bar.values[series] = (bar.values[series] ?? 0) + count;
+    bar?.values.set(series, (bar.values.get(series) ?? 0) + count);
   }
   return { bars, daysPerBar };
 }
+
+const PERCENT = new Intl.NumberFormat("en-US", { style: "percent", maximumSignificantDigits: 2 });
+
+export const formatShare = (share: number): string => PERCENT.format(share);

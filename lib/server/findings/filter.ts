@@ -5,7 +5,7 @@ import { FINDING_STATUSES } from "@/lib/domain/finding-text";
 import { FINDING_KINDS, LIMITS } from "@/sdk/src/contract";
 import type { Caller } from "../access/caller";
 import { keysOf } from "../keys";
-import { within } from "./paging";
+import { allOf, during } from "../reads/paging";
 
 export const filterText = z
   .string()
@@ -51,7 +51,7 @@ export function matchingFindings(caller: Caller, filter: FindingFilter): Fragmen
   const keys = keysOf(caller.workspace);
   const is = (condition: Fragment, wanted?: boolean) => wanted !== undefined && db`${condition} = ${wanted}`;
   const conditions = [
-    within(db`f.at`, filter),
+    during(db`f.at`, filter),
     filter.status && db`f.status = ${filter.status}`,
     filter.kind && db`f.kind = ${filter.kind}`,
     filter.owner && ownedBy(caller, filter.owner),
@@ -65,6 +65,5 @@ export function matchingFindings(caller: Caller, filter: FindingFilter): Fragmen
   ];
   return db`
     from findings f left join actions a on a.workspace_id = f.workspace_id and a.key = f.action_key
-    where f.workspace_id = ${caller.workspace.id}
-    ${conditions.flatMap((condition) => (condition ? [db`and ${condition}`] : []))}`;
+    where f.workspace_id = ${caller.workspace.id} and ${allOf(conditions)}`;
 }

@@ -1,7 +1,8 @@
 import type { Fragment } from "postgres";
+import { z } from "zod";
 import { sql } from "@/db/client";
 import type { Key } from "@/lib/domain/envelope";
-import { addDays, type Day } from "@/lib/domain/trend";
+import type { Day } from "@/lib/domain/trend";
 import { LIMITS, type Page } from "@/sdk/src/contract";
 import { invalid } from "../errors";
 
@@ -18,18 +19,17 @@ export interface Period {
 
 export const DEFAULT_LIMIT = 50;
 
-export function within(time: Fragment, { from, to }: Period): Fragment {
-  const db = sql();
-  return db`${from ? db`${time} >= ${new Date(from)}` : db`true`}
-    and ${to ? db`${time} < ${new Date(addDays(to, 1))}` : db`true`}`;
-}
+const CURSOR = /^(-?\d{1,14})\.([\w-]+)$/;
+
+/** How a page's address carries the cursor. */
+export const afterSchema = z.string().regex(CURSOR, "is not a place in this list").optional();
 
 /** Keeps the rows past `cursor`, newest first, with one to spare so that `toPage` can tell whether more follow. */
 export function newestFirst(time: Fragment, key: Fragment, { cursor, limit = DEFAULT_LIMIT }: Paging): Fragment {
   const db = sql();
   const order = db`order by ${time} desc, ${key} desc limit ${limit + 1}`;
   if (!cursor) return order;
-  const [, ms, lastKey = ""] = /^(-?\d{1,15})\.([\w-]+)$/.exec(cursor) ?? [];
+  const [, ms, lastKey = ""] = CURSOR.exec(cursor) ?? [];
   if (!ms) throw invalid("This cursor is not one that this list gave. Start again from its first page.");
   const last = new Date(Number(ms));
   return db`and ${time} <= ${last} and (${time} < ${last} or ${key} < ${lastKey}) ${order}`;

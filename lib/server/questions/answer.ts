@@ -71,7 +71,7 @@ async function ranking(caller: Caller, id: QuestionId, filter: QuestionFilter): 
     const bars = tools.map((tool) => ({
       label: toolName(tool),
       total: tool.unknown / tool.attempts,
-      values: Object.fromEntries(tool.releases.map((one) => [one.release, one.unknown / one.attempts])),
+      values: new Map(tool.releases.map((one) => [one.release, one.unknown / one.attempts])),
     }));
     return { shape: "ranking", rates: true, bars: bars.filter((bar) => bar.total > 0) };
   }
@@ -80,7 +80,7 @@ async function ranking(caller: Caller, id: QuestionId, filter: QuestionFilter): 
   const bars = causes.map((cause) => ({
     label: cause.id,
     total: cause.retries,
-    values: Object.fromEntries(cause.releases.map((one) => [one.release, one.retries])),
+    values: new Map(cause.releases.map((one) => [one.release, one.retries])),
   }));
   return { shape: "ranking", rates: false, bars };
 }

@@ -5,7 +5,8 @@ import { type QuestionId, RETRY_GROUPS, type RetryGroup } from "@/lib/domain/que
 import type { FindingKind } from "@/sdk/src/contract";
 import type { Caller } from "../access/caller";
 import { filterText, periodSchema } from "../findings/filter";
-import { type Period, within } from "../findings/paging";
+import type { Period } from "../findings/paging";
+import { during } from "../reads/paging";
 
 /** `release` and `focus` narrow the rows only, so that the chart above them keeps its context. */
 export const questionFilterSchema = periodSchema.extend({
@@ -30,12 +31,12 @@ export function sourceOf({ workspace }: Caller, id: QuestionId, period: Period):
   const withFinding = (kind: FindingKind, condition = db`true`): Source => ({
     rows: db`from findings f left join actions a on a.workspace_id = f.workspace_id and a.key = f.action_key
       where f.workspace_id = ${workspace.id} and f.kind = ${kind} and f.holds and ${condition}
-      and ${within(db`f.at`, period)}`,
+      and ${during(db`f.at`, period)}`,
     time: db`f.at`,
     relatedKey: db`f.related_key`,
   });
   const where = (condition: Fragment): Source => ({
-    rows: db`from actions a where a.workspace_id = ${workspace.id} and ${condition} and ${within(db`a.at`, period)}`,
+    rows: db`from actions a where a.workspace_id = ${workspace.id} and ${condition} and ${during(db`a.at`, period)}`,
     time: db`a.at`,
     relatedKey: db`null`,
   });

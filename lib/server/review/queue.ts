@@ -4,11 +4,15 @@ import type { ToolEntry } from "@/lib/domain/catalogue";
 import { DEFAULT_SAMPLE_RATE, sampleBound } from "@/lib/domain/review";
 import { authorize, type Caller } from "../access/caller";
 import { type Subject, type SubjectRow, subjectColumns, toSubject } from "../findings/subject";
+import { keysOf } from "../keys";
 import { dailySums } from "../questions/source";
 import { settingsOf } from "../settings";
 
 /** The queue is for judging how the agent does now, so it looks no further back than this many actions. */
 const LOOK_BACK = 50_000;
+
+/** How much of the queue is read at a time. */
+export const QUEUE_LENGTH = 50;
 
 /** An action `a` that completed, in a trace where no finding holds. */
 const isNormal = (): Fragment => sql()`a.state = 'completed' and a.finding_kinds is null
@@ -31,7 +35,7 @@ async function sampleBounds(caller: Caller): Promise<Record<string, string>> {
 }
 
 /** The newest sampled traces that have no verdict yet, each named by an action that put it there. */
-export async function reviewQueue(caller: Caller, limit: number): Promise<Subject[]> {
+export async function reviewQueue(caller: Caller): Promise<Subject[]> {
   authorize(caller, "log:read");
   const bounds = await sampleBounds(caller);
   const widest = Object.values(bounds).sort().at(-1);
@@ -39,7 +43,7 @@ export async function reviewQueue(caller: Caller, limit: number): Promise<Subjec
   const db = sql();
   const { id } = caller.workspace;
   const subjectKey = () => db`coalesce(a.trace_key, a.key)`;
-  // Only the trace's latest sampled action stands for it, so that `limit` counts traces.
+  // Only the trace's latest sampled action stands for it, so that the limit counts traces.
   const rows = await db<SubjectRow[]>`
     select ${subjectColumns()}
     from (select * from actions where workspace_id = ${id} order by at desc, first_seq desc limit ${LOOK_BACK}) a
@@ -50,7 +54,7 @@ export async function reviewQueue(caller: Caller, limit: number): Promise<Subjec
         select from actions later where later.trace_key = a.trace_key and later.first_seq > a.first_seq
           and later.state = 'completed' and ${inSample(bounds, "later")})
     end
-    order by a.at desc, a.first_seq desc limit ${limit}`;
+    order by a.at desc, a.first_seq desc limit ${QUEUE_LENGTH}`;
   return rows.map(toSubject);
 }
 
@@ -65,14 +69,16 @@ const PEERS = 3;
 const PEERS_AMONG = 5000;
 
 /** Normal traces of the same tool, nearest in time to an incident, to compare it with. */
-export async function normalPeers(caller: Caller, { tool, operation }: Subject, at: string): Promise<Subject[]> {
+export async function normalPeers(caller: Caller, incident: Subject, at: string): Promise<Subject[]> {
   authorize(caller, "log:read");
   const db = sql();
+  const { tool, operation, actionId } = incident;
   const side = (when: Fragment, order: Fragment) => db`(
     select * from (
       select * from actions a where workspace_id = ${caller.workspace.id} and ${when} order by ${order} limit ${PEERS_AMONG}
     ) a
     where a.tool = ${tool} and a.operation is not distinct from ${operation} and ${isNormal()}
+      and a.key <> ${keysOf(caller.workspace).id(actionId)}
     order by ${order} limit ${PEERS})`;
   const time = new Date(at);
   const rows = await db<SubjectRow[]>`

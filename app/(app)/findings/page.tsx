@@ -1,0 +1,155 @@
+import { CircleCheck, X } from "lucide-react";
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { z } from "zod";
+import { currentCaller } from "@/app/session";
+import { ExportLink } from "@/components/finance/export-link";
+import { type FindingLine, FindingsTable } from "@/components/findings/findings-table";
+import { Chip, IgnoredFilters, Pager } from "@/components/findings/list-parts";
+import { ButtonLink } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { LiveRefresh } from "@/components/ui/live-refresh";
+import { PageHeader } from "@/components/ui/page-header";
+import { Tabs } from "@/components/ui/tabs";
+import { FINDING_STATUSES, FINDING_TITLES } from "@/lib/domain/finding-text";
+import { formatMoney } from "@/lib/domain/money";
+import { capitalize, clipped, listed, plural, spaced } from "@/lib/domain/words";
+import { withQuery } from "@/lib/links";
+import { can } from "@/lib/server/access/caller";
+import { staffNames } from "@/lib/server/access/roster";
+import { findingFilterSchema } from "@/lib/server/findings/filter";
+import { countFindings, type FindingView, listFindings, moneyAtRisk } from "@/lib/server/findings/list";
+import { afterSchema } from "@/lib/server/findings/paging";
+import { type Params, readList } from "@/lib/server/reads/filters";
+import { FINDING_KINDS } from "@/sdk/src/contract";
+
+export const metadata: Metadata = { title: "Findings" };
+
+const querySchema = findingFilterSchema.extend({
+  status: z.enum(FINDING_STATUSES).default("open"),
+  after: afterSchema,
+});
+type Query = Partial<z.infer<typeof querySchema>>;
+
+const SWITCHES = [
+  ["Mine", "owner", "me"],
+  ["No owner", "owner", "none"],
+  ["With finance", "finance", true],
+  ["Money at risk", "at_risk", true],
+] as const;
+
+/** Filters that arrive by link, and have no control of their own. */
+const BY_LINK = ["currency", "tool", "action_id", "trace_id", "conversation_id", "from", "to"] as const;
+
+const EMPTY = {
+  open: {
+    title: "Nothing is open",
+    description: "Findings are raised as events arrive, such as when a refund goes out twice.",
+  },
+  resolved: { title: "Nothing has been resolved yet", description: "Findings that a person closed are kept here." },
+  cleared: {
+    title: "Nothing has cleared yet",
+    description: "A finding clears by itself when a later fact explains it.",
+  },
+};
+
+const toLine = (finding: FindingView, names: Map<string, string>): FindingLine => ({
+  id: finding.id,
+  title: finding.title,
+  label: clipped(finding.spike ? finding.happened : finding.action.label, 140),
+  release: finding.action.release,
+  at: finding.action.at,
+  amount: finding.amount,
+  status: finding.status,
+  outcome: finding.resolution?.outcome,
+  owner: names.get(finding.ownerId ?? "") ?? (finding.withFinance ? "Finance" : undefined),
+});
+
+export default async function FindingsPage({ searchParams }: { searchParams: Promise<Params> }): Promise<ReactNode> {
+  const caller = await currentCaller("log:read");
+  const { filter: query, problems } = readList(querySchema, await searchParams);
+  const { after: cursor, ...filter } = query;
+  const { status, kind, ...rest } = filter;
+  const [page, counts, atRisk] = await Promise.all([
+    listFindings(caller, filter, { cursor }),
+    countFindings(caller, rest),
+    status === "open" ? moneyAtRisk(caller, filter) : [],
+  ]);
+  const ownerIds = page.items.map(({ ownerId }) => ownerId);
+  const names = await staffNames(caller.workspace, ownerIds);
+
+  const hrefOf = (change: Query): string => withQuery("/findings", { ...filter, ...change });
+  const count = (wanted: Query): number =>
+    counts.reduce(
+      (sum, one) => sum + (one.status === wanted.status && one.kind === (wanted.kind ?? one.kind) ? one.count : 0),
+      0,
+    );
+  const narrowed = kind !== undefined || Object.keys(rest).length > 0;
+
+  return (
+    <>
+      <PageHeader title="Findings" description="Where a customer may have been harmed, or a control did not hold.">
+        <LiveRefresh initially={false} everyMs={3000} />
+        <ExportLink href={withQuery("/findings/csv", filter)} />
+      </PageHeader>
+      <IgnoredFilters problems={problems} />
+      <Tabs
+        label="Status"
+        tabs={FINDING_STATUSES.map((one) => ({
+          href: hrefOf({ status: one }),
+          label: capitalize(one),
+          count: count({ status: one, kind }),
+          current: one === status,
+        }))}
+      />
+      <nav aria-label="Kind" className="mb-2 flex flex-wrap gap-1">
+        {FINDING_KINDS.filter((one) => one === kind || count({ status, kind: one }) > 0).map((one) => (
+          <Chip
+            key={one}
+            href={hrefOf({ kind: one === kind ? undefined : one })}
+            on={one === kind}
+            count={count({ status, kind: one })}
+          >
+            {FINDING_TITLES[one]}
+          </Chip>
+        ))}
+      </nav>
+      <div className="mb-3 flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
+        <nav aria-label="Filters" className="flex flex-wrap gap-1">
+          {SWITCHES.map(([label, name, value]) => (
+            <Chip
+              key={label}
+              href={hrefOf({ [name]: filter[name] === value ? undefined : value })}
+              on={filter[name] === value}
+            >
+              {label}
+            </Chip>
+          ))}
+          {BY_LINK.filter((name) => filter[name]).map((name) => (
+            <Chip key={name} href={hrefOf({ [name]: undefined })} on>
+              {capitalize(spaced(name))}: {filter[name]} <X aria-label="Remove this filter" />
+            </Chip>
+          ))}
+        </nav>
+        {atRisk.length > 0 && (
+          <p className="text-sm text-muted">
+            At risk: {listed(atRisk.map((sum) => `${formatMoney(sum)} in ${plural(sum.actions, "action")}`))}
+          </p>
+        )}
+      </div>
+      <FindingsTable
+        lines={page.items.map((finding) => toLine(finding, names))}
+        mayClose={can(caller, "findings:work")}
+      >
+        {narrowed ? (
+          <EmptyState title="No finding matches these filters">
+            <ButtonLink href={withQuery("/findings", { status })}>Clear the filters</ButtonLink>
+          </EmptyState>
+        ) : (
+          <EmptyState icon={CircleCheck} {...EMPTY[status]} />
+        )}
+      </FindingsTable>
+      <Pager cursor={cursor} nextCursor={page.next_cursor} hrefOf={(next) => hrefOf({ after: next })} />
+    </>
+  );
+}

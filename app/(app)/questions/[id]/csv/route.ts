@@ -1,0 +1,19 @@
+import { notFound } from "next/navigation";
+import type { NextRequest } from "next/server";
+import { currentCaller } from "@/app/session";
+import { isQuestionId } from "@/lib/domain/questions";
+import { csvResponse } from "@/lib/server/csv";
+import { ANSWER_COLUMNS } from "@/lib/server/findings/columns";
+import { everyItem } from "@/lib/server/findings/paging";
+import { questionRows } from "@/lib/server/questions/rows";
+import { questionFilterSchema } from "@/lib/server/questions/source";
+import { readList } from "@/lib/server/reads/filters";
+
+export async function GET(request: NextRequest, { params }: { params: Promise<{ id: string }> }): Promise<Response> {
+  const caller = await currentCaller("log:read");
+  const { id } = await params;
+  if (!isQuestionId(id)) notFound();
+  const { filter } = readList(questionFilterSchema, Object.fromEntries(request.nextUrl.searchParams));
+  const rows = everyItem((paging) => questionRows(caller, id, filter, paging));
+  return csvResponse(id, ANSWER_COLUMNS, rows);
+}

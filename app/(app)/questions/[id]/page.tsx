@@ -1,0 +1,112 @@
+import { CircleCheck, X } from "lucide-react";
+import type { Metadata } from "next";
+import { notFound } from "next/navigation";
+import type { ReactNode } from "react";
+import { z } from "zod";
+import { currentCaller } from "@/app/session";
+import { ExportLink } from "@/components/finance/export-link";
+import { Chip, IgnoredFilters, Pager } from "@/components/findings/list-parts";
+import { AnswerRows } from "@/components/questions/answer-rows";
+import { Overview } from "@/components/questions/overview";
+import { PeriodPicker } from "@/components/questions/period-picker";
+import { ButtonLink } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { PageHeader } from "@/components/ui/page-header";
+import { Section } from "@/components/ui/section";
+import { Tabs } from "@/components/ui/tabs";
+import { isQuestionId, QUESTIONS, RETRY_GROUPS } from "@/lib/domain/questions";
+import { withQuery } from "@/lib/links";
+import { afterSchema } from "@/lib/server/findings/paging";
+import { answerQuestion } from "@/lib/server/questions/answer";
+import { questionRows } from "@/lib/server/questions/rows";
+import { questionFilterSchema } from "@/lib/server/questions/source";
+import { type Params, readList } from "@/lib/server/reads/filters";
+
+const querySchema = questionFilterSchema.extend({ split: z.stringbool().optional(), after: afterSchema });
+
+interface Props {
+  params: Promise<{ id: string }>;
+  searchParams: Promise<Params>;
+}
+
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
+  const { id } = await params;
+  return { title: isQuestionId(id) ? QUESTIONS[id].asks : "Questions" };
+}
+
+export default async function QuestionPage({ params, searchParams }: Props): Promise<ReactNode> {
+  const caller = await currentCaller("log:read");
+  const { id } = await params;
+  if (!isQuestionId(id)) notFound();
+  const { filter: query, problems } = readList(querySchema, await searchParams);
+  const { after: cursor, ...filter } = query;
+  const [answer, rows] = await Promise.all([
+    answerQuestion(caller, id, filter),
+    questionRows(caller, id, filter, { cursor }),
+  ]);
+
+  const question = QUESTIONS[id];
+  const path = `/questions/${id}`;
+  const hrefOf = (change: z.infer<typeof querySchema>): string => withQuery(path, { ...filter, ...change });
+  const { by = "customer", split = false } = filter;
+  const narrowed = (["release", "focus"] as const).filter((name) => filter[name]);
+
+  return (
+    <>
+      <PageHeader title={question.asks} description={question.counts} back={{ href: "/questions", label: "Questions" }}>
+        <ExportLink href={withQuery(`${path}/csv`, filter)} />
+      </PageHeader>
+      <IgnoredFilters problems={problems} />
+      {id === "retries" && (
+        <Tabs
+          label="Group retries"
+          tabs={RETRY_GROUPS.map((group) => ({
+            href: hrefOf({ by: group, focus: undefined }),
+            label: `By ${group}`,
+            current: group === by,
+          }))}
+        />
+      )}
+      <div className="mb-4 flex flex-wrap items-center justify-between gap-2">
+        <PeriodPicker path={path} period={filter} keep={{ by: filter.by, split: filter.split }} />
+        <Chip href={hrefOf({ split: split ? undefined : true })} on={split}>
+          Split by agent version
+        </Chip>
+      </div>
+      {answer.total === 0 ? (
+        <EmptyState
+          icon={CircleCheck}
+          title={filter.from || filter.to ? "None in this time range" : "None so far"}
+          description="This page fills by itself as such actions are recorded."
+        >
+          {(filter.from || filter.to) && <ButtonLink href={path}>Look at all time</ButtonLink>}
+        </EmptyState>
+      ) : (
+        <>
+          <Overview
+            question={question}
+            answer={answer}
+            split={split}
+            hrefOf={(change) => hrefOf({ release: undefined, focus: undefined, ...change })}
+          />
+          <Section
+            id="rows"
+            title="The actions behind it"
+            aside={narrowed.map((name) => (
+              <Chip key={name} href={hrefOf({ [name]: undefined })} on>
+                {filter[name]} <X aria-label="Remove this filter" />
+              </Chip>
+            ))}
+          >
+            {rows.items.length > 0 ? (
+              <AnswerRows id={id} rows={rows.items} />
+            ) : (
+              <EmptyState title="No action matches this filter" />
+            )}
+            <Pager cursor={cursor} nextCursor={rows.next_cursor} hrefOf={(next) => `${hrefOf({ after: next })}#rows`} />
+          </Section>
+        </>
+      )}
+    </>
+  );
+}

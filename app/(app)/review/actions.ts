@@ -1,0 +1,21 @@
+"use server";
+
+import { redirect } from "next/navigation";
+import { z } from "zod";
+import { action } from "@/app/action";
+import { REVIEW_VERDICTS } from "@/lib/domain/review";
+import { withQuery } from "@/lib/links";
+import { noteSchema } from "@/lib/server/findings/work";
+import { reviewTrace } from "@/lib/server/review/verdicts";
+
+const Verdict = z.object({
+  id: z.string(),
+  verdict: z.enum(REVIEW_VERDICTS),
+  note: noteSchema.optional(),
+  next: z.string().optional(),
+});
+
+export const giveVerdict = action("traces:review", Verdict, async (caller, { id, verdict, note, next }) => {
+  await reviewTrace(caller, id, verdict, note);
+  redirect(withQuery("/review", { action: next, last: id, was: verdict }));
+});

@@ -1,0 +1,25 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { clipped } from "@/lib/domain/words";
+import { links } from "@/lib/links";
+import type { Subject } from "@/lib/server/findings/subject";
+
+/** An action in its own words, leading to its trace. */
+export function ActionLink({
+  action,
+  newTab,
+}: {
+  action: Pick<Subject, "actionId" | "label">;
+  newTab?: boolean;
+}): ReactNode {
+  return (
+    <Link
+      href={links.action(action.actionId)}
+      prefetch={false}
+      target={newTab ? "_blank" : undefined}
+      className="link wrap-anywhere"
+    >
+      {clipped(action.label, 140)}
+    </Link>
+  );
+}

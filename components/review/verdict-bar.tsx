@@ -1,0 +1,73 @@
+"use client";
+
+import { useRouter } from "next/navigation";
+import { type ReactNode, useRef } from "react";
+import { giveVerdict } from "@/app/(app)/review/actions";
+import { useKeys } from "@/components/approvals/use-keys";
+import { ActionForm, Submit } from "@/components/ui/action-form";
+import { ButtonLink } from "@/components/ui/button";
+import { Input } from "@/components/ui/field";
+import { Kbd } from "@/components/ui/kbd";
+import { REVIEW_VERDICTS } from "@/lib/domain/review";
+import { capitalize } from "@/lib/domain/words";
+import { withQuery } from "@/lib/links";
+
+interface VerdictBarProps {
+  id: string;
+  /** Its neighbours in the queue. */
+  previous?: string;
+  next?: string;
+}
+
+export function VerdictBar({ id, previous, next }: VerdictBarProps): ReactNode {
+  const router = useRouter();
+  const bar = useRef<HTMLDivElement>(null);
+  const control = (selector: string) => bar.current?.querySelector<HTMLElement>(selector);
+  const hrefOf = (action: string): string => withQuery("/review", { action });
+  useKeys({
+    ...Object.fromEntries(
+      REVIEW_VERDICTS.map((verdict) => [verdict.charAt(0), () => control(`[value="${verdict}"]`)?.click()]),
+    ),
+    n: () => control('[name="note"]')?.focus(),
+    j: () => next && router.push(hrefOf(next)),
+    k: () => previous && router.push(hrefOf(previous)),
+  });
+
+  return (
+    <div ref={bar} className="card sticky bottom-4 mt-4 bg-raised p-3 shadow-overlay">
+      <ActionForm action={giveVerdict} className="flex flex-wrap items-center gap-2">
+        <input type="hidden" name="id" value={id} />
+        <input type="hidden" name="next" value={next ?? ""} />
+        <Input
+          name="note"
+          aria-label="Note"
+          placeholder="A note, if you like (n)"
+          autoComplete="off"
+          className="flex-1 basis-56"
+          onKeyDown={(event) => {
+            if (event.key !== "Enter" && event.key !== "Escape") return;
+            // Enter would submit with the first button, and so call the trace fine.
+            event.preventDefault();
+            event.currentTarget.blur();
+          }}
+        />
+        {REVIEW_VERDICTS.map((verdict) => (
+          <Submit
+            key={verdict}
+            name="verdict"
+            value={verdict}
+            variant={verdict === "wrong" ? "danger" : "secondary"}
+            aria-keyshortcuts={verdict.charAt(0)}
+          >
+            {capitalize(verdict)} <Kbd>{verdict.charAt(0)}</Kbd>
+          </Submit>
+        ))}
+        {next && (
+          <ButtonLink href={hrefOf(next)} prefetch={false} variant="ghost" aria-keyshortcuts="j">
+            Skip <Kbd>j</Kbd>
+          </ButtonLink>
+        )}
+      </ActionForm>
+    </div>
+  );
+}

@@ -1,0 +1,78 @@
+import { Pause } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Badge } from "@/components/ui/badge";
+import { Table } from "@/components/ui/table";
+import type { ToolEntry } from "@/lib/domain/catalogue";
+import type { EntryName } from "@/lib/domain/catalogue-changes";
+import { DEFAULT_SAMPLE_RATE } from "@/lib/domain/review";
+import { formatShare } from "@/lib/domain/trend";
+import { spaced, toolName } from "@/lib/domain/words";
+import { PauseButton } from "./pause-button";
+import { entryHref, MODES, TREATMENTS } from "./words";
+
+export interface CatalogueLine {
+  entry: ToolEntry;
+  /** What was paused to stop it: itself, or its whole tool. */
+  pausedAs?: EntryName;
+}
+
+function Rules({ rules = [] }: Pick<ToolEntry, "rules">): ReactNode {
+  if (rules.length === 0) return <span className="text-muted">None</span>;
+  return (
+    <ol className="flex flex-col gap-1">
+      {rules.map(({ id, when, then }) => (
+        <li key={id} className="wrap-anywhere">
+          {TREATMENTS[then]} <span className="text-muted">if</span> <code className="font-mono text-xs">{when}</code>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+export function CatalogueTable({ lines, mayPause }: { lines: CatalogueLine[]; mayPause: boolean }): ReactNode {
+  return (
+    <Table label="Catalogue">
+      <thead>
+        <tr>
+          <th scope="col">Tool</th>
+          <th scope="col">Kind</th>
+          <th scope="col">Rules, in order</th>
+          <th scope="col">Review mode</th>
+          {mayPause && <td className="border-b" />}
+        </tr>
+      </thead>
+      <tbody>
+        {lines.map(({ entry, pausedAs }) => (
+          <tr key={entryHref(entry)}>
+            <th scope="row" className="whitespace-nowrap">
+              <Link href={entryHref(entry)} prefetch={false} className="link mr-2">
+                {toolName(entry)}
+              </Link>
+              {pausedAs && (
+                <Badge tone="danger" icon={Pause}>
+                  Paused
+                </Badge>
+              )}
+            </th>
+            <td className="text-muted">{spaced(entry.kind)}</td>
+            <td className="min-w-64">
+              <Rules rules={entry.rules} />
+            </td>
+            <td className="whitespace-nowrap" title={MODES[entry.review_mode].does}>
+              {MODES[entry.review_mode].label}
+              {entry.review_mode === "sample" && (
+                <span className="text-muted"> {formatShare(entry.sample_rate ?? DEFAULT_SAMPLE_RATE)}</span>
+              )}
+            </td>
+            {mayPause && (
+              <td className="numeric">
+                <PauseButton name={pausedAs ?? entry} paused={pausedAs !== undefined} size="sm" />
+              </td>
+            )}
+          </tr>
+        ))}
+      </tbody>
+    </Table>
+  );
+}
