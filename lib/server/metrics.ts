@@ -1,5 +1,6 @@
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import { sql } from "@/db/client";
+import { waitingWrites } from "./write/queue";
 
 const QUERY_WITHIN_MS = 2000;
 
@@ -16,6 +17,7 @@ export class Metrics {
     registers: [this.registry],
   });
   private readonly databaseUp = this.gauge("database_up", "1 if the database answered this scrape.", []);
+  private readonly queue = this.gauge("writes_waiting", "Writes in this node's queue.", []);
   private readonly events = this.gauge("log_events", "Events in the log.", ["workspace"]);
   private readonly actions = this.gauge("actions_waiting", "Actions that wait for a person or a check.", [
     "workspace",
@@ -38,6 +40,7 @@ export class Metrics {
       from workspaces w join log_heads h on h.workspace_id = w.id`
       .signal(AbortSignal.timeout(QUERY_WITHIN_MS))
       .catch(() => undefined);
+    this.queue.set(waitingWrites());
     this.databaseUp.set(rows ? 1 : 0);
     for (const { workspace, size, awaiting, unknown } of rows ?? []) {
       this.events.set({ workspace }, size);

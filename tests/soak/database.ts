@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -10,8 +11,11 @@ import { findProgram, installPackage } from "@/db/cluster/packages";
 import { OWNER_ROLE, startServer } from "@/db/cluster/server";
 import { until } from "../support/processes";
 
-export const urlOf = (role: string, socketFolders: string[], query = "") =>
-  `postgres://${role}@${socketFolders.map((folder) => `${encodeURIComponent(folder)}:5432`).join(",")}/deedbook${query}`;
+/** The wires put the databases on loopback, where any local user could reach them. */
+const PASSWORD = randomBytes(16).toString("hex");
+
+export const urlOf = (role: string, addresses: string[], query = "") =>
+  `postgres://${role}:${PASSWORD}@${addresses.join(",")}/deedbook${query}`;
 
 const hasEnded = (child) => child.exitCode !== null || child.signalCode !== null;
 
@@ -29,7 +33,14 @@ export class Database {
   }
 
   async query(text: string, database = "deedbook") {
-    const sql = postgres({ host: this.socketFolder, port: 5432, user: OWNER_ROLE, database, onnotice: () => {} });
+    const sql = postgres({
+      host: this.socketFolder,
+      port: 5432,
+      user: OWNER_ROLE,
+      password: PASSWORD,
+      database,
+      onnotice: () => {},
+    });
     return await sql.unsafe(text).finally(() => sql.end());
   }
 
@@ -46,14 +57,18 @@ export class Database {
 
   async create() {
     await this.start();
-    await this.query(`create role ${APP_ROLE} login`, "postgres");
+    await this.query(`create role ${APP_ROLE} login password '${PASSWORD}'`, "postgres");
+    await this.query(`alter role ${OWNER_ROLE} password '${PASSWORD}'`, "postgres");
+    const rules = "local all all scram-sha-256\nlocal replication all scram-sha-256\n";
+    writeFileSync(join(this.folder.path, "data", "pg_hba.conf"), rules);
+    await this.query("select pg_reload_conf()", "postgres");
     await this.query("create database deedbook", "postgres");
   }
 
   /** Copies `primary`, and returns once that waits for this standby at every commit. */
   async follow(primary: Database) {
     const data = this.folder.inside(join(this.folder.path, "data"));
-    const source = `host=${primary.socketFolder} user=${OWNER_ROLE} application_name=standby`;
+    const source = `host=${primary.socketFolder} user=${OWNER_ROLE} password=${PASSWORD} application_name=standby`;
     const args = ["-D", data, "-d", source, "--write-recovery-conf", "--checkpoint=fast"];
     const [code] = await once(this.folder.spawn(join(await postgresBinaries(), "pg_basebackup"), args), "exit");
     if (code !== 0) throw new Error(`pg_basebackup failed: see ${this.folder.logFile}`);
@@ -98,7 +113,7 @@ export async function startPooler(path: string, database: Database) {
   }
   const folder = new ClusterFolder(path);
   const [settings, users] = [join(path, "pgbouncer.ini"), join(path, "users.txt")];
-  writeFileSync(users, `"${APP_ROLE}" ""\n`);
+  writeFileSync(users, `"${APP_ROLE}" "${PASSWORD}"\n`);
   writeFileSync(
     settings,
     `[databases]
@@ -106,7 +121,7 @@ deedbook = host=${database.socketFolder} port=5432
 [pgbouncer]
 unix_socket_dir = ${folder.socketFolder}
 listen_port = 5432
-auth_type = trust
+auth_type = scram-sha-256
 auth_file = ${users}
 pool_mode = transaction
 default_pool_size = 20

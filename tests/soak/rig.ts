@@ -33,14 +33,15 @@ export class Rig {
     await this.standby?.follow(this.primary);
     if (layout.pooler) this.pooler = await startPooler(at("pooler"), this.primary);
 
-    const folders = (all) => all.filter(Boolean).map(({ socketFolder }) => socketFolder);
-    for (const target of folders([this.pooler ?? this.primary, this.standby])) {
-      this.wires.push(await Wire.open(at(`wire-${this.wires.length}`), target));
+    for (const server of [this.pooler ?? this.primary, this.standby]) {
+      if (server) this.wires.push(await Wire.open(server.socketFolder));
     }
+    const wired = this.wires.map(({ address }) => address);
     const writable = "?target_session_attrs=read-write";
+    const direct = [encodeURIComponent(this.primary.socketFolder)];
     const env = {
-      DATABASE_URL: urlOf(APP_ROLE, folders(this.wires), layout.pooler ? "?prepare=false" : writable),
-      DATABASE_OWNER_URL: urlOf(OWNER_ROLE, folders([this.primary, this.standby]), writable),
+      DATABASE_URL: urlOf(APP_ROLE, wired, layout.pooler ? "?prepare=false" : writable),
+      DATABASE_OWNER_URL: urlOf(OWNER_ROLE, layout.pooler ? direct : wired, writable),
     };
 
     loadKeyring(this.folder);

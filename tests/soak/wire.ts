@@ -1,27 +1,27 @@
 import { once } from "node:events";
-import { mkdirSync } from "node:fs";
 import { connect, createServer, type Socket } from "node:net";
 import { join } from "node:path";
 
 const SOCKET = ".s.PGSQL.5432";
 
-/** The network between the app and a database, as a relay between two socket folders that can be made to fail. */
+/** The network between the app and a database, as a relay on loopback that can be made to fail. */
 export class Wire {
   private readonly links = new Set<[Socket, Socket]>();
   private readonly abandoned: Socket[] = [];
   private stalled = false;
-  private readonly server = createServer((client) => this.link(client));
+  private readonly server = createServer({ noDelay: true }, (client) => this.link(client));
 
-  private constructor(
-    readonly socketFolder: string,
-    private readonly target: string,
-  ) {}
+  private constructor(private readonly target: string) {}
 
-  static async open(socketFolder: string, target: string) {
-    mkdirSync(socketFolder, { mode: 0o700 });
-    const wire = new Wire(socketFolder, target);
-    await once(wire.server.listen(join(socketFolder, SOCKET)), "listening");
+  /** `target` is the folder of the database's socket. */
+  static async open(target: string) {
+    const wire = new Wire(target);
+    await once(wire.server.listen(0, "127.0.0.1"), "listening");
     return wire;
+  }
+
+  get address() {
+    return `127.0.0.1:${this.server.address().port}`;
   }
 
   private link(client: Socket) {
