@@ -72,6 +72,7 @@ export function SearchBox(): ReactNode {
           asChild
         >
           <input
+            role="combobox"
             aria-expanded={open}
             className="min-w-0 flex-1 text-lg text-ellipsis text-ink outline-none placeholder:text-sm placeholder:text-muted sm:text-sm"
           />

@@ -8,7 +8,6 @@ import { actionAnchor } from "@/lib/links";
 function Sentence({ text, references }: { text: string; references: string[] }): ReactNode {
   return text.split(/(?<= |\()|(?=[.,):]*(?: |$))/).map((word, index) =>
     references.includes(word) ? (
-      // biome-ignore lint/suspicious/noArrayIndexKey: a sentence's words never move
       <code key={index} className="rounded-sm bg-sunken px-1 py-0.5 font-mono text-xs">
         {word}
       </code>
@@ -33,7 +32,6 @@ export function Passages({ passages, references = [], className }: PassagesProps
           <dt className="caption pt-[3px] max-sm:not-first:mt-3">{label}</dt>
           <dd className={cx("max-w-2xl space-y-1 wrap-anywhere", label === "Record" && "text-sm/5.5 text-muted")}>
             {sentences.map((text, index) => (
-              // biome-ignore lint/suspicious/noArrayIndexKey: two steps may read alike
               <p key={index}>{references.length > 0 ? <Sentence text={text} references={references} /> : text}</p>
             ))}
           </dd>

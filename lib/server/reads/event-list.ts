@@ -5,11 +5,11 @@ import { isErased } from "@/lib/domain/story/record";
 import type { Page } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
 import { notFound } from "../errors";
-import type { Paging } from "../findings/paging";
+import { DEFAULT_LIMIT, type Paging } from "../findings/paging";
 import { keysOf } from "../keys";
 import { toLoggedEvent } from "../log/read";
 import type { EventFilter } from "./filters";
-import { allOf, badCursor, type Condition, DEFAULT_LIMIT, oneOf } from "./paging";
+import { allOf, badCursor, type Condition, oneOf } from "./paging";
 
 type Stored = Parameters<typeof toLoggedEvent>[0];
 

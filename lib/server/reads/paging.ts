@@ -2,9 +2,7 @@ import type { Fragment } from "postgres";
 import { sql } from "@/db/client";
 import type { Page } from "@/sdk/src/contract";
 import { invalid, type Refusal } from "../errors";
-import type { Paging } from "../findings/paging";
-
-export const DEFAULT_LIMIT = 50;
+import { DEFAULT_LIMIT, type Paging } from "../findings/paging";
 
 const DAY_MS = 86_400_000;
 
@@ -16,7 +14,7 @@ export const isDay = (text: string): boolean => text.length === "2026-07-15".len
 export type Condition = Fragment | false | undefined | "";
 
 export const allOf = (conditions: Condition[]): Fragment =>
-  sql()`true ${conditions.flatMap((condition) => (condition ? [sql()`and ${condition}`] : []))}`;
+  conditions.reduce<Fragment>((all, condition) => (condition ? sql()`${all} and ${condition}` : all), sql()`true`);
 
 /** With one value the planner can walk an index in order, which it cannot under `any`. */
 export const oneOf = (column: Fragment, values: readonly string[] | undefined): Condition =>
