@@ -8,7 +8,7 @@ export function ActionLink({ id }: { id: string }): ReactNode {
       href={links.action(id)}
       prefetch={false}
       title={id}
-      className="link inline-block max-w-52 truncate align-bottom font-mono text-xs/6"
+      className="link inline-block max-w-52 truncate align-middle font-mono text-xs/6"
     >
       {id}
     </Link>

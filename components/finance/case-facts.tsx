@@ -69,6 +69,7 @@ function resultOf({ result, checked }: CaseAttempt): string {
 }
 
 export function CaseAttempts({ attempts }: Pick<Case, "attempts">): ReactNode {
+  const spansActions = attempts.some(({ actionId }) => actionId !== attempts[0]?.actionId);
   return (
     <Table label="Attempts">
       <thead>
@@ -84,10 +85,10 @@ export function CaseAttempts({ attempts }: Pick<Case, "attempts">): ReactNode {
         {attempts.map((attempt) => (
           <tr key={`${attempt.actionId} ${attempt.number}`}>
             <th scope="row">
-              {attempt.number} of <ActionLink id={attempt.actionId} />
+              {attempt.number} {spansActions && <ActionLink id={attempt.actionId} />}
             </th>
             <td>
-              <Time at={attempt.at} format="full" />
+              <Time at={attempt.at} format="clock" />
             </td>
             <td>{resultOf(attempt)}</td>
             <td>{attempt.hadKey ? "Sent" : "None"}</td>

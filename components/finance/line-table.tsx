@@ -1,5 +1,6 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { Badge } from "@/components/ui/badge";
 import { Table } from "@/components/ui/table";
 import { MATCHED_BY_LABELS } from "@/lib/domain/matching/labels";
 import type { ShownLine } from "@/lib/server/finance/lines";
@@ -14,14 +15,14 @@ interface LineTableProps {
 }
 
 function Tie({ runId, line, canPair }: Omit<LineTableProps, "lines"> & { line: ShownLine }): ReactNode {
-  const { by, caseId, row, outcome, suggestion } = line;
+  const { by, isNews, caseId, row, outcome, suggestion } = line;
   if (!by) {
     const isOpen = canPair && row && outcome !== "outside_period";
     return suggestion ? "Only suggested" : isOpen && <PairByHand runId={runId} row={row} />;
   }
   return (
     <>
-      {MATCHED_BY_LABELS[by]}
+      {MATCHED_BY_LABELS[by]} {isNews && <Badge tone="accent">New to the log</Badge>}
       {caseId && (
         <Link href={financeLinks.case(caseId)} prefetch={false} className="link ml-3">
           Open case

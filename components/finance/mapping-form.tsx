@@ -45,7 +45,6 @@ function Preview({ question, mapping }: { question: MappingQuestion; mapping: Pa
       </thead>
       <tbody>
         {question.sample.map((cells, line) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: these rows never move
           <tr key={line}>
             {named.map(({ index, look }) => (
               <td key={index} className={`whitespace-nowrap ${look}`}>

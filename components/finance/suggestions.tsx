@@ -6,10 +6,12 @@ import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Badge } from "@/components/ui/badge";
 import { Money } from "@/components/ui/money";
 import { Table } from "@/components/ui/table";
+import { sameMoney } from "@/lib/domain/action";
 import type { CurrencyTotals, Summary } from "@/lib/domain/matching/totals";
-import { formatDuration, plural } from "@/lib/domain/words";
+import { formatDuration, listed, plural } from "@/lib/domain/words";
 import { isWithin, type Span } from "@/lib/domain/zones";
 import type { ShownLine } from "@/lib/server/finance/lines";
+import type { Money as Amount } from "@/sdk/src/contract";
 import { LineSides, SideHeadings } from "./line-sides";
 import { PairByHand } from "./pair-by-hand";
 
@@ -28,19 +30,20 @@ function RunningDifference({
   period: Span;
 }): ReactNode {
   const { currency } = totals;
+  const share = (amount: Amount | undefined): number => (amount?.currency === currency ? amount.minor : 0);
   let [provider, log] = [totals.only_at_provider, totals.only_in_log];
   for (const line of ticked) {
-    if (line.row.amount.currency !== currency || line.row.reversal) continue;
-    provider -= line.row.amount.minor;
-    if (line.suggestion.logged && isWithin(line.log.at, period)) log -= line.row.amount.minor;
+    if (line.row.reversal) continue;
+    provider -= share(line.row.amount);
+    if (line.suggestion.logged && isWithin(line.log.at, period)) log -= share(line.log.amount);
   }
   const figure = (label: string, minor: number): ReactNode => (
-    <span className="whitespace-nowrap">
+    <span className="flex justify-between gap-2 whitespace-nowrap">
       <span className="text-muted">{label}</span> <Money amount={{ minor, currency }} className="font-semibold" />
     </span>
   );
   return (
-    <p className="flex flex-wrap gap-x-5">
+    <p className="col-span-full grid grid-cols-subgrid">
       {figure("Left in the log", log)} {figure("Left on the statement", provider)}{" "}
       {figure("Difference", provider - log)}
     </p>
@@ -49,14 +52,14 @@ function RunningDifference({
 
 function Reason({ line: { row, log, suggestion } }: { line: Suggested }): ReactNode {
   const { further, logged, clear } = suggestion;
+  const alike = [row.paymentKeys.length > 0 ? "payment" : [], sameMoney(row.amount, log.amount) ? "amount" : []].flat();
   return (
     <>
       {row.reversal && <Badge tone="waiting">Reverses it</Badge>}
       {further && <Badge tone="danger">Would be a duplicate</Badge>}
       {!further && !logged && <Badge tone="accent">Settles an unknown</Badge>}
       <span className="block text-xs text-muted">
-        {row.paymentKeys.length > 0 ? "Same payment and amount" : "Same amount"},{" "}
-        {formatDuration(Math.abs(row.at - log.at))} apart{!clear && ". Check it."}
+        Same {listed(alike)}, {formatDuration(Math.abs(row.at - log.at))} apart{!clear && ". Check it."}
       </span>
     </>
   );
@@ -86,8 +89,12 @@ export function Suggestions({ runId, lines, summary, period, whyNot }: Suggestio
 
   return (
     <>
-      <div className="card top-14 z-10 mb-3 flex flex-wrap items-center justify-between gap-3 px-3 py-2.5 text-sm sm:sticky">
-        <div role="status" aria-label="Running difference">
+      <div className="card top-14 z-10 mb-3 flex flex-wrap items-center justify-between gap-3 px-3 py-2.5 text-sm md:sticky">
+        <div
+          role="status"
+          aria-label="Running difference"
+          className="grid gap-x-8 max-md:w-full max-md:gap-y-2 md:grid-cols-[repeat(3,auto)]"
+        >
           {summary.totals
             .filter((totals) => totals.only_at_provider + totals.only_in_log > 0)
             .map((totals) => (

@@ -67,16 +67,19 @@ export class Ledger {
     return this.byKey.get(actionKey)?.effects.find((effect) => (effect.reference ?? null) === reference);
   }
 
-  /** The refunds of the same payment for the same amount. */
-  lookalikesOf(row: ProviderRow): LoggedRefund[] {
+  onPaymentOf(row: ProviderRow): LoggedRefund[] {
     if (!this.byTarget) {
       this.byTarget = new Map();
       for (const action of this.actions) {
         if (action.isRefund && action.targetKey) addTo(this.byTarget, action.targetKey, action);
       }
     }
-    const onPayment = row.paymentKeys.flatMap((key) => this.byTarget?.get(key) ?? []);
-    return onPayment.filter((action) => sameMoney(action.amount, row.amount));
+    return row.paymentKeys.flatMap((key) => this.byTarget?.get(key) ?? []);
+  }
+
+  /** The refunds of the same payment for the same amount. */
+  lookalikesOf(row: ProviderRow): LoggedRefund[] {
+    return this.onPaymentOf(row).filter((action) => sameMoney(action.amount, row.amount));
   }
 
   /** The effects that no row has been found for, and that this row could be: two references never name one refund. */

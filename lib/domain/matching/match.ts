@@ -39,8 +39,9 @@ class Matcher {
     for (const { row } of lines) if (row.reversal && row.reference) this.failed.add(row.reference);
   }
 
-  private teach(row: ProviderRow, action: LoggedRefund, effect: LoggedEffect): void {
-    const lesson = lessonOf(row, action, effect);
+  private teach(line: RowLine, action: LoggedRefund, effect: LoggedEffect): void {
+    const lesson = lessonOf(line.row, action, effect);
+    line.isNews = true;
     effect.amount = lesson.amount ?? effect.amount;
     this.lessons.push(lesson);
   }
@@ -70,7 +71,7 @@ class Matcher {
     const newlyNamed = effect.reference === undefined && row.reference !== undefined;
     if (newlyNamed) effect.reference = row.reference;
     const amount = comparableAmount(row, action);
-    if (!known || newlyNamed || (amount && !sameMoney(amount, effect.amount))) this.teach(row, action, effect);
+    if (!known || newlyNamed || (amount && !sameMoney(amount, effect.amount))) this.teach(line, action, effect);
     this.ledger.rowIds.set(effect, row.id);
     line.effect = effect;
   }
@@ -78,7 +79,7 @@ class Matcher {
   private tieReversal(line: RowLine, action: LoggedRefund, known: LoggedEffect | undefined): void {
     const effect = known ?? this.addEffect(line.row, action);
     effect.reference ??= line.row.reference;
-    if (effect.standing) this.teach(line.row, action, effect);
+    if (effect.standing) this.teach(line, action, effect);
     effect.standing = false;
     line.effect = effect;
   }

@@ -83,6 +83,8 @@ export interface Line extends Partial<LogSide> {
   outcome: LineOutcome;
   row?: ProviderRow;
   by?: MatchedBy;
+  /** The row tells the log something that it did not know. */
+  isNews?: true;
   suggestion?: Suggestion;
 }
 

@@ -1,4 +1,5 @@
 import type { Money } from "@/sdk/src/contract";
+import { sameMoney } from "../action";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../zones";
 import { addTo, type Ledger, standingOf } from "./ledger";
 import type { LoggedRefund, LogSide, ProviderRow, RowLine } from "./model";
@@ -34,6 +35,7 @@ const isAlone = (times: readonly number[], at: number): boolean =>
 
 /** Gives rows the nearest candidates, one each. `lines` are in order of time. */
 function pairByTime(lines: readonly RowLine[], candidates: readonly Candidate[], windows: readonly number[]): void {
+  if (candidates.length === 0) return;
   const free = candidates.toSorted((a, b) => a.at - b.at);
   const candidateTimes = free.map(({ at }) => at);
   const rowTimes = lines.map(({ row }) => row.at);
@@ -48,7 +50,7 @@ function pairByTime(lines: readonly RowLine[], candidates: readonly Candidate[],
       const [taken] = gap <= window ? free.splice(nearest, 1) : [];
       if (!taken) continue;
       const { action, effect, further } = taken;
-      const isSure = !further && !line.row.reversal && gap <= CLEAR_MS;
+      const isSure = !further && !line.row.reversal && gap <= CLEAR_MS && sameMoney(action.amount, line.row.amount);
       const clear = isSure && isAlone(candidateTimes, at) && isAlone(rowTimes, taken.at);
       line.suggestion = { action, effect, further, clear };
     }
@@ -67,34 +69,52 @@ function candidatesOf(action: LoggedRefund, row: ProviderRow, ledger: Ledger): C
 
 const amountName = (amount: Money | undefined): string => `${amount?.minor} ${amount?.currency}`;
 
-/** Proposes an action for each row that nothing ties to one, by payment where the row has one, amount and time. */
-export function suggestPairs(lines: readonly RowLine[], ledger: Ledger): void {
+function grouped(lines: readonly RowLine[], nameOf: (row: ProviderRow) => string): Iterable<RowLine[]> {
   const groups = new Map<string, RowLine[]>();
-  for (const line of lines) {
-    const { amount, paymentKeys, reference, reversal } = line.row;
-    addTo(groups, `${amountName(amount)} ${paymentKeys} ${reversal} ${reference === undefined}`, line);
-  }
+  for (const line of lines) addTo(groups, `${nameOf(line.row)} ${line.row.reference === undefined}`, line);
+  return groups.values();
+}
+
+function suggestByAmount(lines: readonly RowLine[], ledger: Ledger): void {
   const byAmount = new Map<string, LoggedRefund[]>();
   if (lines.some(({ row }) => row.paymentKeys.length === 0)) {
     for (const action of ledger.actions) if (action.isRefund) addTo(byAmount, amountName(action.amount), action);
   }
-
-  for (const group of groups.values()) {
+  for (const group of grouped(lines, (row) => `${amountName(row.amount)} ${row.paymentKeys} ${row.reversal}`)) {
     const { row } = group[0] as RowLine;
     const hasPayment = row.paymentKeys.length > 0;
-    // The failure of a refund that is named, and that the log does not know, is someone else's.
-    if (row.reversal && row.reference) continue;
     const actions = hasPayment ? ledger.lookalikesOf(row) : (byAmount.get(amountName(row.amount)) ?? []);
-    if (actions.length === 0) continue;
     const candidates = actions.flatMap((action) => candidatesOf(action, row, ledger));
     const windows = hasPayment || row.reversal ? [...WINDOWS_MS, PAYMENT_REACH_MS] : WINDOWS_MS;
     // Every refund finds its own row before any row is called a further one.
-    for (const further of [false, true]) {
+    for (const further of [false, true])
       pairByTime(
         group,
         candidates.filter((one) => one.further === further),
         windows,
       );
-    }
   }
+}
+
+/** For a refund that was paid in another amount, or that the file shows only in the account's currency. */
+function suggestByPayment(lines: readonly RowLine[], ledger: Ledger): void {
+  const taken = new Set(lines.map(({ suggestion }) => suggestion?.effect ?? suggestion?.action));
+  const left = lines.filter(({ row, suggestion }) => !suggestion && !row.reversal && row.paymentKeys.length > 0);
+  for (const group of grouped(left, (row) => String(row.paymentKeys))) {
+    const { row } = group[0] as RowLine;
+    const candidates = ledger.onPaymentOf(row).flatMap((action) => candidatesOf(action, row, ledger));
+    pairByTime(
+      group,
+      candidates.filter(({ action, effect, further }) => !further && !taken.has(effect ?? action)),
+      WINDOWS_MS,
+    );
+  }
+}
+
+/** Proposes an action for each row that nothing ties to one, by payment where the row has one, amount and time. */
+export function suggestPairs(untied: readonly RowLine[], ledger: Ledger): void {
+  // The failure of a refund that is named, and that the log does not know, is someone else's.
+  const lines = untied.filter(({ row }) => !(row.reversal && row.reference));
+  suggestByAmount(lines, ledger);
+  suggestByPayment(lines, ledger);
 }

@@ -3,6 +3,7 @@ import { bulkInsert } from "@/db/bulk";
 import { db, type Sql, sql } from "@/db/client";
 import { statementLines, statementRuns } from "@/db/schema/finance";
 import type { Key } from "@/lib/domain/envelope";
+import { standingOf } from "@/lib/domain/matching/ledger";
 import type { Line, LineOutcome, MatchedBy, ProviderRow } from "@/lib/domain/matching/model";
 import type { Money } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
@@ -17,19 +18,22 @@ export type Run = Omit<typeof statementRuns.$inferSelect, "workspaceId">;
 export interface SavedLine {
   row?: ProviderRow;
   by?: MatchedBy;
-  /** The refund that the row is, or is suggested to be. `at` is when it was tried, if the log has no effect. */
+  isNews?: true;
+  /** The refund that the row is, is suggested to be, or repeats. `at` is when it was tried, if the log has no effect. */
   log?: { actionKey: Key; reference?: string; amount?: Money; at: number };
   /** `logged` is false when the log has only an attempt, which the row would settle. */
   suggestion?: { further: boolean; clear: boolean; logged: boolean };
 }
 
 function toSaved(line: Line): SavedLine {
-  const { row, by, suggestion } = line;
-  const { action, effect } = suggestion ?? line;
+  const { row, by, isNews, suggestion } = line;
+  const { action, effect: own } = suggestion ?? line;
+  const effect = action && line.outcome === "duplicate" ? standingOf(action)[0] : own;
   const amount = row ? action?.amount : (effect?.amount ?? action?.amount);
   return {
     row,
     by,
+    isNews,
     log: action && { actionKey: action.key, reference: effect?.reference, amount, at: effect?.at ?? action.at },
     suggestion: suggestion && { further: suggestion.further, clear: suggestion.clear, logged: effect !== undefined },
   };

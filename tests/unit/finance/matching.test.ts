@@ -102,6 +102,13 @@ test("rows with no reference are suggested their nearest refund, and change noth
   expect(result.lessons).toEqual([]);
 });
 
+test("a row for another amount is suggested by its payment, unless that refund has a better row", () => {
+  const converted = row("t1", { paymentKeys: ["pay"], amount: usd(5208) });
+  const alone = match([converted], [action("a", ["re_1"])]);
+  expect([suggested(alone), alone.lines[0].suggestion.clear]).toEqual([["t1 a"], false]);
+  expect(suggested(match([converted, row("t2", { paymentKeys: ["pay"] })], [action("a", ["re_1"])]))).toEqual(["t2 a"]);
+});
+
 test("a confirmed pair settles an unknown without giving it a made-up reference", () => {
   const result = match([row("t1")], [unknown("a")], [{ rowId: "t1", actionKey: "a", reference: null }]);
   expect(result.lessons).toMatchObject([{ actionKey: "a", reference: undefined }]);
