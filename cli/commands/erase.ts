@@ -24,7 +24,9 @@ function removedAndLeft({ counts, exports, backups, destinations }: Preview | Ce
     ),
     ...listing(
       "Destinations sent it",
-      destinations.map(({ name, region }) => (region ? `${name} (${region})` : name)),
+      destinations.map(
+        ({ name, region, notified }) => `${name} (${region})${notified ? "" : ", since removed: tell it yourself"}`,
+      ),
     ),
   ];
 }

@@ -65,6 +65,8 @@ export const WITHHELD_REASONS = {
   masked: "Personal data in detail is masked, and `envelope.masked` names the kinds that were met.",
 };
 
+export const line = (value: ExportLine): string => `${JSON.stringify(value)}\n`;
+
 /** Envelope and detail go in as the very bytes that were hashed. */
 export function eventLine(
   leaf: Buffer,

@@ -1,5 +1,5 @@
 import type { Sql } from "@/db/client";
-import { aliasOf, type Envelope, type Time } from "@/lib/domain/envelope";
+import { aliasOf, type Envelope, type Key, type Time } from "@/lib/domain/envelope";
 import type { Retention } from "@/lib/domain/retention";
 import type { Caller, PersonCaller } from "../access/caller";
 import { staffNames } from "../access/roster";
@@ -11,7 +11,7 @@ import { type Book, change, staffEvent } from "../write/change";
 import { type ChangeKind, type PendingChange, pendingChanges } from "./duties";
 import { prepareErasure } from "./erase";
 import { applyRelease } from "./holds";
-import type { Reach } from "./plan";
+import { customerIds, type Reach } from "./plan";
 import { checkedReason } from "./reason";
 import { recordOf } from "./record";
 import { applyPeriods, retentionOf } from "./retention";
@@ -23,6 +23,8 @@ export interface ChangeView extends Pick<PendingChange, "id" | "kind" | "summary
   reason: string | null;
   /** The customer, masked as any text is, or the trace. */
   subject: string | null;
+  /** The ids of the customers whom an erasure takes whole. */
+  customers: string[];
   isOwn: boolean;
 }
 
@@ -42,7 +44,7 @@ export async function changesAwaiting(caller: Caller): Promise<ChangeView[]> {
     ),
     traceIds(workspace, pending.flatMap(traceOf)),
   ]);
-  return pending.map((request) => {
+  const views = pending.map(async (request) => {
     const { envelope, requestedBy, ...rest } = request;
     const detail = details.get(envelope.seq);
     const [trace] = traceOf(request);
@@ -52,9 +54,11 @@ export async function changesAwaiting(caller: Caller): Promise<ChangeView[]> {
       requestedAt: envelope.recorded_at,
       reason: detail?.reason ?? null,
       subject: trace ? (traces.get(trace) ?? aliasOf(trace)) : ((detail?.data?.who as string | undefined) ?? null),
+      customers: await customerIds(workspace, (rest.params.customers ?? []) as Key[]),
       isOwn: requestedBy === caller.id,
     };
   });
+  return Promise.all(views);
 }
 
 const stale = (message: string): Refusal =>

@@ -1,8 +1,10 @@
 import { basename } from "node:path";
 import type { Sql } from "@/db/client";
-import { overlaps, type Range } from "@/lib/log/ranges";
+import { overlaps } from "@/lib/log/ranges";
 import type { Workspace } from "../access/caller";
 import { listBackups } from "../backup/history";
+import { destinationsThatReceived } from "../notifications/erasure";
+import type { ExportRecord } from "../proof/export";
 import { staffEnvelopes } from "../proof/staff-events";
 import type { Copies } from "./record";
 
@@ -13,10 +15,15 @@ export async function copiesOf(db: Sql, workspace: Workspace, seqs: readonly num
     where workspace_id = ${workspace.id} and seq = ${seqs.reduce((a, b) => Math.min(a, b), Number.MAX_SAFE_INTEGER)}`;
   if (!first) return { exports: [], backups: [], destinations: [] };
   const exports = (await staffEnvelopes(workspace, ["log.exported"], db))
-    .filter(({ data }) => seqs.some((seq) => overlaps(data?.held as Range[], seq)))
-    .map(({ seq, recorded_at, by = "", data }) => ({ event: seq, at: recorded_at, by, scope: String(data?.scope) }));
+    .filter(({ data }) => seqs.some((seq) => overlaps((data as ExportRecord).held, seq)))
+    .map(({ seq, recorded_at, by = "", data }) => ({
+      event: seq,
+      at: recorded_at,
+      by,
+      scope: (data as ExportRecord).scope.kind,
+    }));
   const backups = (await listBackups()).flatMap(({ at, file }) =>
     at >= first.recordedAt ? { at, file: basename(file) } : [],
   );
-  return { exports, backups, destinations: [] };
+  return { exports, backups, destinations: [...(await destinationsThatReceived(db, workspace, seqs))] };
 }

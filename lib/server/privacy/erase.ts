@@ -91,10 +91,11 @@ export async function requestErasure(
   input: ErasureInput & { reason: string },
 ): Promise<{ id: string }> {
   const reason = checkedReason(input.reason);
-  const { obstacle, counts, other_customers, matched } = await previewErasure(caller, input);
+  const { obstacle, counts, other_customers, matched, customer_keys } = await previewErasure(caller, input);
   if (obstacle) throw new Refusal(409, obstacle.code, obstacle.message);
   const params = {
     reach: input.reach ?? null,
+    customers: customer_keys,
     counts,
     other_customers: matched === "conversation" ? 0 : other_customers.count,
   };

@@ -25,6 +25,7 @@ export interface Preview extends Copies {
   counts: ErasureCounts;
   /** The customers who are erased whole. */
   customers: string[];
+  customer_keys: Key[];
   /** Other customers whose records lose something too. */
   other_customers: { count: number; ids: string[] };
   shared: Plan["shared"] | null;
@@ -104,6 +105,7 @@ export async function previewErasure(caller: Caller, { who, reach, onProgress }:
       evidence: facts.evidence,
     },
     customers,
+    customer_keys: plan.customerKeys,
     other_customers: { count: others.length, ids: otherIds },
     shared: plan.shared ?? null,
     open_findings: facts.findings,

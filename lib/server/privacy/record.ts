@@ -21,7 +21,8 @@ export type Order = {
 export type Copies = {
   exports: { event: number; at: Time; by: string; scope: string }[];
   backups: { at: Time; file: string }[];
-  destinations: { id: string; name: string; region: string | null }[];
+  /** One that was removed gets no deletion notice. */
+  destinations: { id: string; name: string; region: string; notified: boolean }[];
 };
 
 /** The `data` of a `data.erased` event. */

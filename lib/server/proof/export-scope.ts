@@ -42,7 +42,9 @@ async function happenedIn({ id }: Workspace, size: number, from = "0", to = ":")
         select seq, coalesce(envelope::json ->> 'occurred_at', envelope::json ->> 'recorded_at') collate "C" as at
         from events where workspace_id = ${id} and seq >= ${start} and seq < ${Math.min(start + WINDOW, size)} offset 0
       ) timed where at >= ${from} and at < ${to} order by seq
-    `.forEach(({ seq }) => pushRange(ranges, seq));
+    `.forEach(({ seq }) => {
+      pushRange(ranges, seq);
+    });
   }
   return ranges;
 }

@@ -1,0 +1,4 @@
+import { jsonRoute } from "@/app/json-route";
+import { sealOf } from "@/lib/server/proof/seal";
+
+export const GET = jsonRoute(async (caller) => ({ workspace: caller.workspace.name, ...(await sealOf(caller)) }));

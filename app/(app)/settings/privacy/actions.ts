@@ -1,0 +1,53 @@
+"use server";
+
+import { redirect } from "next/navigation";
+import { z } from "zod";
+import { action } from "@/app/action";
+import { certificateLink } from "@/components/proof/links";
+import { confirmChange, declineChange } from "@/lib/server/privacy/confirm";
+import { requestErasure } from "@/lib/server/privacy/erase";
+import { placeHold, requestRelease } from "@/lib/server/privacy/holds";
+import { REACHES } from "@/lib/server/privacy/plan";
+import { previewErasure } from "@/lib/server/privacy/preview";
+import { setRetention } from "@/lib/server/privacy/retention";
+
+const reason = z.string().default("");
+const days = z.coerce.number().nullable().default(null);
+const Who = z.object({ who: z.string().default(""), reach: z.enum(REACHES).optional() });
+const OnTrace = z.object({ trace: z.string(), reason });
+
+export const previewWho = action(
+  "privacy:manage",
+  Who,
+  async (caller, input) => ({ ...input, preview: await previewErasure(caller, input) }),
+  {
+    refreshes: false,
+  },
+);
+
+export const askToErase = action("privacy:manage", Who.extend({ reason }), requestErasure);
+
+export const savePeriods = action(
+  "privacy:manage",
+  z.object({ evidence_days: days, detail_days: days, reason }),
+  (caller, { reason, ...to }) => setRetention(caller, to, reason),
+);
+
+export const holdTrace = action("privacy:manage", OnTrace, (caller, { trace, reason }) =>
+  placeHold(caller, trace, reason),
+);
+
+export const askToRelease = action("privacy:manage", OnTrace, (caller, { trace, reason }) =>
+  requestRelease(caller, trace, reason),
+);
+
+export const confirmRequest = action("changes:confirm", z.object({ id: z.string() }), async (caller, { id }) => {
+  const { erasure_id } = await confirmChange(caller, id);
+  if (erasure_id) redirect(certificateLink(erasure_id));
+});
+
+export const declineRequest = action(
+  "changes:confirm",
+  z.object({ id: z.string(), reason }),
+  (caller, { id, reason }) => declineChange(caller, id, reason),
+);

@@ -1,0 +1,1 @@
+export const certificateLink = (erasureId: string): string => `/audit/erasures/${encodeURIComponent(erasureId)}`;
