@@ -3,7 +3,7 @@ import { config } from "../config";
 import { Refusal } from "../errors";
 import { change, staffEvent } from "../write/change";
 import { authorize, type Caller, type Workspace } from "./caller";
-import { activeMember } from "./roster";
+import { activeMember, hasUsers } from "./roster";
 import { hashOfSecret, newBearerSecret } from "./secrets";
 
 export const LINK_DAYS = 7;
@@ -46,9 +46,8 @@ export async function findLink(secret: string, db: Sql = sql()): Promise<SignInL
     select w.id, w.name, w.log_id, w.sample, l.by_operator,
            (select json_build_object('id', id, 'email', email, 'name', name) from users where id = l.user_id) as user
     from sign_in_links l join workspaces w on w.id = l.workspace_id
-    where l.hash = ${hashOfSecret(secret)} and l.expires_at > now()
-      and (l.user_id is not null or not exists (select from users))`;
-  if (!row) return undefined;
+    where l.hash = ${hashOfSecret(secret)} and l.expires_at > now()`;
+  if (!row || (!row.user && (await hasUsers(db)))) return undefined;
   const { user, byOperator, ...workspace } = row;
   const setsPassword = !user || byOperator || !(await reachesElsewhere(db, user.id, workspace));
   return { workspace, user, byOperator, setsPassword };

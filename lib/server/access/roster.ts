@@ -69,3 +69,9 @@ export async function workspacesOf(email: string): Promise<Workspace[]> {
     where u.email = ${checked(Email, email)} and m.disabled_at is null
     order by w.id`;
 }
+
+/** Whether anyone has been given a real workspace. The sample's fictional staff do not count. */
+export async function hasUsers(db: Sql = sql()): Promise<boolean> {
+  const rows = await db`select from members m join workspaces w on w.id = m.workspace_id where not w.sample limit 1`;
+  return rows.length > 0;
+}

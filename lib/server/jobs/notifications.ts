@@ -1,3 +1,4 @@
+import { notify } from "../notifications/notify";
 import type { Job } from "./job";
 
-export const job: Job = { everyMs: 60_000, async run() {} };
+export const job: Job = { everyMs: 500, run: notify };

@@ -1,0 +1,144 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { add, edit, remove } from "@/app/(app)/settings/notifications/actions";
+import { SecretDialog } from "@/components/access/secret-dialog";
+import { ActionForm, Submit } from "@/components/ui/action-form";
+import { Button } from "@/components/ui/button";
+import { Dialog } from "@/components/ui/dialog";
+import { Choice, Field, Input } from "@/components/ui/field";
+import { Notice } from "@/components/ui/notice";
+import {
+  CHANNELS,
+  type Channel,
+  DEFAULT_FIELDS,
+  OUTBOUND_FIELDS,
+  TOPICS,
+} from "@/lib/domain/notifications/destination";
+import type { DestinationView } from "@/lib/server/notifications/status";
+import { CHANNEL_NAMES, FIELD_NAMES, TOPIC_NAMES } from "./labels";
+
+function ChoiceFields({ channel, saved }: { channel: Channel; saved?: DestinationView }): ReactNode {
+  const topics = saved?.topics ?? [channel === "webhook" ? "decisions" : "approvals"];
+  const fields = saved?.fields ?? DEFAULT_FIELDS;
+  const forPrograms = (name: string): boolean => ["log", "text", "output"].includes(name);
+  const offered = (name: string): boolean => channel === "webhook" || !forPrograms(name);
+  return (
+    <>
+      <div className="grid gap-3 sm:grid-cols-2">
+        <Field label="Name">
+          <Input name="name" defaultValue={saved?.name} maxLength={100} required />
+        </Field>
+        <Field label="Region" hint="Where the receiver keeps data.">
+          <Input name="region" defaultValue={saved?.region} placeholder="eu" required />
+        </Field>
+        <fieldset key={channel}>
+          <legend className="mb-1 text-sm font-semibold">What to send</legend>
+          {TOPICS.filter(offered).map((topic) => (
+            <Choice
+              key={topic}
+              name="topics[]"
+              value={topic}
+              label={TOPIC_NAMES[topic]}
+              defaultChecked={topics.includes(topic)}
+            />
+          ))}
+          {channel === "webhook" && !saved && <Choice name="fromStart" label="From its first event" className="ml-6" />}
+        </fieldset>
+        <fieldset>
+          <legend className="mb-1 text-sm font-semibold">Fields that may leave</legend>
+          {OUTBOUND_FIELDS.filter(offered).map((field) => (
+            <Choice
+              key={field}
+              name="fields[]"
+              value={field}
+              label={FIELD_NAMES[field]}
+              defaultChecked={fields.includes(field)}
+            />
+          ))}
+        </fieldset>
+      </div>
+      <Field label="Approver group" hint="Optional. With one, only that group's requests come here.">
+        <Input name="group" defaultValue={saved?.approverGroup ?? ""} maxLength={100} />
+      </Field>
+    </>
+  );
+}
+
+function AddressField({ channel, canMail }: { channel: Channel; canMail: boolean }): ReactNode {
+  if (channel !== "email") {
+    return (
+      <Field
+        label={channel === "slack" ? "Incoming webhook URL" : "URL"}
+        hint="Stored encrypted. Only its host is shown again."
+      >
+        <Input name="url" type="url" placeholder="https://" autoComplete="off" required />
+      </Field>
+    );
+  }
+  if (!canMail)
+    return <Notice tone="waiting">The operator must first set DEEDBOOK_SMTP_URL and DEEDBOOK_MAIL_FROM.</Notice>;
+  return (
+    <Field label="Addresses" hint="Leave empty to send requests to the approvers, and the rest to the admins.">
+      <Input name="recipients" type="email" multiple autoComplete="off" />
+    </Field>
+  );
+}
+
+export function AddDestination({ canMail }: { canMail: boolean }): ReactNode {
+  const [channel, setChannel] = useState<Channel>(canMail ? "email" : "slack");
+  return (
+    <SecretDialog
+      title="Add a destination"
+      trigger={<Button variant="primary">Add a destination</Button>}
+      action={add}
+      submit="Add destination"
+      advice="Give the receiver this secret, with which any Standard Webhooks library checks each request. It is not shown again."
+    >
+      <fieldset className="flex gap-5">
+        <legend className="sr-only">Channel</legend>
+        {CHANNELS.map((one) => (
+          <Choice
+            key={one}
+            type="radio"
+            name="channel"
+            value={one}
+            label={CHANNEL_NAMES[one]}
+            checked={one === channel}
+            onChange={() => setChannel(one)}
+          />
+        ))}
+      </fieldset>
+      <AddressField channel={channel} canMail={canMail} />
+      <ChoiceFields channel={channel} />
+    </SecretDialog>
+  );
+}
+
+export function EditDestination({ destination }: { destination: DestinationView }): ReactNode {
+  const [open, setOpen] = useState(false);
+  const which = <input type="hidden" name="id" value={destination.id} />;
+  return (
+    <Dialog
+      title={destination.name}
+      trigger={
+        <Button size="sm" aria-label={`Edit ${destination.name}`}>
+          Edit
+        </Button>
+      }
+      open={open}
+      onOpenChange={setOpen}
+    >
+      <ActionForm action={edit} onSuccess={() => setOpen(false)}>
+        {which}
+        <ChoiceFields channel={destination.channel} saved={destination} />
+        <Submit>Save destination</Submit>
+      </ActionForm>
+      <ActionForm action={remove} className="mt-5 flex flex-wrap items-center gap-3 border-t pt-4">
+        {which}
+        <p className="flex-1 basis-48 text-xs text-muted">Once removed, it can no longer be sent deletion notices.</p>
+        <Submit variant="danger">Remove destination</Submit>
+      </ActionForm>
+    </Dialog>
+  );
+}
