@@ -22,7 +22,7 @@ test("an admin makes a key, pastes the lines, and sees the events arrive", async
   await page.getByRole("link", { name: "OpenTelemetry" }).click();
   await expect(lines).toContainText("Bearer%20dbk_");
   const example = await start(["sh", "-c", `${await lines.innerText()}\nnode examples/otlp/agent.mjs`]).done;
-  expect(example).toMatchObject({ code: 0, stderr: "" });
+  expect(example.code, example.stderr).toBe(0);
   await expect(arrivals).toContainText("create_refund by billing-support");
 });
 

@@ -1,31 +1,31 @@
 import type { JsonObject } from "@/sdk/src/contract";
-import { idIn, payloadIn } from "../values";
-import { type Call, resultIn, type Step } from "./steps";
+import { idIn, objectIn, payloadIn } from "../values";
+import { type Call, type Reply, resultIn, type Step } from "./steps";
 
-const callOf = (item: JsonObject, callId: string | undefined): Call => ({
+/** A built-in tool, such as `web_search_call` or `shell_call`, is named by its item's type. */
+const callOf = (item: JsonObject, type: string): Call => ({
   kind: "call",
-  callId,
-  tool: idIn(item.name),
-  input: payloadIn(item.arguments ?? item.input),
+  callId: idIn(item.call_id ?? item.id),
+  tool: idIn(item.name) ?? type.replace(/_call$/, ""),
+  input: payloadIn(item.arguments ?? item.input ?? item.action ?? item.operation ?? item.queries ?? item.code),
 });
 
+function replyOf(item: JsonObject): Reply {
+  const isScreenshot = objectIn(item.output).type === "computer_screenshot";
+  return {
+    kind: "reply",
+    callId: idIn(item.call_id ?? item.id),
+    content: isScreenshot ? "[image]" : resultIn(item.error ?? item.output),
+    isError: Boolean(item.error) || item.status === "failed",
+  };
+}
+
 /** One item of the Responses API, other than a message. Reasoning and tool listings give nothing. */
-export function responsesSteps(item: JsonObject): Step[] {
-  switch (item.type) {
-    case "function_call":
-    case "custom_tool_call":
-      return [callOf(item, idIn(item.call_id))];
-    case "function_call_output":
-    case "custom_tool_call_output":
-      return [{ kind: "reply", callId: idIn(item.call_id), content: resultIn(item.output) }];
-    case "mcp_call": {
-      const callId = idIn(item.id);
-      const content = resultIn(item.error ?? item.output);
-      const isError = Boolean(item.error) || item.status === "failed";
-      const answered = content !== undefined || isError || item.status === "completed";
-      return [callOf(item, callId), ...(answered ? [{ kind: "reply", callId, content, isError } as const] : [])];
-    }
-    default:
-      return [];
-  }
+export function responsesSteps(item: JsonObject, type: string): Step[] {
+  if (type.endsWith("_call_output")) return [replyOf(item)];
+  if (!type.endsWith("_call")) return [];
+  // A call that OpenAI runs itself, such as `mcp_call`, has no `call_id` and holds its own result.
+  const reply = replyOf(item);
+  const isAnswered = !item.call_id && (reply.content !== undefined || reply.isError || item.status === "completed");
+  return isAnswered ? [callOf(item, type), reply] : [callOf(item, type)];
 }

@@ -33,17 +33,18 @@ function itemsOf(record: JsonObject): Json[] {
 function stepsOf(item: Json): Step[] | undefined {
   if (!isJsonObject(item)) return undefined;
   if (CHAT_ROLES.includes(idIn(item.role) ?? "")) return hasToolBlocks(item) ? anthropicSteps(item) : chatSteps(item);
-  const isResponsesItem = item.type === "reasoning" || (typeof item.type === "string" && !item.role && !item.content);
-  return isResponsesItem ? responsesSteps(item) : undefined;
+  const type = idIn(item.type);
+  return type === "reasoning" || (type && !item.role && !item.content) ? responsesSteps(item, type) : undefined;
 }
 
-function readSteps(record: JsonObject, problems: string[]): TimedStep[] {
+/** Leaving out a message would move the positions, and so the ids, of all that follow it. */
+function readSteps(record: JsonObject): TimedStep[] {
   return itemsOf(record).flatMap((item, index) => {
     const steps = stepsOf(item);
-    if (!steps) problems.push(`Message ${index + 1} needs a role, one of: ${CHAT_ROLES.join(", ")}.`);
+    if (!steps) throw new Unreadable(`Message ${index + 1} needs a role, one of: ${CHAT_ROLES.join(", ")}.`);
     const { timestamp, created_at } = objectIn(item);
     const at = timeIn(timestamp ?? created_at);
-    return (steps ?? []).map((step) => ({ ...step, at }));
+    return steps.map((step) => ({ ...step, at }));
   });
 }
 
@@ -96,7 +97,7 @@ function conversationIdOf(record: JsonObject): string {
 /** One conversation, in the format of OpenAI chat, OpenAI Responses or Anthropic. */
 export function readTranscript(record: JsonObject): Transcript {
   const problems: string[] = [];
-  const steps = readSteps(record, problems);
+  const steps = readSteps(record);
   const replies = pairReplies(steps, problems);
   const conversation = conversationIdOf(record);
   const common: CommonFields = {

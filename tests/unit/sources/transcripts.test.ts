@@ -142,10 +142,25 @@ test("what cannot be read is named, and the rest is kept", () => {
   };
   const { events, problems } = readTranscript({
     id: 7,
-    messages: [{ role: "narrator", content: "x" }, reply("9", "x"), badArguments],
+    messages: [reply("9", "x"), badArguments],
   });
-  expect(problems).toEqual([/Message 1 needs a role/, /answers no call/].map((cause) => expect.stringMatching(cause)));
+  expect(problems).toEqual([/answers no call/].map((cause) => expect.stringMatching(cause)));
   expect(events).toMatchObject([{ conversation_id: "7", input: '{"a":' }]);
+});
+
+test("a message with no known role rejects its conversation, so that it can be mended and imported again", () => {
+  expect(() => callsOf([user("Hi"), { role: "narrator", content: "x" }])).toThrow(/Message 2 needs a role/);
+});
+
+test("OpenAI's built-in tools are calls too", () => {
+  const calls = callsOf([
+    { type: "web_search_call", id: "ws_1", status: "completed", action: { query: "refund policy" } },
+    { type: "local_shell_call", id: "ls_1", call_id: "1", status: "completed", action: { command: ["ls"] } },
+  ]);
+  expect(calls).toMatchObject([
+    { tool: "web_search", input: { query: "refund policy" }, result: "succeeded" },
+    { tool: "local_shell", result: "timeout_unknown" },
+  ]);
 });
 
 test("a recorded time is kept, and an attachment is only named", () => {
