@@ -36,7 +36,7 @@ export function Comparisons({ comparisons }: { comparisons: Comparison[] }): Rea
           <div className="grid divide-y @3xl:grid-cols-3 @3xl:divide-x @3xl:divide-y-0">
             <Part label="The agent told the customer">
               {said ? (
-                <p className="line-clamp-8 whitespace-pre-line">“{said}”</p>
+                <p className="line-clamp-6">“{said}”</p>
               ) : (
                 <p className="text-muted">Nothing that is on record.</p>
               )}

@@ -5,7 +5,8 @@ import { cx } from "@/components/ui/cx";
 import { Disclosure } from "@/components/ui/disclosure";
 import { StateBadge } from "@/components/ui/state-badge";
 import { Time } from "@/components/ui/time";
-import type { ActionLine, Message, Turn } from "@/lib/domain/story/conversation";
+import type { Message, Turn } from "@/lib/domain/story/conversation";
+import type { ActionLine } from "@/lib/domain/story/line";
 import { formatCount, plural } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 
@@ -14,7 +15,7 @@ const MOST_ACTIONS = 30;
 
 function MessageView({ message: { role, text, at } }: { message: Message }): ReactNode {
   return (
-    <div className="grid gap-x-3 sm:grid-cols-[4.5rem_minmax(0,1fr)]">
+    <div className="grid gap-x-4 sm:grid-cols-[4.5rem_minmax(0,1fr)]">
       <div className="flex gap-x-2 pt-[3px] text-xs text-muted sm:flex-col">
         <span className={cx("font-semibold", role === "customer" && "text-ink")}>{SPEAKERS[role]}</span>
         {at && <Time at={at} format="clock" />}
@@ -22,6 +23,7 @@ function MessageView({ message: { role, text, at } }: { message: Message }): Rea
       <p
         className={cx(
           "max-w-2xl whitespace-pre-line wrap-anywhere",
+          role === "customer" && "w-fit rounded-md bg-sunken px-2.5 py-1.5 sm:-my-1.5 sm:-ml-2.5",
           (text === null || role === "handoff") && "text-muted",
         )}
       >
@@ -69,7 +71,7 @@ export function Turns({ turns }: { turns: Turn[] }): ReactNode {
     <ol className="card divide-y overflow-clip">
       {turns.map(({ seq, messages, changes, reads }) => (
         <li key={seq} className="grid lg:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]">
-          <div className="flex flex-col gap-3 p-4">
+          <div className="flex flex-col gap-4 p-4">
             {messages.map((message) => (
               <MessageView key={message.seq} message={message} />
             ))}

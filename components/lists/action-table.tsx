@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { FindingFlags } from "@/components/trace/finding-flags";
 import { Passages } from "@/components/trace/story-view";
 import { CopyId } from "@/components/ui/copy";
+import { cx } from "@/components/ui/cx";
 import type { Column } from "@/components/ui/data-table";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Loaded } from "@/components/ui/loaded";
@@ -27,7 +28,7 @@ const COLUMNS: Column<ActionItem>[] = [
           href={links.action(original.actionId)}
           prefetch={false}
           title={original.label}
-          className="truncate hover:underline"
+          className={cx("truncate hover:underline", original.read && "text-muted")}
         >
           {original.label}
         </Link>
@@ -49,14 +50,14 @@ const COLUMNS: Column<ActionItem>[] = [
 function Preview({ id, row }: { id: string; row: ActionItem | undefined }): ReactNode {
   return (
     <Loaded {...useJson<ActionPreview>(`${links.trace(id)}/story`)}>
-      {({ state, findings, verdict, chapter }) => (
+      {({ state, findings, verdict, passages, references }) => (
         <div className="flex flex-col gap-4">
           <div className="flex flex-wrap items-center gap-2">
             <p className="w-full font-semibold">{verdict}</p>
             <StateBadge state={state} />
             <FindingFlags kinds={findings} />
           </div>
-          <Passages passages={chapter.passages} references={chapter.references} />
+          <Passages passages={passages} references={references} />
           <Facts className="border-t pt-4">
             <Fact label="Action">
               <CopyId id={id} length={40} />

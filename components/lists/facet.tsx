@@ -18,7 +18,8 @@ interface FacetProps {
 }
 
 export function Facet({ name, options, chosen, partial, onToggle }: FacetProps): ReactNode {
-  const [all, setAll] = useState(name === "state");
+  const [asked, setAsked] = useState(false);
+  const all = asked || name === "state" || options.length <= FIRST_SHOWN + 2;
   // A facet with one value narrows nothing.
   if (options.length === 0 || (options.length === 1 && chosen.length === 0 && name !== "finding" && name !== "state"))
     return null;
@@ -31,24 +32,23 @@ export function Facet({ name, options, chosen, partial, onToggle }: FacetProps):
       {shown.map(({ value, count }) => (
         <label
           key={value}
-          title={filterValue(name, value)}
-          className="-mx-1.5 flex h-7 cursor-pointer items-center gap-2 rounded-sm px-1.5 text-sm hover:bg-sunken"
+          className="-mx-1.5 flex cursor-pointer items-start gap-2 rounded-sm px-1.5 py-1 text-sm hover:bg-sunken"
         >
           <input
             type="checkbox"
             checked={chosen.includes(value)}
             onChange={() => onToggle(value)}
-            className="size-3.5 shrink-0"
+            className="mt-0.75 size-3.5 shrink-0"
           />
-          <span className="min-w-0 flex-1 truncate">{filterValue(name, value)}</span>
-          <span className="text-xs text-muted">
+          <span className="min-w-0 line-clamp-2 flex-1 wrap-anywhere">{filterValue(name, value)}</span>
+          <span className="text-xs/5 text-muted">
             {formatCount(count)}
             {partial && "+"}
           </span>
         </label>
       ))}
       {!all && shown.length < options.length && (
-        <button type="button" onClick={() => setAll(true)} className="h-6 pl-5.5 text-xs text-accent">
+        <button type="button" onClick={() => setAsked(true)} className="h-6 pl-5.5 text-xs text-accent">
           {formatCount(options.length - shown.length)} more
         </button>
       )}

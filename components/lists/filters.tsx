@@ -83,16 +83,6 @@ export function Filters({ path, filter: given, facets, total, children }: Filter
           !unfolded && "max-lg:hidden",
         )}
       >
-        {Object.entries(facets.options).map(([name, options]) => (
-          <Facet
-            key={name}
-            name={name}
-            options={options}
-            chosen={chosen(name)}
-            partial={facets.countedOnly !== undefined}
-            onToggle={(value) => toggle(name, value)}
-          />
-        ))}
         <fieldset className="min-w-0 space-y-1.5">
           <legend className="caption mb-1.5">Days, in UTC</legend>
           {["from", "to"].map((edge) => (
@@ -104,6 +94,16 @@ export function Filters({ path, filter: given, facets, total, children }: Filter
             />
           ))}
         </fieldset>
+        {Object.entries(facets.options).map(([name, options]) => (
+          <Facet
+            key={name}
+            name={name}
+            options={options}
+            chosen={chosen(name)}
+            partial={facets.countedOnly !== undefined}
+            onToggle={(value) => toggle(name, value)}
+          />
+        ))}
         {facets.countedOnly && (
           <p className="text-xs text-muted">
             Counted among the newest {formatCount(facets.countedOnly)}. Filters still search them all.

@@ -45,7 +45,7 @@ export function ListPage({ path, noun, view, page, facets, children }: ListPageP
   return (
     <>
       <PageHeader title={`${capitalize(noun)}s`}>
-        <LiveRefresh initially={false} everyMs={1000} />
+        <LiveRefresh key={withQuery(path, { ...filter, cursor })} initially={false} everyMs={1000} />
       </PageHeader>
       {problems.length > 0 && (
         <Notice tone="waiting" title="Part of this address was not understood, and is ignored" className="mb-4">

@@ -11,7 +11,8 @@ import { useJson } from "@/components/ui/use-json";
 import { withQuery } from "@/lib/links";
 
 const TYPING_MS = 100;
-const ITEM = "flex cursor-pointer items-center gap-3 rounded-sm px-2.5 py-1.5 text-sm data-[selected=true]:bg-sunken";
+const ITEM =
+  "flex cursor-pointer items-center gap-3 rounded-sm px-2.5 py-1.5 text-sm data-[selected=true]:bg-accent-soft";
 
 function opensSearch(event: KeyboardEvent): boolean {
   if (event.key === "k") return event.metaKey || event.ctrlKey;

@@ -8,7 +8,7 @@ import { Time } from "@/components/ui/time";
 
 export function PrintButton(): ReactNode {
   return (
-    <Button onClick={() => window.print()}>
+    <Button size="sm" onClick={() => window.print()}>
       <Printer aria-hidden />
       Print report
     </Button>

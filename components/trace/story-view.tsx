@@ -3,6 +3,7 @@ import { cx } from "@/components/ui/cx";
 import { StateBadge } from "@/components/ui/state-badge";
 import type { Chapter, Passage, Story } from "@/lib/domain/story/story";
 import { actionAnchor } from "@/lib/links";
+import { FindingFlags } from "./finding-flags";
 
 /** Sets the outside references in a sentence apart, since they are what a reader goes on to look up. */
 function Sentence({ text, references }: { text: string; references: string[] }): ReactNode {
@@ -47,10 +48,11 @@ export function StoryView({ story, footer }: { story: Story; footer: (chapter: C
     <div className="card divide-y *:px-4 *:py-4 sm:*:px-5">
       <Passages passages={opening} />
       {chapters.map((chapter) => (
-        <article key={chapter.actionId} id={actionAnchor(chapter.actionId)}>
-          <div className="mb-3 flex items-start justify-between gap-3">
+        <article key={chapter.id} id={actionAnchor(chapter.id)}>
+          <div className="mb-3 flex flex-wrap items-center gap-x-2 gap-y-1">
             <h3 className="font-semibold wrap-anywhere">{chapter.title}</h3>
             <StateBadge state={chapter.state} />
+            <FindingFlags kinds={chapter.findings} />
           </div>
           <Passages passages={chapter.passages} references={chapter.references} />
           {footer(chapter)}

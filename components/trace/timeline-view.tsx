@@ -97,13 +97,9 @@ export function TimelineView({ timeline, initiallyOpen }: { timeline: Timeline; 
 
   return (
     <div className="card overflow-clip text-sm">
-      <div className="caption relative flex h-9 items-center gap-4 px-3">
-        <span className="shrink-0">{startsAt ? formatTime(new Date(startsAt), "dayAndZone", zone) : "In order"}</span>
-        {startsAt && (
-          <span className="ml-auto flex min-w-0 justify-end font-normal">
-            <Axis breaks={breaks} totalMs={totalMs} />
-          </span>
-        )}
+      <div className="caption flex h-9 items-center justify-between pl-3">
+        {startsAt ? formatTime(new Date(startsAt), "dayAndZone", zone) : "In order"}
+        <Axis breaks={breaks} totalMs={totalMs} />
       </div>
       <ol
         ref={list}

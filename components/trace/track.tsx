@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { cx } from "@/components/ui/cx";
-import type { Break } from "@/lib/domain/story/scale";
+import { type Break, labelsOf } from "@/lib/domain/story/scale";
 import type { Mood } from "@/lib/domain/story/steps";
 import type { PlacedStep } from "@/lib/domain/story/timeline";
 import { formatDuration } from "@/lib/domain/words";
@@ -14,7 +14,7 @@ export const MOOD_TEXT: Record<Mood, string> = {
 };
 
 const MOST_MARKS = 200;
-const LABELLED_BREAKS = 2;
+const WIDTH = "relative mr-5 ml-4 w-[32%] shrink-0 max-md:hidden";
 
 /** An attempt is a bar, a wait a thin line, an effect a diamond and anything else a dot. Dashed is unknown. */
 function shapeOf({ phase, mood, width }: PlacedStep): string {
@@ -31,7 +31,7 @@ function shapeOf({ phase, mood, width }: PlacedStep): string {
 /** Steps on the time axis. The sentences beside it say the same, so it is hidden from screen readers. */
 export function Track({ steps, breaks }: { steps: PlacedStep[]; breaks: Break[] }): ReactNode {
   return (
-    <div aria-hidden className="relative mr-5 ml-4 w-[32%] shrink-0 self-stretch max-md:hidden">
+    <div aria-hidden className={cx(WIDTH, "self-stretch")}>
       {breaks.map(({ left, width }) => (
         <span
           key={left}
@@ -55,24 +55,16 @@ export function Track({ steps, breaks }: { steps: PlacedStep[]; breaks: Break[] 
   );
 }
 
-const describe = ({ ms, wait }: Break): string => `${formatDuration(ms)} ${wait ?? "idle"}`;
-
-/** Over the tracks: how long each collapsed stretch was. */
+/** Over the tracks: what each collapsed stretch stands for. */
 export function Axis({ breaks, totalMs }: { breaks: Break[]; totalMs: number }): ReactNode {
-  if (breaks.length === 0) return <span>{formatDuration(totalMs)} in all</span>;
-  const longest = breaks.toSorted((a, b) => b.ms - a.ms).slice(0, LABELLED_BREAKS);
-  const others = breaks.length - longest.length;
   return (
-    <span title={breaks.map(describe).join(", ")} className="flex min-w-0 items-center gap-1.5">
-      <span aria-hidden className="h-3.5 w-3 shrink-0 border-x border-dashed border-line-strong bg-page" />
-      <span className="truncate">
-        <span className="sr-only">Collapsed: </span>
-        {breaks
-          .filter((one) => longest.includes(one))
-          .map(describe)
-          .join(", ")}
-        {others > 0 && `, and ${others} more`}
-      </span>
-    </span>
+    <div className={cx(WIDTH, "h-4 font-normal whitespace-nowrap")}>
+      {breaks.length === 0 && totalMs > 0 && <span className="absolute right-0">{formatDuration(totalMs)} in all</span>}
+      {labelsOf(breaks).map(({ text, left, width }) => (
+        <span key={left} className="absolute flex justify-center" style={{ left: `${left}%`, width: `${width}%` }}>
+          {text}
+        </span>
+      ))}
+    </div>
   );
 }

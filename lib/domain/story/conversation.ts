@@ -1,12 +1,12 @@
-import type { FindingKind, MessageRole, State } from "@/sdk/src/contract";
+import type { MessageRole } from "@/sdk/src/contract";
 import { isRead } from "../action";
 import type { LoggedEvent, Time } from "../envelope";
 import { compareEvents } from "../order";
+import { type ActionLine, interleave, isDeed, lineOf } from "./line";
 import { changedText, verdictOf } from "./outcome";
-import { changesIn, type Deed, type Dossier, flagsOn, isMessageFrom, knownTime } from "./record";
+import { changesIn, type Deed, type Dossier, isMessageFrom, knownTime } from "./record";
 import { type Reply, replyFor } from "./reply";
 import { noteStep } from "./steps";
-import { deedTitle } from "./story";
 
 export interface Message {
   seq: number;
@@ -15,13 +15,6 @@ export interface Message {
   /** Null once erased. */
   text: string | null;
   at: Time | null;
-}
-
-export interface ActionLine {
-  id: string;
-  title: string;
-  state: State;
-  findings: FindingKind[];
 }
 
 /** From one customer message up to the next. */
@@ -42,26 +35,11 @@ export interface Comparison extends ActionLine {
   reply: Reply;
 }
 
-/** Notes and actions in one order. An action stands where its first event does. */
-export function interleave({ deeds, notes }: Dossier): (LoggedEvent | Deed)[] {
-  const first = (entry: LoggedEvent | Deed): LoggedEvent => (isDeed(entry) ? (entry.events[0] as LoggedEvent) : entry);
-  return [...notes, ...deeds].sort((a, b) => compareEvents(first(a).envelope, first(b).envelope));
-}
-
-export const isDeed = (entry: LoggedEvent | Deed): entry is Deed => "action" in entry;
-
-export const lineOf = (deed: Deed, dossier: Dossier): ActionLine => ({
-  id: deed.id,
-  title: deedTitle(deed),
-  state: deed.action.state,
-  findings: flagsOn(dossier, deed).flatMap(({ kind, status }) => (status === "open" ? [kind] : [])),
-});
-
 function messageOf(event: LoggedEvent, dossier: Dossier): Message | undefined {
   const { seq, event_type, role = "agent" } = event.envelope;
   const at = knownTime(event.envelope);
   if (event_type === "handoff.recorded") return { seq, at, role: "handoff", text: noteStep(event, dossier).text };
-  return event_type === "message.recorded" ? { seq, at, role, text: event.detail?.text ?? null } : undefined;
+  return event_type === "message.recorded" ? { seq, at, role, text: event.detail?.text?.trim() ?? null } : undefined;
 }
 
 export function turnsOf(dossier: Dossier): Turn[] {

@@ -1,15 +1,15 @@
 import type { RefusalCode } from "@/sdk/src/contract";
-import { type Cause, type Envelope, type LoggedEvent, msBetween, type Time } from "../envelope";
+import { type Cause, type Envelope, keyInAlias, type LoggedEvent, msBetween, type Time } from "../envelope";
 import { formatDuration, spaced } from "../words";
 import { inWords, mentioned, quoted, saying } from "./phrases";
 import { type Dossier, knownTime } from "./record";
 
-/** Staff have names. A reported approver has only the id that the report gave. */
+/** On a report, `by` is only whoever imported it, and the approver may be unknown to this workspace. */
 export function whoDid({ by, approver, source }: Envelope, { names }: Dossier): string {
-  const id = by ?? approver?.id;
-  if (id === undefined || (id.startsWith("~") && !names.has(id))) return "A person";
-  const reported = approver?.role && approver.role !== "approver" ? `${id} (${approver.role})` : id;
-  return source === "reported" ? `A person, ${reported},` : (names.get(id) ?? "A former member");
+  if (source !== "reported") return names.get(by ?? approver?.id ?? "") ?? "A person";
+  if (approver?.id === undefined || keyInAlias(approver.id)) return "A person";
+  const role = approver.role && approver.role !== "approver" ? ` (${approver.role})` : "";
+  return `A person, ${names.get(approver.id) ?? approver.id}${role},`;
 }
 
 const DOUBTS: Partial<Record<Cause, string>> = {

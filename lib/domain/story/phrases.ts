@@ -55,9 +55,11 @@ export function titleOf(call: Call, consequence?: string | null, target?: string
   return target ? `${name} · ${clipped(target, 80)}` : name;
 }
 
-/** "billing-support 3.2.0", or nothing when the agent did not say who it is. */
+/** "billing-support (version 3.2.0)", or nothing when the agent did not say who it is. */
 export const agentName = (agent: Agent | undefined): string | undefined =>
-  [agent?.id, agent?.id && agent.version].filter(Boolean).join(" ") || undefined;
+  agent?.id && agent.version ? `${agent.id} (version ${agent.version})` : agent?.id;
+
+export const theAgent = (agent: Agent | undefined): string => `The agent ${agentName(agent) ?? ""}`.trimEnd();
 
 const STANDINGS: Record<State, string> = {
   completed: "went through",

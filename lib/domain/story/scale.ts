@@ -1,3 +1,5 @@
+import { formatDuration } from "../words";
+
 /** Times are in milliseconds. A span with no length is a moment. */
 export interface Span {
   from: number;
@@ -66,4 +68,29 @@ export function makeScale(spans: readonly Span[]): Scale {
     return Math.min(100, Math.max(0, place + (time - since) * perMs));
   }
   return { x, totalMs, breaks: gaps.map(({ from, to, wait }) => ({ left: x(from), width, ms: to - from, wait })) };
+}
+
+export interface Label {
+  text: string;
+  left: number;
+  width: number;
+}
+
+/** About how much of the axis one letter of a label takes. */
+const LETTER_WIDTH = 2;
+
+/** Centres a label over each break, longest first, and shortens or drops one that would run into another. */
+export function labelsOf(breaks: readonly Break[]): Label[] {
+  const labels: Label[] = [];
+  const isFree = ({ left, width }: Label): boolean =>
+    labels.every((other) => left >= other.left + other.width || left + width <= other.left);
+  for (const { left, width, ms, wait } of breaks.toSorted((a, b) => b.ms - a.ms)) {
+    const choices = [`${formatDuration(ms)} ${wait ?? "idle"}`, formatDuration(ms)].map((text): Label => {
+      const length = text.length * LETTER_WIDTH;
+      return { text, width: length, left: Math.min(100 - length, Math.max(0, left + width / 2 - length / 2)) };
+    });
+    const label = choices.find(isFree);
+    if (label) labels.push(label);
+  }
+  return labels;
 }

@@ -3,7 +3,7 @@ import type { Envelope, LoggedEvent, Time } from "../envelope";
 import { capitalize, spaced, toolName } from "../words";
 import { attemptText, spanOf, type Try, triesOf } from "./attempt-text";
 import { invalidationText, policyText, refusalText, voteText, whoDid } from "./permission-text";
-import { agentName, mentioned, nounOf, saying } from "./phrases";
+import { agentName, mentioned, nounOf, saying, theAgent } from "./phrases";
 import { type Deed, type Dossier, isErased, knownTime } from "./record";
 
 export type Phase = "intent" | "decision" | "attempt" | "check" | "effect" | "receipt" | "message" | "handoff" | "note";
@@ -44,10 +44,9 @@ function proposalStep({ action }: Deed, dossier: Dossier): Told {
     (compensatesKey && `, to correct ${mentioned(other)}`) ||
     (supersedesKey && `, in place of ${mentioned(other)}`) ||
     "";
-  const agent = agentName(action.agent);
   return {
     phase: "intent",
-    text: `The agent${agent ? ` ${agent}` : ""} proposed a call to ${toolName(action)}${link}.`,
+    text: `${theAgent(action.agent)} proposed a call to ${toolName(action)}${link}.`,
     see: other?.id,
   };
 }
@@ -122,6 +121,12 @@ function staffStep({ envelope, detail }: LoggedEvent, dossier: Dossier): Told {
 
 const ENDS_A_WAIT = /^(approval\.(granted|denied|expired|invalidated)|policy\.decided)$/;
 
+/** A report may hold no request for approval. Then the wait ran from the proposal to the vote. */
+function reportedWait(next: LoggedEvent | undefined): Partial<Step> {
+  const until = next && /^approval\.(granted|denied)$/.test(next.envelope.event_type) && knownTime(next.envelope);
+  return until ? { mood: "waiting", until } : {};
+}
+
 function decisionStep(event: LoggedEvent, later: () => LoggedEvent[]): Told {
   const text = policyText(event);
   const { decision } = event.envelope;
@@ -143,12 +148,17 @@ export function stepsOf(deed: Deed, dossier: Dossier): Step[] {
     switch (envelope.event_type) {
       case "action.proposed":
         askedAt ??= knownTime(envelope);
-        return proposalStep(deed, dossier);
+        return { ...proposalStep(deed, dossier), ...reportedWait(deed.events[index + 1]) };
       case "policy.decided":
         askedAt = knownTime(envelope);
         return decisionStep(event, () => deed.events.slice(index + 1));
-      case "approval.granted":
-        return { phase: "decision", text: voteText(event, dossier, askedAt) };
+      case "approval.granted": {
+        const unheard =
+          deed.action.gated && envelope.source === "reported"
+            ? " That was only reported, so the gate did not count it."
+            : "";
+        return { phase: "decision", text: voteText(event, dossier, askedAt) + unheard };
+      }
       case "approval.denied":
         return { phase: "decision", mood: "fault", text: voteText(event, dossier, askedAt) };
       case "approval.withdrawn":
@@ -203,7 +213,6 @@ const SPEAKERS = { customer: "The customer wrote", agent: "The agent wrote", ope
 
 function noteText(event: LoggedEvent, dossier: Dossier): Told {
   const { envelope, detail } = event;
-  const agent = agentName(envelope.agent);
   switch (envelope.event_type) {
     case "message.recorded": {
       const lead = SPEAKERS[envelope.role ?? "agent"];
@@ -214,12 +223,12 @@ function noteText(event: LoggedEvent, dossier: Dossier): Told {
     }
     case "handoff.recorded": {
       const scopes = envelope.scopes?.length ? `, limited to ${envelope.scopes.join(", ")}` : "";
-      const lead = `The agent${agent ? ` ${agent}` : ""} handed the work to ${agentName(envelope.to_agent) ?? "another agent"}`;
+      const lead = `${theAgent(envelope.agent)} handed the work to ${agentName(envelope.to_agent) ?? "another agent"}`;
       return { phase: "handoff", text: saying(lead + scopes, detail?.reason) };
     }
     case "trace.annotated": {
       const model = envelope.agent?.model ? ` on the model ${envelope.agent.model}` : "";
-      return { phase: "note", text: `The agent${agent ? ` ${agent}` : ""} ran${model}.` };
+      return { phase: "note", text: `${theAgent(envelope.agent)} ran${model}.` };
     }
     default:
       return staffStep(event, dossier);

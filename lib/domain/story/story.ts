@@ -1,10 +1,12 @@
-import type { State } from "@/sdk/src/contract";
+import { FINDING_KINDS } from "@/sdk/src/contract";
 import { isRead } from "../action";
 import type { LoggedEvent } from "../envelope";
 import { FINDING_TITLES } from "../finding-text";
+import { compareEvents } from "../order";
 import { formatCount, listed, plural, toolName } from "../words";
+import { type ActionLine, lineOf } from "./line";
 import { changedText, urgencyOf, verdictOf } from "./outcome";
-import { agentName, inWords, saying, standingOf, times, titleOf } from "./phrases";
+import { agentName, inWords, saying, standingOf, theAgent, times } from "./phrases";
 import { changesIn, type Deed, type Dossier, firstSaid, flagsOn, isErased, isMessageFrom } from "./record";
 import { noteStep, type Phase, type Step, stepsOf } from "./steps";
 
@@ -14,10 +16,7 @@ export interface Passage {
 }
 
 /** One action's part of the story. */
-export interface Chapter {
-  actionId: string;
-  title: string;
-  state: State;
+export interface Chapter extends ActionLine {
   passages: Passage[];
   /** The outside references that its sentences hold. */
   references: string[];
@@ -42,11 +41,7 @@ function passage(label: string, all: (string | false | undefined)[]): Passage[] 
   return sentences.length > 0 ? [{ label, sentences }] : [];
 }
 
-export const deedTitle = ({ action, consequence, events }: Deed): string =>
-  titleOf(action, consequence, firstSaid(events, "target"));
-
-function proposedText({ action, events }: Deed, steps: Step[]): (string | false | undefined)[] {
-  const agent = agentName(action.agent);
+function proposedText({ action, events }: Deed, steps: Step[], { notes }: Dossier): (string | false | undefined)[] {
   const [request, interpretation] = [firstSaid(events, "request"), firstSaid(events, "interpretation")];
   const [customer, tenant, principal] = (["customer_id", "tenant_id", "on_behalf_of"] as const).map((field) =>
     firstSaid(events, field),
@@ -57,17 +52,17 @@ function proposedText({ action, events }: Deed, steps: Step[]): (string | false 
     principal && principal !== customer && `on behalf of ${principal}`,
   ].filter(Boolean);
   return [
-    steps.find(({ phase }) => phase === "intent")?.text ??
-      `The agent${agent ? ` ${agent}` : ""} called ${toolName(action)}.`,
+    steps.find(({ phase }) => phase === "intent")?.text ?? `${theAgent(action.agent)} called ${toolName(action)}.`,
     whom.length > 0 && `It acted ${whom.join(", ")}.`,
-    request && saying("The request was", request),
+    request && !notes.some(({ detail }) => detail?.text === request) && saying("The request was", request),
     interpretation && saying("The agent took it to mean", interpretation),
   ];
 }
 
 function undecidedText({ action }: Deed): string {
   if (action.permission.status === "approved") return "The agent reported that it was approved, but not by whom.";
-  if (isRead(action) || action.verdict === "approved") return "No approval was needed.";
+  if (isRead(action)) return "A read needs no approval.";
+  if (action.verdict === "approved") return "No decision was recorded, and the tool's rules ask for none.";
   if (action.verdict === undefined || action.kind === undefined) return "No decision was recorded.";
   return `No decision was recorded, though the tool's rules would have ${action.verdict === "denied" ? "denied it" : "asked a person"}.`;
 }
@@ -83,12 +78,10 @@ export function chapterOf(deed: Deed, dossier: Dossier): Chapter {
     ({ reference }) => reference ?? [],
   );
   return {
-    actionId: deed.id,
-    title: deedTitle(deed),
-    state: action.state,
+    ...lineOf(deed, dossier),
     references: [...new Set(references)].slice(0, 50),
     passages: [
-      ...passage("Proposed", proposedText(deed, steps)),
+      ...passage("Proposed", proposedText(deed, steps, dossier)),
       ...passage("Decided", decisions.length > 0 ? decisions : [undecidedText(deed)]),
       ...passage("Tried", [...of("attempt", "check"), mismatch]),
       ...passage("Changed", [...of("effect"), ...changedText(deed, dossier)]),
@@ -163,6 +156,14 @@ function caveatsOf({ deeds, notes }: Dossier): (string | false)[] {
   ];
 }
 
+/** What was written to the agent before its last action. A thank-you afterwards asked for nothing. */
+function askedIn({ deeds, notes }: Dossier): LoggedEvent[] {
+  const written = notes.filter((note) => isMessageFrom(note, "customer") || isMessageFrom(note, "operator"));
+  const last = deeds.at(-1)?.events[0];
+  const before = written.filter(({ envelope }) => last && compareEvents(envelope, last.envelope) < 0);
+  return before.length > 0 ? before : written;
+}
+
 /** `focusId` names an action that gets a chapter even if it is a read, or one of very many. */
 export function tellStory(dossier: Dossier, focusId?: string): Story {
   const { deeds, notes } = dossier;
@@ -171,13 +172,13 @@ export function tellStory(dossier: Dossier, focusId?: string): Story {
   const told = deeds.filter((deed) => chosen.has(deed) || deed.id === focusId);
   const untold = changes.filter((deed) => !chosen.has(deed) && deed.id !== focusId);
   const textOf = (event: LoggedEvent): string => noteStep(event, dossier).text;
-  const asked = notes.filter((note) => isMessageFrom(note, "customer") || isMessageFrom(note, "operator"));
+
   const handoffs = notes.filter(({ envelope }) => envelope.event_type === "handoff.recorded");
   const answer = notes.findLast((note) => isMessageFrom(note, "agent"));
   return {
     headline: headlineOf(dossier),
     opening: [
-      ...passage("Asked", asked.map(textOf)),
+      ...passage("Asked", askedIn(dossier).map(textOf)),
       ...passage("Looked up", readsText(deeds.filter(({ action }) => isRead(action)))),
       ...passage("Handed over", handoffs.map(textOf)),
     ],
@@ -198,15 +199,14 @@ export function storyText(dossier: Dossier, focusId?: string): string {
   const lines = (passages: Passage[], indent = ""): string[] =>
     passages.map(({ label, sentences }) => `${indent}${label}: ${sentences.join(" ")}`);
   const findings = dossier.deeds.flatMap((deed) =>
-    flagsOn(dossier, deed).map(({ kind, status }) => `${FINDING_TITLES[kind]} (${kind}, ${status}).`),
+    flagsOn(dossier, deed)
+      .toSorted((a, b) => FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind))
+      .map(({ kind, status }) => `${FINDING_TITLES[kind]} (${kind}, ${status}).`),
   );
   const blocks = [
     [headline],
     lines(opening),
-    ...chapters.map(({ title, actionId, state, passages }) => [
-      `${title} (${actionId}, ${state})`,
-      ...lines(passages, "  "),
-    ]),
+    ...chapters.map(({ title, id, state, passages }) => [`${title} (${id}, ${state})`, ...lines(passages, "  ")]),
     lines([...closing, ...passage("Findings", [...new Set(findings)])]),
   ];
   const clean = (line: string): string => line.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, " ");

@@ -1,5 +1,5 @@
 import { isRead } from "../action";
-import { type ActionLine, interleave, isDeed, lineOf } from "./conversation";
+import { type ActionLine, interleave, isDeed, lineOf } from "./line";
 import { mentioned } from "./phrases";
 import type { Deed, Dossier } from "./record";
 import { type Break, makeScale, type Scale, type Span } from "./scale";

@@ -95,6 +95,7 @@ export async function listActionKeys(caller: Caller, filter: ActionFilter, pagin
 }
 
 export interface ActionItem extends Subject {
+  read: boolean;
   findings: FindingKind[];
 }
 
@@ -115,6 +116,7 @@ export async function listActions(
   const items = page.items.map((row) => ({
     ...toSubject(row),
     label: titleOf(row, row.consequence, row.target),
+    read: row.kind === "read",
     findings: row.findingKinds ?? [],
   }));
   return { ...page, items };

@@ -96,9 +96,10 @@ export async function loadDossier(caller: Caller, wanted: Wanted): Promise<Loade
   ]);
   const actions = found.slice(0, MOST_ENTRIES).sort((a, b) => compareActions(a.action, b.action));
   const deeds = actions.map(toDeed);
-  const staff = [...notes, ...deeds.flatMap(({ events }) => events)].flatMap(({ envelope }) =>
-    envelope.source === "reported" ? [] : [envelope.by, envelope.approver?.id],
-  );
+  const staff = [...notes, ...deeds.flatMap(({ events }) => events)].flatMap(({ envelope }) => [
+    envelope.by,
+    envelope.approver?.id,
+  ]);
   const [neighbours, names] = await Promise.all([loadNeighbours(caller, deeds), staffNames(caller.workspace, staff)]);
   const dossier: Dossier = {
     deeds,

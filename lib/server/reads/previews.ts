@@ -1,6 +1,6 @@
 import { sql } from "@/db/client";
 import { aliasOf } from "@/lib/domain/envelope";
-import { type ActionLine, type Comparison, comparisonsOf, lineOf } from "@/lib/domain/story/conversation";
+import { type Comparison, comparisonsOf } from "@/lib/domain/story/conversation";
 import { verdictOf } from "@/lib/domain/story/outcome";
 import { isMessageFrom } from "@/lib/domain/story/record";
 import { type Chapter, chapterOf } from "@/lib/domain/story/story";
@@ -13,9 +13,8 @@ import { loadDossier } from "./dossier";
 
 // What a list's side sheet shows of the open row.
 
-export interface ActionPreview extends ActionLine {
+export interface ActionPreview extends Chapter {
   verdict: string;
-  chapter: Chapter;
 }
 
 export async function previewAction(caller: Caller, id: string): Promise<ActionPreview> {
@@ -27,7 +26,7 @@ export async function previewAction(caller: Caller, id: string): Promise<ActionP
   });
   const [deed] = dossier.deeds;
   if (!deed) throw notFound("action");
-  return { ...lineOf(deed, dossier), verdict: verdictOf(deed, dossier), chapter: chapterOf(deed, dossier) };
+  return { ...chapterOf(deed, dossier), verdict: verdictOf(deed, dossier) };
 }
 
 export interface ConversationPreview {

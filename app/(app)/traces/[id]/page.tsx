@@ -1,9 +1,9 @@
 import type { Metadata } from "next";
 import { notFound, redirect } from "next/navigation";
-import type { ReactNode } from "react";
+import { type ReactNode, Suspense } from "react";
 import { currentCaller } from "@/app/session";
-
 import { RevealContact } from "@/components/evidence/reveal-contact";
+import { TraceProof } from "@/components/proof/trace-proof";
 import { ActionFooter } from "@/components/trace/action-footer";
 import { FindingCards } from "@/components/trace/finding-cards";
 import { PrintButton, PrintHeading } from "@/components/trace/print";
@@ -64,7 +64,7 @@ export default async function TracePage({ params }: { params: Promise<{ id: stri
         <Section title="What happened">
           <StoryView
             story={story}
-            footer={({ actionId }) => <ActionFooter caller={caller} deed={deeds.get(actionId)} />}
+            footer={(chapter) => <ActionFooter caller={caller} deed={deeds.get(chapter.id)} />}
           />
         </Section>
         <div>
@@ -92,9 +92,12 @@ export default async function TracePage({ params }: { params: Promise<{ id: stri
         title="Timeline"
         description={!timeline.startsAt && "No times were recorded, so the steps have only their order."}
       >
-        <TimelineView timeline={timeline} initiallyOpen={story.chapters.map(({ actionId }) => actionId)} />
+        <TimelineView timeline={timeline} initiallyOpen={story.chapters.map((chapter) => chapter.id)} />
       </Section>
       <RawEvents />
+      <Suspense>
+        <TraceProof caller={caller} traceKey={trace.key} />
+      </Suspense>
     </>
   );
 }

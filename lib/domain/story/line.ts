@@ -1,0 +1,29 @@
+import type { FindingKind, State } from "@/sdk/src/contract";
+import type { LoggedEvent } from "../envelope";
+import { compareEvents } from "../order";
+import { titleOf } from "./phrases";
+import { type Deed, type Dossier, firstSaid, flagsOn } from "./record";
+
+/** An action in one line. */
+export interface ActionLine {
+  id: string;
+  title: string;
+  state: State;
+  /** Those that are open. */
+  findings: FindingKind[];
+}
+
+export const lineOf = (deed: Deed, dossier: Dossier): ActionLine => ({
+  id: deed.id,
+  title: titleOf(deed.action, deed.consequence, firstSaid(deed.events, "target")),
+  state: deed.action.state,
+  findings: flagsOn(dossier, deed).flatMap(({ kind, status }) => (status === "open" ? [kind] : [])),
+});
+
+export const isDeed = (entry: LoggedEvent | Deed): entry is Deed => "action" in entry;
+
+/** Notes and actions in one order. An action stands where its first event does. */
+export function interleave({ deeds, notes }: Dossier): (LoggedEvent | Deed)[] {
+  const first = (entry: LoggedEvent | Deed): LoggedEvent => (isDeed(entry) ? (entry.events[0] as LoggedEvent) : entry);
+  return [...notes, ...deeds].sort((a, b) => compareEvents(first(a).envelope, first(b).envelope));
+}
