@@ -17,7 +17,7 @@ const { metafile } = await build({
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
   },
-});
+}).catch(() => process.exit(1)); // esbuild has printed its errors.
 
 for (const path of readdirSync("dist").map((name) => `dist/${name}`)) {
   if (!metafile.outputs[path]) rmSync(path, { recursive: true });
