@@ -66,8 +66,8 @@ export function Inbox({ view, requests, openId, mayDecide, children }: InboxProp
   // The open request is pinned in the URL, so that a live update can never swap it under a finger.
   const pinned = params.has("action") || openId === undefined || moving ? undefined : hrefOf(openId);
   useEffect(() => {
-    if (pinned) history.replaceState(null, "", pinned);
-  }, [pinned]);
+    if (pinned) router.replace(pinned, { scroll: false });
+  }, [pinned, router]);
 
   function open(id: string | undefined): void {
     setHeading(id);

@@ -77,7 +77,7 @@ export function RequestList({
                 }}
               >
                 <span className="truncate">{consequence}</span>
-                <span className="flex items-center gap-1.5 text-xs text-muted">
+                <span className="flex items-center gap-1 text-xs text-muted">
                   {deadlines ? "Expires" : <StateBadge state={state} />}
                   <RelativeTime at={at} />
                   {amount && <Money amount={amount} className="ml-auto text-sm text-ink" />}

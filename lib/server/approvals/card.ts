@@ -122,7 +122,9 @@ export async function cardOf(caller: PersonCaller, actionId: string): Promise<Ca
     agent: [action.agent?.id, action.agent?.version].filter(Boolean).join(" ") || undefined,
     customer: loaded.row.customerId ?? (action.customerKey && aliasOf(action.customerKey)),
     onBehalfOf: told?.on_behalf_of,
-    agentsWords: [told?.request, told?.interpretation, told?.input_summary].filter((text) => text !== undefined),
+    agentsWords: [told?.request, told?.interpretation, told?.input_summary].flatMap((text) =>
+      text === undefined || words.includes(text) ? [] : text,
+    ),
     customersWords: words,
     twins: near
       .filter((other) => isTwin(other.action))
