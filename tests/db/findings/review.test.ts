@@ -1,0 +1,70 @@
+import { expect, test } from "vitest";
+import { rebuild } from "@/lib/server/rebuild";
+import { recordEvents } from "@/lib/server/record/record";
+import { reviewQueue } from "@/lib/server/review/queue";
+import { countVerdicts, listReviews, reviewTrace } from "@/lib/server/review/verdicts";
+import { applyCatalogue } from "@/lib/server/tools";
+import { call } from "../../support/findings";
+import { openTestInstall } from "../../support/install";
+import { newWorkspace } from "../../support/people";
+
+await openTestInstall();
+
+const sampleAt = (team, sample_rate) =>
+  applyCatalogue(team.operator, {
+    tools: [
+      { tool: "orders", kind: "read", review_mode: "sample", sample_rate },
+      { tool: "mail", kind: "email", review_mode: "pre_approval" },
+    ],
+  });
+
+const read = (id, trace_id = undefined) => call(id, "orders.get", { id }, { trace_id });
+const queued = async (team) => (await reviewQueue(team.operator)).map(({ traceId }) => traceId).sort();
+
+test("the queue holds each normal trace once, and none with a finding", async () => {
+  const team = await newWorkspace();
+  await sampleAt(team, 1);
+  const unapproved = call("d", "mail.send", {}, { trace_id: "harmed" });
+  await recordEvents(team.operator, [
+    read("a", "normal"),
+    read("b", "normal"),
+    read("c", "harmed"),
+    unapproved,
+    read("alone"),
+  ]);
+  expect(await queued(team)).toEqual(["alone", "normal"]);
+  await sampleAt(team, 0);
+  expect(await queued(team)).toEqual([]);
+});
+
+test("the share is stable, and a higher rate only adds to it", async () => {
+  const team = await newWorkspace();
+  await sampleAt(team, 0.4);
+  const reads = Array.from({ length: 49 }, (_, index) => read(`a${index}`, `t${index}`));
+  await recordEvents(team.operator, reads);
+  const first = await queued(team);
+  // Keys are random per install. The chance of a count outside these bounds is below one in a billion.
+  expect(first.length).toBeGreaterThan(0);
+  expect(first.length).toBeLessThan(42);
+  await rebuild(team.operator);
+  expect(await queued(team)).toEqual(first);
+  await sampleAt(team, 0.8);
+  expect(await queued(team)).toEqual(expect.arrayContaining(first));
+});
+
+test("a verdict takes a trace off the queue, can be changed, and outlives a rebuild", async () => {
+  const team = await newWorkspace();
+  await sampleAt(team, 1);
+  await recordEvents(team.operator, [read("a", "one"), read("b", "one"), read("c", "two")]);
+  const sam = await team.person("support", { name: "Sam" });
+  await reviewTrace(sam, "a", "fine");
+  await reviewTrace(sam, "b", "wrong", "It read the wrong order.");
+  await rebuild(team.operator);
+  expect([await queued(team), await countVerdicts(sam)]).toEqual([["two"], { wrong: 1 }]);
+  expect((await listReviews(sam, "wrong")).items).toMatchObject([
+    { reviewer: "Sam", note: "It read the wrong order." },
+  ]);
+
+  await expect(reviewTrace(await team.person("finance"), "c", "fine")).rejects.toMatchObject({ status: 403 });
+  await expect(reviewTrace((await newWorkspace()).operator, "c", "fine")).rejects.toMatchObject({ status: 404 });
+});

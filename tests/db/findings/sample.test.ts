@@ -1,0 +1,75 @@
+import { expect, test } from "vitest";
+import { sql } from "@/db/client";
+import { GRANTS, ROLES } from "@/lib/domain/permissions";
+import { QUESTION_IDS } from "@/lib/domain/questions";
+import { operator } from "@/lib/server/access/caller";
+import { firstUserLink } from "@/lib/server/access/first-user";
+import { findMember } from "@/lib/server/access/roster";
+import { countFindings, listFindings } from "@/lib/server/findings/list";
+import { readConcerns } from "@/lib/server/home";
+import { job as deadlines } from "@/lib/server/jobs/deadlines";
+import { startJobs } from "@/lib/server/jobs/runner";
+import { answerQuestion } from "@/lib/server/questions/answer";
+import { rebuild } from "@/lib/server/rebuild";
+import { openSample } from "@/lib/server/sample";
+import { findWorkspace } from "@/lib/server/workspaces";
+import { FINDING_KINDS } from "@/sdk/src/contract";
+import { openTestInstall } from "../../support/install";
+import { newWorkspace } from "../../support/people";
+import { runCli } from "../../support/server";
+
+const { env } = await openTestInstall();
+
+// A server's sweep runs while the month is played, and must not expire its backdated requests.
+const stopJobs = startJobs({ deadlines: { ...deadlines, everyMs: 20 } });
+const made = await runCli(["sample", "--json"], env);
+await stopJobs();
+const sample = operator(await findWorkspace("sample"));
+
+test("the command makes it, and the install still offers its first-user link", async () => {
+  expect(JSON.parse(made.stdout)).toEqual({ workspace: "sample" });
+  expect(await firstUserLink()).toMatch(/welcome/);
+});
+
+test("it has the $48 double refund, every kind of finding, and requests that wait now", async () => {
+  const duplicates = (await listFindings(sample, { kind: "duplicate_effect", status: "open" })).items;
+  expect(duplicates).toHaveLength(2);
+  expect(duplicates[0]).toMatchObject({
+    amount: { minor: 4800, currency: "USD" },
+    action: { label: "Refund $48.00 on order 10492", references: ["rf_8422", "rf_8421"], attempts: 2 },
+  });
+  const counts = await countFindings(sample);
+  expect(new Set(counts.filter(({ status }) => status === "open").map(({ kind }) => kind))).toEqual(
+    new Set(FINDING_KINDS),
+  );
+  expect(new Set(counts.map(({ status }) => status)).size).toBe(3);
+  expect((await readConcerns(sample)).counts).toMatchObject({ approvals: 5, uncatalogued: 1 });
+});
+
+test.each(QUESTION_IDS)("%s points at the bad release", async (id) => {
+  const { total, releases } = await answerQuestion(sample, id);
+  expect([total > 0, releases[0].release]).toEqual([true, "support-agent 3.2.0"]);
+});
+
+test("nothing in it is dated in the future, and a rebuild gives the same findings", async () => {
+  const later = await sql()`select seq from events where (envelope::json ->> 'occurred_at')::timestamptz > now()`;
+  expect(later.length).toBe(0);
+  const kept = async () => (await listFindings(sample)).items.filter(({ status }) => status !== "cleared");
+  const before = await kept();
+  await rebuild(sample);
+  expect(await kept()).toEqual(before);
+});
+
+test("an admin holds everything in their own sample, and gains nothing elsewhere", async () => {
+  const team = await newWorkspace();
+  const [first, second] = [await team.person("admin"), await team.person("admin")];
+  expect((await openSample(first, first.id)).name).toBe("sample");
+  expect((await openSample(first, first.id)).name).toBe("sample");
+  expect(await findMember(sql(), sample.workspace, first.email)).toMatchObject({ roles: ROLES, grants: GRANTS });
+  expect(await findMember(sql(), team.workspace, first.email)).toMatchObject({ roles: ["admin"], grants: [] });
+
+  expect((await openSample(second, second.id)).name).toBe("sample-2");
+  expect(await findMember(sql(), sample.workspace, second.email)).toBeUndefined();
+  const support = await team.person("support");
+  await expect(openSample(support, support.id)).rejects.toMatchObject({ status: 403 });
+});
