@@ -3,7 +3,7 @@ import type { CommonFields } from "./contract";
 import { randomId } from "./ids";
 import { isJsonObject, parseStructure } from "./json";
 
-const ID_FIELDS = [
+const FIELDS = [
   "conversation_id",
   "trace_id",
   "run_id",
@@ -11,10 +11,16 @@ const ID_FIELDS = [
   "tenant_id",
   "customer_id",
   "on_behalf_of",
+  "actor",
+  "agent",
+  "scopes",
 ] as const;
 
 /** The ids and the authority that every call and message inside a `withContext` is recorded with. */
-export type Context = Pick<CommonFields, (typeof ID_FIELDS)[number] | "actor" | "agent" | "scopes">;
+export type Context = Pick<CommonFields, (typeof FIELDS)[number]>;
+
+/** Those of `fields` that make up a context. */
+export const contextIn = (fields: Context): Context => Object.fromEntries(FIELDS.map((name) => [name, fields[name]]));
 
 interface Scope {
   context: Context;
@@ -66,6 +72,5 @@ export function carry(): string {
 export function withCarrier<Result>(carrier: string, work: () => Result, extra: Context = {}): Result {
   const packed = parseStructure(Buffer.from(carrier, "base64url").toString());
   if (!isJsonObject(packed)) throw new TypeError("This is not a carrier. Pass the string that carry() returned.");
-  const known = [...ID_FIELDS, "actor", "agent", "scopes"].map((field) => [field, packed[field]]);
-  return withContext(Object.fromEntries(known), () => withContext(extra, work));
+  return withContext(contextIn(packed), () => withContext(extra, work));
 }

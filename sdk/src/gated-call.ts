@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Ending, reportOf, runTool, TIMED_OUT, withTimeout } from "./attempt";
-import { inContext, withContext } from "./context";
+import { contextIn, inContext, withContext } from "./context";
 import { type ActionReply, type FinishRequest, type Grant, LIMITS } from "./contract";
 import { DeedbookDown, DeedbookError } from "./errors";
 import { derivedId, randomId } from "./ids";
 import type { Link } from "./link";
 import { blocked, type Outcome, outcomeOf, outcomeOfEnding } from "./outcome";
 import { frozenCopy, toJson, withEdits } from "./payload";
+import { markSpan } from "./span";
 import { askDestination, checkRequest } from "./status-check";
 import { type CallOptions, credentialOf, type Tool } from "./tool";
 import type { ToolName } from "./tool-rules";
@@ -95,6 +96,7 @@ export class GatedCall<Input, Output> {
 
   async run(): Promise<Outcome<Output>> {
     for (let steps = 0; this.action && steps < MAX_STEPS; steps++) {
+      markSpan("action_id", this.action.action_id);
       const outcome = await this.step(this.action);
       if (outcome) return outcome;
     }
@@ -183,6 +185,7 @@ export class GatedCall<Input, Output> {
       return isFinal ? this.refusal(error as DeedbookError) : undefined;
     }
 
+    markSpan("attempt_id", grant.attempt_id);
     this.attempts++;
     this.hasChecked = false;
     this.ending = await this.execute(grant, Math.min(timeoutMs, askedAt + leaseMs - Date.now()));
@@ -200,7 +203,7 @@ export class GatedCall<Input, Output> {
       return ended("not_accepted", "The grant came after its lease had run out, so nothing was sent.");
     const { idempotency_key: idempotencyKey, metadata } = grant;
     const { first, settled } = withTimeout(timeoutMs, (signal) =>
-      withContext({ trace_id: metadata.trace_id }, () =>
+      withContext({ ...contextIn(this.context), trace_id: metadata.trace_id }, () =>
         runTool(this.tool, this.input, { idempotencyKey, metadata, signal }),
       ),
     );

@@ -1,8 +1,9 @@
 import { type Ending, reportOf, runTool } from "./attempt";
-import { inContext, withContext } from "./context";
+import { contextIn, inContext, withContext } from "./context";
 import { derivedId, randomId } from "./ids";
 import type { Link } from "./link";
 import { recordable } from "./payload";
+import { markSpan } from "./span";
 import { type CallOptions, credentialOf, type Tool } from "./tool";
 
 /** Runs a tool once, untouched, and records it. Nothing here waits for Deedbook or can fail because of it. */
@@ -17,6 +18,8 @@ export async function observeCall<Input, Output>(
   const traceId = context.trace_id ?? actionId;
   const common = { ...context, ...tool.name, action_id: actionId };
   const ofAttempt = { ...common, attempt_id: randomId("att") };
+  markSpan("action_id", actionId);
+  markSpan("attempt_id", ofAttempt.attempt_id);
   const recorded = recordable(input);
   const event_id = derivedId("ev", actionId, "proposed");
   outbox.record({
@@ -38,7 +41,7 @@ export async function observeCall<Input, Output>(
 
   // The key is recorded only if the tool took it, or a blind retry would pass for a safe one.
   let keyTaken: string | undefined;
-  const ending = await withContext({ trace_id: traceId }, () =>
+  const ending = await withContext(contextIn(context), () =>
     runTool(tool, input, {
       get idempotencyKey() {
         keyTaken = derivedId("dk", actionId, recorded);

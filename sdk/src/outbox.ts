@@ -3,6 +3,7 @@ import { type ActionReply, type FinishRequest, type IngestReply, LIMITS, type Re
 import { DeedbookError, describeError } from "./errors";
 import type { Folder } from "./folder";
 import { randomId } from "./ids";
+import { recordable } from "./payload";
 import type { ToolRules } from "./tool-rules";
 import type { Transport } from "./transport";
 
@@ -54,7 +55,16 @@ export class Outbox {
   ) {}
 
   record(event: ReportedEvent): void {
-    this.events.push({ event_id: randomId("ev"), occurred_at: new Date().toISOString(), ...event });
+    // Copied now, so that neither a later change nor a value that JSON cannot hold reaches the batch.
+    const copies = Object.entries(event).map(([name, value]) => [
+      name,
+      value && typeof value === "object" ? recordable(value) : value,
+    ]);
+    this.events.push({
+      event_id: randomId("ev"),
+      occurred_at: new Date().toISOString(),
+      ...Object.fromEntries(copies),
+    });
     this.batchTimer ??= setTimeout(() => this.flush(), BATCH_DELAY_MS);
   }
 

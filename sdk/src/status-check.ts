@@ -12,7 +12,7 @@ const unavailable = (reason: string): Status => ({ status: "unavailable", reason
 export async function askDestination<Input, Output>(
   { check, timeoutMs = LIMITS.defaultLeaseMs }: Tool<Input, Output>,
   input: Input,
-  action: ActionReply & { idempotency_key?: string | null },
+  action: ActionReply,
 ): Promise<Status> {
   if (!check) return unavailable("This tool has no status check.");
   const inquiry = {

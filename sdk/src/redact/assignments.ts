@@ -35,8 +35,8 @@ function closingBracket(text: string, start: number): number {
 function valueSpan(text: string, name: string, start: number): [number, number] {
   const quote = matchAt(OPENING_QUOTE, text, start);
   if (quote) return [start + quote.length, closingQuote(text, quote, start + quote.length)];
-  if (text[start] === "{" || text[start] === "[") return [start, closingBracket(text, start)];
-  return [start, start + matchAt(HEADER.test(name) ? REST_OF_LINE : WORD, text, start).length];
+  const rest = text[start] === "{" || text[start] === "[" ? closingBracket(text, start) : start;
+  return [start, rest + matchAt(HEADER.test(name) ? REST_OF_LINE : WORD, text, rest).length];
 }
 
 /**

@@ -41,6 +41,6 @@ export function markedClasses(shown: Json): DataClass[] {
 }
 
 /** Rewrites the marks of secrets that a client has already removed. */
-export function replaceSecretMarks(text: string, replace: (dataClass: SecretClass) => string): string {
-  return text.replace(MARKS, (mark, secret?: SecretClass) => (secret ? replace(secret) : mark));
+export function replaceSecretMarks(text: string, replace: (dataClass: SecretClass, mark: string) => string): string {
+  return text.replace(MARKS, (mark, secret?: SecretClass) => (secret ? replace(secret, mark) : mark));
 }

@@ -67,10 +67,15 @@ export const SECRET_DETECTORS: readonly Detector[] = [
     confirm: (word) => !/^[a-z']+[.,!?]*$/.test(word),
   },
   {
+    dataClass: "credential",
+    hint: /--[\w-]{0,20}(?:password|token|secret|key) /,
+    pattern: /(--[\w-]{0,20}(?:password|token|secret|api-key) )[^\s["'\\-][^\s"'\\]*/g,
+  },
+  {
     dataClass: "card",
     hint: /\d{4}[ -]?\d{4}/,
     pattern:
-      /(?<![A-Za-z\d_]|\d\.|[\da-f]{4}-)(?:[2-6]\d{13,18}|[2-6]\d{3}(?:[ -]\d{4}){3}|3\d{3}[ -]\d{6}[ -]\d{4,5})(?![A-Za-z\d_]|-[\da-f]{4})/g,
+      /(?<![A-Za-z\d_]|\d\.|[\da-f]{8}-)(?:[2-6]\d{13,18}|[2-6]\d{3}(?:[ -]\d{4}){3}|3\d{3}[ -]\d{6}[ -]\d{4,5})(?![A-Za-z\d_]|-[\da-f]{4})/g,
     confirm: (number) => isCardNumber(digitsOf(number)),
   },
   { dataClass: "card", hint: /cv[vc]/i, pattern: /\b(cv[vc]2? (?:is )?)\d{3,4}\b/gi },
@@ -90,6 +95,9 @@ const PHONE = anyOf(
   /(?<![\w#.-]|\d )0(?:\d{2,4} \d{3,4} ?\d{3,4}|\d(?:[ .]\d\d){4})(?!\w|[ .-]\d)/,
 );
 
+const DAY = "\\d\\d?(?:st|nd|rd|th)?";
+const DATE = `\\d{1,4}[-/.]\\d\\d?[-/.]\\d{1,4}|(?:[a-z]{3,9}\\.? ${DAY}|${DAY} (?:of )?[a-z]{3,9}),? \\d{4}`;
+
 const STREET_TYPES =
   "Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Place|Pl|Way|Terrace|Circle|Parkway|Highway|Square";
 const UNIT = "(?:\\.?,? (?:[Ss]uite|[Aa]pt\\.?|[Aa]partment|[Uu]nit|[Ff]lat|#) ?[\\w-]{1,6})?";
@@ -101,6 +109,7 @@ const STREET = anyOf(
       `|(?:[A-Za-z]{2,20} ){1,2}(?:street|avenue|road|boulevard|lane)|Broadway)\\b${UNIT}${TOWN_AND_ZIP}`,
   ),
   /\b[A-Z][a-zäöüß-]{2,30}(?:stra(?:ß|ss)e|str\.|straat|gasse|allee) \d{1,4}[a-z]?\b/,
+  /\b(?:Suite|Apt\.?|Apartment) \d{1,5}[A-Z]?\b/,
   /\bP\.? ?O\.? Box \d{1,6}\b/,
 );
 const NOT_A_STREET = /\b(?:(?:Hard|Flash|USB|Disk|State|Wheel) Drive|One Way|the|for|and|of|on|to|in)\b/;
@@ -112,6 +121,11 @@ export const PERSONAL_DETECTORS: readonly Detector[] = [
     hint: /\b[A-Z]{2}\d\d ?[A-Z\d]{4}/,
     pattern: /\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b/g,
     confirm: (iban) => iban.length >= 15 && isIban(iban.replaceAll(" ", "")),
+  },
+  {
+    dataClass: "birth_date",
+    hint: /birth|born |dob/i,
+    pattern: new RegExp(`\\b((?:date of birth|birth ?(?:date|day)|dob|born)(?: is| on)?[:* ]{1,6})(?:${DATE})`, "gi"),
   },
   { dataClass: "national_id", hint: /\d-\d\d-\d{4}/, pattern: /(?<![\w#-])\d{3}-\d\d-\d{4}(?![\w-])/g },
   {

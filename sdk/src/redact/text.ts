@@ -55,7 +55,8 @@ function detect(text: string, detectors: readonly Detector[], replace: (dataClas
 export function removeSecrets(text: string, pass: Pass): string {
   const remove = (dataClass: DataClass, secret: string) => conceal(dataClass, secret, pass);
   // A client's digests are for hashing only: stored, they would let a key holder guess a short secret.
-  const bare = !pass.digest && text.includes("[removed ") ? replaceSecretMarks(text, (kind) => remove(kind, "")) : text;
+  // A client digests a mark that it finds, or the mark could stand in for the secret under one approval.
+  const bare = text.includes("[removed ") ? replaceSecretMarks(text, remove) : text;
   const detected = detect(bare, SECRET_DETECTORS, remove);
   if (!ASSIGNMENT_HINT.test(detected)) return detected;
   const wanted = (dataClass: DataClass, isProse: boolean) =>

@@ -20,6 +20,7 @@ type Change<Value = Json> = Redacted<Value> | undefined;
 
 const SMALLEST_CARD = 1e13;
 const REASONING_BLOCKS: ReadonlySet<Json | undefined> = new Set(["thinking", "redacted_thinking", "reasoning"]);
+const BLOCK_CONTENTS = new Set(["text", "content", "summary", "data", "encrypted_content", "signature"]);
 
 interface KeyFacts {
   dataClass: DataClass | undefined;
@@ -97,12 +98,13 @@ function rebuild(object: JsonObject, changes: Changes, side: keyof Redacted): Js
 }
 
 function walkObject(object: JsonObject, rules: Rules, pass: Pass): Change {
-  if (REASONING_BLOCKS.has(object.type)) return remove("reasoning", object, pass);
+  const isReasoning = REASONING_BLOCKS.has(object.type);
   let changes: Changes | undefined;
   for (const name of Object.keys(object)) {
     const facts = factsOf(name);
     const key = facts.plain ? undefined : scanText(name, pass);
-    const value = walkField(object[name] ?? null, facts.dataClass, descend(rules, name), pass);
+    const dataClass = isReasoning && BLOCK_CONTENTS.has(name) ? "reasoning" : facts.dataClass;
+    const value = walkField(object[name] ?? null, dataClass, descend(rules, name), pass);
     if (!key && !value) continue;
     changes ??= new Map();
     changes.set(name, { key, value });

@@ -34,6 +34,8 @@ export class FakeProvider {
   requests = 0;
   /** While true, reading refunds answers 503. */
   lookupsFail = false;
+  /** Awaited after a request has had its effect and before it is answered: a slow provider, or a look in mid-call. */
+  beforeAnswer: (() => unknown) | undefined;
   private readonly faults: Fault[] = [];
   private readonly books: Books;
   private readonly server: Server;
@@ -83,6 +85,7 @@ export class FakeProvider {
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const requestId = request.headers["x-request-id"]?.toString() ?? randomId("req");
     const reply = this.answer(request, await text(request), requestId);
+    await this.beforeAnswer?.();
     if (reply === SILENCE) return;
     if (reply === CUT) return void response.destroy();
     response.writeHead(reply.status, { "content-type": "application/json", "request-id": requestId, ...reply.headers });
