@@ -9,7 +9,8 @@ const LONGEST_HEEDED_S = 86_400;
 export function retryDelay(tries: number, { stream = false, retryAfterS = 0, jitter = 0 }): number | undefined {
   const planned = DELAYS_S[tries - 1];
   const delay = stream ? Math.min(planned ?? Infinity, LONGEST_STREAM_DELAY_S) : planned;
-  return delay && Math.max(delay * (1 + jitter / 5), Math.min(retryAfterS, LONGEST_HEEDED_S));
+  if (delay === undefined) return undefined;
+  return Math.max(delay * (1 + jitter / 5), Math.min(retryAfterS, LONGEST_HEEDED_S));
 }
 
 /** A `Retry-After` header in seconds, whether it gives a number or a date. */

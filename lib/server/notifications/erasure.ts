@@ -1,8 +1,14 @@
 import { type Sql, sql } from "@/db/client";
-import type { Envelope, Key } from "@/lib/domain/envelope";
+import type { Envelope } from "@/lib/domain/envelope";
 import type { ErasureData } from "@/lib/domain/notifications/notice";
+import { seqsOf } from "@/lib/log/ranges";
 import type { Workspace } from "../access/caller";
+import { recordOf } from "../privacy/record";
 import type { Destination } from "./store";
+
+const actionsOf = (db: Sql, workspaceId: number, seqs: readonly number[]) => db`array(
+  select distinct action_key collate "default" from events
+  where workspace_id = ${workspaceId} and seq = any(${seqs}::bigint[]) and action_key is not null)`;
 
 /** For an erasure's certificate: every destination, removed or not, that was sent any of these events or their actions. */
 export async function destinationsThatReceived(
@@ -16,16 +22,8 @@ export async function destinationsThatReceived(
       exists (select from unnest(${seqs}::bigint[]) seq where seq >= d.streamed_from and seq < d.streamed_to)
       or id in (
         select destination_id from deliveries
-        where workspace_id = ${workspace.id} and left_at is not null and action_keys && array(
-          select distinct action_key::text collate "default" from events
-          where workspace_id = ${workspace.id} and seq = any(${seqs}::bigint[]) and action_key is not null)))
+        where workspace_id = ${workspace.id} and left_at is not null and action_keys && ${actionsOf(tx, workspace.id, seqs)}))
     order by created_at, id`;
-}
-
-interface Erased {
-  erasure_id: string;
-  actions: Key[];
-  removed: { detail: [number, number][] };
 }
 
 export interface Owed extends Omit<ErasureData, "messages"> {
@@ -34,10 +32,10 @@ export interface Owed extends Omit<ErasureData, "messages"> {
 
 /** What a destination holds of the erasure that a `data.erased` event records. */
 export async function owedBy(destination: Destination, erasure: Envelope): Promise<Owed> {
-  const { erasure_id, actions, removed } = erasure.data as unknown as Erased;
+  const { erasure_id, removed } = recordOf(erasure);
   const sent = await sql()<{ id: string; leftAt: Date; recipient: string | null }[]>`
     select id, left_at, recipient from deliveries
-    where destination_id = ${destination.id} and action_keys && ${actions}::text[]
+    where destination_id = ${destination.id} and action_keys && ${actionsOf(sql(), destination.workspaceId, seqsOf(removed.detail))}
       and left_at is not null and seq < ${erasure.seq}
     order by left_at, id`;
   const [first, last] = [destination.streamedFrom ?? 0, (destination.streamedTo ?? 0) - 1];
