@@ -5,8 +5,7 @@ import { defineCommand } from "../command";
 export const commands = [
   defineCommand({
     name: "backup",
-    summary:
-      "Writes every workspace and the keyring to one file, encrypted with the passphrase in DEEDBOOK_BACKUP_KEY.",
+    summary: "Write every workspace and the keyring to one file, encrypted with the passphrase in DEEDBOOK_BACKUP_KEY",
     options: { out: { value: "FILE", required: true, help: "where to write it" } },
     async run({ caller, options, progress }) {
       await caller();

@@ -4,7 +4,7 @@ import { defineCommand } from "../command";
 export const commands = [
   defineCommand({
     name: "gate status",
-    summary: "Says whether the gate is open, and what the last restore may have forgotten.",
+    summary: "Say whether the gate is open, and what the last restore may have forgotten",
     async run({ caller }) {
       const status = await gateStatus(await caller());
       const last = status.last_restore;
@@ -15,7 +15,7 @@ export const commands = [
   }),
   defineCommand({
     name: "gate open",
-    summary: "Opens the gate, which a restore closes.",
+    summary: "Open the gate, which a restore closes",
     options: { reason: { value: "TEXT", help: "what you checked, for the log" } },
     async run({ caller, options }) {
       await openGate(await caller(), options.reason);

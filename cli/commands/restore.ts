@@ -17,8 +17,7 @@ export const commands = [
   defineCommand({
     name: "restore",
     args: "FILE",
-    summary:
-      "Restores a backup with the passphrase in DEEDBOOK_BACKUP_KEY, replays later erasures, and closes the gate.",
+    summary: "Restore a backup with the passphrase in DEEDBOOK_BACKUP_KEY, replay later erasures, and close the gate",
     options: { replace: { help: "overwrite an install that already has a log" } },
     async run({ args: [file = ""], options, progress }) {
       try {

@@ -26,7 +26,7 @@ function greeting(link: string | undefined): string {
 export const commands = [
   defineCommand({
     name: "serve",
-    summary: "Runs the pages, the API and the background jobs, until it is stopped.",
+    summary: "Run the pages, the API and the background jobs, until stopped",
     options: { dev: { help: "compile pages as they are opened, from a checkout's source" } },
     async run({ caller, options, json }) {
       const stopped = stopSignal();
