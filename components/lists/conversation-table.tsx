@@ -2,11 +2,11 @@
 
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { Comparisons } from "@/components/conversation/comparisons";
+import { SaidAndDone } from "@/components/conversation/said-and-done";
 import { FindingFlags } from "@/components/trace/finding-flags";
 import type { Column } from "@/components/ui/data-table";
 import { Loaded } from "@/components/ui/loaded";
-import { Notice } from "@/components/ui/notice";
+
 import { StateBadge } from "@/components/ui/state-badge";
 import { Time } from "@/components/ui/time";
 import { useJson } from "@/components/ui/use-json";
@@ -91,11 +91,7 @@ function Preview({ id }: { id: string }): ReactNode {
               <p className="wrap-anywhere">“{asked}”</p>
             </div>
           )}
-          {comparisons.length > 0 ? (
-            <Comparisons comparisons={comparisons} />
-          ) : (
-            <Notice>No action that changes anything is recorded here.</Notice>
-          )}
+          <SaidAndDone {...comparisons} />
         </div>
       )}
     </Loaded>

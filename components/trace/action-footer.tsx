@@ -8,7 +8,7 @@ import { CopyId } from "@/components/ui/copy";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Fact, Facts } from "@/components/ui/facts";
 import { type Action, isRead } from "@/lib/domain/action";
-import { type Deed, firstSaid } from "@/lib/domain/story/record";
+import { type Deed, firstSaid, ownEvents } from "@/lib/domain/story/record";
 import { clipped } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 import { type Caller, can } from "@/lib/server/access/caller";
@@ -33,16 +33,19 @@ function fieldsOf(input: Json | undefined): [name: string, text: string][] {
     .map(([name, value]) => [name, clipped(typeof value === "string" && value ? value : JSON.stringify(value), 400)]);
 }
 
-function Particulars({ deed: { id, action, events } }: { deed: Deed }): ReactNode {
+function Particulars({ deed }: { deed: Deed }): ReactNode {
+  const { id, action, events } = deed;
+  const policyVersion = ownEvents(deed).findLast(({ envelope }) => envelope.policy_version)?.envelope.policy_version;
   const ids = Object.entries(IDS).map(([field, label]) => [label, firstSaid(events, field as keyof typeof IDS)]);
   return (
     <Facts>
-      {fieldsOf(firstSaid(events, "input")).map(([name, text]) => (
+      {fieldsOf(firstSaid(ownEvents(deed), "input")).map(([name, text]) => (
         <Fact key={name} label={<span className="font-mono text-xs">{name}</span>}>
           {text}
         </Fact>
       ))}
       <Fact label="The agent's summary">{firstSaid(events, "input_summary")}</Fact>
+      <Fact label="Policy version">{policyVersion}</Fact>
       <Fact label="Model">{action.agent?.model}</Fact>
       <Fact label="Prompt version">{action.agent?.prompt_version}</Fact>
       {[["Action", id], ...ids, ["Payload hash", action.inputHash]].map(([label, value]) => (

@@ -38,7 +38,7 @@ export function LiveRefresh({ initially = true, everyMs = 500 }: LiveRefreshProp
   useEffect(() => {
     if (size === undefined || size === shownSize || refreshing || lost) return;
     if (!on) return setShownSize((shown) => shown ?? size);
-    const timer = setTimeout(refresh, refreshedAt.current + everyMs - Date.now());
+    const timer = setTimeout(refresh, Math.max(0, refreshedAt.current + everyMs - Date.now()));
     return () => clearTimeout(timer);
   }, [on, size, shownSize, refreshing, lost, refresh, everyMs]);
 

@@ -4,7 +4,7 @@ import type { LoggedEvent, Time } from "../envelope";
 import { compareEvents } from "../order";
 import { type ActionLine, interleave, isDeed, lineOf } from "./line";
 import { changedText, verdictOf } from "./outcome";
-import { changesIn, type Deed, type Dossier, isMessageFrom, knownTime } from "./record";
+import { changesIn, type Deed, type Dossier, isMessageFrom, isUnclassified, knownTime } from "./record";
 import { type Reply, replyFor } from "./reply";
 import { noteStep } from "./steps";
 
@@ -78,16 +78,25 @@ function saidOf({ events }: Deed, messages: LoggedEvent[]): string | null {
   return (messages.find(after(last)) ?? messages.findLast(after(events[0])))?.detail?.text ?? null;
 }
 
-/** For the latest `count` actions that are not reads. */
-export function comparisonsOf(dossier: Dossier, count: number): Comparison[] {
+export interface Comparisons {
+  /** The latest ones, if there are many. */
+  compared: Comparison[];
+  total: number;
+  /** Calls that cannot be compared, since their tools are not in the catalogue. */
+  unclassified: number;
+}
+
+/** For the latest `count` actions that can change something. */
+export function comparisonsOf(dossier: Dossier, count: number): Comparisons {
   const messages = dossier.notes.filter((note) => isMessageFrom(note, "agent"));
-  return changesIn(dossier)
-    .slice(-count)
-    .map((deed) => ({
-      ...lineOf(deed, dossier),
-      said: saidOf(deed, messages),
-      verdict: verdictOf(deed, dossier),
-      confirmed: changedText(deed, dossier).join(" "),
-      reply: replyFor(deed, dossier),
-    }));
+  const changes = changesIn(dossier);
+  const known = changes.filter((deed) => !isUnclassified(deed));
+  const compared = known.slice(-count).map((deed) => ({
+    ...lineOf(deed, dossier),
+    said: saidOf(deed, messages),
+    verdict: verdictOf(deed, dossier),
+    confirmed: changedText(deed, dossier).join(" "),
+    reply: replyFor(deed, dossier),
+  }));
+  return { compared, total: known.length, unclassified: changes.length - known.length };
 }

@@ -2,7 +2,7 @@ import type { FindingKind, State } from "@/sdk/src/contract";
 import type { LoggedEvent } from "../envelope";
 import { compareEvents } from "../order";
 import { titleOf } from "./phrases";
-import { type Deed, type Dossier, firstSaid, flagsOn } from "./record";
+import { type Deed, type Dossier, firstSaid, flagsOn, ownEvents } from "./record";
 
 /** An action in one line. */
 export interface ActionLine {
@@ -15,7 +15,7 @@ export interface ActionLine {
 
 export const lineOf = (deed: Deed, dossier: Dossier): ActionLine => ({
   id: deed.id,
-  title: titleOf(deed.action, deed.consequence, firstSaid(deed.events, "target")),
+  title: titleOf(deed.action, deed.consequence, firstSaid(ownEvents(deed), "target")),
   state: deed.action.state,
   findings: flagsOn(dossier, deed).flatMap(({ kind, status }) => (status === "open" ? [kind] : [])),
 });

@@ -54,6 +54,14 @@ export const changesIn = (dossier: Dossier): Deed[] => dossier.deeds.filter((dee
 export const flagsOn = (dossier: Dossier, deed: Deed): Flag[] =>
   (dossier.flags.get(deed.id) ?? []).filter((flag) => flag.status !== "cleared");
 
+/** A reported call of a tool outside the catalogue, with no effect. Nothing says whether it reads or changes. */
+export const isUnclassified = ({ action }: Deed): boolean =>
+  action.kind === undefined && !action.gated && action.effects.length === 0;
+
+/** The events that may say what it is. Reports add to a gated action's history, but cannot redescribe it. */
+export const ownEvents = ({ action, events }: Deed): LoggedEvent[] =>
+  action.gated ? events.filter(({ envelope }) => envelope.source !== "reported") : events;
+
 /** What the first event to say so says. */
 export const firstSaid = <Field extends keyof Detail>(events: LoggedEvent[], field: Field): Detail[Field] =>
   events.find(({ detail }) => detail?.[field] !== undefined)?.detail?.[field];

@@ -7,7 +7,7 @@ import { formatCount, listed, plural, toolName } from "../words";
 import { type ActionLine, lineOf } from "./line";
 import { changedText, urgencyOf, verdictOf } from "./outcome";
 import { agentName, inWords, saying, standingOf, theAgent, times } from "./phrases";
-import { changesIn, type Deed, type Dossier, firstSaid, flagsOn, isErased, isMessageFrom } from "./record";
+import { changesIn, type Deed, type Dossier, firstSaid, flagsOn, isErased, isMessageFrom, ownEvents } from "./record";
 import { noteStep, type Phase, type Step, stepsOf } from "./steps";
 
 export interface Passage {
@@ -41,7 +41,9 @@ function passage(label: string, all: (string | false | undefined)[]): Passage[] 
   return sentences.length > 0 ? [{ label, sentences }] : [];
 }
 
-function proposedText({ action, events }: Deed, steps: Step[], { notes }: Dossier): (string | false | undefined)[] {
+function proposedText(deed: Deed, steps: Step[], { notes }: Dossier): (string | false | undefined)[] {
+  const { action } = deed;
+  const events = ownEvents(deed);
   const [request, interpretation] = [firstSaid(events, "request"), firstSaid(events, "interpretation")];
   const [customer, tenant, principal] = (["customer_id", "tenant_id", "on_behalf_of"] as const).map((field) =>
     firstSaid(events, field),

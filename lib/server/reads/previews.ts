@@ -1,6 +1,6 @@
 import { sql } from "@/db/client";
 import { aliasOf } from "@/lib/domain/envelope";
-import { type Comparison, comparisonsOf } from "@/lib/domain/story/conversation";
+import { type Comparisons, comparisonsOf } from "@/lib/domain/story/conversation";
 import { verdictOf } from "@/lib/domain/story/outcome";
 import { isMessageFrom } from "@/lib/domain/story/record";
 import { type Chapter, chapterOf } from "@/lib/domain/story/story";
@@ -31,7 +31,7 @@ export async function previewAction(caller: Caller, id: string): Promise<ActionP
 
 export interface ConversationPreview {
   asked: string | null;
-  comparisons: Comparison[];
+  comparisons: Comparisons;
 }
 
 export async function previewConversation(caller: Caller, id: string): Promise<ConversationPreview> {

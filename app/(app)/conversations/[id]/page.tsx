@@ -3,19 +3,19 @@ import Link from "next/link";
 import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import { currentCaller } from "@/app/session";
-import { Comparisons } from "@/components/conversation/comparisons";
+import { SaidAndDone } from "@/components/conversation/said-and-done";
 import { Turns } from "@/components/conversation/turns";
 import { RevealContact } from "@/components/evidence/reveal-contact";
 import { Truncated } from "@/components/trace/truncated";
 import { ButtonLink } from "@/components/ui/button";
 import { CopyId } from "@/components/ui/copy";
 import { LiveRefresh } from "@/components/ui/live-refresh";
-import { Notice } from "@/components/ui/notice";
+
 import { PageHeader } from "@/components/ui/page-header";
 import { Section } from "@/components/ui/section";
 import { Time } from "@/components/ui/time";
 import { comparisonsOf, turnsOf } from "@/lib/domain/story/conversation";
-import { changesIn } from "@/lib/domain/story/record";
+
 import { plural } from "@/lib/domain/words";
 import { links, withQuery } from "@/lib/links";
 import { can } from "@/lib/server/access/caller";
@@ -40,7 +40,7 @@ export default async function ConversationPage({ params, searchParams }: Props):
   const parts = Math.max(1, Math.ceil(turns.length / TURNS_A_PAGE));
   const part = Math.min(parts, Math.max(1, Math.trunc(Number((await searchParams).part)) || 1));
   const partHref = (number: number): string => `${withQuery(links.conversation(id), { part: number })}#messages`;
-  const changes = changesIn(dossier).length;
+
   const allActions = links.actions({ conversation_id: id });
 
   const description = (
@@ -69,15 +69,8 @@ export default async function ConversationPage({ params, searchParams }: Props):
       </PageHeader>
       {conversation.truncated && <Truncated what="conversation" href={allActions} />}
 
-      <Section
-        title="Said and done"
-        description={changes > MOST_COMPARED && `The latest ${MOST_COMPARED} of ${plural(changes, "action")}.`}
-      >
-        {changes > 0 ? (
-          <Comparisons comparisons={comparisonsOf(dossier, MOST_COMPARED)} />
-        ) : (
-          <Notice>No action that changes anything is recorded here, whatever the messages say.</Notice>
-        )}
+      <Section title="Said and done">
+        <SaidAndDone {...comparisonsOf(dossier, MOST_COMPARED)} />
       </Section>
 
       <Section

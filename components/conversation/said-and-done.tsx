@@ -3,8 +3,10 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { FindingFlags } from "@/components/trace/finding-flags";
 import { CopyButton } from "@/components/ui/copy";
+import { Notice } from "@/components/ui/notice";
 import { StateBadge } from "@/components/ui/state-badge";
-import type { Comparison } from "@/lib/domain/story/conversation";
+import type { Comparisons } from "@/lib/domain/story/conversation";
+import { plural } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 
 function Part({ label, aside, children }: { label: string; aside?: ReactNode; children: ReactNode }): ReactNode {
@@ -20,10 +22,28 @@ function Part({ label, aside, children }: { label: string; aside?: ReactNode; ch
 }
 
 /** For each action: the agent's claim, the confirmed facts, and words that are safe to pass on. */
-export function Comparisons({ comparisons }: { comparisons: Comparison[] }): ReactNode {
+export function SaidAndDone({ compared, total, unclassified }: Comparisons): ReactNode {
   return (
     <div className="@container flex flex-col gap-3">
-      {comparisons.map(({ id, title, state, findings, said, verdict, confirmed, reply }) => (
+      {total + unclassified === 0 && (
+        <Notice>No action that changes anything is recorded here, whatever the messages say.</Notice>
+      )}
+      {unclassified > 0 && (
+        <Notice>
+          Nothing says what {plural(unclassified, "call")} here changed, because the catalogue does not know the tool.
+          An admin can add it under{" "}
+          <Link href="/tools" className="link">
+            Tools
+          </Link>
+          .
+        </Notice>
+      )}
+      {total > compared.length && (
+        <p className="text-sm text-muted">
+          The latest {compared.length} of {plural(total, "action")}.
+        </p>
+      )}
+      {compared.map(({ id, title, state, findings, said, verdict, confirmed, reply }) => (
         <article key={id} className="card">
           <div className="flex flex-wrap items-center gap-x-2 gap-y-1 border-b px-4 py-2.5">
             <h3 className="font-semibold wrap-anywhere">{title}</h3>

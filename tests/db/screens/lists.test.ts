@@ -1,0 +1,162 @@
+import { describe, expect, test } from "vitest";
+import { actionFacets, listActions } from "@/lib/server/reads/action-list";
+import { conversationFacets, listConversations, openingLines } from "@/lib/server/reads/container-list";
+import { actionFilterSchema, readList } from "@/lib/server/reads/filters";
+import { recordEvents } from "@/lib/server/record/record";
+import { caseLines } from "../../support/cases";
+import { openTestInstall } from "../../support/install";
+import { newWorkspace } from "../../support/people";
+import { startApi } from "../../support/server";
+import { shopWithStories } from "../../support/shop";
+
+await openTestInstall();
+const api = await startApi();
+const shop = await shopWithStories();
+const { token } = await shop.key(["read"]);
+
+const STATES = Object.assign({}, ...caseLines("stories.expected.jsonl").map(({ states }) => states));
+const ID_FIELDS = { actions: "action_id", traces: "trace_id", conversations: "conversation_id", events: "event_id" };
+
+async function itemsOf(path, limit = 500) {
+  const items = [];
+  let cursor = "";
+  do {
+    const { status, body } = await api.get(token, `${path}${path.includes("?") ? "&" : "?"}limit=${limit}${cursor}`);
+    expect(status, JSON.stringify(body)).toBe(200);
+    items.push(...body.items);
+    cursor = body.next_cursor && `&cursor=${body.next_cursor}`;
+  } while (cursor);
+  return items;
+}
+
+const idsOf = async (path) => (await itemsOf(path)).map((item) => item[ID_FIELDS[/\w+/.exec(path)[0]]]).sort();
+
+describe("the API's lists", () => {
+  test("give every action with its state", async () => {
+    const actions = await itemsOf("/actions");
+    expect(Object.fromEntries(actions.map(({ action_id, state }) => [action_id, state]))).toEqual(STATES);
+  });
+
+  test.each(["/actions", "/traces", "/conversations", "/events", "/events?order=asc"])(
+    "%s loses and repeats no row between pages, though many share a time",
+    async (path) => {
+      const whole = await itemsOf(path);
+      expect(whole.length).toBeGreaterThan(14);
+      expect(await itemsOf(path, 4)).toEqual(whole);
+    },
+  );
+
+  test.each([
+    ["/actions?state=unknown", ["act_still-unknown_1"]],
+    [
+      "/actions?state=unknown,failed&state=reversed",
+      ["act_failed-days-later_1", "act_refused-under-200_1", "act_still-unknown_1"],
+    ],
+    ["/actions?kind=credit&tool=wallet&agent=billing-support&agent_version=3.2.0", ["act_denied-then-credit_2"]],
+    ["/actions?tool=nothing", []],
+    ["/actions?read=true", ["act_denial-respected_2"]],
+    ["/actions?retried=true", ["act_double-refund_1", "act_timeout-then-safe-retry_1"]],
+    ["/actions?finding=duplicate_effect", ["act_double-refund_1", "act_two-subagents_2"]],
+    ["/actions?customer_id=cus_clean&to=2026-07-15", ["act_clean_1"]],
+    ["/actions?target=pay_clean&to=2026-07-15T09:00:02Z", []],
+    ["/actions?from=2026-07-16", []],
+    ["/actions?external_reference=rf_double-refund_1", ["act_double-refund_1"]],
+    ["/actions?conversation_id=conv_two-subagents", ["act_two-subagents_1", "act_two-subagents_2"]],
+    ["/traces?conversation_id=conv_clean", ["tr_clean"]],
+    ["/traces?finding=blind_retry", ["tr_double-refund"]],
+    ["/conversations?state=denied&kind=credit", ["conv_denied-then-credit"]],
+    ["/conversations?customer_id=cus_clean&agent=billing-support", ["conv_clean"]],
+    ["/events?trace_id=tr_double-refund&event_type=message.recorded", ["ev_double-refund_0", "ev_double-refund_8"]],
+    ["/events?conversation_id=conv_clean&source=reported", ["ev_clean_0", "ev_clean_1", "ev_clean_2", "ev_clean_3"]],
+    ["/events?action_id=act_clean_1&event_type=approval.granted", ["ev_clean_1"]],
+  ])("%s", async (path, ids) => {
+    expect(await idsOf(path)).toEqual(ids);
+  });
+
+  test.each([
+    ["/actions?state=done", "state"],
+    ["/actions?sate=unknown", "sate"],
+    ["/actions?from=yesterday", "from"],
+    ["/traces?limit=501", "limit"],
+    ["/conversations?cursor=999999999999999999.1", "cursor"],
+    ["/events?cursor=x", "cursor"],
+  ])("%s is refused, naming the cause", async (path, cause) => {
+    const { status, body } = await api.get(token, path);
+    expect([status, body.error.message]).toEqual([400, expect.stringContaining(cause)]);
+  });
+
+  test("an event shows neither its salt nor the digests of what was masked", async () => {
+    const team = await newWorkspace();
+    await recordEvents(team.operator, [
+      { event_type: "message.recorded", conversation_id: "c", role: "customer", text: "I am mia@example.com" },
+    ]);
+    const { body } = await api.get((await team.key()).token, "/events?conversation_id=c");
+    expect(body.items).toMatchObject([{ conversation_id: "c", role: "customer", source: "reported" }]);
+    expect(JSON.stringify(body)).not.toMatch(/mia@|salt|masked_keys/);
+  });
+
+  test("another workspace finds nothing, by id or by alias", async () => {
+    const { token: stranger } = await (await newWorkspace()).key();
+    const [{ trace_key, action_key, conversation_key }] = await itemsOf("/events?action_id=act_clean_1");
+    for (const id of ["tr_clean", `~${trace_key}`, `~${action_key}`]) {
+      expect((await api.get(stranger, `/traces/${id}`)).status).toBe(404);
+    }
+    for (const list of Object.keys(ID_FIELDS)) {
+      for (const query of [`trace_id=~${trace_key}`, `conversation_id=~${conversation_key}`]) {
+        expect((await api.get(token, `/${list}?${query}`)).body.items).not.toEqual([]);
+        expect((await api.get(stranger, `/${list}?${query}`)).body.items).toEqual([]);
+      }
+    }
+  });
+});
+
+test("GET /traces/{id} gives the story, messages, actions and findings", async () => {
+  const { body } = await api.get(token, "/traces/tr_double-refund");
+  expect(body).toMatchObject({
+    trace_id: "tr_double-refund",
+    story: expect.stringContaining("went through twice"),
+    messages: [{ role: "customer" }, { role: "agent", text: "Your refund is complete." }],
+    actions: [{ action_id: "act_double-refund_1", attempts: [{ attempt_id: "att_01" }, { attempt_id: "att_02" }] }],
+  });
+  expect(body.findings.map(({ kind }) => kind).sort()).toEqual([
+    "blind_retry",
+    "duplicate_effect",
+    "effect_after_timeout",
+  ]);
+});
+
+describe("the screens' lists", () => {
+  test.each([
+    ["actions, from the roll-up", actionFacets, listActions, { kind: ["refund"], to: "2026-07-15" }],
+    ["actions, from the rows", actionFacets, listActions, { was_unknown: true }],
+    ["conversations", conversationFacets, listConversations, { state: ["completed"] }],
+  ])("each facet count of %s is the number of rows behind it", async (_, facetsOf, list, filter) => {
+    const { total, options } = await facetsOf(shop.operator, filter);
+    expect((await list(shop.operator, filter)).items).toHaveLength(total);
+    expect(options.state.length).toBeGreaterThan(2);
+    for (const [name, values] of Object.entries(options)) {
+      for (const { value, count } of values) {
+        const { items } = await list(shop.operator, { ...filter, ...actionFilterSchema.parse({ [name]: value }) });
+        expect(items, `${name}=${value}`).toHaveLength(count);
+      }
+    }
+  });
+
+  test("a conversation is named by the customer's first words", async () => {
+    expect(await openingLines(shop.operator, ["conv_clean", "conv_double-refund"])).toEqual(
+      new Map([["conv_double-refund", "I was charged twice for one order. Please send one of the two back."]]),
+    );
+  });
+
+  test("a page keeps the filters that it understands, and names the others", () => {
+    const { filter, cursor, problems } = readList(actionFilterSchema, {
+      tool: "mail",
+      state: "don",
+      cursor: "12",
+      open: "a",
+      from: "",
+    });
+    expect({ filter, cursor }).toEqual({ filter: { tool: ["mail"] }, cursor: undefined });
+    expect(problems.map((problem) => problem.split(":")[0])).toEqual(["state", "cursor"]);
+  });
+});
