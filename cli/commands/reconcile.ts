@@ -1,4 +1,5 @@
 import { readFile, writeFile } from "node:fs/promises";
+import { setFlagsFromString } from "node:v8";
 import { PART_LABELS } from "@/lib/domain/matching/labels";
 import { OUTCOMES } from "@/lib/domain/matching/model";
 import { formatMoney } from "@/lib/domain/money";
@@ -141,6 +142,8 @@ export const commands = [
         decimalMark: oneOf("decimal", options.decimal, ["point", "comma"]),
         mapping: options.mapping ? await readMapping(options.mapping) : undefined,
       };
+      // Nearly all that a run allocates lives to its end, and V8 would let the heap grow to several times that.
+      setFlagsFromString("--heap-growing-percent=10");
       const operator = await caller();
       const run = await reconcileFile(operator, path, {
         ...answers,

@@ -3,6 +3,7 @@ import { Money } from "@/components/ui/money";
 import { Table } from "@/components/ui/table";
 import { plural } from "@/lib/domain/words";
 import type { Measure, ReportRow } from "@/lib/server/finance/report";
+import { CurrencyHeadings } from "./currency-headings";
 
 interface Look {
   label: string;
@@ -47,11 +48,7 @@ export function ReportTable({ rows }: { rows: ReportRow[] }): ReactNode {
       <thead>
         <tr>
           <th>Measure</th>
-          {rows.map(({ currency }) => (
-            <th key={currency} className="numeric">
-              {currency}
-            </th>
-          ))}
+          <CurrencyHeadings currencies={rows.map(({ currency }) => currency)} />
         </tr>
       </thead>
       <tbody>

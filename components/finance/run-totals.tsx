@@ -7,6 +7,7 @@ import { OUTCOMES, type Outcome } from "@/lib/domain/matching/model";
 import type { ControlTotal, CurrencyTotals, Summary } from "@/lib/domain/matching/totals";
 import { formatCount } from "@/lib/domain/words";
 import type { Run } from "@/lib/server/finance/runs";
+import { CurrencyHeadings } from "./currency-headings";
 
 const LOOKS: Record<Outcome, [LucideIcon, string]> = {
   matched: [Check, "text-verified"],
@@ -31,11 +32,7 @@ export function OutcomeTotals({ summary: { counts, totals } }: { summary: Summar
         <tr>
           <th>Outcome</th>
           <th className="numeric">Refunds</th>
-          {totals.map(({ currency }) => (
-            <th key={currency} className="numeric">
-              {currency}
-            </th>
-          ))}
+          <CurrencyHeadings currencies={totals.map(({ currency }) => currency)} />
         </tr>
       </thead>
       <tbody>
@@ -99,11 +96,7 @@ export function ControlTotals({ run: { file, summary } }: { run: Run }): ReactNo
         <tr>
           <th>Part of the file</th>
           <th className="numeric">Rows</th>
-          {currencies.map((currency) => (
-            <th key={currency} className="numeric">
-              {currency}
-            </th>
-          ))}
+          <CurrencyHeadings currencies={currencies} />
         </tr>
       </thead>
       <tbody>

@@ -19,7 +19,7 @@ export function addTo<Name, Item>(groups: Map<Name, Item[]>, name: Name, item: I
 export class Ledger {
   private readonly byKey = new Map<Key, LoggedRefund>();
   private readonly byReference = new Map<string, LoggedRefund>();
-  private byTarget?: Map<Key, LoggedRefund[]>;
+  private readonly byTarget = new Map<Key | undefined, LoggedRefund[]>();
   private readonly pairs = new Map<string, Pair>();
   /** The id of the row that each effect is, in this file or an earlier one. */
   readonly rowIds = new Map<LoggedEffect, string>();
@@ -67,14 +67,16 @@ export class Ledger {
     return this.byKey.get(actionKey)?.effects.find((effect) => (effect.reference ?? null) === reference);
   }
 
-  onPaymentOf(row: ProviderRow): LoggedRefund[] {
-    if (!this.byTarget) {
-      this.byTarget = new Map();
-      for (const action of this.actions) {
-        if (action.isRefund && action.targetKey) addTo(this.byTarget, action.targetKey, action);
-      }
+  /** Readies `onPaymentOf` for these rows alone, which are few beside the log. */
+  indexPayments(rows: readonly ProviderRow[]): void {
+    const wanted = new Set<Key | undefined>(rows.flatMap(({ paymentKeys }) => paymentKeys));
+    for (const action of this.actions) {
+      if (action.isRefund && wanted.has(action.targetKey)) addTo(this.byTarget, action.targetKey, action);
     }
-    return row.paymentKeys.flatMap((key) => this.byTarget?.get(key) ?? []);
+  }
+
+  onPaymentOf(row: ProviderRow): LoggedRefund[] {
+    return row.paymentKeys.flatMap((key) => this.byTarget.get(key) ?? []);
   }
 
   /** The refunds of the same payment for the same amount. */

@@ -142,17 +142,16 @@ class Matcher {
 }
 
 function onlyInLog(ledger: Ledger, lines: readonly RowLine[], period: Span): Line[] {
-  const tied = new Set<LoggedEffect | undefined>();
-  const shown = new Set<string | undefined>();
-  for (const { row, effect } of lines) {
-    tied.add(effect);
-    if (row.reference) shown.add(row.reference);
-  }
+  // A row just outside the period, or one tied to a replay of the call, still shows that the provider has the refund.
+  const shown = new Set<LoggedEffect | string | undefined>(
+    lines.map(({ row, effect }) => effect?.reference ?? effect ?? row.reference),
+  );
   const missing: Line[] = [];
   for (const action of ledger.actions) {
     if (!action.isRefund) continue;
     for (const effect of action.effects) {
-      if (!effect.standing || !isWithin(effect.at, period) || tied.has(effect) || shown.has(effect.reference)) continue;
+      const hasRow = shown.has(effect) || (effect.reference !== undefined && shown.has(effect.reference));
+      if (hasRow || !effect.standing || !isWithin(effect.at, period)) continue;
       missing.push({ outcome: "only_in_log", action, effect });
     }
   }
@@ -173,18 +172,19 @@ export function matchRows(
   const inPeriod = lines.filter(({ row }) => isWithin(row.at, period));
   const matcher = new Matcher(ledger, inPeriod);
 
+  const untied = (): RowLine[] => inPeriod.filter((line) => !line.action);
+
   // Surest first, so that a weaker likeness never takes an effect that another row names.
   // References get a second turn for the failure of a refund that only its action id has just tied to the log.
-  for (const step of ["byReference", "byPair", "byActionId", "byReference", "byPayment"] as const) {
-    for (const line of inPeriod) if (!line.action) matcher[step](line);
+  for (const step of ["byReference", "byPair", "byActionId", "byReference"] as const) {
+    for (const line of untied()) matcher[step](line);
   }
+  ledger.indexPayments(untied().map(({ row }) => row));
+  for (const line of untied()) matcher.byPayment(line);
   for (const line of inPeriod) {
     line.outcome = line.row.reversal ? (line.action ? "reversed" : "reversal_unmatched") : refundOutcome(line);
   }
-  suggestPairs(
-    inPeriod.filter((line) => !line.action),
-    ledger,
-  );
+  suggestPairs(untied(), ledger);
   const { lessons, pairs: kept } = matcher;
   return { lines: [...lines, ...onlyInLog(ledger, lines, period)], lessons, pairs: kept };
 }

@@ -1,9 +1,9 @@
 import { sql } from "@/db/client";
-import { startOf } from "@/lib/domain/action";
-import { aliasOf, type Key, type Time } from "@/lib/domain/envelope";
-import { toMinor } from "@/lib/domain/money";
+import { sameMoney, startOf } from "@/lib/domain/action";
+import { aliasOf, type Facts, type Key, type Time } from "@/lib/domain/envelope";
+import { formatMoney, toMinor } from "@/lib/domain/money";
 import type { Money, Result, Source } from "@/sdk/src/contract";
-import { authorize, type Caller, operator } from "../access/caller";
+import { authorize, type Caller } from "../access/caller";
 import type { CsvColumns } from "../csv";
 import { invalid, notFound, Refusal } from "../errors";
 import { findingHistory, type HistoryEntry } from "../findings/history";
@@ -11,7 +11,7 @@ import { type FindingView, getFinding } from "../findings/list";
 import { type Subject, subjectsByKey } from "../findings/subject";
 import { keysOf } from "../keys";
 import { type LoadedAction, loadActions } from "../log/read";
-import { recordEvents } from "../record/record";
+import { change, staffEvent } from "../write/change";
 
 export interface CaseRefund {
   actionId: string;
@@ -139,29 +139,32 @@ export async function amountInCase(caller: Caller, id: string, typed: string): P
 export async function recordCorrection(caller: Caller, id: string, amount: Money, reference: string): Promise<void> {
   authorize(caller, "finance:work");
   const { action } = await duplicateFinding(caller, id);
+  const keys = keysOf(caller.workspace);
   // The same reference is the same correction, however often the form is sent.
-  const actionId = `correction_${keysOf(caller.workspace).digest("content", `${id} ${reference}`)}`;
-  const proposed = {
-    event_id: `${actionId}_proposed`,
-    event_type: "action.proposed",
-    action_id: actionId,
-    trace_id: action.traceId === action.actionId ? undefined : action.traceId,
-    conversation_id: action.conversationId ?? undefined,
-    compensates: action.actionId,
-    actor: { type: "person", id: caller.id },
-    tool: "finance",
-    operation: "recover_duplicate",
-    amount,
-  };
-  const confirmed = {
-    event_id: `${actionId}_confirmed`,
-    event_type: "effect.confirmed",
-    action_id: actionId,
-    external_reference: reference,
-  };
-  // Finance may record this one kind of action, though it holds no right to record events.
-  const { rejected } = await recordEvents(operator(caller.workspace, "system"), [proposed, confirmed]);
-  if (rejected.length > 0) {
-    throw new Refusal(409, "correction_exists", "This case has another correction under that reference. Check it.");
-  }
+  const actionId = `correction_${keys.digest("content", `${id} ${reference}`)}`;
+  const key = keys.id(actionId);
+  const originalKey = keys.id(action.actionId);
+  await change(caller, async (book) => {
+    await book.load([key, originalKey]);
+    const [known, original] = [book.action(key), book.action(originalKey)];
+    if (known && sameMoney(known.amount, amount)) return;
+    if (known) throw new Refusal(409, "correction_exists", "This case has another correction under that reference.");
+    const facts: Partial<Facts> = {
+      // It happened elsewhere, and finance tells of it afterwards.
+      source: "reported",
+      occurred_at: book.now,
+      action_key: key,
+      trace_key: original?.traceKey,
+      conversation_key: original?.conversationKey,
+      compensates_key: originalKey,
+      tool: "finance",
+      operation: "recover_duplicate",
+      kind: "recovery",
+      amount,
+      external_reference: keys.label(reference),
+    };
+    const consequence = `Finance recovered ${formatMoney(amount)} of the duplicate`;
+    const detail = { action_id: actionId, compensates: action.actionId, consequence };
+    book.append(staffEvent(caller, "effect.confirmed", { facts, detail }));
+  });
 }

@@ -84,9 +84,10 @@ export async function applyStatement(
   await deleteRun(tx, caller, `dry_${statement.digest}`);
   const earlier = await findRun(caller, run.id);
   const isRepeat = earlier && run.events === 0 && isDeepStrictEqual(earlier.summary, run.summary);
-  if (isRepeat) return { ...earlier, file: run.file, events: 0 };
-  await logRun(caller, run, newPairs.length);
-  const saved = { ...run, events: run.events + (earlier?.events ?? 0) };
+  if (!isRepeat) await logRun(caller, run, newPairs.length);
+  // Equal totals can hide other suggestions or a mended row, so even a repeat's lines are saved again.
+  const { runBy, runAt } = isRepeat ? earlier : run;
+  const saved = { ...run, runBy, runAt, events: run.events + (earlier?.events ?? 0) };
   await saveRun(tx, caller, saved, matching.lines, (share) => onProgress?.("Saving", share));
   return run;
 }

@@ -9,7 +9,7 @@ import type { Money } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
 import { notFound } from "../errors";
 
-const LINES_PER_BATCH = 2000;
+const LINES_PER_BATCH = 1000;
 const LISTED_RUNS = 200;
 
 export type Run = Omit<typeof statementRuns.$inferSelect, "workspaceId">;

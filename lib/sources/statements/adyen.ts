@@ -33,8 +33,8 @@ export function adyenAccountingLayout(find: FindColumn): Layout | undefined {
   return {
     format: "Adyen payment accounting report",
     type,
-    // One refund is booked twice under one reference, and so counts once.
     kind: kindByType(type, ["SentForRefund", "Refunded"], REVERSALS),
+    booksTwice: true,
     time,
     amount,
     currency,

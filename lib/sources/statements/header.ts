@@ -36,7 +36,7 @@ export async function findHeader(table: Table): Promise<Header> {
   const mostWords = Math.max(...top.map(wordsIn));
   const header = top.find(({ cells }) => recognise(cells)) ?? top.find((row) => wordsIn(row) === mostWords);
   if (!header || mostWords < 2 || header.cells.some((cell) => textOf(cell).includes("\0"))) {
-    throw new UnreadableFile("No row of column names was found. A statement is a CSV file in UTF-8, or an XLSX file.");
+    throw new UnreadableFile("No row of column names was found. Save the statement as CSV in UTF-8, or as XLSX.");
   }
   const below = top.filter(({ line }) => line > header.line).slice(0, SAMPLE_ROWS);
   return {

@@ -11,6 +11,8 @@ export interface Layout {
   /** The column that says what a row is, which no row may leave empty. */
   type?: Column;
   kind(cells: readonly Cell[], minor: number): RowKind;
+  /** One refund has two rows under one reference, and the later may be net of fees. */
+  booksTwice?: boolean;
   time: Column;
   /** The time of day, where it has its own column. */
   clock?: Column;

@@ -35,6 +35,8 @@ export class RowReader {
   /** The zone that the file names for its times. A region wins over UTC, which is also British winter time. */
   ownZone?: string;
   private readonly zones = new Map<string, ReturnType<typeof readZone>>();
+  /** So that rows share one string for a currency. */
+  private readonly currencies = new Map<string, string>();
   private readonly askedZone: Zone | undefined;
   private row: TableRow = { line: 0, cells: [] };
 
@@ -70,11 +72,17 @@ export class RowReader {
     return point ?? comma ?? this.refuse(column, "is not a number");
   }
 
+  private currency(column: Column | string): string {
+    const text = this.text(column);
+    const code = this.currencies.get(text) ?? simplify(text).toUpperCase();
+    if (typeof column === "function" && !/^[A-Z]{3}$/.test(code))
+      this.refuse(column, "is not a three-letter currency code");
+    this.currencies.set(text, code);
+    return code;
+  }
+
   private money(amount: Column, currencyColumn: Column | string): Money {
-    const currency = simplify(this.text(currencyColumn)).toUpperCase();
-    if (typeof currencyColumn === "function" && !/^[A-Z]{3}$/.test(currency)) {
-      this.refuse(currencyColumn, "is not a three-letter currency code");
-    }
+    const currency = this.currency(currencyColumn);
     const { minorUnits } = this.layout;
     // Yen have no decimals, which is just how minor units read.
     const minor = toMinor(this.number(amount), minorUnits ? "JPY" : currency);
@@ -136,7 +144,7 @@ export class RowReader {
       payments: [...payments.map((column) => this.text(column)), sourceIsPayment ? source : ""].filter(Boolean),
       actionId: this.text(actionId) || undefined,
       amount: { minor: Math.abs(paid.minor), currency: paid.currency },
-      mayBeConverted: customer !== undefined && paid === booked && !amount,
+      mayBeConverted: customer !== undefined && paid === booked,
     };
   }
 

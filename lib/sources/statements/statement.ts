@@ -55,7 +55,10 @@ class Refunds {
   readonly byId = new Map<string, ProviderRow>();
   private readonly alike = new Map<string, number>();
 
-  constructor(private readonly keys: ReadOptions["keys"]) {}
+  constructor(
+    private readonly keys: ReadOptions["keys"],
+    private readonly layout: Layout,
+  ) {}
 
   /** For a file with no ids: the same in any file that has the row, and different for equal rows of one file. */
   private madeUpId(content: unknown[]): string {
@@ -76,7 +79,7 @@ class Refunds {
     const id = reversal ? reversalId(ownId) : ownId;
     const earlier = this.byId.get(id);
     if (earlier) {
-      if (earlier.amount.currency !== amount.currency || sameMoney(earlier.amount, amount)) return false;
+      if (this.layout.booksTwice || sameMoney(earlier.amount, amount)) return false;
       throw new UnreadableRow(`It has the id of line ${earlier.line}, with another amount.`);
     }
     const actionKey = refund.actionId === undefined ? undefined : this.keys.id(refund.actionId);
@@ -88,7 +91,7 @@ class Refunds {
 async function readRows(table: Table, header: Header, layout: Layout, options: ReadOptions): Promise<Statement> {
   const width = header.cells.findLastIndex((cell) => textOf(cell) !== "") + 1;
   const reader = new RowReader(layout, width, options);
-  const refunds = new Refunds(options.keys);
+  const refunds = new Refunds(options.keys, layout);
   const control = new ControlTotals();
   const file: FileFacts = { format: layout.format, rows: 0, control: [], unreadableRows: 0, unreadable: [] };
   const amountHeading = simplify(layout.amount.heading);

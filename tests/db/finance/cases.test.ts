@@ -6,6 +6,7 @@ import { resolveFinding } from "@/lib/server/findings/work";
 import * as gate from "@/lib/server/gate";
 import { casePath } from "../../support/cases";
 import { openTestInstall } from "../../support/install";
+import { runCli } from "../../support/server";
 import { julyBooks, usd } from "./books";
 
 await openTestInstall();
@@ -45,8 +46,10 @@ test("a correction is an action of its own, recorded once, and the original is u
   expect(corrections).toMatchObject([
     { amount: usd(2000), references: ["ch_back"], traceId: "tr_retried", state: "completed" },
   ]);
-  expect((await action(corrections[0].actionId)).compensates).toBe("act_retried_1");
-  expect(await action("act_retried_1")).toEqual(before);
+  const { compensates } = await action(corrections[0].actionId);
+  expect(await action(compensates)).toEqual(before);
+  const { stdout } = await runCli(["explain", "rf_retried_1", "--workspace", finance.workspace.name]);
+  expect(stdout).toMatch(/correction.*Finance recovered \$20\.00/);
   await expect(amountInCase(finance, retried, "1,000")).rejects.toThrow(/in USD/);
 });
 

@@ -179,13 +179,13 @@ P2,order_2,2026-07-15 11:01:00,${zone},Settled,M2,EUR,,100.00
     const { refunds, file } =
       await read(`Psp Reference,Booking Date,TimeZone,Record Type,Main Currency,Main Amount,Modification Psp Reference
 P1,2026-07-15 11:01:00,CEST,SentForRefund,EUR,48.00,M1
-P1,2026-07-17 02:00:00,CEST,Refunded,EUR,48.00,M1
+P1,2026-07-17 02:00:00,CEST,Refunded,EUR,48.10,M1
 P1,2026-07-20 02:00:00,CEST,RefundedReversed,EUR,48.00,M1`);
     expect(refunds.map(({ reference, reversal }) => [reference, reversal])).toEqual([
       ["M1", false],
       ["M1", true],
     ]);
-    expect(file.control).toEqual([{ part: "repeated", currency: "EUR", rows: 1, minor: 4800 }]);
+    expect(file.control).toEqual([{ part: "repeated", currency: "EUR", rows: 1, minor: 4810 }]);
   });
 });
 
