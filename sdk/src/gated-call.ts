@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Ending, reportOf, runTool, TIMED_OUT, withTimeout } from "./attempt";
+import { type Ending, reportOf } from "./attempt";
 import { contextIn, inContext, withContext } from "./context";
-import { type ActionReply, type FinishRequest, type Grant, LIMITS } from "./contract";
+import type { ActionReply, Grant } from "./contract";
 import { DeedbookDown, DeedbookError } from "./errors";
 import { derivedId, randomId } from "./ids";
+import { ended, Lease } from "./lease";
 import type { Link } from "./link";
 import { blocked, type Outcome, outcomeOf, outcomeOfEnding } from "./outcome";
 import { frozenCopy, toJson, withEdits } from "./payload";
@@ -16,12 +17,11 @@ import { actionPath } from "./transport";
 const PATIENCE_MS = 10_000;
 const MAX_ATTEMPTS = 3;
 const POLL_MS = 200;
+const RECHECK_MS = 1000;
 const FIRST_BACKOFF_MS = 100;
-/** The lease outlasts the timeout by this much at most, so that the attempt's own report arrives first. */
-const LEASE_MARGIN_MS = 2000;
 const LONGEST_POLL_MS = 25_000;
-/** A call takes a handful of steps. This only bounds one that two parties keep undoing. */
-const MAX_STEPS = 1000;
+/** Each refusal moves an action on. This bounds a call whose steps someone else keeps undoing. */
+const MAX_REFUSALS = 10;
 
 /** The action as a refusal describes it, or the error again if it is not the gate's refusal. */
 function refusedAction(error: unknown): ActionReply {
@@ -31,6 +31,9 @@ function refusedAction(error: unknown): ActionReply {
   return action;
 }
 
+const finishPath = ({ action_id }: ActionReply, attemptId: string): string =>
+  actionPath(action_id, `/attempts/${encodeURIComponent(attemptId)}/finish`);
+
 /** One call of a guarded tool. It does only what the gate's `next` says, until there is an outcome. */
 export class GatedCall<Input, Output> {
   /** The gate's latest word. */
@@ -39,7 +42,7 @@ export class GatedCall<Input, Output> {
   private readonly context;
   private ending: Ending<Output> | undefined;
   private attempts = 0;
-  private hasAskedToBegin = false;
+  private refusals = 0;
   private hasChecked = false;
   private patienceMs: number;
   private readonly waitUntil: number;
@@ -95,7 +98,7 @@ export class GatedCall<Input, Output> {
   }
 
   async run(): Promise<Outcome<Output>> {
-    for (let steps = 0; this.action && steps < MAX_STEPS; steps++) {
+    while (this.action && this.refusals < MAX_REFUSALS) {
       markSpan("action_id", this.action.action_id);
       const outcome = await this.step(this.action);
       if (outcome) return outcome;
@@ -121,22 +124,26 @@ export class GatedCall<Input, Output> {
     if (action.state === "superseded") return this.followEdit(action);
     const isRepeat = action.next === "done" || action.state === "started";
     // A repeat asks too, so that the gate's refusal shows in the trace.
-    if (isRepeat && !this.hasAskedToBegin) return this.attempt(action);
+    if (isRepeat && this.attempts + this.refusals === 0) return this.attempt(action);
     if (this.options.signal?.aborted) return outcomeOf(action, this.ending);
 
-    let goesOn = false;
-    if (action.next === "await_approval") goesOn = await this.awaitApproval(action);
-    else if (action.next === "check_status" || action.next === "review") goesOn = await this.checkStatus(action);
-    else if (action.state === "started") goesOn = await this.pauseThenLook(action, POLL_MS);
-    else if (
-      action.next !== "done" &&
-      action.next !== "stop" &&
-      this.attempts < (this.tool.maxAttempts ?? MAX_ATTEMPTS)
-    ) {
-      const backoffMs = action.retry_after_ms ?? (this.attempts > 0 ? FIRST_BACKOFF_MS * 2 ** (this.attempts - 1) : 0);
-      if (await this.pause(backoffMs)) return this.attempt(action);
-    }
-    return goesOn ? undefined : outcomeOf(this.action ?? action, this.ending);
+    const mayAttempt = action.state !== "started" && ["begin", "retry", "wait"].includes(action.next);
+    if (mayAttempt && (await this.backOff(action))) return this.attempt(action);
+    return (await this.learnMore(action)) ? undefined : outcomeOf(this.action ?? action, this.ending);
+  }
+
+  /** False if there is nothing more to wait for or ask. */
+  private async learnMore(action: ActionReply): Promise<boolean> {
+    if (action.next === "await_approval") return this.awaitApproval(action);
+    if (action.next === "check_status" || action.next === "review") return this.checkStatus(action);
+    if (action.state !== "started" || !(await this.pause(POLL_MS))) return false;
+    this.action = await this.link.transport.get<ActionReply>(actionPath(action.action_id));
+    return true;
+  }
+
+  private async backOff({ retry_after_ms }: ActionReply): Promise<boolean> {
+    if (this.attempts >= (this.tool.maxAttempts ?? MAX_ATTEMPTS)) return false;
+    return this.pause(retry_after_ms ?? (this.attempts > 0 ? FIRST_BACKOFF_MS * 2 ** (this.attempts - 1) : 0));
   }
 
   /** Only an approver's edit is followed: any other successor holds somebody else's input. */
@@ -161,63 +168,61 @@ export class GatedCall<Input, Output> {
   }
 
   private async attempt(action: ActionReply): Promise<Outcome<Output> | undefined> {
-    const { timeoutMs = LIMITS.defaultLeaseMs, destination } = this.tool;
-    const leaseMs = Math.min(timeoutMs + Math.min(timeoutMs, LEASE_MARGIN_MS), LIMITS.maxLeaseMs);
-    const request = {
-      attempt_id: randomId("att"),
-      timeout_ms: leaseMs,
-      destination,
-      credential_id: credentialOf(this.tool),
+    const { tool } = this;
+    const lease = new Lease(tool.timeoutMs);
+    const attemptId = randomId("att");
+    const asked = {
+      attempt_id: attemptId,
+      timeout_ms: lease.ms,
+      destination: tool.destination,
+      credential_id: credentialOf(tool),
     };
-    const askedAt = Date.now();
-    this.hasAskedToBegin = true;
     let grant: Grant;
     try {
       grant = await this.post(actionPath(action.action_id, "/attempts"), {
         ...this.who(),
-        ...request,
+        ...asked,
         ...this.payload(),
       });
     } catch (error) {
-      if (error instanceof DeedbookDown && action.next === "done") return outcomeOf(action);
-      this.action = refusedAction(error);
-      const isFinal = (error as DeedbookError).code === "denied";
-      return isFinal ? this.refusal(error as DeedbookError) : undefined;
+      if (!(error instanceof DeedbookDown)) return this.heed(error);
+      if (action.next === "done") return outcomeOf(action);
+      // The grant may have been made. Left alone, its lease would run out and call for a needless review.
+      const unused = reportOf(ended("not_accepted", "The grant never arrived, so nothing was sent."));
+      await this.link.outbox.finishLater(finishPath(action, attemptId), unused, error);
+      throw error;
     }
 
-    markSpan("attempt_id", grant.attempt_id);
+    markSpan("attempt_id", attemptId);
     this.attempts++;
     this.hasChecked = false;
-    this.ending = await this.execute(grant, Math.min(timeoutMs, askedAt + leaseMs - Date.now()));
-    const finished = await this.finish(action, grant.attempt_id, reportOf(this.ending));
+    const context = { ...contextIn(this.context), trace_id: grant.metadata.trace_id };
+    const finish = (ending: Ending<Output>) => this.finish(action, attemptId, ending);
+    this.ending = await withContext(context, () => lease.run(tool, this.input, grant, finish));
+    const finished = await finish(this.ending);
     this.action = finished ?? action;
     return finished ? undefined : outcomeOfEnding(action, this.ending);
   }
 
-  private async execute(grant: Grant, timeoutMs: number): Promise<Ending<Output>> {
-    const ended = (result: "not_accepted" | "timeout_unknown", error: string) => ({
-      error,
-      verdict: { result, error },
-    });
-    if (timeoutMs <= 0)
-      return ended("not_accepted", "The grant came after its lease had run out, so nothing was sent.");
-    const { idempotency_key: idempotencyKey, metadata } = grant;
-    const { first, settled } = withTimeout(timeoutMs, (signal) =>
-      withContext({ ...contextIn(this.context), trace_id: metadata.trace_id }, () =>
-        runTool(this.tool, this.input, { idempotencyKey, metadata, signal }),
-      ),
-    );
-    const ending = await first;
-    if (ending !== TIMED_OUT) return ending;
-    settled.then(async (late) => {
-      if (late.verdict.result === "succeeded") await this.finish(metadata, grant.attempt_id, reportOf(late));
-    });
-    return ended("timeout_unknown", `No answer within ${timeoutMs} ms`);
+  private heed(refusal: unknown): Outcome<Output> | undefined {
+    this.action = refusedAction(refusal);
+    this.refusals++;
+    const error = refusal as DeedbookError;
+    if (error.code === "not_proposed") throw error;
+    // The destination may forget the key during this very attempt, which `next` cannot foresee.
+    if (error.code === "check_status_first") {
+      this.action.next = "check_status";
+      this.action.retry_after_ms ??= RECHECK_MS;
+    }
+    return error.code === "denied" ? this.refusal(error) : undefined;
   }
 
-  private finish({ action_id }: { action_id: string }, attemptId: string, report: FinishRequest) {
-    const path = actionPath(action_id, `/attempts/${encodeURIComponent(attemptId)}/finish`);
-    return this.link.outbox.finish(path, { ...this.who(), ...this.tool.name, ...report });
+  private finish(action: ActionReply, attemptId: string, ending: Ending<Output>): Promise<ActionReply | undefined> {
+    return this.link.outbox.finish(finishPath(action, attemptId), {
+      ...this.who(),
+      ...this.tool.name,
+      ...reportOf(ending),
+    });
   }
 
   private async checkStatus(action: ActionReply): Promise<boolean> {
@@ -232,7 +237,7 @@ export class GatedCall<Input, Output> {
     if (answer.status === "pending" || answer.status === "rejected") {
       const verdict = { result: answer.status, reference: answer.reference, error: answer.reason };
       this.ending = { verdict, error: answer.reason };
-      this.action = (await this.finish(action, lastAttempt, reportOf(this.ending))) ?? action;
+      this.action = (await this.finish(action, lastAttempt, this.ending)) ?? action;
       return false;
     }
     const request = { ...this.who(), ...this.tool.name, ...checkRequest(answer.status, answer) };
@@ -246,15 +251,13 @@ export class GatedCall<Input, Output> {
     return ms === 0 || sleep(ms, true, { signal: this.options.signal }).catch(() => false);
   }
 
-  private async pauseThenLook({ action_id }: ActionReply, ms: number): Promise<boolean> {
-    if (!(await this.pause(ms))) return false;
-    this.action = await this.link.transport.get<ActionReply>(actionPath(action_id));
-    return true;
-  }
-
   /** A key without the scope is denied, though the action stands for a key that has it. */
   private refusal(error: DeedbookError): Outcome<Output> {
     const action = refusedAction(error);
+    if (error.code === "already_completed") {
+      const outcome = outcomeOf<Output>(action);
+      return { ...outcome, message: `${outcome.message} That was with other input than this call's.` };
+    }
     const deniesOnlyUs = error.code === "denied" && action.state !== "denied";
     return outcomeOf(deniesOnlyUs ? { ...action, state: "denied", reason: error.message } : action);
   }

@@ -79,6 +79,10 @@ export class Outbox {
     }
   }
 
+  finishLater(path: string, report: FinishRequest, cause: unknown): Promise<void> {
+    return this.keep({ path, report }, cause);
+  }
+
   /** Resolves once all that was recorded so far is in Deedbook or in the spool. */
   flush(): Promise<void> {
     this.nextRound ??= this.sending.then(() => {
@@ -133,7 +137,8 @@ export class Outbox {
         await this.sendEvents(parcel.provisional ? parcel.events.map((one) => this.rules.strip(one)) : parcel.events);
     } catch (error) {
       if (!isFinal(error)) return error;
-      this.warn(`Deedbook refused a report: ${error.message}`);
+      const wasNeverGranted = error.status === 404 && "report" in parcel && parcel.report.result === "not_accepted";
+      if (!wasNeverGranted) this.warn(`Deedbook refused a report: ${error.message}`);
     }
     return undefined;
   }

@@ -71,7 +71,9 @@ export function outcomeOfEnding<Output>(
 export function outcomeOf<Output>(action: ActionReply, ending?: Ending<Output>): Outcome<Output> {
   const { base, note } = identity(action);
   const later = action.retry_after_ms === null ? {} : { retry_after_ms: action.retry_after_ms };
-  switch (action.state) {
+  // An attempt that only its idempotency key had ruled out is in doubt again once that key lapses.
+  const inDoubt = action.next === "check_status" && action.state !== "pending";
+  switch (inDoubt ? "unknown" : action.state) {
     case "completed":
     case "reconciled": {
       const reference = action.effects[0]?.external_reference ?? null;

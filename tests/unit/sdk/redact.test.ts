@@ -1,0 +1,217 @@
+import { createHash } from "node:crypto";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { markedClasses, redact, redactText, stripSecrets, uncoverContact } from "@/sdk/src/redact";
+
+const GONE = "[removed credential]";
+const shown = (value, fields?) => redact(value, "input", fields).shown;
+const digest = (secret) => createHash("sha256").update(secret).digest("hex").slice(0, 16);
+const strip = (value, fields?) => stripSecrets(value, "input", fields, digest);
+
+describe("by name", () => {
+  test.each([
+    "password",
+    "newPassword",
+    "PASSWORD",
+    "client_secret",
+    "X-Api-Key",
+    "APIKey",
+    "accessToken",
+    "Set-Cookie",
+    "AWS_SECRET_ACCESS_KEY",
+    "http.headers.authorization",
+    "http.request.cookies.sid",
+    "password2",
+  ])("%s is a credential", (name) => {
+    expect(redact({ a: [{ [name]: "x" }] }, "input").whole).toEqual({ a: [{ [name]: GONE }] });
+  });
+
+  test("personal data is masked for members and kept for evidence", () => {
+    const value = {
+      phoneNumber: 5550100,
+      dob: "1990-01-02",
+      allergies: ["nuts"],
+      address: { city: "Austin" },
+      "user.address.city": "Austin",
+    };
+    expect(redact(value, "output")).toEqual({
+      whole: value,
+      shown: {
+        phoneNumber: "[masked phone]",
+        dob: "[masked birth_date]",
+        allergies: ["[masked health]"],
+        address: { city: "[masked address]" },
+        "user.address.city": "[masked address]",
+      },
+    });
+  });
+
+  test("JSON inside a string is cleaned, however often it was quoted, and when cut short", () => {
+    const quoted = (password) => JSON.stringify({ body: JSON.stringify({ password }) });
+    expect(shown({ request: quoted("x") })).toEqual({ request: quoted(GONE) });
+    expect(shown(`Sent ${quoted("a b")}`)).toBe(`Sent ${quoted(GONE)}`);
+    expect(shown('{"user":"u","password":"hunter two')).toBe(`{"user":"u","password":"${GONE}`);
+  });
+
+  test("ids, amounts, dates, hashes and look-alike names are left as the very same object", () => {
+    const value = {
+      payment_id: "pi_3Nq8xK2eZvKYlo2C",
+      order_id: "#W2378156",
+      idempotency_key: "dk_9f86d081884c7d65",
+      credential_id: "key-v2",
+      input_tokens: 812,
+      next_page_token: "abc",
+      name: "Hard Drive",
+      email_id: "m_1",
+      send_email: true,
+      email: { subject: "Hi" },
+      at: "2026-07-15T09:00:00.000+02:00",
+      ms: 1784106000000,
+      total: "$3,131.10",
+      change: "+1234567.89",
+      item_id: "4983901480",
+      uuid: "42424242-4242-4242-8242-424242424242",
+      tracking: "4242424242424241",
+      hash: `sha256:${"ab12".repeat(16)}`,
+      note: "Basic economy, 2 USB Flash Drive, 3 bags on the road. Order 112-4567890-1234567. My password is wrong.",
+    };
+    const redacted = redact(value, "input");
+    expect(redacted.shown).toEqual(value);
+    expect(redacted.shown === value && redacted.whole === value).toBe(true);
+  });
+});
+
+describe("in text", () => {
+  test.each([
+    ["Invalid API Key provided: sk_test_abcd1234efgh", `Invalid API Key provided: ${GONE}`],
+    [
+      "GET https://u:p@ss@db.example.com/x?access_token=abc&page=2",
+      `GET https://${GONE}@db.example.com/x?access_token=${GONE}&page=2`,
+    ],
+    ["Authorization: Bearer abcdefgh\nAccept: */*", `Authorization: ${GONE}\nAccept: */*`],
+    ["Cookie: a=1; b=2\nHost: h", `Cookie: ${GONE}\nHost: h`],
+    ["sent Bearer a1b2c3d4e5", `sent Bearer ${GONE}`],
+    ["{'api_key': 'a b', 'n': 1}", `{'api_key': '${GONE}', 'n': 1}`],
+    ["DB_PASSWORD=hunter2 ./run", `DB_PASSWORD=${GONE} ./run`],
+    ["password=[hunter]2 ok", `password=${GONE} ok`],
+    ["run --password hunter2 --force", `run --password ${GONE} --force`],
+    ["my password is hunter2", `my password is ${GONE}`],
+    ["eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.c2ln expired", `${GONE} expired`],
+    ["-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END RSA PRIVATE KEY----- ok", `${GONE} ok`],
+    ["4242 4242 4242 4242, 3782-822463-10005", "[removed card], [removed card]"],
+    ["No.4242424242424242 2026-4242424242424242", "No.[removed card] 2026-[removed card]"],
+    ["<thinking>\nhm\n</thinking>Yes. <think>cut off", "[removed reasoning]Yes. [removed reasoning]"],
+  ])("%j is in no layer", (text, cleaned) => {
+    expect(redactText(text)).toEqual({ shown: cleaned, whole: cleaned });
+  });
+
+  test.each([
+    ["Write to 'o'brien+x@mail.example.com'.", "Write to '[masked email]'."],
+    ["/users?q=zoë%40example.com", "/users?q=[masked email]"],
+    ["+44 20 7946 0958 or (415) 555-0132 or 020 7946 0958", "[masked phone] or [masked phone] or [masked phone]"],
+    ["my phone number is 4155550132", "my phone number is [masked phone]"],
+    ["Ship to 101 Elm Street, Suite 5, Austin, TX 78701 please", "Ship to [masked address] please"],
+    ["Kim (DOB: April 12, 1997), born on 1990-01-02", "Kim (DOB: [masked birth_date]), born on [masked birth_date]"],
+    ["Musterstraße 12", "[masked address]"],
+    ["GB82 WEST 1234 5698 7654 32, 078-05-1120", "[masked bank], [masked national_id]"],
+  ])("%j is masked", (text, masked) => {
+    expect(redactText(text)).toEqual({ shown: masked, whole: text });
+  });
+
+  test("keys are text too, and none is lost", () => {
+    expect(shown({ "a@example.com": 1, "b@example.com": 2 })).toEqual({ "[masked email]": 1, "[masked email] 2": 2 });
+  });
+
+  test("what PostgreSQL refuses is spelled out, and long text is cut between characters after it was searched", () => {
+    expect(redactText("a\0b\ud800").shown).toBe("a\\u0000b\\ud800");
+    const found = { classes: new Set(), emails: new Set() };
+    const text = `${"😀".repeat(5000)} Late@Example.com`;
+    const { shown, whole } = redactText(text, found);
+    expect([whole, [...found.emails], [...found.classes]]).toEqual([text, ["late@example.com"], ["email"]]);
+    expect(shown).toMatch(/^(😀)+… \[cut at 16 KB\]$/u);
+    expect(Buffer.byteLength(shown)).toBeLessThanOrEqual(16 * 1024);
+  });
+});
+
+describe("by rule", () => {
+  test("rules pass through arrays and JSON strings", () => {
+    const fields = { "input.items.note": "mask", "input.body.sig": "credential", "input.thought": "drop" };
+    expect(shown({ items: [{ note: "n", sku: 1 }], body: '{"sig":"s"}', thought: "t" }, fields)).toEqual({
+      items: [{ note: "[masked field]", sku: 1 }],
+      body: `{"sig":"${GONE}"}`,
+      thought: "[removed dropped]",
+    });
+  });
+
+  test("show uncovers personal data and never a secret", () => {
+    const fields = {
+      "input.email": "show",
+      "input.address.country": "show",
+      "input.token": "show",
+      "input.note": "show",
+    };
+    const value = {
+      email: "a@example.com",
+      address: { zip: "1", country: "US" },
+      token: "t",
+      note: "sk_live_abcd1234",
+    };
+    expect(shown(value, fields)).toEqual({
+      ...value,
+      address: { zip: "[masked address]", country: "US" },
+      token: GONE,
+      note: GONE,
+    });
+  });
+
+  test("the contact grant uncovers contact details alone", () => {
+    const whole = { email: "a@example.com", text: "Call +1 415 555 0132", dob: "1990", note: "b@example.com" };
+    const seen = uncoverContact(whole, "input", { "input.note": "mask" });
+    expect(seen).toEqual({ ...whole, dob: "[masked birth_date]", note: "[masked field]" });
+    expect(markedClasses(seen)).toEqual(["birth_date", "field"]);
+  });
+
+  test("a __proto__ key stays data", () => {
+    const value = JSON.parse('{"__proto__":{"password":"x"}}');
+    expect(JSON.stringify(shown(value))).toBe(`{"__proto__":{"password":"${GONE}"}}`);
+  });
+});
+
+describe("on the wire", () => {
+  test("a stripped secret still tells inputs apart, and the server stores no digest of it", () => {
+    const [one, two] = ["a", "b"].map((password) =>
+      strip({ password, url: `/?token=${password}`, email: "a@example.com" }),
+    );
+    expect([one.password === two.password, one.url === two.url]).toEqual([false, false]);
+    expect(redact(one, "input").whole).toEqual({ password: GONE, url: `/?token=${GONE}`, email: "a@example.com" });
+  });
+
+  test("a mark typed into an input cannot pass for the secret it stands for", () => {
+    const sent = strip({ text: "use sk_live_abcd1234" });
+    expect(strip(sent)).not.toEqual(sent);
+  });
+
+  test("a tool's own data is not taken for a model's reasoning block", () => {
+    expect(strip({ type: "reasoning", amount: 5 })).toEqual({ type: "reasoning", amount: 5 });
+    expect(shown([{ type: "reasoning", summary: [{ text: "hm" }] }])).toEqual([
+      { type: "reasoning", summary: "[removed reasoning]" },
+    ]);
+  });
+});
+
+test("a secret survives no nesting, and redacting twice changes nothing more", () => {
+  const wrap = fc.constantFrom(
+    (x) => [x],
+    (x) => ({ inner: x }),
+    (x) => JSON.stringify(x),
+    (x) => `Error: ${JSON.stringify(x)}`,
+  );
+  const secret = fc.constantFrom({ password: "S3CRET" }, "Bearer S3CRET99", "https://u:S3CRET@h/", "api_key=S3CRET");
+  const property = fc.property(secret, fc.array(wrap, { maxLength: 3 }), fc.jsonValue(), (planted, wraps, noise) => {
+    const value = [noise, wraps.reduce((inner, outer) => outer(inner), planted)];
+    const once = redact(value, "input");
+    expect(JSON.stringify([once, strip(value)])).not.toContain("S3CRET");
+    expect(shown(once.shown)).toEqual(once.shown);
+  });
+  fc.assert(property, { seed: 7, numRuns: 500 });
+});
