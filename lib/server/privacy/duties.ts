@@ -1,5 +1,5 @@
 import { type Sql, sql } from "@/db/client";
-import { addMs, type Detail, type Envelope, type Time } from "@/lib/domain/envelope";
+import { addMs, type Envelope, type Time } from "@/lib/domain/envelope";
 import type { JsonObject } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
 import { Refusal } from "../errors";
@@ -57,12 +57,14 @@ export async function requestChange(caller: Caller, request: ChangeRequest): Pro
       const ways = `Add another admin, or run \`${COMMANDS[kind]}\` on the server, which is logged as the operator's.`;
       throw new Refusal(409, "no_second_admin", `This needs a second person, and you are the only admin. ${ways}`);
     }
-    const detail: Detail = who
-      ? { reason, data: { who }, masked_keys: [keysOf(caller.workspace).search(who)] }
-      : { reason };
-    book.append(
-      staffEvent(caller, "change.requested", { facts: { data: { request_id: id, kind, summary, params } }, detail }),
-    );
+    const facts = { data: { request_id: id, kind, summary, params } };
+    const draft = staffEvent(caller, "change.requested", {
+      facts,
+      detail: { reason, data: who ? { who } : undefined },
+    });
+    const { detail = {} } = draft;
+    if (who) detail.masked_keys = [...(detail.masked_keys ?? []), keysOf(caller.workspace).search(who)];
+    book.append(draft);
   });
   return { id };
 }

@@ -2,6 +2,7 @@ import { type Sql, sql } from "@/db/client";
 import { aliasOf, type Envelope } from "@/lib/domain/envelope";
 import { erasureInWords } from "@/lib/domain/erasure";
 import { rangesOf, seqsOf } from "@/lib/log/ranges";
+import { redactText } from "@/sdk/src/redact/index";
 import { authorize, type Caller, operator, type Workspace } from "../access/caller";
 import { Refusal } from "../errors";
 import { newId } from "../keys";
@@ -55,8 +56,9 @@ export async function prepareErasure(
   const who = checkedWho(input.who);
   const given = checkedReason(input.reason);
   const plan = await planErasure(caller.workspace, who, input.reach, input.onProgress);
-  // The reason outlives the erasure, so it must not name whom it was for.
-  const reason = plan.names.reduce((text, name) => text.replace(wordPattern(name), aliasOf(plan.subjectKey)), given);
+  // The reason outlives the erasure, so it keeps neither their id nor, as evidence, anything that is masked.
+  const nameless = plan.names.reduce((text, name) => text.replace(wordPattern(name), aliasOf(plan.subjectKey)), given);
+  const reason = redactText(nameless).shown;
   const order: Order = {
     erasure_id: newId("era"),
     matched: plan.matched,
