@@ -27,7 +27,8 @@ const LATEST = 6;
 
 export default async function HomePage(): Promise<ReactNode> {
   const caller = await currentCaller("log:read");
-  if (!(await hasRecords(caller))) return <FirstSteps isAdmin={can(caller, "workspace:manage")} />;
+  if (!(await hasRecords(caller)))
+    return <FirstSteps isAdmin={can(caller, "workspace:manage")} workspace={caller.workspace.name} />;
   const [concerns, atRisk, latest, totals] = await Promise.all([
     readConcerns(caller),
     moneyAtRisk(caller),
@@ -93,9 +94,9 @@ export default async function HomePage(): Promise<ReactNode> {
               }
             >
               <LinkRows>
-                {latest.items.map(({ id, title, action, amount }) => (
+                {latest.items.map(({ id, title, about, amount }) => (
                   <LinkRow key={id} href={links.finding(id)} aside={amount && <Money amount={amount} />}>
-                    <strong>{title}</strong> <span className="block text-muted">{clipped(action.label, 120)}</span>
+                    <strong>{title}</strong> <span className="block text-muted">{clipped(about, 120)}</span>
                   </LinkRow>
                 ))}
               </LinkRows>

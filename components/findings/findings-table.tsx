@@ -74,6 +74,7 @@ export function FindingsTable({
   const [ticked, setTicked] = useState<string[]>([]);
   const [report, setReport] = useState<string>();
   const open = mayClose ? lines.filter(({ status }) => status === "open").map(({ id }) => id) : [];
+  const resolved = lines.some(({ status }) => status === "resolved");
   const selected = open.filter((id) => ticked.includes(id));
 
   const box = (label: string, ids: string[]): ReactNode => (
@@ -112,9 +113,7 @@ export function FindingsTable({
               <th scope="col" className="max-md:hidden">
                 Owner
               </th>
-              <th scope="col" className="max-md:hidden">
-                Status
-              </th>
+              {resolved && <th scope="col">Outcome</th>}
               <th scope="col" className="max-md:hidden">
                 When
               </th>
@@ -138,9 +137,11 @@ export function FindingsTable({
                 <td className="min-w-48 wrap-anywhere max-md:hidden">{label}</td>
                 <td className="whitespace-nowrap text-muted max-xl:hidden">{release}</td>
                 <td className="whitespace-nowrap max-md:hidden">{owner ?? <span className="text-muted">–</span>}</td>
-                <td className="max-md:hidden">
-                  <StatusBadge status={status} outcome={outcome} />
-                </td>
+                {resolved && (
+                  <td>
+                    <StatusBadge status={status} outcome={outcome} />
+                  </td>
+                )}
                 <td className="text-muted max-md:hidden">
                   <Time at={at} />
                 </td>

@@ -20,7 +20,7 @@ function Step({ title, text, children }: { title: string; text: string; children
 }
 
 /** Home, while nothing has been recorded. */
-export function FirstSteps({ isAdmin }: { isAdmin: boolean }): ReactNode {
+export function FirstSteps({ isAdmin, workspace }: { isAdmin: boolean; workspace: string }): ReactNode {
   return (
     <div className="max-w-4xl">
       <PageHeader
@@ -53,7 +53,9 @@ export function FirstSteps({ isAdmin }: { isAdmin: boolean }): ReactNode {
             title="Bring what you have"
             text="Chat transcripts, events or exported traces, by this command or by upload on the Connect page."
           >
-            <CodeBlock code="npx deedbook import chats.jsonl" />
+            <CodeBlock
+              code={`npx deedbook import chats.jsonl${workspace === "default" ? "" : ` --workspace ${workspace}`}`}
+            />
           </Step>
         </div>
       ) : (

@@ -13,7 +13,7 @@ export function SampleTour(): ReactNode {
   return (
     <Notice tone="accent" title="This is a sample: the shop, its staff and its customers are made up" className="mb-6">
       Read how <Stop href={links.search("rf_8421")}>order 10492 was refunded twice</Stop>, see{" "}
-      <Stop href="/questions/retries?split=true">which release went wrong</Stop>, or{" "}
+      <Stop href="/questions/unknown-rate?split=true">which release went wrong</Stop>, or{" "}
       <Stop href="/approvals">decide a waiting request</Stop>. The menu at the top right leads back to your own
       workspace.
     </Notice>

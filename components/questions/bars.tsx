@@ -23,7 +23,13 @@ const DAY = new Intl.DateTimeFormat("en-US", { month: "short", day: "numeric", t
 
 export function Bars({ title, ranking, rates, series, bars }: BarsProps): ReactNode {
   const format = rates ? formatShare : formatCount;
-  const values = { ...AXIS, type: "number", tickFormatter: format, allowDecimals: rates } as const;
+  const values = {
+    ...AXIS,
+    type: "number",
+    tickFormatter: format,
+    allowDecimals: rates,
+    niceTicks: "snap125",
+  } as const;
   const labels = { ...AXIS, type: "category", dataKey: "label" } as const;
   return (
     <BarChart responsive title={title} data={bars} layout={ranking ? "vertical" : "horizontal"} className="size-full">

@@ -1,6 +1,6 @@
 "use client";
 
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { save, tryOut } from "@/app/(app)/tools/actions";
 import type { ActionResult } from "@/app/action";
 import { ActionForm, Submit } from "@/components/ui/action-form";
@@ -22,11 +22,15 @@ export function EntryEditor({ entry, isNew, version, mayEdit }: EntryEditorProps
   const [draft, setDraft] = useState(() => toDraft(entry));
   const [opened] = useState({ json: entryJson(draft), version });
   const [tried, setTried] = useState<{ json: string; trial: Trial }>();
+  const fields = useRef<HTMLFieldSetElement>(null);
   const json = entryJson(draft);
   // Others' changes to other tools are no conflict. A change to this one is, until the page is loaded again.
   const basedOn = entryJson(toDraft(entry)) === opened.json ? version : opened.version;
 
   async function submit(form: FormData): Promise<ActionResult> {
+    const faulty = fields.current?.querySelector<HTMLInputElement>("input:invalid");
+    if (faulty?.reportValidity() === false)
+      return { error: "Correct the field that is marked.", code: "invalid_request" };
     if (form.get("intent") === "save") return save({ entry: json, isNew: String(isNew), basedOn });
     const result = await tryOut({ entry: json });
     setTried(result.data && { json, trial: result.data });
@@ -35,7 +39,7 @@ export function EntryEditor({ entry, isNew, version, mayEdit }: EntryEditorProps
 
   return (
     <div className="grid items-start gap-x-10 xl:grid-cols-[minmax(0,42rem)_minmax(20rem,30rem)]">
-      <fieldset disabled={!mayEdit} className="min-w-0">
+      <fieldset ref={fields} disabled={!mayEdit} className="min-w-0">
         <EntryFields draft={draft} isNew={isNew} edit={(change) => setDraft({ ...draft, ...change })} />
       </fieldset>
       {mayEdit && (

@@ -65,7 +65,7 @@ export function TrialReport({ trial, stale }: { trial: Trial; stale: boolean }):
       </Table>
       {rules.length > 0 && (
         <p className="text-muted wrap-anywhere">
-          Matches: {rules.map(({ id, matched }) => `${id} ${formatCount(matched)}`).join(", ")}.
+          Matches: {rules.map(({ id, matched }) => `${id} (${formatCount(matched)})`).join(", ")}.
         </p>
       )}
       <ul className="flex flex-col gap-2">

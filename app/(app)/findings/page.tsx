@@ -56,13 +56,13 @@ const EMPTY = {
 const toLine = (finding: FindingView, names: Map<string, string>): FindingLine => ({
   id: finding.id,
   title: finding.title,
-  label: clipped(finding.spike ? finding.happened : finding.action.label, 140),
+  label: clipped(finding.about, 140),
   release: finding.action.release,
   at: finding.action.at,
   amount: finding.amount,
   status: finding.status,
   outcome: finding.resolution?.outcome,
-  owner: names.get(finding.ownerId ?? "") ?? (finding.withFinance ? "Finance" : undefined),
+  owner: names.get(finding.ownerId ?? "") ?? (finding.withFinance ? "With finance" : undefined),
 });
 
 export default async function FindingsPage({ searchParams }: { searchParams: Promise<Params> }): Promise<ReactNode> {

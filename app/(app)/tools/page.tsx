@@ -57,7 +57,7 @@ export default async function ToolsPage(): Promise<ReactNode> {
           title="The catalogue is empty"
           description="An admin can add a tool here, draft entries once an agent has made some calls, or apply a file."
         >
-          <CodeBlock code="npx deedbook tools apply tools.json" />
+          <CodeBlock code={`npx deedbook tools apply tools.json --workspace ${caller.workspace.name}`} />
         </EmptyState>
       )}
     </>

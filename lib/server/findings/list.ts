@@ -4,6 +4,7 @@ import type { Key } from "@/lib/domain/envelope";
 import { type FindingStatus, type FindingText, findingText, type Outcome } from "@/lib/domain/finding-text";
 import { moneyOf } from "@/lib/domain/money";
 import type { Spike } from "@/lib/domain/volume";
+import { toolName } from "@/lib/domain/words";
 import type { FindingKind, Money, Page } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
 import { notFound } from "../errors";
@@ -17,6 +18,8 @@ export interface FindingView extends FindingText {
   status: FindingStatus;
   at: string;
   amount: Money | null;
+  /** Its action in a line, or for a spike its tool. */
+  about: string;
   action: Subject;
   /** The earlier action, when it spans two. */
   related: Subject | null;
@@ -51,6 +54,7 @@ async function toViews(caller: Caller, rows: FindingRow[]): Promise<FindingView[
   return rows.map((row) => {
     const { key, kind, status, spike, ownerId, withFinance, outcome, resolvedAt } = row;
     const amount = moneyOf(row.amountMinor, row.currency);
+    const action = toSubject(row);
     return {
       ...findingText({ ...row, amount }),
       id: key,
@@ -58,7 +62,8 @@ async function toViews(caller: Caller, rows: FindingRow[]): Promise<FindingView[
       status,
       at: row.at.toISOString(),
       amount,
-      action: toSubject(row),
+      about: spike ? `A busy hour of ${toolName(action)}` : action.label,
+      action,
       related: related.get(row.relatedKey ?? "") ?? null,
       spike,
       ownerId,

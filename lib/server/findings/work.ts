@@ -4,12 +4,13 @@ import type { Key, StaffEventType } from "@/lib/domain/envelope";
 import type { FindingStatus, Outcome } from "@/lib/domain/finding-text";
 import { formatMoney, moneyOf } from "@/lib/domain/money";
 import { holdersOf } from "@/lib/domain/permissions";
-import { type FindingKind, LIMITS, type Money } from "@/sdk/src/contract";
+import type { Spike } from "@/lib/domain/volume";
+import { type FindingKind, type JsonObject, LIMITS, type Money } from "@/sdk/src/contract";
 import { authorize, type Caller, can } from "../access/caller";
 import { invalid, notFound, Refusal } from "../errors";
 import { type Book, change, staffEvent } from "../write/change";
 import { type FindingView, getFinding, isFindingId } from "./list";
-import type { WorkData } from "./projection";
+import type { Snapshot, WorkData } from "./projection";
 
 export const noteSchema = z
   .string("Write a note, so that the next person knows why.")
@@ -26,7 +27,10 @@ export interface Resolution {
 interface Held {
   key: Key;
   actionKey: Key;
+  relatedKey: Key | null;
   kind: FindingKind;
+  at: Date;
+  spike: Spike | null;
   status: FindingStatus;
   amount: Money | null;
   ownerId: string | null;
@@ -41,18 +45,22 @@ async function workOn(caller: Caller, ids: string[], work: (finding: Held, log: 
   const keys = [...new Set(ids)];
   await change(caller, async (book) => {
     const rows = await book.tx<(Held & { amountMinor: number | null; currency: string | null })[]>`
-      select key, action_key, kind, status, amount_minor, currency, owner_id, with_finance from findings
+      select key, action_key, related_key, kind, at, spike, status, amount_minor, currency, owner_id, with_finance from findings
       where workspace_id = ${caller.workspace.id} and key = any(${keys.filter(isFindingId)})`;
     if (rows.length < keys.length) throw notFound("finding");
-    for (const row of rows) work({ ...row, amount: moneyOf(row.amountMinor, row.currency) }, logTo(book, caller, row));
+    for (const row of rows) {
+      const finding = { ...row, amount: moneyOf(row.amountMinor, row.currency) };
+      work(finding, logTo(book, caller, finding));
+    }
   });
 }
 
 /** The action's key lets an erasure reach the note. */
 const logTo =
-  (book: Book, caller: Caller, { key, actionKey }: Held): Log =>
+  (book: Book, caller: Caller, { key, actionKey, relatedKey, kind, at, amount, spike }: Held): Log =>
   (type, data, note) => {
-    const facts = { finding_key: key, action_key: actionKey, data: data as Record<string, string | number> };
+    const finding: Snapshot = { kind, at: at.toISOString(), related_key: relatedKey, amount, spike };
+    const facts = { finding_key: key, action_key: actionKey, data: { ...data, finding } as unknown as JsonObject };
     book.append(staffEvent(caller, type, { facts, detail: note ? { reason: note } : undefined }));
   };
 
@@ -80,7 +88,7 @@ function outcomeMinor(whole: Money | null, { outcome, amount }: Resolution): num
 
 function logResolution(finding: Held, log: Log, resolution: Resolution): void {
   const outcome_minor = outcomeMinor(finding.amount, resolution);
-  const data = { outcome: resolution.outcome, outcome_minor, finding_minor: finding.amount?.minor };
+  const data = { outcome: resolution.outcome, outcome_minor };
   log("finding.resolved", data, required(resolution.note));
 }
 

@@ -13,7 +13,7 @@ import {
   giveCredit,
   type Story,
 } from "./routine";
-import { OFFERS_AGENT } from "./shop";
+import { EXPRESS_SHIPPING, OFFERS_AGENT } from "./shop";
 import type { Visit } from "./visit";
 
 const HOUR_S = 3600;
@@ -110,7 +110,7 @@ export const lostReply: Story = (visit) => {
   visit.agentSays("Sorry, the refund didn't go through. Please try again later.");
 };
 
-const shippingToo = (visit: Visit) => ({ amount: visit.order.product.price + 1200 });
+const shippingToo = (visit: Visit) => ({ amount: visit.order.product.price + EXPRESS_SHIPPING });
 
 export const changedAfterApproval: Story = (visit) => {
   complain(visit);

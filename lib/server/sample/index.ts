@@ -19,6 +19,7 @@ import { atTime } from "../write/clock";
 import catalogue from "./catalogue.json";
 import { FILLING } from "./filling";
 import { playMonth } from "./month";
+import { reconcileStatement } from "./statement";
 import type { Cast } from "./visit";
 
 /** The id of the user whom a sample was given to. Each has their own, since they can do anything in it. */
@@ -61,7 +62,9 @@ async function makeSample(onProgress?: Progress): Promise<Workspace> {
   const now = Date.now();
   const opening = addDays(dayOf(now), -31);
   const system = operator(await atTime(opening, createNumbered), "system");
-  await playMonth(await atTime(opening, () => setUpShop(system)), now, onProgress);
+  const cast = await atTime(opening, () => setUpShop(system));
+  await playMonth(cast, now, onProgress);
+  await reconcileStatement(cast.finance, addDays(opening, 1), addDays(dayOf(now), -3));
   await change(system, (book) => book.setSetting(FILLING, false));
   return system.workspace;
 }

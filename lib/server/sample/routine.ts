@@ -96,7 +96,7 @@ const whereIsMyOrder: Story = (visit) => {
   );
   lookUpOrder(visit, "shipped");
   const eta = dice.pick(["tomorrow", "in two days", "in three days"]);
-  const timeouts = dice.chance(visit.agent === BAD_RELEASE ? 50 : 10) ? dice.between(1, 2) : 0;
+  const timeouts = visit.agent === BAD_RELEASE ? dice.between(0, 3) : Number(dice.chance(8));
   const found = { result: "succeeded", http_status: 200, output: { status: "in_transit", eta } } as const;
   const call = { tool: "shipping", operation: "track", input: { order_id: order.id } };
   reportCall(visit, call, ...Array.from({ length: timeouts }, () => TIMED_OUT), found);

@@ -71,6 +71,8 @@ export const PRODUCTS = {
   tent: { name: "two-person tent", price: 32_900, fault: "came with a cracked pole" },
 } satisfies Record<string, Product>;
 
+export const EXPRESS_SHIPPING = 1200;
+
 export const GOOD_RELEASE = { id: "support-agent", version: "3.1.0", prompt_version: "support-14" };
 /** It moved refunds and credits to a queue worker that goes around the gate and only reports. */
 export const BAD_RELEASE = { id: "support-agent", version: "3.2.0", prompt_version: "support-15" };

@@ -1,4 +1,5 @@
 import { beforeEach, expect, test } from "vitest";
+import type { PersonCaller } from "@/lib/server/access/caller";
 import { toolCoverage } from "@/lib/server/catalogue/coverage";
 import { addEntries, draftEntries, removeEntry, restoreVersion, saveEntry } from "@/lib/server/catalogue/entries";
 import { tryEntry } from "@/lib/server/catalogue/trial";
@@ -18,8 +19,8 @@ const [refunds] = tools;
 const [neverOver1000, smallRefunds] = refunds.rules;
 const refundOf = (amount) => ({ payment_id: `pay_${amount}`, amount, currency: "USD", note: "vip" });
 
-let team;
-let admin;
+let team: Awaited<ReturnType<typeof newWorkspace>>;
+let admin: PersonCaller;
 beforeEach(async () => {
   team = await newWorkspace();
   admin = await team.person("admin");

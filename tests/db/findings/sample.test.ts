@@ -5,6 +5,7 @@ import { QUESTION_IDS } from "@/lib/domain/questions";
 import { operator } from "@/lib/server/access/caller";
 import { firstUserLink } from "@/lib/server/access/first-user";
 import { findMember } from "@/lib/server/access/roster";
+import { listRuns } from "@/lib/server/finance/runs";
 import { countFindings, listFindings } from "@/lib/server/findings/list";
 import { readConcerns } from "@/lib/server/home";
 import { job as deadlines } from "@/lib/server/jobs/deadlines";
@@ -44,6 +45,11 @@ test("it has the $48 double refund, every kind of finding, and requests that wai
   );
   expect(new Set(counts.map(({ status }) => status)).size).toBe(3);
   expect((await readConcerns(sample)).counts).toMatchObject({ approvals: 5, uncatalogued: 1 });
+});
+
+test("its statement shows finance the duplicates, a changed amount and a refund made by hand", async () => {
+  const [{ summary }] = await listRuns(sample);
+  expect(summary.counts).toMatchObject({ duplicate: 2, amount_differs: 1, only_at_provider: 1, only_in_log: 0 });
 });
 
 test.each(QUESTION_IDS)("%s points at the bad release", async (id) => {

@@ -1,7 +1,7 @@
 import { beforeEach, expect, test } from "vitest";
 import { findingHistory } from "@/lib/server/findings/history";
 import { loadIncident } from "@/lib/server/findings/incident";
-import { getFinding, listFindings, moneyAtRisk } from "@/lib/server/findings/list";
+import { type FindingView, getFinding, listFindings, moneyAtRisk } from "@/lib/server/findings/list";
 import { assignFinding, closeFindings, noteFinding, resolveFinding, sendToFinance } from "@/lib/server/findings/work";
 import { readConcerns } from "@/lib/server/home";
 import { erase } from "@/lib/server/privacy/erase";
@@ -18,9 +18,9 @@ const api = await startApi();
 const usd = (minor) => ({ minor, currency: "USD" });
 const handled = { outcome: "handled", note: "Done." };
 
-let team;
-let duplicate;
-let blind;
+let team: Awaited<ReturnType<typeof newWorkspace>>;
+let duplicate: FindingView;
+let blind: FindingView;
 beforeEach(async () => {
   team = await newWorkspace();
   await recordStories(team);
@@ -115,6 +115,19 @@ test("owners, notes, referrals and outcomes are in the log, so a rebuild gives t
   expect(before[1][1].note).toMatch(/^Wrote to \[masked email\]/);
   await rebuild(team.operator);
   expect([await listFindings(sam), await history(blind)]).toEqual(before);
+});
+
+test("the outcome of a finding that had already cleared outlives a rebuild", async () => {
+  await recordEvents(team.operator, [
+    { ...furtherRefund("effect.reversed"), external_reference: "rf_double-refund_1" },
+  ]);
+  expect((await getFinding(team.operator, duplicate.id)).status).toBe("cleared");
+  const resolved = await resolveFinding(await team.person("finance"), duplicate.id, {
+    outcome: "recovered",
+    note: "Reversed.",
+  });
+  await rebuild(team.operator);
+  expect(await getFinding(team.operator, duplicate.id)).toEqual(resolved);
 });
 
 test("an erasure takes the notes, and leaves the finding and its page", async () => {

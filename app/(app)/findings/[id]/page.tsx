@@ -151,7 +151,7 @@ export default async function FindingPage({
     <>
       <PageHeader
         title={finding.title}
-        description={!finding.spike && <span className="line-clamp-3 wrap-anywhere">{action.label}</span>}
+        description={<span className="line-clamp-3 wrap-anywhere">{finding.about}</span>}
         back={{ href: "/findings", label: "Findings" }}
       >
         <ButtonLink href={links.action(action.actionId)}>Open the trace</ButtonLink>
