@@ -11,6 +11,8 @@ const FIRST_EVENT = `{"events": [{
     "tool": "get_order", "input": {"order_id": "10492"}, "result": "succeeded"
   }]}`;
 
+const INSTALL = 'npm install "./$(npm pack --silent /path/to/deedbook/sdk)"';
+
 const GUARDED = `import { guard } from "deedbook-sdk";
 
 const refund = guard("create_refund", (input, { idempotencyKey }) =>
@@ -37,6 +39,7 @@ export const SNIPPETS: [Snippet, ...Snippet[]] = [
     label: "SDK",
     about: "Wrap a TypeScript tool. It then runs only when allowed, and takes effect at most once.",
     blocks: (url, key) => [
+      { caption: "In the agent's project", code: INSTALL },
       { caption: "Where the agent runs", code: environment(url, key) },
       { caption: "Around each tool", code: GUARDED },
     ],
