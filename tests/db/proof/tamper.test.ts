@@ -4,7 +4,7 @@ import { describe, expect, test, vi } from "vitest";
 import { Frontier, leafHash } from "@/lib/log/merkle";
 import { logger } from "@/lib/server/logger";
 import { erase } from "@/lib/server/privacy/erase";
-import { checkpointAll, checkpointNow } from "@/lib/server/proof/checkpoints";
+import { checkpointAll } from "@/lib/server/proof/checkpoints";
 import { sealOf } from "@/lib/server/proof/seal";
 import { logStatus, proveTrace } from "@/lib/server/proof/status";
 import { checkpointName, keptSizes, proofFolder } from "@/lib/server/proof/store";
