@@ -47,7 +47,11 @@ export default async function AppLayout({ children }: { children: ReactNode }): 
           {settings.values.gate_closed === true && (
             <Notice tone="danger" title="The gate is closed" className="mb-6 print:hidden">
               This workspace was restored from a backup, so actions may have run that it does not know of. No action can
-              begin until an operator has checked and run <code className="font-mono">deedbook gate open</code>.
+              begin until an admin has checked, and opened the gate under{" "}
+              <Link href="/settings/gate" className="link">
+                Settings → Gate
+              </Link>
+              .
             </Notice>
           )}
           {children}

@@ -25,6 +25,7 @@ export function SearchBox(): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   const [text, setText] = useState("");
   const [focused, setFocused] = useState(false);
+  const [chosen, choose] = useState("");
   const q = text.trim();
   const { data: hits, error } = useJson<Hit[]>(q ? withQuery("/search/hits", { q }) : null, TYPING_MS);
 
@@ -47,10 +48,13 @@ export function SearchBox(): ReactNode {
 
   // Before the matches have come, Enter leaves it to the search page to open an only match.
   const allHref = withQuery("/search", { q, go: hits ? undefined : 1 });
+  const hrefs = [...(hits ?? []).map(({ href }) => href), allHref];
   const open = focused && q !== "";
   return (
     <Command
       label="Search"
+      value={hrefs.includes(chosen) ? chosen : hrefs[0]}
+      onValueChange={choose}
       shouldFilter={false}
       vimBindings={false}
       loop

@@ -24,7 +24,7 @@ export function PageHeader({ title, description, back, children }: PageHeaderPro
         </Link>
       )}
       <div className="flex flex-wrap items-start justify-between gap-x-6 gap-y-3">
-        <div className="min-w-0 flex-1 basis-72">
+        <div className={description ? "min-w-0 flex-1 basis-72" : "min-w-0 flex-auto sm:flex-1 sm:basis-72"}>
           <h1 className="text-xl font-semibold tracking-tight wrap-anywhere">{title}</h1>
           {description && <div className="mt-1 max-w-3xl text-muted">{description}</div>}
         </div>

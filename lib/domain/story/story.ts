@@ -6,7 +6,7 @@ import { compareEvents } from "../order";
 import { formatCount, listed, plural, toolName } from "../words";
 import { type ActionLine, lineOf } from "./line";
 import { changedText, urgencyOf, verdictOf } from "./outcome";
-import { agentName, inWords, saying, standingOf, theAgent, times } from "./phrases";
+import { agentName, inWords, mentioned, saying, standingOf, theAgent, times } from "./phrases";
 import { changesIn, type Deed, type Dossier, firstSaid, flagsOn, isErased, isMessageFrom, ownEvents } from "./record";
 import { noteStep, type Phase, type Step, stepsOf } from "./steps";
 
@@ -69,12 +69,21 @@ function undecidedText({ action }: Deed): string {
   return `No decision was recorded, though the tool's rules would have ${action.verdict === "denied" ? "denied it" : "asked a person"}.`;
 }
 
+/** A correction that staff made elsewhere is only an effect: no agent proposed or tried it. */
+function recordedBy({ action, events }: Deed, { names, mentions }: Dossier): string | undefined {
+  const first = events[0]?.envelope;
+  const name = first?.event_type === "effect.confirmed" && action.attempts.length === 0 && names.get(first.by ?? "");
+  if (!name || !action.compensatesKey) return undefined;
+  return `${name} recorded it, to correct ${mentioned(mentions.get(action.compensatesKey))}.`;
+}
+
 export function chapterOf(deed: Deed, dossier: Dossier): Chapter {
   const { action } = deed;
   const steps = stepsOf(deed, dossier);
   const of = (...phases: Phase[]): string[] =>
     steps.filter(({ phase }) => phases.includes(phase)).map(({ text }) => text);
   const decisions = of("decision");
+  const recorder = recordedBy(deed, dossier);
   const mismatch = action.hashMismatch && !action.gated && "What was sent was not the input that had been approved.";
   const references = [...action.effects, ...action.attempts, ...action.receipts].flatMap(
     ({ reference }) => reference ?? [],
@@ -83,8 +92,9 @@ export function chapterOf(deed: Deed, dossier: Dossier): Chapter {
     ...lineOf(deed, dossier),
     references: [...new Set(references)].slice(0, 50),
     passages: [
-      ...passage("Proposed", proposedText(deed, steps, dossier)),
-      ...passage("Decided", decisions.length > 0 ? decisions : [undecidedText(deed)]),
+      ...passage("Recorded", [recorder]),
+      ...passage("Proposed", recorder ? [] : proposedText(deed, steps, dossier)),
+      ...passage("Decided", recorder || decisions.length > 0 ? decisions : [undecidedText(deed)]),
       ...passage("Tried", [...of("attempt", "check"), mismatch]),
       ...passage("Changed", [...of("effect"), ...changedText(deed, dossier)]),
       ...passage("Receipt", of("receipt")),

@@ -79,6 +79,15 @@ describe("a reported trace", () => {
     expect((await timelineOf("tr_clean")).rows[0].steps.at(-1).see).toBe("act_fix");
   });
 
+  test("a correction that staff recorded names them, and no agent", async () => {
+    const ines = await shop.person("admin", { name: "Ines Park" });
+    const effect = { event_type: "effect.confirmed", action_id: "act_by_hand", compensates: "act_no-approval_1" };
+    await recordEvents(ines, [effect]);
+    const story = await storyOf("act_by_hand");
+    expect(story).toContain("Recorded: Ines Park recorded it, to correct “Refund $48.00 to payment pay_no-approval”");
+    expect(story).not.toMatch(/The agent|Decided/);
+  });
+
   test("with no times, it claims none, and borrows the nearest messages of its conversation", async () => {
     const say = (position, role, text) => ({
       event_type: "message.recorded",
