@@ -16,7 +16,10 @@ const references = ({ references }: AnswerRow): ReactNode => (
 const EVIDENCE: Record<QuestionId, [heading: string, cell: (row: AnswerRow) => ReactNode]> = {
   "after-timeout": ["References", references],
   "several-references": ["References", references],
-  "changed-hash": ["The changed input", (row) => (row.state === "superseded" ? "Was refused" : "Was sent")],
+  "changed-hash": [
+    "The changed input",
+    (row) => (row.state === "superseded" || row.attempts === 0 ? "Was refused" : "Was sent"),
+  ],
   "unknown-rate": ["Unknown", (row) => `${row.unknownAttempts} of ${plural(row.attempts, "attempt")}`],
   retries: ["Retries", (row) => `${row.attempts - 1}${row.customerId ? ` for ${row.customerId}` : ""}`],
   "after-expiry": ["References", references],

@@ -34,7 +34,7 @@ function plotted({ chart, releases }: Answer, unit: string, split: boolean): Pic
 
 function captionOf(chart: Chart): string {
   if (chart.shape === "ranking")
-    return chart.rates ? "as a share of each tool's attempts" : "with those who cause most first";
+    return chart.rates ? "as a share of each tool's attempts" : "ranked by who caused them";
   return chart.daysPerBar === 1 ? "by UTC day" : `by ${chart.daysPerBar} days`;
 }
 

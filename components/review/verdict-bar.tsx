@@ -43,7 +43,7 @@ export function VerdictBar({ id, previous, next }: VerdictBarProps): ReactNode {
           aria-label="Note"
           placeholder="A note, if you like (n)"
           autoComplete="off"
-          className="flex-1 basis-56"
+          className="flex-1 basis-full sm:basis-56"
           onKeyDown={(event) => {
             if (event.key !== "Enter" && event.key !== "Escape") return;
             // Enter would submit with the first button, and so call the trace fine.

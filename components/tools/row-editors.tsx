@@ -46,7 +46,7 @@ export function RuleRows({ rows, onChange }: RowsProps<Draft["rules"][number]>):
               value={rule.when}
               onChange={({ target }) => edit({ when: target.value })}
             />
-            <span className="text-muted">then</span>
+            <span className="self-start text-muted leading-8">then</span>
             <div className="flex flex-wrap items-center gap-2">
               <Select
                 aria-label={`${name}: treatment`}
@@ -55,7 +55,7 @@ export function RuleRows({ rows, onChange }: RowsProps<Draft["rules"][number]>):
               >
                 {optionsOf(TREATMENTS)}
               </Select>
-              <span className="ml-auto text-muted">named</span>
+              <span className="ml-auto text-muted max-sm:hidden">named</span>
               <Input
                 required
                 aria-label={`${name}: name`}

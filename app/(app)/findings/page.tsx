@@ -102,7 +102,7 @@ export default async function FindingsPage({ searchParams }: { searchParams: Pro
           current: one === status,
         }))}
       />
-      <nav aria-label="Kind" className="mb-2 flex flex-wrap gap-1">
+      <nav aria-label="Kind" className="mb-2 flex gap-1 *:shrink-0 max-md:overflow-x-auto md:flex-wrap">
         {FINDING_KINDS.filter((one) => one === kind || count({ status, kind: one }) > 0).map((one) => (
           <Chip
             key={one}

@@ -35,11 +35,15 @@ export type FindingFilter = z.infer<typeof findingFilterSchema>;
 export const isFinanceCase = (): Fragment =>
   sql()`(f.with_finance or (f.kind = 'duplicate_effect' and f.amount_minor is not null))`;
 
+/** Whether what a finding `f` describes can have reached the destination. The gate never lets a changed input by. */
+export const hasRun = (): Fragment =>
+  sql()`(a.attempts + a.standing_effects > 0 and not (a.gated and f.kind = 'payload_mismatch'))`;
+
 /** A changed input or a sidestepped denial puts money at risk only if the action ran. */
 export const putsMoneyAtRisk = (): Fragment => sql()`(f.amount_minor is not null and (
   f.kind in ('duplicate_effect', 'unresolved_unknown', 'executed_after_expiry', 'missing_approval', 'unbacked_receipt')
   or (f.kind in ('payload_mismatch', 'denial_bypassed') and (
-    select attempts + standing_effects > 0 from actions where workspace_id = f.workspace_id and key = f.action_key))))`;
+    select ${hasRun()} from actions a where workspace_id = f.workspace_id and key = f.action_key))))`;
 
 function ownedBy(caller: Caller, owner: string): Fragment {
   return owner === "none" ? sql()`f.owner_id is null` : sql()`f.owner_id = ${owner === "me" ? caller.id : owner}`;

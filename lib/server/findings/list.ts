@@ -8,7 +8,7 @@ import { toolName } from "@/lib/domain/words";
 import type { FindingKind, Money, Page } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
 import { notFound } from "../errors";
-import { type FindingFilter, isFinanceCase, matchingFindings, putsMoneyAtRisk } from "./filter";
+import { type FindingFilter, hasRun, isFinanceCase, matchingFindings, putsMoneyAtRisk } from "./filter";
 import { newestFirst, type Paging, toPage } from "./paging";
 import { type Subject, type SubjectRow, subjectColumns, subjectsByKey, toSubject } from "./subject";
 
@@ -44,7 +44,7 @@ interface FindingRow extends SubjectRow, Pick<FindingView, "kind" | "status" | "
 
 const selectFindings = (rest: Fragment): Promise<FindingRow[]> => sql()<FindingRow[]>`
   select f.key, f.kind, f.status, f.at, f.related_key, f.amount_minor, f.currency, f.spike, f.owner_id, f.outcome,
-    f.outcome_minor, f.resolved_at, ${isFinanceCase()} as with_finance, a.attempts + a.standing_effects > 0 as ran,
+    f.outcome_minor, f.resolved_at, ${isFinanceCase()} as with_finance, ${hasRun()} as ran,
     ${subjectColumns()}
   ${rest}`;
 

@@ -14,9 +14,11 @@ const LOOK_BACK = 50_000;
 /** How much of the queue is read at a time. */
 export const QUEUE_LENGTH = 50;
 
-/** An action `a` that completed, in a trace where no finding holds. */
+/** An action `a` that completed, in a trace where no finding holds and nothing is still under way. */
 const isNormal = (): Fragment => sql()`a.state = 'completed' and a.finding_kinds is null
-  and not coalesce((select bool_or(finding_kinds is not null) from actions where trace_key = a.trace_key), false)`;
+  and not coalesce((
+    select bool_or(finding_kinds is not null or state in ('awaiting_approval', 'started', 'pending'))
+    from actions where trace_key = a.trace_key), false)`;
 
 const isSampled = (entry?: ToolEntry): entry is ToolEntry => entry?.review_mode === "sample" && entry.sample_rate !== 0;
 

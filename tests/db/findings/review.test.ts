@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { propose } from "@/lib/server/gate";
 import { rebuild } from "@/lib/server/rebuild";
 import { recordEvents } from "@/lib/server/record/record";
 import { reviewQueue } from "@/lib/server/review/queue";
@@ -21,7 +22,7 @@ const sampleAt = (team, sample_rate) =>
 const read = (id, trace_id = undefined) => call(id, "orders.get", { id }, { trace_id });
 const queued = async (team) => (await reviewQueue(team.operator)).map(({ traceId }) => traceId).sort();
 
-test("the queue holds each normal trace once, and none with a finding", async () => {
+test("the queue holds each normal trace once, and none with a finding or an open request", async () => {
   const team = await newWorkspace();
   await sampleAt(team, 1);
   const unapproved = call("d", "mail.send", {}, { trace_id: "harmed" });
@@ -32,6 +33,8 @@ test("the queue holds each normal trace once, and none with a finding", async ()
     unapproved,
     read("alone"),
   ]);
+  await recordEvents(team.operator, [read("e", "waiting")]);
+  await propose(await team.key(), { tool: "mail", input: { to: "someone" }, trace_id: "waiting" });
   expect(await queued(team)).toEqual(["alone", "normal"]);
   await sampleAt(team, 0);
   expect(await queued(team)).toEqual([]);

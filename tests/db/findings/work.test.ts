@@ -3,6 +3,7 @@ import { findingHistory } from "@/lib/server/findings/history";
 import { loadIncident } from "@/lib/server/findings/incident";
 import { type FindingView, getFinding, listFindings, moneyAtRisk } from "@/lib/server/findings/list";
 import { assignFinding, closeFindings, noteFinding, resolveFinding, sendToFinance } from "@/lib/server/findings/work";
+import { begin, finish, propose } from "@/lib/server/gate";
 import { readConcerns } from "@/lib/server/home";
 import { erase } from "@/lib/server/privacy/erase";
 import { rebuild } from "@/lib/server/rebuild";
@@ -153,6 +154,20 @@ test("money at risk counts an action once, and leaves out a timeout that ended w
   const atRisk = (await listFindings(team.operator, { at_risk: true })).items.map(({ action }) => action.actionId);
   expect(new Set(atRisk).size).toBe(9);
   expect(atRisk).not.toContain("act_timeout-then-found_1");
+});
+
+test("a change that the gate refused puts no money at risk, even after an earlier attempt", async () => {
+  const key = await team.key(["gate"], ["refunds:write"]);
+  const input = { payment_id: "pay_gated", amount: 1500, currency: "USD" };
+  const { action_id } = await propose(key, { tool: "payments", operation: "create_refund", input });
+  await finish(key, action_id, (await begin(key, action_id, { input })).attempt_id, { result: "not_accepted" });
+  await expect(begin(key, action_id, { input: { ...input, amount: 1900 } })).rejects.toMatchObject({
+    code: "payload_changed",
+  });
+  expect((await listFindings(team.operator, { action_id })).items).toMatchObject([
+    { happened: expect.stringMatching(/was refused/) },
+  ]);
+  expect(await moneyAtRisk(team.operator, { action_id })).toEqual([]);
 });
 
 test("the list pages through findings that share a time, and filters by field", async () => {

@@ -26,7 +26,7 @@ export default async function DraftsPage(): Promise<ReactNode> {
     <div className="max-w-3xl">
       <PageHeader
         title="Drafts from the calls seen"
-        description="These are guesses from each tool's name and latest calls. Check the kind above all: a read is never held back."
+        description="These are guesses from each tool's name and latest calls. Check the kind above all: a read runs unasked and raises no finding."
         back={{ href: "/tools", label: "Tools" }}
       />
       {drafts.length === 0 ? (
