@@ -2,11 +2,11 @@
 
 import { ListFilter, X } from "lucide-react";
 import { useRouter } from "next/navigation";
+import { useQueryState } from "nuqs";
 import { type ReactNode, useOptimistic, useState, useTransition } from "react";
 import { Button } from "@/components/ui/button";
 import { cx } from "@/components/ui/cx";
 import { Input } from "@/components/ui/field";
-import { useUrlParam } from "@/components/ui/use-url-param";
 import type { Facets } from "@/lib/domain/facets";
 import { formatCount } from "@/lib/domain/words";
 import { type Query, withQuery } from "@/lib/links";
@@ -27,7 +27,7 @@ interface FiltersProps {
 /** Facets beside a table, and the filters in force above it. Every choice is a new URL, so Back undoes it. */
 export function Filters({ path, filter: given, facets, total, children }: FiltersProps): ReactNode {
   const router = useRouter();
-  const [live] = useUrlParam("live");
+  const [live] = useQueryState("live");
   const [filter, showFilter] = useOptimistic(given);
   const [loading, startLoading] = useTransition();
   const [unfolded, setUnfolded] = useState(false);

@@ -1,13 +1,28 @@
 "use client";
 
 import { ChevronDown, ChevronUp, PanelRight } from "lucide-react";
+import { useQueryState } from "nuqs";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { type Column, DataTable } from "@/components/ui/data-table";
 import { Sheet } from "@/components/ui/dialog";
-import { setUrlParam, useUrlParam } from "@/components/ui/use-url-param";
 
 const STEPS: Record<string, number> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
+
+function PreviewButton({ id }: { id: string }): ReactNode {
+  const [, open] = useQueryState("open");
+  return (
+    <button
+      type="button"
+      data-preview={id}
+      aria-label={`Preview ${id}`}
+      onClick={() => open(id)}
+      className="grid size-6 place-items-center rounded-sm text-muted hover:text-ink"
+    >
+      <PanelRight aria-hidden className="size-3.5" />
+    </button>
+  );
+}
 
 /** The last column of a `PreviewTable`: the way into the side sheet by keyboard. */
 export function previewColumn<Row extends object>(): Column<Row> {
@@ -15,17 +30,7 @@ export function previewColumn<Row extends object>(): Column<Row> {
     id: "preview",
     header: () => <span className="sr-only">Preview</span>,
     meta: { className: "w-9 px-1 max-sm:hidden" },
-    cell: ({ row }) => (
-      <button
-        type="button"
-        data-preview={row.id}
-        aria-label={`Preview ${row.id}`}
-        onClick={() => setUrlParam("open", row.id)}
-        className="grid size-6 place-items-center rounded-sm text-muted hover:text-ink"
-      >
-        <PanelRight aria-hidden className="size-3.5" />
-      </button>
-    ),
+    cell: ({ row }) => <PreviewButton id={row.id} />,
   };
 }
 
@@ -46,7 +51,7 @@ const buttonOf = (id: string): HTMLElement | null => document.querySelector(`[da
 /** A table whose rows open in a side sheet, named by `?open=`. The arrow keys step through them. */
 export function PreviewTable<Row extends object>({ sheet, ...table }: PreviewTableProps<Row>): ReactNode {
   const { rows, rowId } = table;
-  const [openId, open] = useUrlParam("open");
+  const [openId, open] = useQueryState("open");
   const index = rows.findIndex((row) => rowId(row) === openId);
   const shown = openId === null ? undefined : sheet(openId, rows[index]);
   const lastOpen = useRef("");

@@ -1,5 +1,6 @@
 "use client";
 
+import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Sheet } from "@/components/ui/dialog";
@@ -8,7 +9,6 @@ import { Loaded } from "@/components/ui/loaded";
 import { Notice } from "@/components/ui/notice";
 import { Time } from "@/components/ui/time";
 import { useJson } from "@/components/ui/use-json";
-import { useUrlParam } from "@/components/ui/use-url-param";
 import type { RawEvent } from "@/lib/server/reads/event-list";
 
 const MOST_SHOWN = 10;
@@ -46,7 +46,7 @@ function Event({ seq }: { seq: string }): ReactNode {
 
 /** The side sheet for `?event=SEQ,SEQ`. Events are fetched only when it opens, so the page holds no payloads. */
 export function RawEvents(): ReactNode {
-  const [param, setParam] = useUrlParam("event");
+  const [param, setParam] = useQueryState("event");
   const seqs = [...new Set(param?.split(","))].slice(0, MOST_SHOWN);
   return (
     <Sheet

@@ -1,11 +1,11 @@
 "use client";
 
 import { useWindowVirtualizer } from "@tanstack/react-virtual";
+import { useQueryState } from "nuqs";
 import { type ReactNode, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { cx } from "@/components/ui/cx";
 import { formatTime, useZone } from "@/components/ui/time";
-import { useUrlParam } from "@/components/ui/use-url-param";
 import type { PlacedStep, Timeline, TimelineRow } from "@/lib/domain/story/timeline";
 import { ActionLine, LineTime, StepLine } from "./timeline-lines";
 import { Axis, Track } from "./track";
@@ -46,7 +46,7 @@ function usePrinting(): boolean {
 /** One row an action, which opens into its steps. A long one draws only the lines in view. */
 export function TimelineView({ timeline, initiallyOpen }: { timeline: Timeline; initiallyOpen: string[] }): ReactNode {
   const { rows, breaks, startsAt, totalMs } = timeline;
-  const [, showRaw] = useUrlParam("event");
+  const [, showRaw] = useQueryState("event");
   const [toggled, setToggled] = useState<ReadonlyMap<string, boolean>>(new Map());
   const printing = usePrinting();
   const zone = useZone();
@@ -85,7 +85,7 @@ export function TimelineView({ timeline, initiallyOpen }: { timeline: Timeline; 
         ref={windowed ? virtual.measureElement : undefined}
         className={cx("flex items-stretch pl-3 max-md:pr-1.5", !(action && step) && "border-t")}
       >
-        {startsAt && <LineTime at={at} dated={index > 0 && dayOf(at) !== dayOf(lines[index - 1]?.at)} />}
+        {startsAt && <LineTime at={at} dated={dayOf(at) !== dayOf(lines[index - 1]?.at ?? startsAt)} />}
         {step && <StepLine step={step} nested={action !== undefined} onRaw={showRaw} />}
         {!step && action && (
           <ActionLine action={action} open={open} onToggle={() => setToggled(new Map(toggled).set(action.id, !open))} />

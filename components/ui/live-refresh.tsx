@@ -2,12 +2,12 @@
 
 import { WifiOff } from "lucide-react";
 import { useRouter } from "next/navigation";
+import { useQueryState } from "nuqs";
 import { type ReactNode, useCallback, useEffect, useRef, useState, useTransition } from "react";
 import { plural } from "@/lib/domain/words";
 import { Badge } from "./badge";
 import { Button } from "./button";
 import { useLive } from "./use-live";
-import { useUrlParam } from "./use-url-param";
 
 /** A change this recent may have come after the server read the page's data. */
 const RACE_MS = 3000;
@@ -22,7 +22,7 @@ interface LiveRefreshProps {
 /** Put it in a `PageHeader`: it renders the page again when the log grows, or counts what is new while switched off. */
 export function LiveRefresh({ initially = true, everyMs = 500 }: LiveRefreshProps): ReactNode {
   const router = useRouter();
-  const [choice, choose] = useUrlParam("live");
+  const [choice, choose] = useQueryState("live");
   const on = choice === null ? initially : choice === "on";
   const { size, lost, changedAt } = useLive();
   const [shownSize, setShownSize] = useState(Date.now() - changedAt > RACE_MS ? size : undefined);
