@@ -14,7 +14,6 @@ export const CATALOGUE = {
       amount: { minor: "input.amount", currency: "input.currency" },
       fields: { "input.signing_phrase": "credential", "input.internal_note": "drop" },
       scope: REFUND_SCOPE,
-      // biome-ignore lint/suspicious/noThenProperty: the catalogue's format names it so
       rules: [{ id: "small-refunds", when: "input.amount <= 2000", then: "allow" }],
       settle_s: 1,
     },

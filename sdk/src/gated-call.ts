@@ -124,7 +124,7 @@ export class GatedCall<Input, Output> {
     if (action.state === "superseded") return this.followEdit(action);
     const isRepeat = action.next === "done" || action.state === "started";
     // A repeat asks too, so that the gate's refusal shows in the trace.
-    if (isRepeat && this.attempts + this.refusals === 0) return this.attempt(action);
+    if (isRepeat && this.attempts + this.refusals === 0 && !this.hasChecked) return this.attempt(action);
     if (this.options.signal?.aborted) return outcomeOf(action, this.ending);
 
     const mayAttempt = action.state !== "started" && ["begin", "retry", "wait"].includes(action.next);

@@ -1,15 +1,15 @@
 import type { Json } from "../contract";
 
 /** Removed: stored in no layer. `dropped` is a field with the `drop` rule. */
-export const SECRET_CLASSES = ["credential", "card", "reasoning", "dropped"] as const;
+const SECRET_CLASSES = ["credential", "card", "reasoning", "dropped"] as const;
 export type SecretClass = (typeof SECRET_CLASSES)[number];
 
 /** What the `contact` grant uncovers. */
-export const CONTACT_CLASSES = ["email", "phone", "address"] as const;
+const CONTACT_CLASSES = ["email", "phone", "address"] as const;
 
 /** Masked: the original is kept as evidence. `field` is a field with the `mask` rule. */
-export const PERSONAL_CLASSES = [...CONTACT_CLASSES, "birth_date", "health", "national_id", "bank", "field"] as const;
-export type PersonalClass = (typeof PERSONAL_CLASSES)[number];
+const PERSONAL_CLASSES = [...CONTACT_CLASSES, "birth_date", "health", "national_id", "bank", "field"] as const;
+type PersonalClass = (typeof PERSONAL_CLASSES)[number];
 
 export type DataClass = SecretClass | PersonalClass;
 

@@ -4,8 +4,8 @@ import { isContact } from "./classes";
 import type { Found, Pass } from "./text";
 import { type Redacted, walkField } from "./walk";
 
-export { CONTACT_CLASSES, type DataClass, isContact, isSecret, markedClasses } from "./classes";
-export { type Found, storable } from "./text";
+export { type DataClass, isContact, isSecret, markedClasses } from "./classes";
+export type { Found } from "./text";
 export type { Redacted } from "./walk";
 
 const trees = new WeakMap<FieldRules, PathTree<FieldRule>>();

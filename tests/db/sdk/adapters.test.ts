@@ -27,7 +27,7 @@ describe.each(Object.entries(FRAMEWORKS))("%s", (_, framework) => {
       },
       { name: "get_order", schema: z.object({}), run: () => "Ordered by sam@example.com", guard: {} },
     ];
-    let saved;
+    let saved: unknown;
     async function run({ forge = false } = {}) {
       const [deedbook, script] = [shop.client({ mode }), new Script([...steps, "All done."])];
       const result = await framework({ deedbook, tools, script, saved, forge, handoff });

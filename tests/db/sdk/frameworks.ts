@@ -3,7 +3,14 @@ import { tool as langchainTool } from "@langchain/core/tools";
 import { Command, isInterrupted, MemorySaver, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode, toolsCondition } from "@langchain/langgraph/prebuilt";
 import { Agent, MemorySession, Runner, RunState, setTracingDisabled } from "@openai/agents";
-import { tool as aiTool, generateText, stepCountIs } from "ai";
+import {
+  tool as aiTool,
+  generateText,
+  simulateStreamingMiddleware,
+  stepCountIs,
+  streamText,
+  wrapLanguageModel,
+} from "ai";
 import * as scriptedLanggraph from "@/examples/frameworks/scripted/langgraph";
 import * as scriptedOpenai from "@/examples/frameworks/scripted/openai-agents";
 import { Script } from "@/examples/frameworks/scripted/script";
@@ -19,7 +26,7 @@ process.env.LANGCHAIN_TRACING_V2 = "false";
 export const ASKED = "Please refund my order.";
 const conversation_id = "conv_1";
 
-async function vercel({ deedbook, tools, script, saved, forge, handoff }) {
+async function vercel({ deedbook, tools, script, saved, forge, handoff, stream }) {
   const messages = saved ? JSON.parse(saved) : [{ role: "user", content: ASKED }];
   const turn = {
     deedbook,
@@ -38,13 +45,13 @@ async function vercel({ deedbook, tools, script, saved, forge, handoff }) {
     if (!answer) return { paused: true, saved };
     messages.push(answer);
   }
-  const result = await generateText({
+  const model = wrapLanguageModel({
     model: scriptedVercel.scriptedModel(script),
-    stopWhen: stepCountIs(9),
-    ...guardTurn(turn),
+    middleware: simulateStreamingMiddleware(),
   });
-  const paused = result.content.some(({ type }) => type === "tool-approval-request");
-  return { paused, saved: JSON.stringify([...messages, ...result.response.messages]) };
+  const result = await (stream ? streamText : generateText)({ model, stopWhen: stepCountIs(9), ...guardTurn(turn) });
+  const paused = (await result.content).some(({ type }) => type === "tool-approval-request");
+  return { paused, saved: JSON.stringify([...messages, ...(await result.response).messages]) };
 }
 
 async function langgraph({ deedbook, tools, script, saved, forge, handoff }) {
@@ -68,7 +75,7 @@ async function langgraph({ deedbook, tools, script, saved, forge, handoff }) {
   return { paused: isInterrupted(state), saved: checkpointer };
 }
 
-async function openai({ deedbook, tools, script, saved, forge, handoff }) {
+async function openai({ deedbook, tools, script, saved, forge, handoff, stream }) {
   const guarded = tools.map(({ name, schema, run, guard }) =>
     guardedTool({ name, description: name, parameters: schema, execute: run }, guard),
   );
@@ -82,8 +89,15 @@ async function openai({ deedbook, tools, script, saved, forge, handoff }) {
   if (forge) for (const interruption of state.getInterruptions()) state.approve(interruption);
   const session = new MemorySession({ initialItems: [{ role: "user", content: "An earlier question" }] });
   const runner = guardRunner(new Runner({ tracingDisabled: true }), { conversation_id }, deedbook);
-  const result = await runner.run(agent, state || ASKED, saved ? {} : { session });
+  const result = await runner.run(agent, state || ASKED, { stream, session: saved ? undefined : session });
+  await result.completed;
   return { paused: result.interruptions.length > 0, saved: result.state.toString() };
 }
 
-export const FRAMEWORKS = { "Vercel AI SDK": vercel, "LangGraph.js": langgraph, "OpenAI Agents SDK": openai };
+export const FRAMEWORKS = {
+  "Vercel AI SDK": vercel,
+  "LangGraph.js": langgraph,
+  "OpenAI Agents SDK": openai,
+  "Vercel AI SDK, streamed": (run) => vercel({ ...run, stream: true }),
+  "OpenAI Agents SDK, streamed": (run) => openai({ ...run, stream: true }),
+};

@@ -9,7 +9,7 @@ const TRACE = { trace_id: "tr_1" };
 
 test("a slow call is not handed to a second worker", async () => {
   const shop = await openShop();
-  let answer;
+  let answer: (value?: unknown) => void;
   shop.provider.beforeAnswer = () => new Promise((resolve) => (answer = resolve));
   const first = shop.refund(SMALL, TRACE);
   await until("the first request", () => answer);
@@ -87,7 +87,7 @@ test("every attempt carries one key, and attempts stop at maxAttempts", async ()
 
 test("a success that comes after the timeout is still reported", async () => {
   const shop = await openShop();
-  let answer;
+  let answer: (value?: unknown) => void;
   const slow = shop.deedbook.guard(REFUND, () => new Promise((resolve) => (answer = resolve)), { timeoutMs: 500 });
   const { status, action_id } = await slow(SMALL);
   expect(status).toBe("unknown");

@@ -13,7 +13,7 @@ export const api = await startApi();
 
 export { REFUND };
 export const [REFUND_ENTRY] = CATALOGUE.tools;
-export const ORDERS_ENTRY = { tool: "get_order", kind: "read", review_mode: "sample" };
+const ORDERS_ENTRY = { tool: "get_order", kind: "read", review_mode: "sample" };
 /** A rule allows the first, and the second needs a person. */
 export const SMALL = { payment_id: "pi_1", amount: 1200, currency: "USD" };
 export const LARGE = { payment_id: "pi_2", amount: 4800, currency: "USD" };
