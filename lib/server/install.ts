@@ -9,7 +9,7 @@ import { watchDatabase } from "@/db/watchdog";
 import { SetupError } from "@/lib/setup-error";
 import { shared } from "@/lib/shared";
 import { loadConfig } from "./config";
-import { keyringPath, loadKeyring } from "./keyring";
+import { keyringPath, loadKeyring, readKeyring } from "./keyring";
 import { logger } from "./logger";
 import { checkpointAll } from "./proof/checkpoints";
 import { ensureDefaultWorkspace } from "./workspaces";
@@ -61,10 +61,22 @@ export async function asOwner<T>(work: (owner: postgres.Sql) => Promise<T>): Pro
   }
 }
 
+/** False for a file that is there but is not JSON. The parser's own error would quote the keys. */
+export function keyringIsWhole(home: string): boolean {
+  try {
+    readKeyring(home);
+    return true;
+  } catch (error) {
+    if (error instanceof SyntaxError) return false;
+    throw error;
+  }
+}
+
 /** With another keyring no id could be found and no evidence opened, and new events would not match the old. */
 async function openKeyring(home: string): Promise<void> {
   const recorded = async () => (await sql()`select keyring_fingerprint from install`)[0]?.keyringFingerprint;
   const fix = `Copy keyring.json to ${keyringPath(home)} from a node that uses this database, or restore a backup.`;
+  if (!keyringIsWhole(home)) throw new SetupError(`The keyring is damaged. ${fix}`);
   const expected = await recorded();
   if (expected && !existsSync(keyringPath(home))) throw new SetupError(`This database's keyring is missing. ${fix}`);
   const actual = createHash("sha256")

@@ -1,8 +1,9 @@
-import { execFileSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import postgres from "postgres";
 import { APP_ROLE } from "@/db/cluster";
 import { postgresBinaries } from "@/db/cluster/binaries";
@@ -90,7 +91,8 @@ export class Database {
     if (!server || hasEnded(server)) return;
     server.ref();
     server.kill("SIGSTOP");
-    const table = execFileSync("ps", ["-A", "-o", "pid=,ppid="], { encoding: "utf8" });
+    // Not the blocking call: the load must go on until the very moment of the kill.
+    const { stdout: table } = await promisify(execFile)("ps", ["-A", "-o", "pid=,ppid="]);
     for (const [pid, parent] of table.split("\n").map((line) => line.trim().split(/\s+/).map(Number))) {
       if (parent === server.pid) process.kill(pid, "SIGKILL");
     }

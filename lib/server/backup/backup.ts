@@ -4,6 +4,7 @@ import type { Sql } from "@/db/client";
 import { appliedMigrations } from "@/db/migrate";
 import { dataTables } from "@/db/tables";
 import { config } from "../config";
+import { invalid } from "../errors";
 import { syncFolder } from "../files";
 import { asOwner } from "../install";
 import { type Keyring, loadKeyring } from "../keyring";
@@ -30,6 +31,8 @@ export interface BackupResult {
   bytes: number;
 }
 
+const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
 async function manifestOf(tx: Sql): Promise<Manifest> {
   const [{ at, events }] = await tx<[{ at: Date; events: string }]>`
     select now() as at, coalesce(sum(size), 0) as events from log_heads`;
@@ -55,6 +58,7 @@ async function* sectionsOf(tx: Sql, manifest: Manifest, onTable: (table: string)
 /** One snapshot of every workspace, taken while writes go on. An earlier file is replaced only by a whole new one. */
 export async function backUp(path: string, onTable: (table: string) => void = () => {}): Promise<BackupResult> {
   const file = resolve(path);
+  if (isFolder(file) || !isFolder(dirname(file))) throw invalid(`${path} must name a file in a folder that exists.`);
   const draft = `${file}.${process.pid}.part`;
   try {
     const { at, events } = await asOwner((owner) =>

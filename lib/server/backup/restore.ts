@@ -8,7 +8,7 @@ import { SetupError } from "@/lib/setup-error";
 import { operator, type Workspace } from "../access/caller";
 import { config } from "../config";
 import { replaceFile } from "../files";
-import { asOwner, openDatabase, restoreMarker } from "../install";
+import { asOwner, keyringIsWhole, openDatabase, restoreMarker } from "../install";
 import { type Keyring, keyringPath, loadKeyring, readKeyring } from "../keyring";
 import { checkpointAll } from "../proof/checkpoints";
 import { recoverAfterRestore } from "../proof/restore";
@@ -44,7 +44,10 @@ async function refuseUnlessFree(tx: Sql, replace: boolean): Promise<void> {
   const [{ served, used }] = await tx<[{ served: boolean; used: boolean }]>`
     select exists (select from job_lease where expires_at > now()) as served,
       exists (select from events where event_type <> 'workspace.created') as used`;
-  if (served) throw new SetupError("A Deedbook server is using this database. Stop every node, then restore.");
+  if (served)
+    throw new SetupError(
+      "A Deedbook server is using this database, or was seconds ago. Stop every node, then restore.",
+    );
   if (used && !replace) {
     throw new SetupError(
       "This install already has a log, which a restore would overwrite. Back it up if you need it, then add --replace.",
@@ -52,15 +55,15 @@ async function refuseUnlessFree(tx: Sql, replace: boolean): Promise<void> {
   }
 }
 
-/** The keyring here may be a later one of the same install, with more keys. Another install's is set aside. */
+/** The keyring here may be a later one of the same install, with more keys. Any other is set aside. */
 function adoptKeyring(home: string, restored: Keyring): void {
   const path = keyringPath(home);
-  const present = readKeyring(home);
+  const present = keyringIsWhole(home) ? readKeyring(home) : undefined;
   let keyring = restored;
   if (present?.digest === restored.digest) {
     const both = (list: "evidence" | "signing") => [...new Set([...restored[list], ...present[list]])];
     keyring = { ...present, evidence: both("evidence"), signing: both("signing") };
-  } else if (present) {
+  } else if (existsSync(path)) {
     renameSync(path, `${path}.replaced-${Date.now()}`);
   }
   replaceFile(path, JSON.stringify(keyring));

@@ -81,15 +81,17 @@ test("a backup is one private age file, and is listed", async () => {
   expect(await listBackups()).toEqual([{ at: backup.at, file }]);
 });
 
-test("with no passphrase there is no backup", async () => {
+test("with no passphrase, or nowhere to write, there is no backup", async () => {
   const folder = scratchFolder();
   const result = await runCli(["backup", "--out", join(folder, "x")], { DEEDBOOK_BACKUP_KEY: "" });
   expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining("DEEDBOOK_BACKUP_KEY must hold") });
+  await expect(backUp(folder)).rejects.toThrow("must name a file");
   expect(readdirSync(folder)).toEqual([]);
 });
 
 test("a new machine gets all of it back, is told that it has no journal, and keeps the gate closed for an admin", async () => {
   await switchTo(await newInstall({ empty: true }));
+  writeFileSync(join(process.env.DEEDBOOK_HOME, "keyring.json"), '{"digest": "cut sho');
   expect(await runCli(["restore", file])).toMatchObject({
     code: 0,
     stdout: expect.stringContaining("no erasure journal"),

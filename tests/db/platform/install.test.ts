@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import postgres from "postgres";
 import { afterEach, expect, test } from "vitest";
 import { sql } from "@/db/client";
@@ -48,7 +48,7 @@ test("a role that cannot create tables is told about DATABASE_OWNER_URL", async 
   await expect(openInstall()).rejects.toThrow("DATABASE_OWNER_URL");
 });
 
-test("a node refuses to start on a missing or a wrong keyring", async () => {
+test("a node refuses to start on a missing, a wrong or a damaged keyring", async () => {
   await openTestInstall();
   await closeInstall();
   const home = scratchFolder();
@@ -58,6 +58,9 @@ test("a node refuses to start on a missing or a wrong keyring", async () => {
   await closeInstall();
   loadKeyring(home);
   await expect(openInstall()).rejects.toThrow("another keyring");
+  await closeInstall();
+  writeFileSync(keyringPath(home), "{");
+  await expect(openInstall()).rejects.toThrow("keyring is damaged");
 });
 
 test("an older Deedbook refuses a newer database", async () => {

@@ -16,15 +16,10 @@ export default async function GatePage(): Promise<ReactNode> {
   const { open, last_restore: restore } = await gateStatus(await currentCaller("workspace:manage"));
   const [lost, erasures] = restore ? describeGap(restore) : [];
   return (
-    <div className="flex max-w-2xl flex-col gap-8">
-      {open ? (
+    <div className="max-w-2xl">
+      {open && (
         <Notice tone="verified" title="The gate is open" role="status">
           Agents may begin what policy and approvers allow. It closes only when a backup is restored.
-        </Notice>
-      ) : (
-        <Notice tone="danger" title="The gate is closed" role="status">
-          A backup was restored, so the log may have forgotten attempts. No agent can begin an action until you open the
-          gate.
         </Notice>
       )}
       {restore && (
