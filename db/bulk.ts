@@ -27,10 +27,12 @@ function codecFor(type: string): Codec {
     const element = (text: string): string => `"${withoutMarks(text).replace(/["\\]/g, "\\$&")}"`;
     return { encode: (value: string[]) => `{${value.map(element).join(",")}}`, decode: (c) => `${c}::text[]` };
   }
-  if (type.startsWith("text")) return { encode: withoutMarks, decode: (c) => c };
-  if (type.startsWith("timestamp"))
-    return { encode: (value: Date) => value.toISOString(), decode: (c) => `${c}::timestamptz` };
-  return { encode: String, decode: (c) => `${c}::${type}` };
+  if (type === "text") return { encode: withoutMarks, decode: (c) => c };
+  if (type.startsWith("timestamp")) {
+    return { encode: (value: Date) => String(value.getTime()), decode: (c) => `to_timestamp(${c}::float8 / 1000)` };
+  }
+  // A `key` column holds a digest or a printable label.
+  return { encode: String, decode: (c) => (type.startsWith("text") ? c : `${c}::${type}`) };
 }
 
 /**
@@ -59,12 +61,11 @@ export function bulkInsert<Table extends PgTable, Name extends keyof Table["$inf
   return (tx, rows) => {
     if (rows.length === 0) return [];
     const values = columns.map(({ name, encode }) => {
-      let joined = "";
-      for (const row of rows) {
-        const value = row[name];
-        joined += (value === null || value === undefined ? NULL : encode(value as never)) + SEPARATOR;
-      }
-      return joined + NULL;
+      const cells = rows.map(({ [name]: value }) =>
+        value === null || value === undefined ? NULL : encode(value as never),
+      );
+      cells.push(NULL);
+      return cells.join(SEPARATOR);
     });
     return [tx.unsafe(text, values, { prepare: true })];
   };

@@ -11,3 +11,15 @@ CREATE TRIGGER events_append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON events
 ALTER TABLE log_heads SET (fillfactor = 10);
 --> statement-breakpoint
 ALTER TABLE action_counts SET (fillfactor = 50);
+--> statement-breakpoint
+-- ANALYZE copies sample values into pg_statistic, where erasure could not reach them.
+ALTER TABLE details ALTER body SET STATISTICS 0;
+--> statement-breakpoint
+ALTER TABLE evidence ALTER sealed SET STATISTICS 0;
+--> statement-breakpoint
+ALTER TABLE actions ALTER action_id SET STATISTICS 0, ALTER customer_id SET STATISTICS 0,
+  ALTER tenant_id SET STATISTICS 0, ALTER target SET STATISTICS 0, ALTER consequence SET STATISTICS 0;
+--> statement-breakpoint
+ALTER TABLE traces ALTER trace_id SET STATISTICS 0;
+--> statement-breakpoint
+ALTER TABLE conversations ALTER conversation_id SET STATISTICS 0, ALTER customer_id SET STATISTICS 0;

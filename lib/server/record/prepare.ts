@@ -4,7 +4,7 @@ import { isAboutAction, type Problem, readEvent } from "@/lib/domain/event-schem
 import { canonicalJson } from "@/lib/log/canonical";
 import { type Agent, type Json, type JsonObject, LIMITS, type ReportedEvent, type Source } from "@/sdk/src/contract";
 import { withoutPaths } from "@/sdk/src/paths";
-import { type Found, redact, redactText } from "@/sdk/src/redact/index";
+import { type Found, type Redacted, redact, redactText } from "@/sdk/src/redact/index";
 import type { Caller } from "../access/caller";
 import { type Keys, keysOf } from "../keys";
 import { classify } from "./classify";
@@ -13,6 +13,8 @@ export interface Preparing {
   caller: Caller;
   catalogue: Catalogue;
   source: Source;
+  /** The ids and labels already found harmless, with their keys. The events of a batch repeat most of theirs. */
+  harmless?: Map<string, Key>;
 }
 
 const LONE_SURROGATE = /\p{Cs}/gu;
@@ -132,17 +134,17 @@ const ADDRESSABLE = new Set<Field>([
   "supersedes",
 ]);
 
-function labelsOf(keys: Keys, value: Agent | string[]): Agent | string[] {
-  if (Array.isArray(value)) return value.map(keys.label);
+function labelsOf(label: Keys["label"], value: Agent | string[]): Agent | string[] {
+  if (Array.isArray(value)) return value.map(label);
   const labelled: Record<string, string> = {};
-  for (const [name, text] of Object.entries(value)) if (text !== undefined) labelled[name] = keys.label(text);
+  for (const [name, text] of Object.entries(value)) if (text !== undefined) labelled[name] = label(text);
   return labelled;
 }
 
 /** Splits a valid event into the three layers. It hashes before it masks. */
 export function draftOf(
   event: ReportedEvent,
-  { caller, catalogue, source }: Preparing,
+  { caller, catalogue, source, harmless }: Preparing,
   canonicalInput?: string,
 ): Draft {
   const keys = keysOf(caller.workspace);
@@ -153,27 +155,40 @@ export function draftOf(
   const shownFields: Record<string, Json> = {};
   const evidence: JsonObject = {};
 
+  function label(text: string): string {
+    if (harmless?.has(text)) return text;
+    const shown = keys.label(text);
+    if (shown === text) harmless?.set(text, "");
+    return shown;
+  }
+  function keep(field: Field, { shown, whole }: Redacted): void {
+    shownFields[field] = shown;
+    if (shown !== whole) evidence[field] = whole;
+  }
+  function placeId(field: Field, id: string, keyName?: keyof Facts): void {
+    const isHarmless = label(id) === id;
+    if (keyName) {
+      const key = harmless?.get(id) || keys.id(id);
+      if (isHarmless) harmless?.set(id, key);
+      loose[keyName] = key;
+    }
+    shownFields[field] = id;
+    if (isHarmless) return;
+    keep(field, redactText(id, found));
+    hidden.push(id);
+    if (ADDRESSABLE.has(field)) shownFields[field] = keys.label(id);
+  }
+
   for (const name in event) {
     const field = name as Field;
     const value = event[field];
     if (value === undefined) continue;
     const place = PLACES[field];
-    if (place.as === "plain") loose[field] = value;
-    else if (place.as === "labels") loose[field] = labelsOf(keys, value as Agent);
-    else if (place.as === "label") loose[field] = keys.label(value as string);
-    else {
-      const isId = place.as === "id";
-      const { shown, whole } = isId
-        ? redactText(value as string, found)
-        : redact(value as Json, field, tool?.entry.fields, found);
-      shownFields[field] = shown;
-      if (shown !== whole) evidence[field] = whole;
-      if (!isId) continue;
-      if (place.key) loose[place.key] = keys.id(value as string);
-      if (shown === value) continue;
-      hidden.push(value as string);
-      if (ADDRESSABLE.has(field)) shownFields[field] = keys.label(value as string);
-    }
+    if (place.as === "id") placeId(field, value as string, place.key);
+    else if (place.as === "plain") loose[field] = value;
+    else if (place.as === "labels") loose[field] = labelsOf(label, value as Agent);
+    else if (place.as === "label") loose[field] = label(value as string);
+    else keep(field, redact(value as Json, field, tool?.entry.fields, found));
   }
 
   const facts = loose as unknown as Facts;
@@ -207,11 +222,16 @@ export interface Measured {
 }
 
 /** The event's canonical text, in parts, or the limit that it breaks. */
-export function measure({ input, output, ...rest }: Partial<ReportedEvent>): Measured | { problem: Problem } {
+export function measure(event: Partial<ReportedEvent>): Measured | { problem: Problem } {
+  const { input, output } = event;
+  // Cheaper than a copy without them.
+  event.input = event.output = undefined;
+  const rest = canonical(event);
+  Object.assign(event, { input, output });
   const parts = {
     input: input === undefined ? undefined : canonical(input),
     output: output === undefined ? undefined : canonical(output),
-    rest: canonical(rest),
+    rest,
   };
   const bytes =
     Buffer.byteLength(parts.input ?? "") + Buffer.byteLength(parts.output ?? "") + Buffer.byteLength(parts.rest);

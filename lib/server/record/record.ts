@@ -58,8 +58,9 @@ function offer(book: Book, draft: SealedDraft): Outcome {
 function recordChunk(caller: Caller, chunk: readonly unknown[], source: Preparing["source"]): Promise<Outcome[]> {
   const { workspace } = caller;
   return withSettings(workspace, async ({ catalogue, version }: Settings) => {
+    const preparing: Preparing = { caller, catalogue, source, harmless: new Map() };
     const prepared = chunk.map((raw) => {
-      const result = prepareEvent(raw, { caller, catalogue, source });
+      const result = prepareEvent(raw, preparing);
       return "problem" in result ? result.problem : seal(workspace, result.draft);
     });
     const drafts = prepared.filter((one) => "facts" in one);

@@ -105,7 +105,10 @@ export class Book implements World {
   }
 
   private isErased(facts: Facts): boolean {
-    if (this.erased.size === 0 || facts.source === "person") return false;
+    if (facts.source === "person") return false;
+    const first = this.set.entries.get(facts.action_key ?? "")?.events[0]?.envelope;
+    if (first?.withheld && facts.source !== "gate") return true;
+    if (this.erased.size === 0) return false;
     const keys = [facts.action_key, facts.supersedes_key];
     // A new request in an erased conversation keeps its detail, or nobody could read what they approve.
     if (facts.source !== "gate") {
@@ -119,15 +122,15 @@ export class Book implements World {
     const { facts } = draft;
     const withheld = this.isErased(facts);
     const stored = withheld ? {} : ("stored" in draft ? draft : seal(this.workspace, draft)).stored;
-    const envelope: Envelope = {
-      ...facts,
-      seq: this.tree.size,
-      recorded_at: this.now,
-      occurred_at: facts.occurred_at ?? (facts.source === "reported" ? undefined : this.now),
-      detail_digest: stored.detailDigest,
-      evidence_digest: stored.evidenceDigest,
-      withheld: withheld ? "erased" : undefined,
-    };
+    // A report's facts become its envelope, as a copy is dear. Any other's time must be set afresh if it is retried.
+    const envelope = (
+      facts.source === "reported" ? facts : { ...facts, occurred_at: facts.occurred_at ?? this.now }
+    ) as Envelope;
+    envelope.seq = this.tree.size;
+    envelope.recorded_at = this.now;
+    envelope.detail_digest = stored.detailDigest;
+    envelope.evidence_digest = stored.evidenceDigest;
+    envelope.withheld = withheld ? "erased" : undefined;
     const text = canonicalJson(envelope);
     const leaf = leafHash(text);
     const workspaceId = this.workspace.id;

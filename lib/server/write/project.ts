@@ -45,10 +45,7 @@ async function spreadTraceContext(set: WorkingSet): Promise<void> {
   for (const entry of set.entries.values()) {
     const action = set.action(entry.key);
     if (!action || !changed.has(action.traceKey ?? "")) continue;
-    const trace = set.traces.get(action.traceKey ?? "")?.current;
-    // A new action of a new trace is refolded only if it has something to inherit.
-    const inherits = entry.row || trace?.agentId || trace?.model || action.conversationKey === undefined;
-    if (inherits) set.touch(entry);
+    if (!entry.touched || entry.trace !== set.traces.get(action.traceKey ?? "")?.current) set.touch(entry);
   }
 }
 

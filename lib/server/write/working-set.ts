@@ -16,6 +16,8 @@ export interface Entry {
   detailed: boolean;
   /** Cleared when an event is added. */
   action?: Action;
+  /** The state of its trace that `action` was folded in. */
+  trace?: TraceRow;
   touched: boolean;
 }
 
@@ -107,8 +109,10 @@ export class WorkingSet {
   private fold(entry: Entry): Action {
     const envelopes = entry.events.map(({ envelope }) => envelope);
     const guess = entry.row?.traceKey ?? envelopes.find((envelope) => envelope.trace_key)?.trace_key;
-    const foldIn = (traceKey?: Key): Action =>
-      foldAction(envelopes, contextOf(this.traces.get(traceKey ?? "")?.current));
+    const foldIn = (traceKey?: Key): Action => {
+      entry.trace = this.traces.get(traceKey ?? "")?.current;
+      return foldAction(envelopes, contextOf(entry.trace));
+    };
     let action = foldIn(guess);
     if (action.traceKey !== guess) action = foldIn(action.traceKey);
     entry.action = action;

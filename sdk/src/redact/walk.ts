@@ -52,11 +52,23 @@ function remove(dataClass: DataClass, value: Json, pass: Pass): Change {
   return mark === value ? undefined : { shown: mark, whole: mark };
 }
 
+const NAME_END = /[^\\](?:\\\\){0,32}"\s{0,64}:/g;
+
+function namesIn(value: Json): number {
+  if (typeof value !== "object" || value === null) return 0;
+  return Object.values(value).reduce<number>(
+    (sum, child) => sum + namesIn(child),
+    Array.isArray(value) ? 0 : Object.keys(value).length,
+  );
+}
+
 function walkString(text: string, rules: Rules, pass: Pass): Change {
   const inner = parseStructure(text);
   if (inner === undefined || nestsDeeperThan(inner, LIMITS.nesting)) return scanText(text, pass);
   const change = walk(inner, rules, pass);
-  const textOf = (value: Json = inner) => (value === inner ? text : JSON.stringify(value));
+  // Parsing keeps only the last value of a repeated name, so the text may hold one that the walk never met.
+  const hidesValues = (text.match(NAME_END)?.length ?? 0) > namesIn(inner);
+  const textOf = (value: Json = inner) => (value === inner && !hidesValues ? text : JSON.stringify(value));
   const whole = textOf(change?.whole);
   const shown = storable(textOf(change?.shown));
   return shown === text && whole === text ? undefined : { shown, whole };

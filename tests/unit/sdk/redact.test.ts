@@ -215,3 +215,10 @@ test("a secret survives no nesting, and redacting twice changes nothing more", (
   });
   fc.assert(property, { seed: 7, numRuns: 500 });
 });
+
+test("a name that is repeated inside a JSON string hides no earlier value", () => {
+  const body = '{"password":"hunter2", "password":"", "to":"mia@example.com", "to":"x"}';
+  expect(redact({ body }, "input").whole).toEqual({ body: '{"password":"","to":"x"}' });
+  const spaced = { body: '{ "a": "say \\"b\\": 1" }' };
+  expect(redact(spaced, "input").shown).toBe(spaced);
+});
