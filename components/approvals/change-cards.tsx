@@ -83,6 +83,14 @@ function Decision({ id, kind, summary, isOwn }: ChangeView): ReactNode {
       >
         <ActionForm action={confirmRequest}>
           {idField}
+          {kind === "erasure" && (
+            <Field
+              label="Check whom it names (optional)"
+              hint="Type the id or address from the ticket. If it is not the one in this request, nothing is erased."
+            >
+              <Input name="who" autoComplete="off" />
+            </Field>
+          )}
           <Submit size="lg">{WORDS[kind].verb}</Submit>
         </ActionForm>
       </Dialog>

@@ -16,13 +16,14 @@ export function ErasureFacts({
 }: Copies & { counts: ErasureCounts }): ReactNode {
   return (
     <>
-      <Fact label="Readable detail">Of {plural(counts.details, "event")}</Fact>
-      <Fact label="Encrypted evidence">Of {plural(counts.evidence, "event")}</Fact>
+      <Fact label="Detail of">{plural(counts.details, "event")}</Fact>
+      <Fact label="Evidence of">{plural(counts.evidence, "event")}</Fact>
       <Fact label="Exports that held it">
         {listOrNone(
           exports.map(({ event, at, by, scope }) => (
             <li key={event}>
-              <Time at={at} format="full" />: {scope === "everything" ? scope : `a ${scope}`}, by {by}
+              {scope === "everything" ? "Everything" : `A ${scope}`}, by {by} on <Time at={at} format="dayAndZone" />{" "}
+              (event {event})
             </li>
           )),
         )}
@@ -31,7 +32,7 @@ export function ErasureFacts({
         {listOrNone(
           backups.map(({ at, file }) => (
             <li key={at}>
-              <Time at={at} format="full" />: {file}
+              {file}, made on <Time at={at} format="dayAndZone" />
             </li>
           )),
         )}

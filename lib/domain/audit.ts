@@ -35,7 +35,7 @@ export const AUDIT_GROUPS = {
 } as const satisfies Record<string, { label: string; types: readonly StaffEventType[] }>;
 
 export type AuditGroup = keyof typeof AUDIT_GROUPS;
-export type AuditedType = (typeof AUDIT_GROUPS)[AuditGroup]["types"][number];
+type AuditedType = (typeof AUDIT_GROUPS)[AuditGroup]["types"][number];
 
 export const isAuditGroup = (name: unknown): name is AuditGroup =>
   typeof name === "string" && Object.hasOwn(AUDIT_GROUPS, name);
@@ -61,8 +61,8 @@ const memberChange: Sentence = ({ change, user_id, roles, grants, groups }, name
 
 const exported: Sentence = ({ scope, events }) => {
   const { kind, from, to } = scope as Record<string, string | undefined>;
-  const minute = (time: string): string => `${time.slice(0, 16).replace("T", " ").replace(" 00:00", "")}`;
-  const period = `what happened${from ? ` from ${minute(from)}` : ""}${to ? ` before ${minute(to)}` : ""} UTC`;
+  const minute = (time: string): string => time.slice(0, 16).replace("T", " ").replace(" 00:00", "");
+  const period = `what happened${from ? ` from ${minute(from)}` : ""}${to ? ` until the start of ${minute(to)}` : ""} UTC`;
   return `Exported ${kind === "period" ? period : kind === "trace" ? "a trace" : "everything"}: ${plural(Number(events), "event")}`;
 };
 

@@ -9,8 +9,7 @@ export const MAX_RETENTION_DAYS = 36_500;
 
 const lengthOf = (days: number | null): number => days ?? Number.POSITIVE_INFINITY;
 
-export const periodInWords = (days: number | null): string =>
-  days === null ? "until erased" : `for ${plural(days, "day")}`;
+const periodInWords = (days: number | null): string => (days === null ? "until erased" : `for ${plural(days, "day")}`);
 
 export const retentionInWords = ({ evidence_days, detail_days }: Retention): string =>
   `evidence ${periodInWords(evidence_days)} and detail ${periodInWords(detail_days)}`;

@@ -48,7 +48,7 @@ export interface OmittedLine {
   hashes: string[];
 }
 
-export interface NoteLine {
+interface NoteLine {
   type: "checkpoint" | "signature";
   note: string;
 }

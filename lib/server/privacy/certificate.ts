@@ -27,7 +27,7 @@ export interface Certificate extends Copies {
   event: { seq: number; leaf_hash: string };
 }
 
-export const countsOf = ({ conversations, traces, actions, mentions, removed }: ErasureRecord): ErasureCounts => ({
+const countsOf = ({ conversations, traces, actions, mentions, removed }: ErasureRecord): ErasureCounts => ({
   conversations: conversations.length,
   traces: traces.length,
   actions: actions.length,

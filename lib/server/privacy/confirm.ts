@@ -4,11 +4,12 @@ import type { Retention } from "@/lib/domain/retention";
 import type { Caller, PersonCaller } from "../access/caller";
 import { staffNames } from "../access/roster";
 import { applySelfGrant } from "../access/self-grant";
-import { Refusal } from "../errors";
+import { invalid, Refusal } from "../errors";
+import { keysOf } from "../keys";
 import { originalsOf } from "../log/evidence";
 import { detailsOf } from "../proof/staff-events";
 import { type Book, change, staffEvent } from "../write/change";
-import { type ChangeKind, type PendingChange, pendingChanges } from "./duties";
+import { type ChangeKind, type PendingChange, pendingChanges, staleRequest } from "./duties";
 import { prepareErasure } from "./erase";
 import { applyRelease } from "./holds";
 import { customerIds, type Reach } from "./plan";
@@ -61,9 +62,6 @@ export async function changesAwaiting(caller: Caller): Promise<ChangeView[]> {
   return Promise.all(views);
 }
 
-const stale = (message: string): Refusal =>
-  new Refusal(409, "request_stale", `${message} Decline it, and ask again if need be.`);
-
 async function pendingOne(caller: Caller, id: string, db?: Sql): Promise<PendingChange> {
   const request = (await pendingChanges(caller, db)).find((one) => one.id === id);
   if (!request) throw new Refusal(404, "not_found", "This request is not waiting: it was decided, or it expired.");
@@ -74,7 +72,7 @@ async function pendingOne(caller: Caller, id: string, db?: Sql): Promise<Pending
 async function wordsOf({ workspace }: Caller, { envelope }: PendingChange): Promise<{ reason: string; who?: string }> {
   const detail = (await detailsOf(workspace, [envelope])).get(envelope.seq) ?? null;
   const originals = (await originalsOf(workspace, [{ envelope, detail }])).get(envelope.seq);
-  if (!detail || originals?.gone) throw stale("What this request named has been erased or has expired.");
+  if (!detail || originals?.gone) throw staleRequest("What this request named has been erased or has expired.");
   const data = (originals?.fields.data ?? detail.data) as { who?: string } | undefined;
   return { reason: (originals?.fields.reason as string | undefined) ?? detail.reason ?? "", who: data?.who };
 }
@@ -88,13 +86,17 @@ const PREPARE: Record<
   (caller: PersonCaller, request: PendingChange, words: Words) => Apply | Promise<Apply>
 > = {
   erasure: (caller, { params, requestedBy }, { who = "", reason }) =>
-    prepareErasure(caller, { who, reach: (params.reach as Reach | null) ?? undefined, reason, requestedBy }),
+    prepareErasure(
+      caller,
+      { who, reach: (params.reach as Reach | null) ?? undefined, reason },
+      { by: requestedBy, customerKeys: params.customers as Key[] },
+    ),
   retention:
     (caller, { params }, { reason }) =>
     async (book) => {
       const [from, now] = [params.from as Retention, await retentionOf(caller, book.tx)];
       if (from.evidence_days !== now.evidence_days || from.detail_days !== now.detail_days)
-        throw stale("The periods have changed since this was asked.");
+        throw staleRequest("The periods have changed since this was asked.");
       await applyPeriods(book, caller, params.to as Retention, reason);
     },
   hold_release:
@@ -118,13 +120,21 @@ function appendDecision(
   book.append(staffEvent(caller, "change.decided", { facts: { data }, detail: { reason } }));
 }
 
-/** The second person's yes. The decision and the change commit together. */
-export async function confirmChange(caller: PersonCaller, id: string): Promise<{ erasure_id?: string }> {
+/** The second person's yes. The decision and the change commit together. A masked subject is checked by typing it. */
+export async function confirmChange(
+  caller: PersonCaller,
+  id: string,
+  typed?: string,
+): Promise<{ erasure_id?: string }> {
   const request = await pendingOne(caller, id);
   if (request.requestedBy === caller.id) {
     throw new Refusal(403, "second_person_needed", "You asked for this, so another admin must confirm it.");
   }
-  const apply = await PREPARE[request.kind](caller, request, await wordsOf(caller, request));
+  const words = await wordsOf(caller, request);
+  const { search } = keysOf(caller.workspace);
+  if (typed && search(typed) !== search(words.who ?? ""))
+    throw invalid("That is not whom this request names. Nothing was erased.");
+  const apply = await PREPARE[request.kind](caller, request, words);
   return change(caller, async (book) => {
     appendDecision(book, caller, await pendingOne(caller, id, book.tx), "confirmed");
     const done = await apply(book);

@@ -97,3 +97,6 @@ export function refuseUnlessOperator(caller: Caller): void {
     "Another admin must confirm this. Ask for it under Settings, Privacy.",
   );
 }
+
+export const staleRequest = (why: string): Refusal =>
+  new Refusal(409, "request_stale", `${why} Decline it, and ask again if need be.`);

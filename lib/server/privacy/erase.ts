@@ -1,5 +1,5 @@
 import { type Sql, sql } from "@/db/client";
-import { aliasOf, type Envelope } from "@/lib/domain/envelope";
+import { aliasOf, type Envelope, type Key } from "@/lib/domain/envelope";
 import { erasureInWords } from "@/lib/domain/erasure";
 import { rangesOf, seqsOf } from "@/lib/log/ranges";
 import { redactText } from "@/sdk/src/redact/index";
@@ -10,7 +10,7 @@ import { staffEnvelopes } from "../proof/staff-events";
 import { type Book, change, staffEvent } from "../write/change";
 import { type Certificate, certificateOf } from "./certificate";
 import { copiesOf } from "./copies";
-import { refuseUnlessOperator, requestChange } from "./duties";
+import { refuseUnlessOperator, requestChange, staleRequest } from "./duties";
 import { extentOf, holdsOn } from "./extent";
 import { forget } from "./forget";
 import { journaledIds, openJournal, readJournal, writeJournal } from "./journal";
@@ -51,11 +51,16 @@ async function carryOut(
 /** Does the slow search now, and returns the part that belongs under the workspace's lock. */
 export async function prepareErasure(
   caller: Caller,
-  input: ErasureInput & { reason: string; requestedBy?: string },
+  input: ErasureInput & { reason: string },
+  /** The request that the caller is confirming, and the customers whom its card showed. */
+  request?: { by: string; customerKeys: readonly Key[] },
 ): Promise<(book: Book) => Promise<Envelope>> {
   const who = checkedWho(input.who);
   const given = checkedReason(input.reason);
   const plan = await planErasure(caller.workspace, who, input.reach, input.onProgress);
+  if (request && plan.customerKeys.some((key) => !request.customerKeys.includes(key))) {
+    throw staleRequest("It would now erase a customer whom the request did not show.");
+  }
   // The reason outlives the erasure, so it keeps neither their id nor, as evidence, anything that is masked.
   const nameless = plan.names.reduce((text, name) => text.replace(wordPattern(name), aliasOf(plan.subjectKey)), given);
   const reason = redactText(nameless).shown;
@@ -65,8 +70,8 @@ export async function prepareErasure(
     subject_key: plan.subjectKey,
     ...plan.scope,
     mentions: rangesOf(plan.mentions),
-    requested_by: input.requestedBy ?? caller.id,
-    confirmed_by: input.requestedBy ? caller.id : null,
+    requested_by: request?.by ?? caller.id,
+    confirmed_by: request ? caller.id : null,
   };
   return async (book) => {
     const held = await holdsOn(

@@ -61,7 +61,9 @@ function runsOf(candidates: readonly Candidate[], goes: (candidate: Candidate) =
 async function expireStep(book: Book, caller: Caller, layer: Layer, after: number, inUse: Set<Key>) {
   const days = (await retentionOf(caller, book.tx))[`${layer}_days`];
   if (days === null) return { removed: 0, held: 0 };
-  const before = addMs(book.now, -days * DAY_MS);
+  // The job goes by whole UTC days, so that it adds a few events to the log each day, and not some with every run.
+  const now = caller.id === "system" ? `${book.now.slice(0, 10)}T00:00:00.000Z` : book.now;
+  const before = addMs(now, -days * DAY_MS);
   const [candidates, holds] = await Promise.all([
     nextCandidates(book, layer, after),
     heldTraces(book.workspace, book.tx),

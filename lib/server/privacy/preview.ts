@@ -3,6 +3,7 @@ import { aliasOf, type Key, type Time } from "@/lib/domain/envelope";
 import type { ErasureCounts } from "@/lib/domain/erasure";
 import { plural } from "@/lib/domain/words";
 import { authorize, type Caller, type Workspace } from "../access/caller";
+import { staffNames } from "../access/roster";
 import { Refusal } from "../errors";
 import { staffEnvelopes } from "../proof/staff-events";
 import { copiesOf } from "./copies";
@@ -93,6 +94,10 @@ export async function previewErasure(caller: Caller, { who, reach, onProgress }:
     copiesOf(sql(), workspace, facts.details),
   ]);
   const { conversations, traces, actions } = extent.scope;
+  const names = await staffNames(
+    workspace,
+    copies.exports.map(({ by }) => by),
+  );
   const obstacle = obstacleTo(plan, reach, held.length);
   return {
     matched: plan.matched,
@@ -115,6 +120,7 @@ export async function previewErasure(caller: Caller, { who, reach, onProgress }:
       .filter((envelope) => recordOf(envelope).subject_key === plan.subjectKey)
       .map((envelope) => ({ erasure_id: recordOf(envelope).erasure_id, at: envelope.recorded_at })),
     ...copies,
+    exports: copies.exports.map((one) => ({ ...one, by: names.get(one.by) ?? one.by })),
     obstacle: obstacle ? { code: obstacle.code, message: obstacle.message } : null,
   };
 }

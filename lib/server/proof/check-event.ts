@@ -1,4 +1,5 @@
 import type { Envelope } from "@/lib/domain/envelope";
+import { type Layer, type Removal, removalFinder } from "@/lib/log/removals";
 import { fail } from "@/lib/log/verdict";
 import type { Workspace } from "../access/caller";
 import { openEvidence } from "../log/evidence";
@@ -60,4 +61,11 @@ export function checkEvent(workspace: Workspace, row: StoredEvent, leaf: Buffer)
   }
   if (sealed !== null) checkEvidence(workspace, envelope, sealed);
   return envelope;
+}
+
+export function accountFor(missing: readonly { layer: Layer; seq: number }[], removals: readonly Removal[]): void {
+  for (const { layer, seq } of missing) {
+    if (removalFinder(removals, layer, seq, seq)(seq)) continue;
+    fail(`${layer}_missing`, seq, `The ${layer} of event ${seq} is missing, and no erasure or retention covers it.`);
+  }
 }

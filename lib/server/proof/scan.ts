@@ -5,7 +5,7 @@ import type { Subtree, TreeHead } from "@/lib/log/proofs";
 import { LAYERS, type Layer, type Removal, removalFinder } from "@/lib/log/removals";
 import { fail } from "@/lib/log/verdict";
 import type { Workspace } from "../access/caller";
-import { checkEvent, type StoredEvent } from "./check-event";
+import { accountFor, checkEvent, type StoredEvent } from "./check-event";
 import { checkpointInDatabase, failCut, keptCheckpoints } from "./checkpoints";
 import { firstReplaced } from "./prefixes";
 import { removalsIn } from "./staff-events";
@@ -68,7 +68,7 @@ export class Scan {
     this.anchors = anchors.filter(({ size }) => size >= tree.size).sort((a, b) => b.size - a.size);
     const unmet = this.meetAnchors();
     if (unmet) await this.failAnchor(unmet);
-    if (tree.size < head.size) this.removals = await removalsIn(workspace);
+    if (tree.size < head.size) this.removals = await removalsIn(workspace, tree.size);
 
     const end = Math.min(head.size, tree.size + limit);
     while (tree.size < end) {
@@ -107,7 +107,9 @@ export class Scan {
     });
 
     if (page.unmet) await this.failAnchor(page.unmet);
-    await this.accountFor(page.missing);
+    // An erasure may have run since the removals were read, so they are read again before anything is called lost.
+    if (page.missing.length > 0) this.removals = await removalsIn(this.workspace, start);
+    accountFor(page.missing, this.removals);
     if (page.error) throw page.error;
     if (this.tree.size < end) this.failMissing();
     const nodes = await storedNodes(this.workspace, page.nodes);
@@ -145,16 +147,6 @@ export class Scan {
     const unmet = here.findLast(({ root }) => !root.equals(tree.root()));
     if (!unmet && here.some((anchor) => "note" in anchor)) this.signed = tree.size;
     return unmet;
-  }
-
-  /** An erasure may have run since the removals were read, so they are read again before anything is called lost. */
-  private async accountFor(missing: { layer: Layer; seq: number }[]): Promise<void> {
-    if (missing.length === 0) return;
-    this.removals = await removalsIn(this.workspace);
-    for (const { layer, seq } of missing) {
-      if (removalFinder(this.removals, layer, seq, seq)(seq)) continue;
-      fail(`${layer}_missing`, seq, `The ${layer} of event ${seq} is missing, and no erasure or retention covers it.`);
-    }
   }
 
   private failMissing(): never {

@@ -8,10 +8,11 @@ export async function staffEnvelopes(
   workspace: Workspace,
   types: readonly StaffEventType[],
   db: Sql = sql(),
+  from = 0,
 ): Promise<Envelope[]> {
   const rows = await db<{ envelope: string }[]>`
     select envelope from events
-    where workspace_id = ${workspace.id} and source = 'person' and event_type = any(${types}::text[])
+    where workspace_id = ${workspace.id} and source = 'person' and event_type = any(${types}::text[]) and seq + 0 >= ${from}
     order by seq + 0`;
   return rows.flatMap(({ envelope }) => {
     try {
@@ -23,8 +24,9 @@ export async function staffEnvelopes(
   });
 }
 
-export async function removalsIn(workspace: Workspace): Promise<Removal[]> {
-  return (await staffEnvelopes(workspace, REMOVAL_TYPES)).flatMap((envelope) => removalOf(envelope) ?? []);
+/** A removal covers only earlier events, so whoever reads from a later one needs none before it. */
+export async function removalsIn(workspace: Workspace, from = 0): Promise<Removal[]> {
+  return (await staffEnvelopes(workspace, REMOVAL_TYPES, sql(), from)).flatMap((envelope) => removalOf(envelope) ?? []);
 }
 
 /** The detail that these events still have, by seq. */

@@ -8,9 +8,10 @@ import { authorize, type Caller, type Workspace } from "../access/caller";
 import { publicKeys } from "../keyring";
 import { heldTraces } from "../privacy/holds";
 import { seqsOfTrace } from "../privacy/scope";
-import { checkEvent, type StoredEvent } from "./check-event";
+import { accountFor, checkEvent, type StoredEvent } from "./check-event";
 import { checkpointNow, keptCheckpoints, signedSoFar } from "./checkpoints";
 import { type Alarm, readState, type SealView, sealOf } from "./seal";
+import { removalsIn } from "./staff-events";
 import { subtreeHashes } from "./tree";
 
 export interface LogStatus extends SealView {
@@ -72,8 +73,11 @@ async function proveEvents(
   const hashes = new Map(spans.map((span, place) => [span.join(), spanHash(subtrees[place] ?? [])]));
   const checked = rows.map((row) => {
     const leaf = leafHash(row.envelope);
-    return { seq: row.seq, type: checkEvent(workspace, row, leaf).event_type, leaf };
+    const { seq, event_type: type, detail_digest } = checkEvent(workspace, row, leaf);
+    return { seq, type, leaf, lacksDetail: detail_digest !== undefined && row.body === null };
   });
+  const missing = checked.flatMap(({ seq, lacksDetail }) => (lacksDetail ? { layer: "detail" as const, seq } : []));
+  if (missing.length > 0) accountFor(missing, await removalsIn(workspace));
   return checked.map(({ seq, type, leaf }, place) => {
     const proof = (paths[place] ?? []).flatMap((span) => hashes.get(span.join()) ?? []);
     if (!provesInclusion(checkpoint, seq, leaf, proof))

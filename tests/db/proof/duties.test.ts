@@ -35,6 +35,7 @@ test("an erasure waits for another admin of this workspace, happens once, and ta
   await expect(confirmChange(first, id)).rejects.toThrow("another admin must confirm");
   await expect(confirmChange(await log.person(["approver", "auditor"]), id)).rejects.toThrow("needs one of");
   await expect(confirmChange((await twoAdmins()).second, id)).rejects.toThrow("not waiting");
+  await expect(confirmChange(second, id, "bo@example.com")).rejects.toThrow("not whom this request names");
   expect(await log.bodies()).toContain("Zebrawood");
 
   const outcomes = await Promise.allSettled([confirmChange(second, id), confirmChange(await log.person("admin"), id)]);
@@ -47,6 +48,14 @@ test("an erasure waits for another admin of this workspace, happens once, and ta
   });
   expect(await log.bodies()).not.toMatch(/Zebrawood|"who"/);
   expect(await changesAwaiting(first)).toEqual([]);
+});
+
+test("a confirmation does not reach a customer whom the request did not show", async () => {
+  const log = await twoAdmins();
+  await log.record(message("conv_b", "I am bo@example.com"));
+  const { id } = await requestErasure(log.first, { who: "bo@example.com", reason });
+  await log.record(message("conv_b", "Signed in", { customer_id: "cus_2" }));
+  await expect(confirmChange(log.second, id, "Bo@example.com")).rejects.toThrow("did not show");
 });
 
 test("a lone admin is sent to the command, which is logged as the operator's", async () => {

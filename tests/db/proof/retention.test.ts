@@ -33,10 +33,10 @@ const having = async ({ id }, table) =>
 
 test("by default the job deletes evidence after 60 days from its recording, and keeps detail", async () => {
   const log = await newLog();
-  await daysAgo(61, () => log.record(withEvidence("old")));
+  await daysAgo(61.1, () => log.record(withEvidence("old")));
   await daysAgo(59, () => log.record(withEvidence("young")));
   await log.record({ ...withEvidence("imported"), occurred_at: "2020-01-01T00:00:00Z" });
-  await job.run(log.operator, new AbortController().signal);
+  await job.run({ ...log.operator, id: "system" }, new AbortController().signal);
   expect([await having(log, "evidence"), await having(log, "details")]).toEqual([2, 3]);
   const size = await log.size();
   expect([await applyRetention(log.operator), await log.size()]).toEqual([{ evidence: 0, detail: 0, held: 0 }, size]);

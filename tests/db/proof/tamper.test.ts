@@ -273,4 +273,6 @@ test("the seal follows the log, finds a change to an old event unasked, and reme
   expect(await aMinuteLater()).toBeUndefined();
   expect((await logStatus(log.operator)).pastFailure).toMatchObject({ seq: SEQ });
   vi.useRealTimers();
+  await tamper((owner) => owner`delete from details where workspace_id = ${log.id} and seq = ${SEQ}`);
+  expect((await proveTrace(log.operator, trace_key)).failure).toMatchObject({ code: "detail_missing", seq: SEQ });
 });

@@ -20,9 +20,9 @@ function Verdict({ failure, verified, size }: LogStatus): ReactNode {
   if (failure) {
     return (
       <Notice tone="danger" title={failure.message}>
-        First seen <Time at={failure.since} format="full" />. Something other than Deedbook has written to the database.
-        Keep a copy of it and of the checkpoints folder, and find out who had access. The alarm ends when the rows are
-        put back, or when a backup is restored with <code className="font-mono">deedbook restore</code>.
+        First seen <Time at={failure.since} />. Something other than Deedbook has written to the database. Keep a copy
+        of it and of the checkpoints folder, and find out who had access. The alarm ends when the rows are put back, or
+        when a backup is restored with <code className="font-mono">deedbook restore</code>.
       </Notice>
     );
   }
@@ -51,7 +51,7 @@ export default async function ProofPage(): Promise<ReactNode> {
             <Verdict {...status} />
             {pastFailure && !status.failure && (
               <Notice tone="waiting" title="It failed verification before">
-                From <Time at={pastFailure.since} format="full" />: {pastFailure.message}
+                From <Time at={pastFailure.since} format="dayAndZone" />: {pastFailure.message}
               </Notice>
             )}
             <Facts>

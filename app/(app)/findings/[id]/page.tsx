@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { orNotFound } from "@/app/(app)/finance/or-not-found";
+import { orNotFound } from "@/app/or-not-found";
 import { currentCaller } from "@/app/session";
 import { ResolveForm } from "@/components/approvals/resolve-form";
 import { financeLinks } from "@/components/finance/links";

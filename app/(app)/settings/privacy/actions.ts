@@ -41,10 +41,14 @@ export const askToRelease = action("privacy:manage", OnTrace, (caller, { trace, 
   requestRelease(caller, trace, reason),
 );
 
-export const confirmRequest = action("changes:confirm", z.object({ id: z.string() }), async (caller, { id }) => {
-  const { erasure_id } = await confirmChange(caller, id);
-  if (erasure_id) redirect(certificateLink(erasure_id));
-});
+export const confirmRequest = action(
+  "changes:confirm",
+  z.object({ id: z.string(), who: z.string().optional() }),
+  async (caller, { id, who }) => {
+    const { erasure_id } = await confirmChange(caller, id, who);
+    if (erasure_id) redirect(certificateLink(erasure_id));
+  },
+);
 
 export const declineRequest = action(
   "changes:confirm",

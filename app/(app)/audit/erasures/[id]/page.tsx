@@ -1,6 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { orNotFound } from "@/app/(app)/finance/or-not-found";
+import { orNotFound } from "@/app/or-not-found";
 import { currentCaller } from "@/app/session";
 import { ErasureFacts } from "@/components/privacy/erasure-facts";
 import { PrintButton } from "@/components/trace/print";
@@ -43,11 +43,13 @@ export default async function CertificatePage({ params }: { params: Promise<{ id
       </PageHeader>
       <article className="card divide-y *:px-4 *:py-4 sm:*:px-6">
         <p className="text-lg">
-          All that was readable of {erasureInWords(counts)} was erased from the workspace {workspace} on{" "}
-          <Time at={erased_at} format="full" />
+          All that was readable of {erasureInWords(counts)} was erased from the workspace {workspace}
           {replayed && ", for the second time, after a backup was restored"}.
         </p>
         <Facts>
+          <Fact label="When">
+            <Time at={erased_at} format="full" />
+          </Fact>
           <Fact label="Named by">
             {NAMED_BY[matched]}, now known only as <span className="font-mono text-xs">{subject}</span>
           </Fact>

@@ -1,5 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { orNotFound } from "@/app/or-not-found";
 import { currentCaller } from "@/app/session";
 import { CaseAttempts, CaseCorrections, CaseRefunds } from "@/components/finance/case-facts";
 import { CorrectionDialog, OutcomeForm } from "@/components/finance/case-forms";
@@ -12,7 +13,6 @@ import { formatMoney } from "@/lib/domain/money";
 import { links } from "@/lib/links";
 import { can } from "@/lib/server/access/caller";
 import { getCase } from "@/lib/server/finance/cases";
-import { orNotFound } from "../../or-not-found";
 
 export const metadata: Metadata = { title: "Case" };
 

@@ -1,5 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { orNotFound } from "@/app/or-not-found";
 import { currentCaller } from "@/app/session";
 import { ExportLink } from "@/components/finance/export-link";
 import { financeLinks } from "@/components/finance/links";
@@ -18,7 +19,6 @@ import { listLines } from "@/lib/server/finance/lines";
 import { getRun, type Run } from "@/lib/server/finance/runs";
 import { periodOf } from "@/lib/server/finance/statement-file";
 import { apply, discard } from "../../actions";
-import { orNotFound } from "../../or-not-found";
 
 export const metadata: Metadata = { title: "Statement" };
 
