@@ -118,7 +118,7 @@ export function EntryFields({ draft, isNew, edit }: EntryFieldsProps): ReactNode
           })}
           {field("group", "Approver group", undefined, { placeholder: "Any approver" })}
           {seconds("expires_in_s", "Expires after", "a day")}
-          {seconds("escalate_after_s", "Escalates after", "never")}
+          {seconds("escalate_after_s", "Escalates after", "halfway to its deadline")}
         </div>
       </Section>
       <Section

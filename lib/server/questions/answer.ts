@@ -12,7 +12,7 @@ import { dailySums, type QuestionFilter, sourceOf } from "./source";
 const RANKED = 10;
 
 /** How one agent version did: `count` out of `of` actions, or attempts for unknown results. */
-export interface ReleaseShare {
+interface ReleaseShare {
   release: string;
   count: number;
   of: number;

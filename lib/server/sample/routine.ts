@@ -52,7 +52,7 @@ export async function confirmRefund(visit: Visit, action: Gated): Promise<void> 
   thank(visit);
 }
 
-export const refundFaulty: Story = async (visit) => {
+const refundFaulty: Story = async (visit) => {
   complain(visit);
   if (visit.agent === BAD_RELEASE) {
     const action = new Reported(visit, refund(visit)).approve().attempt(succeeded(refundId(visit)));
