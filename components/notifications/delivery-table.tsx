@@ -39,8 +39,8 @@ export function DeliveryTable({ deliveries }: { deliveries: DeliveryView[] }): R
             <td className="max-sm:hidden">
               <Time at={createdAt} />
             </td>
-            <td>{NOTICE_NAMES[type]}</td>
-            <td className="wrap-anywhere">{recipient ?? destination}</td>
+            <td className="sm:whitespace-nowrap">{NOTICE_NAMES[type]}</td>
+            <td className="min-w-24 wrap-anywhere sm:min-w-44">{recipient ?? destination}</td>
             <td>
               {STATUS[status]}{" "}
               <span className="text-muted">

@@ -39,6 +39,8 @@ export const test = base.extend({
 });
 
 export async function expectAccessible(page) {
+  // Next streams the title, so it may come after the page.
+  await expect(page).toHaveTitle(/./);
   const { violations } = await new AxeBuilder({ page }).analyze();
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.target).join(", ")}`)).toEqual([]);
 }

@@ -7,7 +7,7 @@ const TABS: { href: string; label: string; needs: Permission }[] = [
   { href: "/settings/notifications", label: "Notifications", needs: "workspace:manage" },
   { href: "/settings/privacy", label: "Privacy", needs: "privacy:manage" },
   { href: "/settings/gate", label: "Gate", needs: "workspace:manage" },
-  { href: "/settings/account", label: "Your account", needs: "log:read" },
+  { href: "/settings/account", label: "Account", needs: "log:read" },
 ];
 
 export const tabsFor = (caller: Caller): { href: string; label: string }[] =>

@@ -7,9 +7,9 @@ const LONGEST_HEEDED_S = 86_400;
  * gap in it would go unseen. `jitter` is from 0 to 1.
  */
 export function retryDelay(tries: number, { stream = false, retryAfterS = 0, jitter = 0 }): number | undefined {
-  const planned = DELAYS_S[tries - 1];
-  const delay = stream ? Math.min(planned ?? Infinity, LONGEST_STREAM_DELAY_S) : planned;
-  if (delay === undefined) return undefined;
+  const longest = stream ? LONGEST_STREAM_DELAY_S : Infinity;
+  const delay = Math.min(DELAYS_S[tries - 1] ?? Infinity, longest);
+  if (delay === Infinity) return undefined;
   return Math.max(delay * (1 + jitter / 5), Math.min(retryAfterS, LONGEST_HEEDED_S));
 }
 

@@ -174,7 +174,7 @@ describe("when sending fails", () => {
   test("a receiver that hangs holds up no other", async () => {
     const team = await shop();
     const [slow, quick] = [await team.receiver(), await team.receiver()];
-    let release;
+    let release = () => {};
     slow.answers.push(new Promise((resolve) => (release = resolve)));
     await team.ask();
     const { sent } = await team.start();

@@ -14,7 +14,7 @@ import { Section } from "@/components/ui/section";
 import { listCredentials } from "@/lib/server/access/credentials";
 import { makeToken, revokeToken, setPassword } from "./actions";
 
-export const metadata: Metadata = { title: "Your account" };
+export const metadata: Metadata = { title: "Account" };
 
 const newToken = (
   <SecretDialog

@@ -72,10 +72,7 @@ export default async function KeysPage(): Promise<ReactNode> {
         )}
       </Section>
       {tokens.length > 0 && (
-        <Section
-          title="Members' tokens"
-          description="Each acts as its member. People make their own, under Your account."
-        >
+        <Section title="Members' tokens" description="Each acts as its member. People make their own, under Account.">
           <CredentialTable kind="token" credentials={tokens} revoke={revokeToken} />
         </Section>
       )}

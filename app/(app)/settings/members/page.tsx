@@ -57,7 +57,7 @@ export default async function MembersPage(): Promise<ReactNode> {
         <thead>
           <tr>
             <th>Person</th>
-            <th>Access</th>
+            <th className="max-sm:hidden">Access</th>
             <th className="max-sm:hidden">Approver groups</th>
             <th>
               <span className="sr-only">Manage</span>
@@ -74,8 +74,11 @@ export default async function MembersPage(): Promise<ReactNode> {
                   {STATUS[member.status]}
                 </span>
                 {member.name && <span className="text-xs text-muted">{member.email}</span>}
+                <div className="mt-1 sm:hidden">
+                  <AccessOf member={member} />
+                </div>
               </th>
-              <td>
+              <td className="max-sm:hidden">
                 <AccessOf member={member} />
               </td>
               <td className="max-sm:hidden">{member.groups.join(", ")}</td>

@@ -64,7 +64,10 @@ export default async function WelcomePage({ params }: { params: Promise<{ link: 
             <NewPassword name="password" label="Password" />
           </>
         ) : (
-          <Field label="Password">
+          <Field
+            label="Password"
+            hint="If you do not know it, ask the operator of this install for a link that resets it."
+          >
             <Input name="password" type="password" autoComplete="current-password" required />
           </Field>
         )}
