@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { HoldWorkspace } from "@/components/access/hold-workspace";
 import { Seal } from "@/components/proof/seal";
 import { AccountMenu } from "@/components/shell/account-menu";
+import { LoadingBar } from "@/components/shell/loading-bar";
 import { Nav, PhoneNav } from "@/components/shell/nav";
 import { SearchBox } from "@/components/shell/search-box";
 import { Logo } from "@/components/ui/logo";
@@ -42,6 +43,7 @@ export default async function AppLayout({ children }: { children: ReactNode }): 
             <Seal caller={caller} />
             <AccountMenu email={email} holds={holds} current={workspace.name} workspaces={workspaces} />
           </div>
+          <LoadingBar />
         </header>
         <main id="main" className="max-w-400 px-4 pt-6 pb-16 lg:px-8 print:p-0">
           {settings.values.gate_closed === true && (

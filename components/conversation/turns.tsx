@@ -15,7 +15,7 @@ const MOST_ACTIONS = 30;
 
 function MessageView({ message: { role, text, at } }: { message: Message }): ReactNode {
   return (
-    <div className="grid gap-x-4 sm:grid-cols-[4.5rem_minmax(0,1fr)]">
+    <div className="grid items-start gap-x-4 sm:grid-cols-[4.5rem_minmax(0,1fr)]">
       <div className="flex gap-x-2 pt-[3px] text-xs text-muted sm:flex-col">
         <span className={cx("font-semibold", role === "customer" && "text-ink")}>{SPEAKERS[role]}</span>
         {at && <Time at={at} format="clock" />}

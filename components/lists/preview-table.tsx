@@ -46,6 +46,9 @@ interface PreviewTableProps<Row extends object> {
   ) => { title: string; link: { href: string; label: string }; body: ReactNode };
 }
 
+/** So that Enter opens the row that the arrows have reached. */
+const takeFocus = (link: HTMLElement | null): void => link?.focus();
+
 const buttonOf = (id: string): HTMLElement | null => document.querySelector(`[data-preview="${CSS.escape(id)}"]`);
 
 /** A table whose rows open in a side sheet, named by `?open=`. The arrow keys step through them. */
@@ -87,7 +90,7 @@ export function PreviewTable<Row extends object>({ sheet, ...table }: PreviewTab
         {shown && (
           <>
             <div className="mb-5 flex gap-2">
-              <ButtonLink href={shown.link.href} prefetch={false} variant="primary" className="mr-auto">
+              <ButtonLink ref={takeFocus} href={shown.link.href} prefetch={false} variant="primary" className="mr-auto">
                 {shown.link.label}
               </ButtonLink>
               <Button aria-label="Previous row" title="Previous row (↑)" onClick={() => step(-1)}>

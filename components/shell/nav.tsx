@@ -7,7 +7,6 @@ import {
   Hand,
   House,
   List,
-  LoaderCircle,
   type LucideIcon,
   Menu,
   MessagesSquare,
@@ -17,7 +16,7 @@ import {
   ShieldCheck,
   Wrench,
 } from "lucide-react";
-import Link, { useLinkStatus } from "next/link";
+import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
@@ -61,12 +60,6 @@ interface NavProps {
   waiting: number;
 }
 
-function PlaceIcon({ icon }: { icon: LucideIcon }): ReactNode {
-  const { pending } = useLinkStatus();
-  const Icon = pending ? LoaderCircle : icon;
-  return <Icon aria-hidden strokeWidth={1.75} className={`size-4 ${pending ? "motion-safe:animate-spin" : ""}`} />;
-}
-
 function WaitingCount({ initially }: { initially: number }): ReactNode {
   const waiting = useLive().waiting ?? initially;
   if (waiting === 0) return null;
@@ -86,7 +79,7 @@ export function Nav({ holds, waiting, onNavigate }: NavProps & { onNavigate?: ()
         <ul key={name} aria-label={name} className="flex flex-col gap-px">
           {places
             .filter(({ needs }) => !needs || allows(holds, needs))
-            .map(({ href, label, icon, also }) => (
+            .map(({ href, label, icon: Icon, also }) => (
               <li key={href}>
                 <Link
                   href={href}
@@ -95,7 +88,7 @@ export function Nav({ holds, waiting, onNavigate }: NavProps & { onNavigate?: ()
                   aria-current={section === href || section === also ? "page" : undefined}
                   className="flex h-10 items-center gap-2.5 rounded-md px-2.5 text-muted hover:text-ink aria-[current]:bg-sunken aria-[current]:font-semibold aria-[current]:text-ink lg:h-8 lg:text-sm"
                 >
-                  <PlaceIcon icon={icon} />
+                  <Icon aria-hidden strokeWidth={1.75} className="size-4" />
                   {label}
                   {href === "/approvals" && <WaitingCount initially={waiting} />}
                 </Link>

@@ -45,7 +45,7 @@ export function LiveRefresh({ initially = true, everyMs = 500 }: LiveRefreshProp
   const unseen = on || size === undefined ? 0 : size - (shownSize ?? size);
   return (
     <div className="flex h-8 items-center gap-3 print:hidden">
-      <span aria-live="polite">
+      <span aria-live="polite" className="empty:absolute">
         {lost && (
           <Badge tone="waiting" icon={WifiOff}>
             Connection lost. Retrying…

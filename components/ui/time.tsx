@@ -51,7 +51,7 @@ export function Time({ at, format = "short" }: { at?: string | Date | null; form
   return (
     <span className="inline-flex flex-wrap items-center gap-x-1.5">
       {time}
-      {zone !== "UTC" && <span className="text-muted">{formatTime(date, "short", "UTC")}</span>}
+      {zone !== "UTC" && <span className="text-muted">({formatTime(date, "short", "UTC")})</span>}
       <CopyButton text={iso} label="Copy the time" />
     </span>
   );

@@ -64,11 +64,16 @@ export function replyFor(deed: Deed, dossier: Dossier): Reply {
     references.length > 0
       ? ` The ${references.length > 1 ? "references are" : "reference is"} ${listed(references)}.`
       : "";
-  if (standing.length > 1 || flagsOn(dossier, deed).some(({ kind }) => kind === "duplicate_effect")) {
-    return {
-      text: `Your ${thing} went through ${standing.length > 1 ? times(standing.length) : "more than once"} by mistake.${reference}`,
-      caution: "Do not promise what becomes of the extra one: that is decided on its finding.",
-    };
+  const duplicate = flagsOn(dossier, deed).find(({ kind }) => kind === "duplicate_effect");
+  if (standing.length > 1 || duplicate) {
+    const often = `Your ${thing} went through ${standing.length > 1 ? times(standing.length) : "more than once"}`;
+    // Whoever resolved the finding may have found that it was meant.
+    return duplicate?.status === "resolved"
+      ? { text: `${often}.${reference}`, caution: "Its finding says what was decided about the extra one." }
+      : {
+          text: `${often} by mistake.${reference}`,
+          caution: "Do not promise what becomes of the extra one: that is decided on its finding.",
+        };
   }
   return REPLIES[action.state](thing, reference);
 }
