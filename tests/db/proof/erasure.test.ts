@@ -72,6 +72,12 @@ test("a customer's words and ids go, their states, amounts and findings stay, an
     message("conv_double-refund", "A late word"),
     refund("late", { trace_id: "tr_double-refund", result: "rejected" }),
   );
+  await log.record({
+    event_type: "status.checked",
+    action_id: "late",
+    status: "not_found",
+    reason: "Another late word",
+  });
   await expectSameAfterRebuild(log);
   expect(await facts()).toEqual(before);
   expect(`${await log.bodies()} ${JSON.stringify(await readTables(log))}`).not.toMatch(

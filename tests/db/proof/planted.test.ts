@@ -6,9 +6,10 @@ import { job as search } from "@/lib/server/jobs/search";
 import { openEvidence } from "@/lib/server/log/evidence";
 import { logger } from "@/lib/server/logger";
 import { erase } from "@/lib/server/privacy/erase";
+import { listActivity } from "@/lib/server/proof/activity";
 import { verifyLog } from "@/lib/server/proof/verify";
 import { rebuild } from "@/lib/server/rebuild";
-import { openTestInstall } from "../../support/install";
+import { asOwner, openTestInstall } from "../../support/install";
 import { startApi } from "../../support/server";
 import { CONTACT, CUSTOMER, NAME, SECRETS, waysIn } from "./planting";
 import { exportLines, message, newLog, postgresTool } from "./support";
@@ -22,14 +23,24 @@ const printed = [];
 logger.level = "debug";
 vi.spyOn(process.stderr, "write").mockImplementation((text) => printed.push(String(text)) > 0);
 
-/** A full dump with its byte columns decoded, the server's log, every file in its home, and an export. */
+/** A full dump with its byte columns decoded, the planner's samples, the server's log and files, and an export. */
 async function readable() {
   await search.run(log.operator, new AbortController().signal);
   const dump = await postgresTool("pg_dump");
   const bytes = [...dump.matchAll(/\\\\x([0-9a-f]+)/g)].map(([, hex]) => Buffer.from(hex, "hex").toString());
+  const statistics = await asOwner((owner) =>
+    owner`select s::text from pg_stats s where schemaname = 'public'`.values(),
+  );
   const files = readdirSync(home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const contents = files.map(({ parentPath, name }) => `${name} ${readFileSync(join(parentPath, name), "utf8")}`);
-  return [...dump.split("\n"), ...bytes, ...printed, ...contents, ...(await exportLines(log.operator))];
+  return [
+    ...dump.split("\n"),
+    ...bytes,
+    ...statistics.flat(),
+    ...printed,
+    ...contents,
+    ...(await exportLines(log.operator)),
+  ];
 }
 
 const decrypted = async () =>
@@ -55,6 +66,7 @@ async function expectNothingLeft() {
 test("before erasure, secrets are nowhere, and contact details only in encrypted evidence", async () => {
   await log.record(message("conv_other", "Someone else", { customer_id: "cus_other" }));
   for (const send of [...Object.values(machines), people]) await send();
+  await asOwner((owner) => owner`analyze`);
   logger.error({ err: new Error(`Could not reach ${CONTACT.email} with ${SECRETS.key}`) }, "a failure");
   expect(printed.join()).toContain("Could not reach");
 
@@ -64,6 +76,14 @@ test("before erasure, secrets are nowhere, and contact details only in encrypted
   expect(leaks(printed, [NAME, CUSTOMER])).toEqual([]);
   for (const value of contact) expect(leaks(evidence, [value])).not.toEqual([]);
   for (const value of [NAME, CUSTOMER]) expect(leaks(plain, [value])).not.toEqual([]);
+});
+
+test("auditors can read what people did, with their reasons masked", async () => {
+  const { items } = await listActivity(log.operator);
+  expect(items.map(({ what }) => what)).toEqual(
+    expect.arrayContaining(["Unmasked contact details", "Closed a finding as recovered"]),
+  );
+  expect(leaks([JSON.stringify(items)], [...secrets, ...contact, "undefined"])).toEqual([]);
 });
 
 test("after erasure nothing is left", async () => {
