@@ -58,7 +58,7 @@ const COLUMNS: Column<Row>[] = [
         prefetch={false}
         className="group flex w-fit max-w-full items-baseline gap-3"
       >
-        <span className="max-w-36 shrink-0 truncate font-mono text-xs text-muted not-only:max-sm:hidden group-hover:underline only:max-w-full">
+        <span className="max-w-36 min-w-25 shrink-0 truncate font-mono text-xs text-muted not-only:max-sm:hidden group-hover:underline only:max-w-full">
           {original.conversation_id}
         </span>
         {original.opening && <span className="truncate group-hover:underline">{original.opening}</span>}

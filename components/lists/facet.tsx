@@ -40,7 +40,9 @@ export function Facet({ name, options, chosen, partial, onToggle }: FacetProps):
             onChange={() => onToggle(value)}
             className="mt-0.75 size-3.5 shrink-0"
           />
-          <span className="min-w-0 line-clamp-2 flex-1 wrap-anywhere">{filterValue(name, value)}</span>
+          <span title={filterValue(name, value)} className="min-w-0 flex-1 overflow-hidden text-ellipsis">
+            {filterValue(name, value)}
+          </span>
           <span className="text-xs/5 text-muted">
             {formatCount(count)}
             {partial && "+"}

@@ -27,7 +27,7 @@ export interface Turn {
 }
 
 /** What the agent said of an action, next to what is confirmed. */
-export interface Comparison extends ActionLine {
+interface Comparison extends ActionLine {
   /** The receipt, or else the agent's next message. Null if there is neither, or once erased. */
   said: string | null;
   verdict: string;

@@ -21,7 +21,7 @@ export const quoted = (text: string, length = 280): string =>
   )}”`;
 
 /** Ends a sentence, unless a quotation has already ended it. */
-export const sentence = (text: string): string => (/[.!?…]”?$/.test(text) ? text : `${text}.`);
+const sentence = (text: string): string => (/[.!?…]”?$/.test(text) ? text : `${text}.`);
 
 /** `lead`, and then the words after a colon if there are any. */
 export const saying = (lead: string, words: string | undefined, length?: number): string =>

@@ -13,7 +13,7 @@ import { type FindingView, listFindings } from "../findings/list";
 import { type ActionRow, type LoadedAction, loadActions, toLoggedEvent } from "../log/read";
 
 /** A page holds at most this many actions, and as many messages. */
-export const MOST_ENTRIES = 5000;
+const MOST_ENTRIES = 5000;
 
 export interface Loaded {
   dossier: Dossier;
