@@ -16,5 +16,5 @@ export function retryDelay(tries: number, { stream = false, retryAfterS = 0, jit
 /** A `Retry-After` header in seconds, whether it gives a number or a date. */
 export function retryAfterSeconds(header: string | undefined, now: number): number {
   const seconds = /^\d+$/.test(header ?? "") ? Number(header) : (Date.parse(header ?? "") - now) / 1000;
-  return seconds > 0 ? seconds : 0;
+  return Number.isNaN(seconds) ? 0 : Math.max(seconds, 0);
 }

@@ -19,7 +19,7 @@ export const RevealRequest = z.object(
 );
 
 /** One event's unmasked fields, such as `input` and `output`, beside what tells which event it is. */
-export type Payload = JsonObject & { seq: number; event_type: string; occurred_at: Time };
+type Payload = JsonObject & { seq: number; event_type: string; occurred_at: Time };
 
 export interface Revealed {
   action_id: string;

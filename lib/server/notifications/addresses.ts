@@ -39,10 +39,9 @@ const isSpecial = rangesOf([
 /** All else in IPv6 is local, or a way to write an IPv4 address. */
 const isGlobalUnicast = rangesOf(["2000::/3"]);
 
-export const isPublic = (address: string): boolean =>
-  !isSpecial(address) && (isIP(address) === 4 || isGlobalUnicast(address));
+const isPublic = (address: string): boolean => !isSpecial(address) && (isIP(address) === 4 || isGlobalUnicast(address));
 
-export type Resolver = (hostname: string) => Promise<LookupAddress[]>;
+type Resolver = (hostname: string) => Promise<LookupAddress[]>;
 
 const askDns: Resolver = (hostname) => lookup(hostname, { all: true });
 

@@ -21,7 +21,7 @@ const Region = z
   .regex(/^[a-z\d][a-z\d-]{0,39}$/, REGION_RULE);
 
 /** What can be changed later. The address cannot: what was sent to one receiver must stay on that receiver's record. */
-export const Choices = z.object({
+const Choices = z.object({
   name: label("the destination's name"),
   region: Region,
   topics: z.array(z.enum(TOPICS), "Choose at least one thing to send.").min(1, "Choose at least one thing to send."),
