@@ -9,7 +9,6 @@ const DETAIL_IDS = [
   "job_id",
   "attempt_id",
   "span_id",
-  "event_id",
   "approval_id",
   "external_request_id",
   "idempotency_key",

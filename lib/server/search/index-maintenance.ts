@@ -1,6 +1,7 @@
 import { type Sql, sql } from "@/db/client";
+import type { Key } from "@/lib/domain/envelope";
 import type { Workspace } from "../access/caller";
-import { arrayLiteral, type Terms, termsFor } from "./terms";
+import { arrayLiteral, type Term, type Terms, termsFor } from "./terms";
 
 const BATCH_EVENTS = 500;
 
@@ -28,6 +29,30 @@ async function lockCursor(tx: Sql, workspace: Workspace): Promise<number> {
   return cursor?.indexed ?? 0;
 }
 
+interface Unindexed {
+  seq: number;
+  envelope: string | null;
+  body: string;
+  actionKey: Key | null;
+  containerKey: Key | null;
+}
+
+/** Events repeat the ids of their action and trace. One entry leads there, so the repeats within a batch are left out. */
+function entriesFor(rows: readonly Unindexed[], terms: Terms): string[] {
+  const placeOf = new Map<Term, Key | null>();
+  return rows.map(({ envelope, body, actionKey, containerKey }) => {
+    const fresh: Term[] = [];
+    for (const [term, field] of terms.ofEvent(JSON.parse(envelope ?? "{}"), JSON.parse(body))) {
+      const place = field === "conversation_id" || field === "trace_id" ? containerKey : actionKey;
+      const isId = field !== "text" && field !== "contact";
+      if (isId && place !== null && placeOf.get(term) === place) continue;
+      if (isId) placeOf.set(term, place);
+      fresh.push(term);
+    }
+    return arrayLiteral(fresh);
+  });
+}
+
 /** Indexes the next events before `end`, and says how many are indexed now. */
 function indexBatch(workspace: Workspace, terms: Terms, end: number): Promise<number> {
   return sql().begin(async (tx) => {
@@ -37,15 +62,14 @@ function indexBatch(workspace: Workspace, terms: Terms, end: number): Promise<nu
     // The entries and the cursor are lost together in a crash, and made again, so neither waits for the disk.
     const [, rows] = await Promise.all([
       tx`set local synchronous_commit = off`,
-      tx<{ seq: number; envelope: string | null; body: string }[]>`
-        select e.seq, case when e.envelope like '%"external_reference"%' then e.envelope end as envelope, d.body
+      tx<Unindexed[]>`
+        select e.seq, case when e.envelope like '%"external_reference"%' then e.envelope end as envelope, d.body,
+          e.action_key, coalesce(e.trace_key, e.conversation_key) as container_key
         from events e join details d using (workspace_id, seq)
         where workspace_id = ${workspace.id} and e.seq >= ${from} and e.seq < ${to} and d.seq >= ${from} and d.seq < ${to}
           and coalesce(e.action_key, e.trace_key, e.conversation_key) is not null`,
     ]);
-    const entries = rows.map(({ envelope, body }) =>
-      arrayLiteral(terms.ofEvent(JSON.parse(envelope ?? "{}"), JSON.parse(body)).keys()),
-    );
+    const entries = entriesFor(rows, terms);
     await Promise.all([
       tx`insert into search_entries (workspace_id, seq, terms)
          select ${workspace.id}, seq, terms::bigint[]

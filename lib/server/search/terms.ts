@@ -6,6 +6,8 @@ import { keysOf } from "../keys";
 /** 48 bits of a keyed digest: exact as a JavaScript number, and too many for a chance match. */
 export type Term = number;
 
+const MOST_KNOWN = 10_000;
+
 const termOfKey = (key: Key): Term => Buffer.from(key, "base64url").readUIntBE(0, 6);
 
 export interface Terms {
@@ -16,7 +18,18 @@ export interface Terms {
 
 export function termsFor(workspace: Workspace): Terms {
   const keys = keysOf(workspace);
-  const of = (text: string): Term => termOfKey(keys.search(text));
+  const known = new Map<string, Term>();
+
+  /** Words and ids recur from one event to the next. */
+  function of(text: string): Term {
+    let term = known.get(text);
+    if (term === undefined) {
+      if (known.size >= MOST_KNOWN) known.clear();
+      term = termOfKey(keys.search(text));
+      known.set(text, term);
+    }
+    return term;
+  }
 
   function ofEvent(envelope: Pick<Envelope, "external_reference">, detail: Detail): Map<Term, Matched> {
     const terms = new Map<Term, Matched>();
