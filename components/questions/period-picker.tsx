@@ -3,9 +3,9 @@ import type { ReactNode } from "react";
 import { Chip } from "@/components/findings/list-parts";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/field";
+import type { Period } from "@/lib/domain/trend";
 import { addDays, dayOf } from "@/lib/domain/trend";
 import { type Query, withQuery } from "@/lib/links";
-import type { Period } from "@/lib/server/findings/paging";
 
 const PRESETS = { Today: 1, "7 days": 7, "30 days": 30, "90 days": 90, "All time": undefined };
 

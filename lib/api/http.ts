@@ -6,6 +6,7 @@ import { authenticate } from "@/lib/server/access/authenticate";
 import { authorize, type Caller } from "@/lib/server/access/caller";
 import { invalid, isRefusal, Refusal } from "@/lib/server/errors";
 import { logger } from "@/lib/server/logger";
+import { DEFAULT_LIMIT } from "@/lib/server/paging";
 import { asOutage } from "@/lib/server/write/failures";
 import { type Json, LIMITS } from "@/sdk/src/contract";
 import { jsonOf } from "./body";
@@ -94,7 +95,7 @@ export function errorResponse(error: unknown): Response {
 
 /** The query of every list. */
 export const pageQuery = z.object({
-  limit: z.coerce.number().int().min(1).max(LIMITS.pageSize).default(50),
+  limit: z.coerce.number().int().min(1).max(LIMITS.pageSize).default(DEFAULT_LIMIT),
   cursor: z.string().max(200).optional(),
 });
 

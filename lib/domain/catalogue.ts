@@ -3,6 +3,7 @@ import { catalogueSchema, type ToolEntry, type ToolRule } from "./catalogue-sche
 import { type Call, compileExpression, type Expression } from "./expression";
 import { formatMoney, toMinor } from "./money";
 import { resultOfError } from "./results";
+import { toolName } from "./words";
 
 export type { ToolEntry, ToolRule };
 
@@ -29,10 +30,6 @@ export interface Catalogue {
   entries: ToolEntry[];
   find(tool: string, operation?: string): Tool | undefined;
 }
-
-/** Names one entry: `payments.create_refund`, or the tool alone. */
-export const toolName = ({ tool, operation }: { tool?: string | null; operation?: string | null }): string =>
-  operation ? `${tool}.${operation}` : (tool ?? "");
 
 const PLACEHOLDER = /\{(amount|target|input\.[^{}]+)\}/g;
 

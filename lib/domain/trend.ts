@@ -1,7 +1,13 @@
-const DAY_MS = 86_400_000;
+import { DAY_MS } from "./durations";
 
 /** A UTC day, as `2026-07-15`. */
 export type Day = string;
+
+/** UTC days, both included. */
+export interface Period {
+  from?: Day;
+  to?: Day;
+}
 
 export const dayOf = (time: Date | number): Day => new Date(time).toISOString().slice(0, 10);
 

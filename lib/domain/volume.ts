@@ -1,7 +1,6 @@
 import type { Money } from "@/sdk/src/contract";
-
-export const HOUR_MS = 3_600_000;
-export const WEEK_MS = 7 * 24 * HOUR_MS;
+import { addTo } from "./collections";
+import { HOUR_MS, WEEK_MS } from "./durations";
 
 /** "Far above" is more than this many times the busiest hour of the week before. */
 const FACTOR = 3;
@@ -64,7 +63,7 @@ function spikeAt(hours: Hours, index: number, present: HourlyVolume[]): Spike | 
 export function findSpikes(volumes: readonly HourlyVolume[], since: number): Map<number, Spike> {
   const byHour = new Map<number, HourlyVolume[]>();
   for (const volume of volumes.toSorted((a, b) => a.hour - b.hour || (a.currency < b.currency ? -1 : 1))) {
-    byHour.set(volume.hour, [...(byHour.get(volume.hour) ?? []), volume]);
+    addTo(byHour, volume.hour, volume);
   }
   const hours = [...byHour];
   const spikes = new Map<number, Spike>();

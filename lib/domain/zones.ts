@@ -1,6 +1,4 @@
-export const MINUTE_MS = 60_000;
-export const HOUR_MS = 60 * MINUTE_MS;
-export const DAY_MS = 24 * HOUR_MS;
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "./durations";
 
 /** The milliseconds ahead of UTC in `+02:00`, `GMT-8`, `Z` or `UTC`. */
 export function fixedOffset(text: string): number | undefined {

@@ -1,4 +1,4 @@
-import { createHash, hash } from "node:crypto";
+import { createHash } from "node:crypto";
 import type { Envelope } from "@/lib/domain/envelope";
 import { canonicalJson } from "./canonical";
 import { type Checkpoint, openCheckpoint } from "./checkpoint";
@@ -16,6 +16,7 @@ import { type NoteKey, openNote, parseNoteKey } from "./note";
 import { subtreesOf } from "./proofs";
 import { firstOutside, pushRange, type Range } from "./ranges";
 import { removalOf } from "./removals";
+import { sha256 } from "./sha256";
 import { type Failure, fail, failureOf } from "./verdict";
 
 export interface ExportVerdict {
@@ -29,8 +30,6 @@ export interface ExportVerdict {
   checkpoint?: { origin: string; size: number; root: string };
   signed_by?: string;
 }
-
-const sha256 = (text: string): string => hash("sha256", text, "base64url");
 
 /** Takes an export a line at a time, rebuilding the log's root as it goes. */
 class ExportReader {

@@ -1,7 +1,8 @@
 import { sql } from "@/db/client";
-import { type ToolEntry, toolName } from "@/lib/domain/catalogue";
+import type { ToolEntry } from "@/lib/domain/catalogue";
 import { draftEntry, type SeenTool } from "@/lib/domain/catalogue-draft";
 import type { Key } from "@/lib/domain/envelope";
+import { toolName } from "@/lib/domain/words";
 import { authorize, type Caller } from "./access/caller";
 import { loadActions } from "./log/read";
 import { settingsOf } from "./settings";

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { addTo } from "@/lib/domain/collections";
 import { callInRun } from "@/lib/domain/search-terms";
 import type { JsonObject, ReportedEvent, Result } from "@/sdk/src/contract";
 import { idIn, timeIn, Unreadable } from "./values";
@@ -68,7 +69,7 @@ export function linksOf({ approval_id, run_id, input_hash }: Linked): string[] {
 export function nameActions(events: readonly ReportedEvent[], known: ReadonlyMap<string, string>): void {
   const sharing = new Map<string, ReportedEvent[]>();
   for (const event of events) {
-    for (const link of linksOf(event)) sharing.set(link, [...(sharing.get(link) ?? []), event]);
+    for (const link of linksOf(event)) addTo(sharing, link, event);
   }
   for (const first of events) {
     if (first.action_id) continue;

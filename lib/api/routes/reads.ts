@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Caller } from "@/lib/server/access/caller";
 import { notFound } from "@/lib/server/errors";
-import type { Paging } from "@/lib/server/findings/paging";
+import type { Paging } from "@/lib/server/paging";
 import { listConversations, listTraces } from "@/lib/server/reads/container-list";
 import { listEvents } from "@/lib/server/reads/event-list";
 import { actionFilterSchema, containerFilterSchema, eventFilterSchema } from "@/lib/server/reads/filters";

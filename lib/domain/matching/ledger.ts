@@ -1,5 +1,6 @@
 import type { Money } from "@/sdk/src/contract";
 import { sameMoney } from "../action";
+import { addTo } from "../collections";
 import type { Key } from "../envelope";
 import type { LoggedEffect, LoggedRefund, Pair, ProviderRow } from "./model";
 
@@ -8,12 +9,6 @@ export const comparableAmount = (row: ProviderRow, action: LoggedRefund): Money 
   row.mayBeConverted && row.amount.currency !== action.amount?.currency ? undefined : row.amount;
 
 export const standingOf = (action: LoggedRefund): LoggedEffect[] => action.effects.filter((one) => one.standing);
-
-export function addTo<Name, Item>(groups: Map<Name, Item[]>, name: Name, item: Item): void {
-  const group = groups.get(name);
-  if (group) group.push(item);
-  else groups.set(name, [item]);
-}
 
 /** The log's refunds, indexed, with which row each effect has been found to be. Matching adds to its actions. */
 export class Ledger {

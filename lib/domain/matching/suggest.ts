@@ -1,7 +1,8 @@
 import type { Money } from "@/sdk/src/contract";
 import { sameMoney } from "../action";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../zones";
-import { addTo, type Ledger, standingOf } from "./ledger";
+import { addTo } from "../collections";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../durations";
+import { type Ledger, standingOf } from "./ledger";
 import type { LoggedRefund, LogSide, ProviderRow, RowLine } from "./model";
 
 /** How far apart a row and a refund may be when only their amount agrees. It allows for a mistaken time zone. */

@@ -8,7 +8,7 @@ import { type Deed, type Dossier, flagsOn } from "./record";
 const MOST_LISTED = 6;
 
 /** Their sum, if each has an amount in the same currency. */
-function totalOf(effects: Effect[]): Money | undefined {
+function totalInOneCurrency(effects: Effect[]): Money | undefined {
   const currency = effects[0]?.amount?.currency;
   if (!currency || effects.some(({ amount }) => amount?.currency !== currency)) return undefined;
   return { currency, minor: effects.reduce((sum, { amount }) => sum + (amount?.minor ?? 0), 0) };
@@ -27,7 +27,7 @@ function severalEffects(action: Action, effects: Effect[]): string[] {
         `${effect.reference ?? "one with no reference"}${number ? ` (from attempt ${number})` : ""}`,
     );
   if (effects.length > MOST_LISTED) named.push(`${formatCount(effects.length - MOST_LISTED)} more`);
-  const total = totalOf(effects);
+  const total = totalInOneCurrency(effects);
   const sentences = [`It took effect ${times(effects.length)}, as ${listed(named)}.`];
   if (total && total.currency === action.amount?.currency) {
     const excess = { ...total, minor: total.minor - action.amount.minor };
@@ -105,7 +105,7 @@ export function verdictOf(deed: Deed, dossier: Dossier): string {
   const standing = standingEffects(action);
   const thing = thingOf(action);
   if (standing.length > 1) {
-    const total = totalOf(standing);
+    const total = totalInOneCurrency(standing);
     return `The ${thing} went through ${times(standing.length)}${total ? `: ${formatMoney(total)} in all` : ""}.`;
   }
   if (flags.some(({ kind, relatedId }) => kind === "duplicate_effect" && relatedId)) {

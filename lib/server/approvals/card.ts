@@ -1,12 +1,12 @@
 import { sql } from "@/db/client";
 import type { Action } from "@/lib/domain/action";
-import { toolName } from "@/lib/domain/catalogue";
 import { aliasOf, type Key } from "@/lib/domain/envelope";
 import { canWithdraw, whyNotDecide } from "@/lib/domain/gate/approve";
 import { toActionReply } from "@/lib/domain/gate/reply";
 import { fieldAt, fieldsOf, type InputField } from "@/lib/domain/input-fields";
 import { compareEvents } from "@/lib/domain/order";
 import { liveTwins } from "@/lib/domain/twins";
+import { toolName } from "@/lib/domain/words";
 import type { ActionReply, Json } from "@/sdk/src/contract";
 import { authorize, can, type PersonCaller } from "../access/caller";
 import { staffNames } from "../access/roster";

@@ -1,7 +1,7 @@
 import { sql } from "@/db/client";
 import type { ToolEntry } from "@/lib/domain/catalogue";
+import type { Period } from "@/lib/domain/trend";
 import { authorize, type Caller } from "../access/caller";
-import type { Period } from "../findings/paging";
 import { dailySums } from "../questions/source";
 import { settingsOf } from "../settings";
 

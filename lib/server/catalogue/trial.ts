@@ -1,6 +1,7 @@
 import { sql } from "@/db/client";
 import type { ToolEntry, ToolRule } from "@/lib/domain/catalogue";
-import { aliasOf, type Key } from "@/lib/domain/envelope";
+import type { Key } from "@/lib/domain/envelope";
+import { shownId } from "@/lib/domain/shown-id";
 import { tryDraft } from "@/lib/domain/trial";
 import { toolName } from "@/lib/domain/words";
 import { authorize, type Caller } from "../access/caller";
@@ -72,7 +73,7 @@ export async function tryEntry(caller: Caller, source: unknown): Promise<Trial> 
     if (deciding) deciding[ruleFailed ? "failed" : "matched"] += 1;
     if (before === after || ++trial.changed > MOST_LISTED) continue;
     trial.examples.push({
-      actionId: row.actionId ?? aliasOf(row.key),
+      actionId: shownId(row.actionId, row.key),
       label: row.consequence ?? toolName(row),
       before,
       after,

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { aliasOf, type Facts, type Time, timeOf } from "@/lib/domain/envelope";
+import { type Facts, type Time, timeOf } from "@/lib/domain/envelope";
+import { shownId } from "@/lib/domain/shown-id";
 import type { JsonObject } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
 import { checked } from "../access/input";
@@ -51,7 +52,7 @@ export async function revealEvidence(caller: Caller, request: unknown): Promise<
   await logOpening(caller, "evidence.revealed", { action_key: key }, reason);
 
   const originals = await originalsOf(caller.workspace, loaded.events);
-  const revealed: Revealed = { action_id: loaded.row.actionId ?? aliasOf(key), payloads: [], removed: [] };
+  const revealed: Revealed = { action_id: shownId(loaded.row.actionId, key), payloads: [], removed: [] };
   for (const { envelope, detail } of loaded.events) {
     const { seq, event_type } = envelope;
     const { fields = {}, gone } = originals.get(seq) ?? {};

@@ -1,7 +1,8 @@
 import { sql } from "@/db/client";
 import { sameMoney, startOf } from "@/lib/domain/action";
-import { aliasOf, type Facts, type Key, type Time } from "@/lib/domain/envelope";
+import type { Facts, Key, Time } from "@/lib/domain/envelope";
 import { formatMoney, toMinor } from "@/lib/domain/money";
+import { shownId } from "@/lib/domain/shown-id";
 import type { Money, Result, Source } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
 import type { CsvColumns } from "../csv";
@@ -45,7 +46,7 @@ export interface Case {
   history: HistoryEntry[];
 }
 
-const idOf = ({ row }: LoadedAction): string => row.actionId ?? aliasOf(row.key);
+const idOf = ({ row }: LoadedAction): string => shownId(row.actionId, row.key);
 
 function refundsOf(loaded: LoadedAction[]): CaseRefund[] {
   const intended = loaded.flatMap(({ action }) => action.effects).find(({ standing }) => standing);

@@ -1,9 +1,10 @@
-import { hash } from "node:crypto";
 import { bulkInsert, overwriteOn } from "@/db/bulk";
 import { sql } from "@/db/client";
 import { statementPairs } from "@/db/schema/finance";
+import { inBatches } from "@/lib/domain/collections";
 import { aliasOf } from "@/lib/domain/envelope";
 import type { Lesson, Pair } from "@/lib/domain/matching/model";
+import { sha256 } from "@/lib/log/sha256";
 import { LIMITS } from "@/sdk/src/contract";
 import type { Caller } from "../access/caller";
 import { recordEvents } from "../record/record";
@@ -13,8 +14,8 @@ const PAIRS_PER_INSERT = 5000;
 const insertPairs = bulkInsert(statementPairs, { conflict: overwriteOn("workspace_id", "row_id") });
 
 export async function keepPairs({ workspace }: Caller, pairs: readonly Pair[]): Promise<void> {
-  for (let from = 0; from < pairs.length; from += PAIRS_PER_INSERT) {
-    const rows = pairs.slice(from, from + PAIRS_PER_INSERT).map((pair) => ({ workspaceId: workspace.id, ...pair }));
+  for (const [batch] of inBatches(pairs, PAIRS_PER_INSERT)) {
+    const rows = batch.map((pair) => ({ workspaceId: workspace.id, ...pair }));
     await Promise.all(insertPairs(sql(), rows));
   }
 }
@@ -23,7 +24,7 @@ export async function keepPairs({ workspace }: Caller, pairs: readonly Pair[]): 
 function toEvent({ actionKey, reversal, reference, amount, at }: Lesson, reason: string): object {
   const said = [reason, actionKey, reversal, reference, amount?.minor, amount?.currency, at];
   return {
-    event_id: `provider_${hash("sha256", JSON.stringify(said), "base64url")}`,
+    event_id: `provider_${sha256(JSON.stringify(said))}`,
     event_type: reversal ? "effect.reversed" : "effect.confirmed",
     action_id: aliasOf(actionKey),
     external_reference: reference,
@@ -41,9 +42,9 @@ export async function recordLessons(
   onProgress?: (share: number) => void,
 ): Promise<number> {
   let recorded = 0;
-  for (let from = 0; from < lessons.length; from += LIMITS.batchEvents) {
+  for (const [batch, from] of inBatches(lessons, LIMITS.batchEvents)) {
     onProgress?.(from / lessons.length);
-    const events = lessons.slice(from, from + LIMITS.batchEvents).map((lesson) => toEvent(lesson, reason));
+    const events = batch.map((lesson) => toEvent(lesson, reason));
     const { accepted, rejected } = await recordEvents(caller, events, { source: "provider" });
     if (rejected[0]) throw new Error(`The log refused a provider's event: ${rejected[0].message}`);
     recorded += accepted;

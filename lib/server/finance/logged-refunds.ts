@@ -1,6 +1,7 @@
 import type { Fragment } from "postgres";
 import { sql } from "@/db/client";
 import { type Action, isInDoubt, isRunning, isUnsettled, startOf } from "@/lib/domain/action";
+import { inBatches } from "@/lib/domain/collections";
 import type { Key } from "@/lib/domain/envelope";
 import { type LoggedRefund, type Pair, type ProviderRow, REFUND_KIND } from "@/lib/domain/matching/model";
 import { SUGGESTION_REACH_MS } from "@/lib/domain/matching/suggest";
@@ -92,8 +93,8 @@ class Gathering {
       }
     }
     const keys = [...toFold];
-    for (let from = 0; from < keys.length; from += FOLD_ACTIONS) {
-      const loaded = await loadActions(this.caller, keys.slice(from, from + FOLD_ACTIONS), { details: false });
+    for (const [batch] of inBatches(keys, FOLD_ACTIONS)) {
+      const loaded = await loadActions(this.caller, batch, { details: false });
       for (const { action } of loaded) this.actions.set(action.key, fromAction(action));
     }
   }

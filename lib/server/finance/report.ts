@@ -1,8 +1,9 @@
 import type { Fragment } from "postgres";
 import { sql } from "@/db/client";
+import { DAY_MS } from "@/lib/domain/durations";
 import { REFUND_KIND } from "@/lib/domain/matching/model";
 import { compareText } from "@/lib/domain/order";
-import { DAY_MS, isDay, spanOfDays, UTC } from "@/lib/domain/zones";
+import { isDay, spanOfDays, UTC } from "@/lib/domain/zones";
 import type { RefusalCode } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
 import type { CsvColumns } from "../csv";

@@ -2,6 +2,7 @@ import { and, desc, eq } from "drizzle-orm";
 import { bulkInsert } from "@/db/bulk";
 import { db, type Sql, sql } from "@/db/client";
 import { statementLines, statementRuns } from "@/db/schema/finance";
+import { inBatches } from "@/lib/domain/collections";
 import type { Key } from "@/lib/domain/envelope";
 import { standingOf } from "@/lib/domain/matching/ledger";
 import type { Line, LineOutcome, MatchedBy, ProviderRow } from "@/lib/domain/matching/model";
@@ -62,9 +63,9 @@ export async function saveRun(
     values (${workspaceId}, ${run.id}, ${run.draft}, ${run.fromDay}, ${run.toDay}, ${run.timeZone},
       ${JSON.stringify(run.file)}::text::jsonb, ${JSON.stringify(run.summary)}::text::jsonb,
       ${run.events}, ${run.runBy}, ${run.runAt})`;
-  for (let from = 0; from < lines.length; from += LINES_PER_BATCH) {
+  for (const [batch, from] of inBatches(lines, LINES_PER_BATCH)) {
     onProgress?.(from / lines.length);
-    const rows = lines.slice(from, from + LINES_PER_BATCH).map((line, index) => ({
+    const rows = batch.map((line, index) => ({
       workspaceId,
       runId: run.id,
       outcome: line.outcome,

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { HOUR_MS } from "@/lib/domain/zones";
+import { HOUR_MS } from "@/lib/domain/durations";
 import { authorize, type Caller } from "../access/caller";
 import { config } from "../config";
 import { diskIsFull } from "../disk";

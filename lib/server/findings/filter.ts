@@ -4,8 +4,8 @@ import { sql } from "@/db/client";
 import { FINDING_STATUSES } from "@/lib/domain/finding-text";
 import { FINDING_KINDS, LIMITS } from "@/sdk/src/contract";
 import type { Caller } from "../access/caller";
+import { allOf, during } from "../conditions";
 import { keysOf } from "../keys";
-import { allOf, during } from "../reads/paging";
 
 export const filterText = z
   .string()

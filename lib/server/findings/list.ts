@@ -8,8 +8,9 @@ import { toolName } from "@/lib/domain/words";
 import type { FindingKind, Money, Page } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
 import { notFound } from "../errors";
+import type { Paging } from "../paging";
 import { type FindingFilter, hasRun, isFinanceCase, matchingFindings, putsMoneyAtRisk } from "./filter";
-import { newestFirst, type Paging, toPage } from "./paging";
+import { newestFirst, toPage } from "./paging";
 import { type Subject, type SubjectRow, subjectColumns, subjectsByKey, toSubject } from "./subject";
 
 export interface FindingView extends FindingText {

@@ -1,7 +1,8 @@
 import type { Fragment } from "postgres";
 import { sql } from "@/db/client";
-import { aliasOf, type Key } from "@/lib/domain/envelope";
+import type { Key } from "@/lib/domain/envelope";
 import { moneyOf } from "@/lib/domain/money";
+import { shownId } from "@/lib/domain/shown-id";
 import { toolName } from "@/lib/domain/words";
 import type { Money, State } from "@/sdk/src/contract";
 
@@ -58,10 +59,8 @@ export const subjectColumns = (): Fragment => sql()`
   (select trace_id from traces where workspace_id = a.workspace_id and key = a.trace_key),
   (select conversation_id from conversations where workspace_id = a.workspace_id and key = a.conversation_key)`;
 
-const shownId = (id: string | null, key: Key | null): string | null => id ?? (key && aliasOf(key));
-
 export function toSubject(row: SubjectRow): Subject {
-  const actionId = row.actionId ?? aliasOf(row.actionKey);
+  const actionId = shownId(row.actionId, row.actionKey);
   return {
     actionId,
     traceId: shownId(row.traceId, row.traceKey) ?? actionId,

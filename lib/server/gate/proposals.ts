@@ -1,8 +1,8 @@
 import { sql } from "@/db/client";
-import { toolName } from "@/lib/domain/catalogue";
 import { aliasOf, type Detail, type Envelope, type Facts, type LoggedEvent } from "@/lib/domain/envelope";
 import type { Proposal } from "@/lib/domain/gate/propose";
 import { narrowScopes, type Policy, policyFor } from "@/lib/domain/policy";
+import { toolName } from "@/lib/domain/words";
 import type { Json, Source } from "@/sdk/src/contract";
 import type { Caller } from "../access/caller";
 import { keysOf, newId } from "../keys";

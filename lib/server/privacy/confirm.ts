@@ -1,6 +1,7 @@
 import type { Sql } from "@/db/client";
-import { aliasOf, type Envelope, type Key, type Time } from "@/lib/domain/envelope";
+import type { Envelope, Key, Time } from "@/lib/domain/envelope";
 import type { Retention } from "@/lib/domain/retention";
+import { shownId } from "@/lib/domain/shown-id";
 import type { Caller, PersonCaller } from "../access/caller";
 import { staffNames } from "../access/roster";
 import { applySelfGrant } from "../access/self-grant";
@@ -54,7 +55,7 @@ export async function changesAwaiting(caller: Caller): Promise<ChangeView[]> {
       requestedBy: names.get(requestedBy) ?? requestedBy,
       requestedAt: envelope.recorded_at,
       reason: detail?.reason ?? null,
-      subject: trace ? (traces.get(trace) ?? aliasOf(trace)) : ((detail?.data?.who as string | undefined) ?? null),
+      subject: trace ? shownId(traces.get(trace), trace) : ((detail?.data?.who as string | undefined) ?? null),
       customers: await customerIds(workspace, (rest.params.customers ?? []) as Key[]),
       isOwn: requestedBy === caller.id,
     };

@@ -1,4 +1,5 @@
 import { type Sql, sql } from "@/db/client";
+import { DAY_MS } from "@/lib/domain/durations";
 import { addMs, type Envelope, type Time } from "@/lib/domain/envelope";
 import type { JsonObject } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
@@ -18,7 +19,7 @@ const COMMANDS = {
 } as const;
 export type ChangeKind = keyof typeof COMMANDS;
 
-const WAITS_MS = 3 * 86_400_000;
+const WAITS_MS = 3 * DAY_MS;
 
 export interface ChangeRequest {
   kind: ChangeKind;

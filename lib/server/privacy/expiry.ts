@@ -1,4 +1,5 @@
 import { sql } from "@/db/client";
+import { DAY_MS } from "@/lib/domain/durations";
 import { addMs, type Key, type Time } from "@/lib/domain/envelope";
 import type { Range } from "@/lib/log/ranges";
 import type { Layer } from "@/lib/log/removals";
@@ -11,7 +12,6 @@ import { retentionOf } from "./retention";
 
 /** Small enough that the gate never waits long for the lock. */
 const STEP = 1000;
-const DAY_MS = 86_400_000;
 
 export type Expired = Record<Layer | "held", number>;
 

@@ -1,5 +1,6 @@
 import { type Sql, sql } from "@/db/client";
-import { aliasOf, type Envelope, type Key, type Time } from "@/lib/domain/envelope";
+import type { Envelope, Key, Time } from "@/lib/domain/envelope";
+import { shownId } from "@/lib/domain/shown-id";
 import { authorize, type Caller, type Workspace } from "../access/caller";
 import { staffNames } from "../access/roster";
 import { Refusal } from "../errors";
@@ -41,7 +42,7 @@ export async function listHolds(caller: Caller): Promise<Hold[]> {
     ),
   ]);
   return [...held].map(([key, { seq, by = "", recorded_at }]) => ({
-    trace_id: ids.get(key) ?? aliasOf(key),
+    trace_id: shownId(ids.get(key), key),
     reason: details.get(seq)?.reason ?? null,
     placed_by: names.get(by) ?? by,
     placed_at: recorded_at,

@@ -1,5 +1,6 @@
 import { sql } from "@/db/client";
 import { aliasOf, type Key } from "@/lib/domain/envelope";
+import { shownId } from "@/lib/domain/shown-id";
 import { LIMITS } from "@/sdk/src/contract";
 import type { Workspace } from "../access/caller";
 import { invalid } from "../errors";
@@ -42,7 +43,7 @@ export async function customerIds({ id }: Workspace, keys: readonly Key[]): Prom
       (select customer_id from conversations where customer_key = wanted.key and workspace_id + 0 = ${id} and customer_id is not null limit 1),
       (select customer_id from actions where customer_key = wanted.key and workspace_id + 0 = ${id} and customer_id is not null limit 1)
     ) as id from unnest(${keys}::text[]) as wanted (key)`;
-  return rows.map((row) => row.id ?? aliasOf(row.key));
+  return rows.map((row) => shownId(row.id, row.key));
 }
 
 /** An event takes its conversation with it if `claims` says so, and its trace if it is the customer's own. */

@@ -1,6 +1,7 @@
 import { sql } from "@/db/client";
-import { aliasOf, type Key, type Time } from "@/lib/domain/envelope";
+import type { Key, Time } from "@/lib/domain/envelope";
 import type { ErasureCounts } from "@/lib/domain/erasure";
+import { shownId } from "@/lib/domain/shown-id";
 import { plural } from "@/lib/domain/words";
 import { authorize, type Caller, type Workspace } from "../access/caller";
 import { staffNames } from "../access/roster";
@@ -115,7 +116,7 @@ export async function previewErasure(caller: Caller, { who, reach, onProgress }:
     shared: plan.shared ?? null,
     open_findings: facts.findings,
     unfinished_actions: facts.unfinished,
-    held_traces: held.map((key) => heldIds.get(key) ?? aliasOf(key)),
+    held_traces: held.map((key) => shownId(heldIds.get(key), key)),
     earlier_erasures: erasures
       .filter((envelope) => recordOf(envelope).subject_key === plan.subjectKey)
       .map((envelope) => ({ erasure_id: recordOf(envelope).erasure_id, at: envelope.recorded_at })),

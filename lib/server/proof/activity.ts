@@ -1,6 +1,7 @@
 import { sql } from "@/db/client";
 import { AUDIT_GROUPS, type AuditGroup, auditSentence, staffIn } from "@/lib/domain/audit";
 import { aliasOf, type Envelope, keyInAlias, type Time } from "@/lib/domain/envelope";
+import { shownId } from "@/lib/domain/shown-id";
 import { authorize, type Caller } from "../access/caller";
 import { staffNames } from "../access/roster";
 import { toLoggedEvent } from "../log/read";
@@ -60,7 +61,7 @@ export async function listActivity(
 
   function about(envelope: Envelope): Activity["about"] {
     const trace = traceIn(envelope);
-    if (trace) return { kind: "trace", id: ids.get(trace) ?? aliasOf(trace) };
+    if (trace) return { kind: "trace", id: shownId(ids.get(trace), trace) };
     if (envelope.conversation_key) return { kind: "conversation", id: aliasOf(envelope.conversation_key) };
     return envelope.event_type === "data.erased"
       ? { kind: "erasure", id: String(envelope.data?.erasure_id) }

@@ -1,9 +1,9 @@
 import type { Envelope } from "@/lib/domain/envelope";
 import { type Layer, type Removal, removalFinder } from "@/lib/log/removals";
+import { sha256 } from "@/lib/log/sha256";
 import { fail } from "@/lib/log/verdict";
 import type { Workspace } from "../access/caller";
 import { openEvidence } from "../log/evidence";
-import { sha256 } from "../write/seal";
 
 export interface StoredEvent {
   seq: number;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { sql } from "@/db/client";
+import { DAY_MS } from "@/lib/domain/durations";
 import { aliasOf, type Time } from "@/lib/domain/envelope";
 import type { HeaderLine } from "@/lib/log/export-format";
 import { overlaps, pushRange, type Range, rangesOf, union } from "@/lib/log/ranges";
@@ -10,7 +11,6 @@ import { seqsOfTrace, traceKeyOf } from "../privacy/scope";
 import { staffEnvelopes } from "./staff-events";
 
 const WINDOW = 20_000;
-const DAY_MS = 86_400_000;
 
 /** With none of these, everything. A day is a UTC day, and both ends count; a time given as `to` does not. */
 export interface ExportScope {

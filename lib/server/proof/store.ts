@@ -1,12 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { HOUR_MS } from "@/lib/domain/durations";
 import type { Workspace } from "../access/caller";
 import { config } from "../config";
 
 // What this node keeps of a log outside the database, where the database's owner cannot reach.
-
-const HOUR_MS = 3_600_000;
 
 /** By name, not by log id, so that a database which was swapped for another is still held to it. */
 export const proofFolder = (workspace: Workspace): string => join(config().home, "checkpoints", workspace.name);

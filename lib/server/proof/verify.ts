@@ -1,7 +1,7 @@
 import { sql } from "@/db/client";
+import { sha256 } from "@/lib/log/sha256";
 import { type Failure, fail, failureOf } from "@/lib/log/verdict";
 import { authorize, type Caller, type Workspace } from "../access/caller";
-import { sha256 } from "../write/seal";
 import { checkpointNow, signedSoFar } from "./checkpoints";
 import { Scan, START } from "./scan";
 import { clearAlarm, raiseAlarm, writeState } from "./seal";

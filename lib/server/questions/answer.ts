@@ -1,10 +1,10 @@
 import type { Fragment } from "postgres";
 import { sql } from "@/db/client";
 import { QUESTION_IDS, type QuestionId } from "@/lib/domain/questions";
+import type { Period } from "@/lib/domain/trend";
 import { type Bar, type DailyCount, type Day, trendOf } from "@/lib/domain/trend";
 import { toolName } from "@/lib/domain/words";
 import { authorize, type Caller } from "../access/caller";
-import type { Period } from "../findings/paging";
 import { releaseSql } from "../findings/subject";
 import { rankRetries, rankTools } from "./rankings";
 import { dailySums, type QuestionFilter, sourceOf } from "./source";

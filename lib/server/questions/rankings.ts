@@ -1,8 +1,8 @@
 import { sql } from "@/db/client";
-import { aliasOf } from "@/lib/domain/envelope";
 import type { RetryGroup } from "@/lib/domain/questions";
+import { shownId } from "@/lib/domain/shown-id";
+import type { Period } from "@/lib/domain/trend";
 import { authorize, type Caller } from "../access/caller";
-import type { Period } from "../findings/paging";
 import { releaseSql } from "../findings/subject";
 import { dailySums, retryColumns, sourceOf } from "./source";
 
@@ -56,5 +56,5 @@ export async function rankRetries(caller: Caller, by: RetryGroup, period: Period
     select key, max(id) as id, worst.retries,
       json_agg(json_build_object('release', release, 'retries', sums.retries)) as releases
     from worst join sums using (key) group by key, worst.retries order by worst.retries desc, key`;
-  return rows.map(({ key, id, retries, releases }) => ({ id: id ?? aliasOf(key), retries, releases }));
+  return rows.map(({ key, id, retries, releases }) => ({ id: shownId(id, key), retries, releases }));
 }

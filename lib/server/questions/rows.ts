@@ -4,7 +4,7 @@ import type { Key } from "@/lib/domain/envelope";
 import type { QuestionId } from "@/lib/domain/questions";
 import type { Page } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
-import { newestFirst, type Paging, toPage } from "../findings/paging";
+import { newestFirst, toPage } from "../findings/paging";
 import {
   releaseSql,
   type Subject,
@@ -15,6 +15,7 @@ import {
   toSubject,
 } from "../findings/subject";
 import { keysOf } from "../keys";
+import type { Paging } from "../paging";
 import { type QuestionFilter, retryColumns, sourceOf } from "./source";
 
 export interface AnswerRow extends Subject {

@@ -2,11 +2,11 @@ import type { Fragment } from "postgres";
 import { z } from "zod";
 import { sql } from "@/db/client";
 import { type QuestionId, RETRY_GROUPS, type RetryGroup } from "@/lib/domain/questions";
+import type { Period } from "@/lib/domain/trend";
 import type { FindingKind } from "@/sdk/src/contract";
 import type { Caller } from "../access/caller";
+import { during } from "../conditions";
 import { filterText, periodSchema } from "../findings/filter";
-import type { Period } from "../findings/paging";
-import { during } from "../reads/paging";
 
 /** `release` and `focus` narrow the rows only, so that the chart above them keeps its context. */
 export const questionFilterSchema = periodSchema.extend({

@@ -3,13 +3,15 @@ import { sql } from "@/db/client";
 import type { Key } from "@/lib/domain/envelope";
 import { countFacets, type Facets, type Group } from "@/lib/domain/facets";
 import { titleOf } from "@/lib/domain/story/phrases";
+import { isDay } from "@/lib/domain/zones";
 import type { FindingKind, Page } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
-import type { Paging } from "../findings/paging";
+import { allOf, type Condition, during, oneOf } from "../conditions";
 import { type Subject, type SubjectRow, subjectColumns, toSubject } from "../findings/subject";
 import { keysOf } from "../keys";
+import type { Paging } from "../paging";
 import type { ActionFilter } from "./filters";
-import { allOf, type Condition, during, isDay, oneOf, type Placed, pageOfRows, toPage } from "./paging";
+import { type Placed, pageOfRows, toPage } from "./paging";
 
 const MOST_COUNTED = 5000;
 

@@ -1,14 +1,16 @@
 import type { Fragment } from "postgres";
 import { sql } from "@/db/client";
-import { aliasOf, type Key } from "@/lib/domain/envelope";
+import type { Key } from "@/lib/domain/envelope";
 import { countFacets, type Facets, type Group } from "@/lib/domain/facets";
+import { shownId } from "@/lib/domain/shown-id";
 import type { FindingKind, Page, State } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
-import type { Paging } from "../findings/paging";
+import { allOf, type Condition, during } from "../conditions";
 import { keysOf } from "../keys";
+import type { Paging } from "../paging";
 import { facetConditions, rowConditions } from "./action-list";
 import type { ContainerFilter } from "./filters";
-import { allOf, type Condition, during, type Placed, pageOfRows, toPage } from "./paging";
+import { type Placed, pageOfRows, toPage } from "./paging";
 
 // Conversations and traces: what holds actions. In the queries, either one is the row `c`.
 
@@ -110,8 +112,8 @@ export async function listConversations(
     ) c ${summaryOf("conversation_key")} order by c.at desc, c.first_seq desc`;
   const page = toPage(rows, paging);
   const items = page.items.map((row) => ({
-    conversation_id: row.conversationId ?? aliasOf(row.key),
-    customer_id: row.customerId ?? (row.customerKey && aliasOf(row.customerKey)),
+    conversation_id: shownId(row.conversationId, row.key),
+    customer_id: shownId(row.customerId, row.customerKey),
     ...toItem(row),
   }));
   return { ...page, items };
@@ -145,8 +147,8 @@ export async function listTraces(
     ) c ${summaryOf("trace_key")} order by c.at desc, c.first_seq desc`;
   const page = toPage(rows, paging);
   const items = page.items.map((row) => ({
-    trace_id: row.traceId ?? aliasOf(row.key),
-    conversation_id: row.conversationId ?? (row.conversationKey && aliasOf(row.conversationKey)),
+    trace_id: shownId(row.traceId, row.key),
+    conversation_id: shownId(row.conversationId, row.conversationKey),
     ...toItem(row),
   }));
   return { ...page, items };

@@ -1,6 +1,7 @@
 import { sql } from "@/db/client";
 import type { conversations } from "@/db/schema/read";
 import { aliasOf } from "@/lib/domain/envelope";
+import { shownId } from "@/lib/domain/shown-id";
 import { authorize, type Caller } from "../access/caller";
 import { keysOf } from "../keys";
 import { type Loaded, loadDossier } from "./dossier";
@@ -26,8 +27,8 @@ export async function loadConversation(caller: Caller, id: string): Promise<Conv
   });
   return {
     ...loaded,
-    id: row.conversationId ?? aliasOf(key),
-    customerId: row.customerId ?? (row.customerKey && aliasOf(row.customerKey)),
+    id: shownId(row.conversationId, key),
+    customerId: shownId(row.customerId, row.customerKey),
     at: row.timed ? row.at.toISOString() : null,
   };
 }

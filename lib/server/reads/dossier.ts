@@ -1,8 +1,10 @@
 import type { Fragment } from "postgres";
 import { sql } from "@/db/client";
-import { aliasOf, type Key, type LoggedEvent } from "@/lib/domain/envelope";
+import { addTo } from "@/lib/domain/collections";
+import type { Key, LoggedEvent } from "@/lib/domain/envelope";
 import { moneyOf } from "@/lib/domain/money";
 import { compareActions, compareEvents } from "@/lib/domain/order";
+import { shownId } from "@/lib/domain/shown-id";
 import { titleOf } from "@/lib/domain/story/phrases";
 import type { Deed, Dossier, Flag, Mention } from "@/lib/domain/story/record";
 import { LIMITS } from "@/sdk/src/contract";
@@ -36,7 +38,7 @@ interface Wanted {
 function grouped<Item, Value>(items: Item[], entry: (item: Item) => [string | null, Value]): Map<string, Value[]> {
   const groups = new Map<string, Value[]>();
   for (const [name, value] of items.map(entry)) {
-    if (name !== null) (groups.get(name) ?? groups.set(name, []).get(name))?.push(value);
+    if (name !== null) addTo(groups, name, value);
   }
   return groups;
 }
@@ -72,7 +74,7 @@ function loadNeighbours({ workspace }: Caller, deeds: Deed[]): Promise<ActionRow
 }
 
 const toMention = (row: ActionRow): Mention => ({
-  id: row.actionId ?? aliasOf(row.key),
+  id: shownId(row.actionId, row.key),
   title: titleOf({ ...row, amount: moneyOf(row.amountMinor, row.currency) }, row.consequence, row.target),
   state: row.state,
   seq: row.firstSeq,
@@ -81,7 +83,7 @@ const toMention = (row: ActionRow): Mention => ({
 });
 
 const toDeed = ({ action, events, row }: LoadedAction): Deed => ({
-  id: row.actionId ?? aliasOf(row.key),
+  id: shownId(row.actionId, row.key),
   action,
   events,
   consequence: row.consequence,

@@ -1,15 +1,16 @@
 import type { Fragment } from "postgres";
 import { sql } from "@/db/client";
-import { aliasOf, type Detail, type Envelope, type Key, type LoggedEvent } from "@/lib/domain/envelope";
+import type { Detail, Envelope, Key, LoggedEvent } from "@/lib/domain/envelope";
+import { shownId } from "@/lib/domain/shown-id";
 import { isErased } from "@/lib/domain/story/record";
 import type { Page } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
+import { allOf, type Condition, oneOf } from "../conditions";
 import { notFound } from "../errors";
-import { DEFAULT_LIMIT, type Paging } from "../findings/paging";
 import { keysOf } from "../keys";
 import { toLoggedEvent } from "../log/read";
+import { badCursor, DEFAULT_LIMIT, type Paging } from "../paging";
 import type { EventFilter } from "./filters";
-import { allOf, badCursor, type Condition, oneOf } from "./paging";
 
 type Stored = Parameters<typeof toLoggedEvent>[0];
 
@@ -62,7 +63,7 @@ function flatten(row: Stored & Ids & Record<`${keyof Ids}Key`, Key | null>): Lis
   const { envelope, detail } = event;
   const shown = (name: keyof Ids): string | undefined => {
     const key = row[`${name}Key`];
-    return key === null ? undefined : (row[name] ?? aliasOf(key));
+    return key === null ? undefined : shownId(row[name], key);
   };
   return {
     action_id: shown("action"),

@@ -1,12 +1,12 @@
-import { aliasOf } from "@/lib/domain/envelope";
 import { toActionReply } from "@/lib/domain/gate/reply";
+import { shownId } from "@/lib/domain/shown-id";
 import { knownTime } from "@/lib/domain/story/record";
 import { storyText } from "@/lib/domain/story/story";
 import type { ActionReply, Agent, FindingKind, MessageRole, Page } from "@/sdk/src/contract";
 import type { Caller } from "../access/caller";
-import type { Paging } from "../findings/paging";
 import { type FindingReply, toFindingReply } from "../findings/reply";
 import { type LoadedAction, loadActions } from "../log/read";
+import type { Paging } from "../paging";
 import { listActionKeys } from "./action-list";
 import type { ActionFilter } from "./filters";
 import type { Trace } from "./trace";
@@ -28,7 +28,7 @@ function toListedAction(loaded: LoadedAction): ListedAction {
     ...toActionReply(loaded, new Date().toISOString()),
     at: action.timed ? action.at : null,
     agent: action.agent ?? null,
-    customer_id: row.customerId ?? (row.customerKey && aliasOf(row.customerKey)),
+    customer_id: shownId(row.customerId, row.customerKey),
     target: row.target,
     findings: row.findingKinds ?? [],
   };

@@ -1,6 +1,7 @@
 import { sql } from "@/db/client";
 import { aliasOf, type Key, type LoggedEvent } from "@/lib/domain/envelope";
 import { compareEvents } from "@/lib/domain/order";
+import { shownId } from "@/lib/domain/shown-id";
 import { type Dossier, isMessageFrom } from "@/lib/domain/story/record";
 import { authorize, type Caller } from "../access/caller";
 import { keysOf } from "../keys";
@@ -75,8 +76,8 @@ export async function loadTrace(caller: Caller, traceOrActionId: string): Promis
     ...loaded,
     dossier: await withNearbyMessages(caller, loaded.dossier, conversationKey),
     key,
-    id: place.id ?? aliasOf(key),
-    conversationId: place.conversationId ?? (conversationKey && aliasOf(conversationKey)),
+    id: shownId(place.id, key),
+    conversationId: shownId(place.conversationId, conversationKey),
     focusId: loaded.dossier.deeds.find(({ action }) => action.key === asked)?.id,
   };
 }

@@ -5,10 +5,11 @@ import type { Page } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
 import { staffNames } from "../access/roster";
 import { notFound } from "../errors";
-import { newestFirst, type Paging, toPage } from "../findings/paging";
+import { newestFirst, toPage } from "../findings/paging";
 import type { WorkData } from "../findings/projection";
 import { type Subject, type SubjectRow, subjectColumns, toSubject } from "../findings/subject";
 import { keysOf } from "../keys";
+import type { Paging } from "../paging";
 import { change, staffEvent } from "../write/change";
 
 /** Gives a verdict on the trace that holds an action. A later verdict replaces it, and both stay in the log. */

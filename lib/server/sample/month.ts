@@ -1,4 +1,5 @@
-import { HOUR_MS } from "@/lib/domain/volume";
+import { inBatches } from "@/lib/domain/collections";
+import { DAY_MS, HOUR_MS } from "@/lib/domain/durations";
 import type { Agent } from "@/sdk/src/contract";
 import * as incidents from "./incidents";
 import { ROUTINE, type Story } from "./routine";
@@ -6,7 +7,6 @@ import { BAD_RELEASE, CUSTOMERS, type Customer, Dice, GOOD_RELEASE, PRODUCTS, ty
 import { type Cast, Visit } from "./visit";
 
 const DAYS = 30;
-const DAY_MS = 24 * HOUR_MS;
 /** The days on which the bad release served customers, before it was rolled back. */
 const BAD_DAYS = { first: 18, last: 24 };
 const FIRST_ORDER = 10_041;
@@ -114,8 +114,8 @@ export async function playMonth(
     await story(visit);
     await visit.flush();
   };
-  for (let done = 0; done < month.length; done += AT_ONCE) {
+  for (const [batch, done] of inBatches(month, AT_ONCE)) {
     onProgress?.(done, month.length);
-    await Promise.all(month.slice(done, done + AT_ONCE).map((booking, index) => play(booking, done + index)));
+    await Promise.all(batch.map((booking, index) => play(booking, done + index)));
   }
 }

@@ -1,12 +1,12 @@
 import { sql } from "@/db/client";
 import { compileCatalogue, type ToolEntry } from "@/lib/domain/catalogue";
+import { sha256 } from "@/lib/log/sha256";
 import type { ClientConfig } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
 import { Refusal } from "../errors";
 import { keysOf } from "../keys";
 import { settingsOf } from "../settings";
 import { change, staffEvent } from "../write/change";
-import { sha256 } from "../write/seal";
 import { classifyEarlierActions } from "./classify-earlier";
 
 export interface Applied {

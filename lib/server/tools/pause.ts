@@ -1,4 +1,4 @@
-import { toolName } from "@/lib/domain/catalogue";
+import { toolName } from "@/lib/domain/words";
 import { authorize, type Caller } from "../access/caller";
 import { notFound } from "../errors";
 import { type Settings, settingsOf } from "../settings";

@@ -1,4 +1,5 @@
-import { DAY_MS, findZone, HOUR_MS, MINUTE_MS, type Zone } from "@/lib/domain/zones";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/domain/durations";
+import { findZone, type Zone } from "@/lib/domain/zones";
 import type { DateOrder } from "./problems";
 import type { Cell } from "./table";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { HOUR_MS } from "@/lib/domain/volume";
+import { HOUR_MS } from "@/lib/domain/durations";
 import { listFindings } from "@/lib/server/findings/list";
 import { resolveFinding } from "@/lib/server/findings/work";
 import { rebuild } from "@/lib/server/rebuild";

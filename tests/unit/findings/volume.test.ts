@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { findSpikes, HOUR_MS } from "@/lib/domain/volume";
+import { HOUR_MS } from "@/lib/domain/durations";
+import { findSpikes } from "@/lib/domain/volume";
 
 const at = (hour, count, minor = 0, currency = minor ? "USD" : "") => ({
   hour: hour * HOUR_MS,

@@ -4,7 +4,7 @@ import { csvResponse } from "@/lib/server/csv";
 import { FINDING_COLUMNS } from "@/lib/server/findings/columns";
 import { findingFilterSchema } from "@/lib/server/findings/filter";
 import { listFindings } from "@/lib/server/findings/list";
-import { everyItem } from "@/lib/server/findings/paging";
+import { everyItem } from "@/lib/server/paging";
 import { readList } from "@/lib/server/reads/filters";
 
 export async function GET(request: NextRequest): Promise<Response> {

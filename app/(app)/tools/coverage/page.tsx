@@ -11,12 +11,12 @@ import { Badge } from "@/components/ui/badge";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Section } from "@/components/ui/section";
 import { Table } from "@/components/ui/table";
+import type { Period } from "@/lib/domain/trend";
 import { formatShare } from "@/lib/domain/trend";
 import { formatCount, toolName } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 import { type Coverage, type Sent, toolCoverage } from "@/lib/server/catalogue/coverage";
 import { periodSchema } from "@/lib/server/findings/filter";
-import type { Period } from "@/lib/server/findings/paging";
 import { type Params, readList } from "@/lib/server/reads/filters";
 
 export const metadata: Metadata = { title: "Coverage" };

@@ -4,7 +4,7 @@ import { currentCaller } from "@/app/session";
 import { isQuestionId } from "@/lib/domain/questions";
 import { csvResponse } from "@/lib/server/csv";
 import { ANSWER_COLUMNS } from "@/lib/server/findings/columns";
-import { everyItem } from "@/lib/server/findings/paging";
+import { everyItem } from "@/lib/server/paging";
 import { questionRows } from "@/lib/server/questions/rows";
 import { questionFilterSchema } from "@/lib/server/questions/source";
 import { readList } from "@/lib/server/reads/filters";

@@ -1,0 +1,10 @@
+export function addTo<Name, Item>(groups: Map<Name, Item[]>, name: Name, item: Item): void {
+  const group = groups.get(name);
+  if (group) group.push(item);
+  else groups.set(name, [item]);
+}
+
+/** Runs of at most `size` items, each with the place of its first. */
+export function* inBatches<Item>(items: readonly Item[], size: number): Generator<[batch: Item[], from: number]> {
+  for (let from = 0; from < items.length; from += size) yield [items.slice(from, from + size), from];
+}
