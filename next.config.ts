@@ -9,6 +9,8 @@ const config: NextConfig = {
   transpilePackages: ["pino"],
   turbopack: { resolveAlias: { pino: "pino/browser.js" } },
   allowedDevOrigins: ["127.0.0.1"],
+  // Sends each title with its page. A streamed one comes late, and a screen reader meets a page with none.
+  htmlLimitedBots: /.*/,
   agentRules: false,
   devIndicators: false,
   poweredByHeader: false,

@@ -2,6 +2,7 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { sql } from "@/db/client";
 import { config } from "@/lib/server/config";
+import { logger } from "@/lib/server/logger";
 import type { Metrics } from "@/lib/server/metrics";
 import { stopping } from "@/lib/server/stopping";
 
@@ -44,7 +45,12 @@ export async function answerProbe(
   response: ServerResponse,
   metrics?: Metrics,
 ): Promise<void> {
-  if (path === "/metrics") return scrape(request, response, metrics);
+  if (path === "/metrics") {
+    return scrape(request, response, metrics).catch((err) => {
+      logger.error({ err }, "could not gather the metrics");
+      reply(response, 500, { error: { code: "internal", message: "The server's log has the cause." } });
+    });
+  }
   if (path === "/livez") return reply(response, 200, { status: "alive" });
   const status = await readiness();
   reply(response, status === "ready" ? 200 : 503, { status });

@@ -2,7 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import postgres from "postgres";
 import { ClusterFolder } from "./folder";
-import { OWNER_ROLE, startFailure, startServer, stopServer } from "./server";
+import { OWNER_ROLE, serverIsReady, startFailure, startServer, stopServer } from "./server";
 
 export const APP_ROLE = "deedbook_app";
 const DATABASE = "deedbook";
@@ -53,8 +53,9 @@ export class Cluster {
     await this.joining;
     const { session } = this;
     if (!session) return;
-    await session`select pg_advisory_unlock_shared(${IN_USE})`;
-    const [lock] = await session`select pg_try_advisory_lock(${IN_USE}) as last`;
+    // This fails if another process, leaving at the same moment, is already stopping the server.
+    const [lock] = await session`
+      select pg_advisory_unlock_shared(${IN_USE}), pg_try_advisory_lock(${IN_USE}) as last`.catch(() => []);
     if (lock?.last) await stopServer(this.folder);
     await session.end({ timeout: 1 });
   }
@@ -88,6 +89,8 @@ export class Cluster {
     });
     try {
       await session`select pg_advisory_lock_shared(${IN_USE})`;
+      // A shutdown frees the lock of the process that asked for it a moment before it ends this session too.
+      if (!serverIsReady(this.folder)) throw new Error("The server is stopping.");
       return session;
     } catch (error) {
       await session.end({ timeout: 0 });

@@ -71,13 +71,18 @@ export async function startServer(folder: ClusterFolder): Promise<ChildProcess> 
   return server;
 }
 
-export function serverPid(folder: ClusterFolder): number | undefined {
+function pidFileLines(folder: ClusterFolder): string[] {
   try {
-    return Number.parseInt(readFileSync(pidFile(folder), "utf8"), 10);
+    return readFileSync(pidFile(folder), "utf8").split("\n");
   } catch {
-    return undefined;
+    return [];
   }
 }
+
+export const serverPid = (folder: ClusterFolder): number | undefined => Number(pidFileLines(folder)[0]) || undefined;
+
+/** PostgreSQL changes this status before it ends any session. */
+export const serverIsReady = (folder: ClusterFolder): boolean => pidFileLines(folder)[7]?.trim() === "ready";
 
 /** PostgreSQL's fast shutdown: it ends sessions, writes a checkpoint and removes its pid file. */
 export async function stopServer(folder: ClusterFolder): Promise<void> {

@@ -1,5 +1,7 @@
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import { sql } from "@/db/client";
+import { operator, type Workspace } from "./access/caller";
+import { sealOf } from "./proof/seal";
 import { waitingWrites } from "./write/queue";
 
 const QUERY_WITHIN_MS = 2000;
@@ -19,6 +21,8 @@ export class Metrics {
   private readonly databaseUp = this.gauge("database_up", "1 if the database answered this scrape.", []);
   private readonly queue = this.gauge("writes_waiting", "Writes in this node's queue.", []);
   private readonly events = this.gauge("log_events", "Events in the log.", ["workspace"]);
+  private readonly verified = this.gauge("log_verified_events", "Events that this node has verified.", ["workspace"]);
+  private readonly failed = this.gauge("log_failed", "1 if the log failed verification on this node.", ["workspace"]);
   private readonly actions = this.gauge("actions_waiting", "Actions that wait for a person or a check.", [
     "workspace",
     "state",
@@ -33,8 +37,8 @@ export class Metrics {
   }
 
   async text(): Promise<string> {
-    const rows = await sql()<{ workspace: string; size: number; awaiting: number; unknown: number }[]>`
-      select w.name as workspace, h.size,
+    const rows = await sql()<(Workspace & { size: number; awaiting: number; unknown: number })[]>`
+      select w.id, w.name, w.log_id, w.sample, h.size,
         (select count(*) from actions where workspace_id = w.id and state = 'awaiting_approval') as awaiting,
         (select count(*) from actions where workspace_id = w.id and state = 'unknown') as unknown
       from workspaces w join log_heads h on h.workspace_id = w.id`
@@ -42,7 +46,11 @@ export class Metrics {
       .catch(() => undefined);
     this.queue.set(waitingWrites());
     this.databaseUp.set(rows ? 1 : 0);
-    for (const { workspace, size, awaiting, unknown } of rows ?? []) {
+    for (const { size, awaiting, unknown, ...row } of rows ?? []) {
+      const workspace = row.name;
+      const seal = await sealOf(operator(row, "system"));
+      this.verified.set({ workspace }, seal.verified);
+      this.failed.set({ workspace }, seal.failure ? 1 : 0);
       this.events.set({ workspace }, size);
       this.actions.set({ workspace, state: "awaiting_approval" }, awaiting);
       this.actions.set({ workspace, state: "unknown" }, unknown);

@@ -8,4 +8,6 @@ export interface Job {
   everyNode?: boolean;
   /** Does what is due in one workspace. Long work ends early once `stopping` is aborted. */
   run(caller: OperatorCaller, stopping: AbortSignal): Promise<unknown>;
+  /** Resolves when the work that `run` began and did not wait for has ended. */
+  settled?(): Promise<unknown>;
 }

@@ -1,4 +1,4 @@
-import { notify } from "../notifications/notify";
+import { notify, sendsSettled } from "../notifications/notify";
 import type { Job } from "./job";
 
-export const job: Job = { everyMs: 500, run: notify };
+export const job: Job = { everyMs: 500, run: notify, settled: sendsSettled };

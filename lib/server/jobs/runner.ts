@@ -55,6 +55,7 @@ export function startJobs(jobs: Record<string, Job> = JOBS): () => Promise<void>
       }
       await pause(workspaces ? job.everyMs : Math.min(job.everyMs, RENEW_MS));
     }
+    await job.settled?.();
   }
 
   const running = renewLease().then(() =>

@@ -11,6 +11,8 @@ import { destinationsOf } from "./store";
 /** The destinations that this node is sending to now. */
 const lanes = shared("notification lanes", () => new Map<string, Promise<void>>());
 
+export const sendsSettled = (): Promise<unknown> => Promise.all(lanes.values());
+
 function lane(caller: OperatorCaller, id: string, stopping: AbortSignal): Promise<void> {
   const running =
     lanes.get(id) ??

@@ -1,5 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import postgres from "postgres";
 import { expect, test } from "vitest";
 import { Cluster } from "@/db/cluster";
@@ -47,4 +48,19 @@ test("the cluster is private and durable, is started again after a crash, and ou
     await second.leave();
   }
   expect(serverPid(second.folder)).toBeUndefined();
+});
+
+test("whoever joins as the last user leaves gets a server that stays up", async () => {
+  const path = join(scratchFolder(), "postgres");
+  const troubles = [];
+  async function comeAndGo(pause: number) {
+    for (let round = 0; round < 8; round++) {
+      const cluster = await Cluster.join(path, (error) => troubles.push(error));
+      await ask(cluster, "select 1").finally(() => cluster.leave());
+      await sleep(pause * round);
+    }
+  }
+  await Promise.all([0, 3, 7].map(comeAndGo));
+  expect(troubles).toEqual([]);
+  expect(existsSync(join(path, "data/postmaster.pid"))).toBe(false);
 });

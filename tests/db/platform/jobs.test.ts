@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { startJobs } from "@/lib/server/jobs/runner";
 import { logger } from "@/lib/server/logger";
@@ -39,4 +40,11 @@ test("a job that fails in one workspace is logged, and goes on in the others", a
   await until("two rounds", () => done.length >= 2);
   await stop();
   expect(logged).toHaveBeenCalledWith(expect.objectContaining({ job: "flaky", workspace: "default" }), "job failed");
+});
+
+test("stopping waits for work that a job left running", async () => {
+  let ended = false;
+  const settled = () => sleep(100).then(() => (ended = true));
+  await startJobs({ sending: { everyMs: 10, run: async () => {}, settled } })();
+  expect(ended).toBe(true);
 });

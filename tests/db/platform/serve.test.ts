@@ -67,6 +67,7 @@ describe.runIf(process.env.DEEDBOOK_TEST_BUILT)("deedbook serve", () => {
     expect((await get("/metrics", "wrong")).status).toBe(401);
     const metrics = await (await get("/metrics", token)).text();
     expect(metrics).toContain('deedbook_log_events{workspace="default"} 3');
+    expect(metrics).toContain('deedbook_log_failed{workspace="default"} 0');
     expect(metrics).toMatch(/deedbook_http_request_duration_seconds_count\{area="ingest",status="200"\} 1/);
 
     const name = env.DATABASE_URL.split("/").at(-1);
