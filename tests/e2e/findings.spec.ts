@@ -3,7 +3,8 @@ import { QUESTION_IDS, QUESTIONS } from "@/lib/domain/questions";
 import { propose } from "@/lib/server/gate";
 import { recordEvents } from "@/lib/server/record/record";
 import { applyCatalogue } from "@/lib/server/tools";
-import { call, findingOf, recordStories } from "../support/findings";
+import { call, findingOf } from "../support/findings";
+import { shopWithStories as recordStories } from "../support/shop";
 import { expect, expectAccessible, test } from "./fixtures";
 
 /** Waits for the page's script too, since these pages are worked by key and checkbox. */

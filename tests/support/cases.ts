@@ -10,3 +10,5 @@ export const caseLines = (name: string) =>
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line));
+
+export const usd = (minor: number) => ({ minor, currency: "USD" });

@@ -1,13 +1,4 @@
 import { listFindings } from "@/lib/server/findings/list";
-import { recordEvents } from "@/lib/server/record/record";
-import { applyCatalogue } from "@/lib/server/tools";
-import { caseJson, caseLines } from "./cases";
-
-/** Records the worked stories under their catalogue. */
-export async function recordStories({ operator }) {
-  await applyCatalogue(operator, caseJson("tools.json"));
-  await recordEvents(operator, caseLines("stories.jsonl"));
-}
 
 /** The finding of this kind on a story's first action. */
 export async function findingOf({ operator }, story: string, kind: string) {

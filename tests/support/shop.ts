@@ -3,10 +3,16 @@ import { applyCatalogue } from "@/lib/server/tools";
 import { caseJson, caseLines } from "./cases";
 import { newWorkspace } from "./people";
 
-/** Fills a workspace with the worked catalogue and stories. */
-export async function shopWithStories(team = undefined) {
+/** Gives a workspace, by default a new one, the worked catalogue. */
+export async function shopWithTools(team = undefined) {
   const shop = team ?? (await newWorkspace());
   await applyCatalogue(shop.operator, caseJson("tools.json"));
+  return shop;
+}
+
+/** The same, with the worked stories in its log. */
+export async function shopWithStories(team = undefined) {
+  const shop = await shopWithTools(team);
   await recordEvents(shop.operator, caseLines("stories.jsonl"));
   return shop;
 }

@@ -5,21 +5,19 @@ import * as gate from "@/lib/server/gate";
 import { keysOf } from "@/lib/server/keys";
 import { originalsOf } from "@/lib/server/log/evidence";
 import { eventsAfter } from "@/lib/server/log/read";
-import { applyCatalogue } from "@/lib/server/tools";
 import { submit } from "@/lib/server/write/queue";
 import { transact } from "@/lib/server/write/transaction";
 import { EVENT_TYPES } from "@/sdk/src/contract";
-import { caseJson } from "../../support/cases";
 import { asOwner, openTestInstall } from "../../support/install";
 import { newWorkspace } from "../../support/people";
 import { startApi } from "../../support/server";
+import { shopWithTools } from "../../support/shop";
 
 await openTestInstall();
 const api = await startApi();
 
 async function recorder() {
-  const team = await newWorkspace();
-  await applyCatalogue(team.operator, caseJson("tools.json"));
+  const team = await shopWithTools();
   const agent = await team.key(undefined, ["refunds:write"]);
   return {
     ...team,

@@ -7,6 +7,7 @@ import { applyCatalogue } from "@/lib/server/tools";
 import { caseJson, caseLines } from "../../support/cases";
 import { openTestInstall } from "../../support/install";
 import { newWorkspace } from "../../support/people";
+import { shopWithTools } from "../../support/shop";
 
 await openTestInstall();
 
@@ -43,8 +44,7 @@ async function readTables({ id }) {
 }
 
 async function catalogued() {
-  const team = await newWorkspace();
-  await applyCatalogue(team.operator, caseJson("tools.json"));
+  const team = await shopWithTools();
   return team;
 }
 

@@ -4,12 +4,9 @@ import { sql } from "@/db/client";
 import { listFindings } from "@/lib/server/findings/list";
 import { getAction } from "@/lib/server/gate";
 import { recordEvents } from "@/lib/server/record/record";
-import { applyCatalogue } from "@/lib/server/tools";
-import { caseJson, caseLines } from "../../support/cases";
+import { caseLines } from "../../support/cases";
 import { scratchFolder } from "../../support/install";
-import { newWorkspace } from "../../support/people";
-
-export const usd = (minor) => ({ minor, currency: "USD" });
+import { shopWithTools } from "../../support/shop";
 
 export function fileWith(content, name = "statement.csv") {
   const path = join(scratchFolder(), name);
@@ -19,8 +16,7 @@ export function fileWith(content, name = "statement.csv") {
 
 /** A workspace with the worked month in its log, and a member of finance. */
 export async function julyBooks() {
-  const team = await newWorkspace();
-  await applyCatalogue(team.operator, caseJson("tools.json"));
+  const team = await shopWithTools();
   await recordEvents(team.operator, caseLines("month.jsonl"));
   const open = async (kind) => (await listFindings(team.operator, { kind, status: "open" })).items;
   return {

@@ -4,10 +4,10 @@ import { reconcileFile } from "@/lib/server/finance/reconcile";
 import { monthReport } from "@/lib/server/finance/report";
 import { resolveFinding } from "@/lib/server/findings/work";
 import * as gate from "@/lib/server/gate";
-import { casePath } from "../../support/cases";
+import { casePath, usd } from "../../support/cases";
 import { openTestInstall } from "../../support/install";
 import { runCli } from "../../support/server";
-import { julyBooks, usd } from "./books";
+import { julyBooks } from "./books";
 
 await openTestInstall();
 
@@ -50,6 +50,9 @@ test("a correction is an action of its own, recorded once, and the original is u
   expect(await action(compensates)).toEqual(before);
   const { stdout } = await runCli(["explain", "rf_retried_1", "--workspace", finance.workspace.name]);
   expect(stdout).toMatch(/correction.*Finance recovered \$20\.00/);
+  const ownChapter = stdout.split("\n\n").find((block) => block.includes(`(${corrections[0].actionId}, `));
+  expect(ownChapter).toMatch(/Recorded: .+ recorded it, to correct/);
+  expect(ownChapter).not.toMatch(/agent|Proposed/);
   await expect(amountInCase(finance, retried, "1,000")).rejects.toThrow(/in USD/);
 });
 

@@ -9,16 +9,17 @@ import { questionRows } from "@/lib/server/questions/rows";
 import { recordEvents } from "@/lib/server/record/record";
 import { applyCatalogue } from "@/lib/server/tools";
 import { caseJson } from "../../support/cases";
-import { call, recordStories } from "../../support/findings";
+import { call } from "../../support/findings";
 import { importContent } from "../../support/imports";
 import { openTestInstall } from "../../support/install";
 import { newWorkspace } from "../../support/people";
 import { startApi } from "../../support/server";
+import { shopWithStories } from "../../support/shop";
 
 await openTestInstall();
 const api = await startApi();
 const stories = await newWorkspace();
-await recordStories(stories);
+await shopWithStories(stories);
 
 const idsOf = async (team, id, filter = {}) =>
   (await questionRows(team.operator, id, filter)).items.map(({ actionId }) => actionId).sort();

@@ -10,6 +10,7 @@ import { caseJson } from "../../support/cases";
 import { call } from "../../support/findings";
 import { openTestInstall } from "../../support/install";
 import { newWorkspace } from "../../support/people";
+import { shopWithTools } from "../../support/shop";
 
 await openTestInstall();
 
@@ -23,8 +24,7 @@ const credits = (hour, count, { amount = 1000, ...more } = {}) =>
   });
 
 async function shop(...batches) {
-  const { operator } = await newWorkspace();
-  await applyCatalogue(operator, caseJson("tools.json"));
+  const { operator } = await shopWithTools();
   for (const batch of batches) expect((await recordEvents(operator, batch)).rejected).toEqual([]);
   return operator;
 }

@@ -8,15 +8,16 @@ import { readConcerns } from "@/lib/server/home";
 import { erase } from "@/lib/server/privacy/erase";
 import { rebuild } from "@/lib/server/rebuild";
 import { recordEvents } from "@/lib/server/record/record";
-import { findingOf, recordStories } from "../../support/findings";
+import { usd } from "../../support/cases";
+import { findingOf } from "../../support/findings";
 import { openTestInstall } from "../../support/install";
 import { newWorkspace } from "../../support/people";
 import { startApi } from "../../support/server";
+import { shopWithStories } from "../../support/shop";
 
 await openTestInstall();
 const api = await startApi();
 
-const usd = (minor) => ({ minor, currency: "USD" });
 const handled = { outcome: "handled", note: "Done." };
 
 let team: Awaited<ReturnType<typeof newWorkspace>>;
@@ -24,7 +25,7 @@ let duplicate: FindingView;
 let blind: FindingView;
 beforeEach(async () => {
   team = await newWorkspace();
-  await recordStories(team);
+  await shopWithStories(team);
   duplicate = await findingOf(team, "double-refund", "duplicate_effect");
   blind = await findingOf(team, "double-refund", "blind_retry");
 });

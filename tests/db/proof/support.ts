@@ -9,10 +9,9 @@ import { publicKeys } from "@/lib/server/keyring";
 import { checkpointNow } from "@/lib/server/proof/checkpoints";
 import { exportLog } from "@/lib/server/proof/export";
 import { recordEvents } from "@/lib/server/record/record";
-import { applyCatalogue } from "@/lib/server/tools/catalogue";
-import { caseJson, caseLines } from "../../support/cases";
+import { caseLines } from "../../support/cases";
 import { asOwner } from "../../support/install";
-import { newWorkspace } from "../../support/people";
+import { shopWithTools } from "../../support/shop";
 
 /** A customer's message, in a trace of its own. */
 export const message = (conversation_id, text, more = {}) => ({
@@ -25,8 +24,7 @@ export const message = (conversation_id, text, more = {}) => ({
 });
 
 export async function newLog() {
-  const team = await newWorkspace();
-  await applyCatalogue(team.operator, caseJson("tools.json"));
+  const team = await shopWithTools();
   const { id } = team.workspace;
 
   async function record(...events) {

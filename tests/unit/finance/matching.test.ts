@@ -3,10 +3,10 @@ import { expect, test } from "vitest";
 import { reversalId } from "@/lib/domain/matching/ledger";
 import { matchRows } from "@/lib/domain/matching/match";
 import { summarize } from "@/lib/domain/matching/totals";
+import { usd } from "../../support/cases";
 
 const MINUTE = 60_000;
 const period = { start: 0, end: 10_000 * MINUTE };
-const usd = (minor) => ({ minor, currency: "USD" });
 
 const row = (id, more = {}) => ({
   line: 1,

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { readStatement } from "@/lib/sources/statements/statement";
+import { usd } from "../../support/cases";
 
 const folder = mkdtempSync(join(tmpdir(), "statements-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -18,7 +19,6 @@ function read(content, options = {}) {
 
 const month = readFileSync("tests/fixtures/cases/month.csv", "utf8");
 const withoutLines = ({ refunds }) => refunds.map(({ line, ...row }) => row);
-const usd = (minor) => ({ minor, currency: "USD" });
 const stripe = (...rows) => ["created,currency,gross,reporting_category,source_id", ...rows].join("\n");
 
 test("Stripe's itemized report gives each refund in the customer's currency", async () => {
