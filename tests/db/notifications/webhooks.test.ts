@@ -12,6 +12,7 @@ import { destinationsOf } from "@/lib/server/notifications/store";
 import { erase } from "@/lib/server/privacy/erase";
 import { recordEvents } from "@/lib/server/record/record";
 import { caseLines } from "../../support/cases";
+import { call } from "../../support/findings";
 import { openTestInstall } from "../../support/install";
 import { startReceiver } from "../../support/receivers";
 import { until } from "../../support/server";
@@ -89,6 +90,25 @@ describe("what is sent", () => {
     expect(hook.requests.map(({ body }) => body.data.findings[0].id).sort()).toEqual(open.map(({ key }) => key).sort());
     expect(slack.requests.map(({ body }) => body.text)).toEqual([`${open.length} new findings`]);
     expect(late.requests).toEqual([]);
+  });
+
+  test("a busy hour is told like any other finding", async () => {
+    const team = await shop();
+    const hook = await team.receiver({ topics: ["findings"] });
+    const credit = (id, amount, occurred_at) =>
+      call(id, "wallet.issue_credit", { account: id, amount, currency: "USD" }, { occurred_at });
+    await recordEvents(team.operator, [
+      credit("first", 100, "2026-07-01T09:00:00Z"),
+      credit("usual", 100, "2026-07-05T09:00:00Z"),
+    ]);
+    await team.later();
+    expect(hook.requests).toEqual([]);
+
+    await recordEvents(team.operator, [credit("spike", 1000, "2026-07-10T09:00:00Z")]);
+    await team.later();
+    expect(hook.requests.map(({ body }) => body)).toMatchObject([
+      { type: "finding.opened", data: { findings: [{ kind: "anomaly", ids: { action_id: "spike" } }] } },
+    ]);
   });
 
   test("the stream carries every event once and in order, through failures", async () => {
