@@ -6,7 +6,7 @@ import { DeedbookDown, DeedbookError } from "./errors";
 import { derivedId, randomId } from "./ids";
 import { ended, Lease } from "./lease";
 import type { Link } from "./link";
-import { blocked, type Outcome, outcomeOf, outcomeOfEnding } from "./outcome";
+import { blocked, type Outcome, outcomeOf, outcomeOfEnding, takenByOtherInput } from "./outcome";
 import { frozenCopy, toJson, withEdits } from "./payload";
 import { markSpan } from "./span";
 import { askDestination, checkRequest } from "./status-check";
@@ -254,10 +254,8 @@ export class GatedCall<Input, Output> {
   /** A key without the scope is denied, though the action stands for a key that has it. */
   private refusal(error: DeedbookError): Outcome<Output> {
     const action = refusedAction(error);
-    if (error.code === "already_completed") {
-      const outcome = outcomeOf<Output>(action);
-      return { ...outcome, message: `${outcome.message} That was with other input than this call's.` };
-    }
+    // A proposal is refused so only if its input differs from what was done.
+    if (error.code === "already_completed") return takenByOtherInput(action.action_id);
     const deniesOnlyUs = error.code === "denied" && action.state !== "denied";
     return outcomeOf(deniesOnlyUs ? { ...action, state: "denied", reason: error.message } : action);
   }

@@ -126,3 +126,10 @@ export const blocked = (actionId: string | undefined): Outcome<never> => ({
   ...(actionId && { action_id: actionId }),
   message: `This call was not run, because Deedbook, which must allow it, is not answering. Try again later. ${NO_CLAIM}`,
 });
+
+/** Not `failed`, which would invite a second try at what may be the same thing in other words. */
+export const takenByOtherInput = (actionId: string): Outcome<never> => ({
+  status: "denied",
+  action_id: actionId,
+  message: "Not run: this action has already taken effect, with other input than this call's. Do not try another way.",
+});

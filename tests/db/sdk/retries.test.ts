@@ -74,6 +74,19 @@ test("an unknown action is never checked with another input than its own", async
   expect((await shop.events("status.checked")).map(({ status }) => status)).toEqual(["unavailable"]);
 });
 
+test("a completed action's id does not make a call with other input done", async () => {
+  const shop = await openShop();
+  const named = { action_id: "act_once" };
+  expect(await shop.refund(SMALL, named)).toMatchObject({ status: "done", replayed: false });
+
+  const other = { ...SMALL, amount: 1300 };
+  const refusal = { status: "denied", ...named, message: expect.stringContaining("with other input") };
+  expect(await shop.refund(other, named)).toEqual(refusal);
+  expect(await shop.refund.resume("act_once", other)).toEqual(refusal);
+  expect(await shop.refund(SMALL, named)).toMatchObject({ status: "done", replayed: true });
+  expect(shop.paid()).toEqual([1200]);
+});
+
 test("every attempt carries one key, and attempts stop at maxAttempts", async () => {
   const shop = await openShop();
   const keys = [];
