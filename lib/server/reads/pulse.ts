@@ -1,11 +1,12 @@
 import { sql } from "@/db/client";
-import { authorize, type Caller } from "../access/caller";
+import { authorize, type Caller, can } from "../access/caller";
+import { pendingChanges } from "../privacy/duties";
 
 /** What every open page follows. */
 export interface Pulse {
   /** How many events the workspace's log holds. */
   size: number;
-  /** How many actions await approval, counted up to 1,000. */
+  /** How many actions await approval, counted up to 1,000, and changes that await a second admin. */
   waiting: number;
 }
 
@@ -19,5 +20,6 @@ export async function readPulse(caller: Caller): Promise<Pulse> {
       ) waiting
     ) as waiting
     from log_heads where workspace_id = ${id}`;
-  return pulse;
+  const changes = can(caller, "changes:confirm") ? await pendingChanges(caller) : [];
+  return { size: pulse.size, waiting: pulse.waiting + changes.length };
 }
