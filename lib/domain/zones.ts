@@ -1,7 +1,7 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "./durations";
 
 /** The milliseconds ahead of UTC in `+02:00`, `GMT-8`, `Z` or `UTC`. */
-export function fixedOffset(text: string): number | undefined {
+function fixedOffset(text: string): number | undefined {
   if (/^(z|utc|gmt)$/i.test(text)) return 0;
   const [, sign, hours, minutes = 0] = /^(?:utc|gmt)?([+-])(\d{1,2})(?::?([0-5]\d))?$/i.exec(text) ?? [];
   if (!sign || Number(hours) > 14) return undefined;

@@ -60,7 +60,7 @@ export class ControlTotals {
 }
 
 /** The two sides of a line. A converted row is taken at the action's amount, having no other in that currency. */
-export function sidesOf({ outcome, row, action, effect }: Line): { provider?: Money; log?: Money } {
+function sidesOf({ outcome, row, action, effect }: Line): { provider?: Money; log?: Money } {
   if (!row) return { log: effect?.amount ?? action?.amount };
   if (!action) return { provider: row.amount };
   const provider = comparableAmount(row, action) ?? action.amount ?? row.amount;

@@ -10,7 +10,7 @@ import type { CsvColumns } from "../csv";
 import { invalid } from "../errors";
 import { zoneNamed } from "./statement-file";
 
-export const MEASURES = [
+const MEASURES = [
   "refunded",
   "duplicated",
   "recovered",

@@ -1,2 +1,2 @@
 export { applyCatalogue, catalogueVersions } from "./catalogue";
-export { isPaused, pauseTool } from "./pause";
+export { pauseTool } from "./pause";
