@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
 // Loading a few bundled files takes a fraction of the time that the libraries' thousands of modules would.
@@ -21,4 +21,16 @@ const { metafile } = await build({
 
 for (const path of readdirSync("dist").map((name) => `dist/${name}`)) {
   if (!metafile.outputs[path]) rmSync(path, { recursive: true });
+}
+
+// Once bundled, a CommonJS library that is imported lazily has only its default export, though it had more from source.
+for (const [file, { imports }] of Object.entries(metafile.inputs)) {
+  if (file.includes("node_modules/")) continue;
+  for (const { kind, path, original } of imports) {
+    if (kind !== "dynamic-import" || metafile.inputs[path]?.format !== "cjs") continue;
+    if (new RegExp(`\\{ default: \\w+ \\} = await import\\("${original}"\\)`).test(readFileSync(file, "utf8")))
+      continue;
+    console.error(`${file} must write: const { default: … } = await import("${original}")`);
+    process.exitCode = 1;
+  }
 }

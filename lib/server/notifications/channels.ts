@@ -78,9 +78,9 @@ async function sendMail({ id, recipient }: Delivery, notice: Notice): Promise<Fa
   for (const [name, value] of Object.entries(defaults)) {
     if (!url.searchParams.has(name)) url.searchParams.set(name, String(value));
   }
-  const { createTransport } = await import("nodemailer");
+  const { default: nodemailer } = await import("nodemailer");
   const message = toMessage(notice, id);
-  await createTransport(url.href).sendMail({
+  await nodemailer.createTransport(url.href).sendMail({
     from: mail.from,
     to: { name: "", address: recipient ?? "" },
     subject: message.title,
