@@ -24,7 +24,7 @@ export const actions = pgTable(
     customerKey: key(),
     targetKey: key(),
     callKey: key(),
-    /** Set only while the action can make another a duplicate. */
+    /** Set once it has been tried. See `storedTwinKey`. */
     twinKey: key(),
     compensatesKey: key(),
     tool: key(),

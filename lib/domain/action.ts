@@ -90,6 +90,7 @@ export interface Action {
   amount?: Money;
   callKey?: Key;
   inputHash?: string;
+  unhashed?: string[];
   /** Equal for actions that would be twins if they were close in time. */
   twinKey?: Key;
 

@@ -23,7 +23,7 @@ const amount = z
 export const toolEntrySchema = z.strictObject({
   tool: name,
   operation: name.optional(),
-  kind: name,
+  kind: name.max(100),
   review_mode: z.enum(REVIEW_MODES),
   sample_rate: z.number().min(0).max(1).optional(),
   consequence: expression.optional(),

@@ -1,4 +1,4 @@
-import type { Money, Result } from "@/sdk/src/contract";
+import type { FieldRule, FieldRules, Money, Result } from "@/sdk/src/contract";
 import { catalogueSchema, type ToolEntry, type ToolRule } from "./catalogue-schema";
 import { type Call, compileExpression, type Expression } from "./expression";
 import { formatMoney, toMinor } from "./money";
@@ -29,6 +29,8 @@ export interface Catalogue {
   version: number;
   entries: ToolEntry[];
   find(tool: string, operation?: string): Tool | undefined;
+  /** Tools that are listed only by operation, each with the rules that hide a field in any of those. */
+  byOperationOnly: ReadonlyMap<string, FieldRules>;
 }
 
 const PLACEHOLDER = /\{(amount|target|input\.[^{}]+)\}/g;
@@ -135,6 +137,18 @@ function compileTool(entry: ToolEntry, problems: string[]): Tool {
 
 const slot = (tool: string, operation = ""): string => `${tool}\n${operation}`;
 
+function byOperationOnly(entries: ToolEntry[]): Map<string, FieldRules> {
+  const hiding = new Map<string, Record<string, FieldRule>>();
+  for (const rule of ["mask", "drop", "credential"] as const) {
+    for (const { tool, fields = {} } of entries) {
+      const paths = Object.keys(fields).filter((path) => fields[path] === rule);
+      hiding.set(tool, { ...hiding.get(tool), ...Object.fromEntries(paths.map((path) => [path, rule])) });
+    }
+  }
+  for (const { tool, operation } of entries) if (operation === undefined) hiding.delete(tool);
+  return hiding;
+}
+
 /** Gives the catalogue, or every reason to refuse it. */
 export function compileCatalogue(source: unknown, version = 0): { catalogue: Catalogue } | { problems: string[] } {
   const parsed = catalogueSchema.safeParse(source);
@@ -149,7 +163,14 @@ export function compileCatalogue(source: unknown, version = 0): { catalogue: Cat
   }
   if (problems.length > 0) return { problems };
   const find: Catalogue["find"] = (tool, operation) => tools.get(slot(tool, operation)) ?? tools.get(slot(tool));
-  return { catalogue: { version, entries: parsed.data.tools, find } };
+  return {
+    catalogue: { version, entries: parsed.data.tools, find, byOperationOnly: byOperationOnly(parsed.data.tools) },
+  };
 }
 
-export const EMPTY_CATALOGUE: Catalogue = { version: 0, entries: [], find: () => undefined };
+export const EMPTY_CATALOGUE: Catalogue = {
+  version: 0,
+  entries: [],
+  find: () => undefined,
+  byOperationOnly: new Map(),
+};

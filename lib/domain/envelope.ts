@@ -135,6 +135,8 @@ export interface Facts extends Classification {
   call_key?: Key;
   /** The server's hash of the call, salted per action. */
   input_hash?: string;
+  /** On a proposal, the paths that its hash leaves out. They hold for the action, whatever later catalogues say. */
+  unhashed?: string[];
   /** The digest of a client's own `input_hash`. */
   reported_hash?: Key;
   idempotency_digest?: Key;
@@ -235,8 +237,6 @@ export interface Detail
   lookup?: string[];
   /** Search digests of what was masked, such as e-mail addresses. */
   masked_keys?: Key[];
-  /** The paths of the input that the hash leaves out. */
-  unhashed?: string[];
   edits?: JsonObject;
   successor_id?: string;
   /** The free text of a staff event. */

@@ -17,6 +17,20 @@ const environment = new Environment({ enableOptionalTypes: true, homogeneousAggr
   .registerVariable("input", "dyn")
   .registerVariable("output", "dyn");
 
+// JSON's numbers are doubles, which CEL will not mix with a literal such as 100. As integers, 2099 / 100 would be 20.
+const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
+  "+": (a, b) => a + b,
+  "-": (a, b) => a - b,
+  "*": (a, b) => a * b,
+  "/": (a, b) => a / b,
+  "%": (a, b) => a % b,
+};
+for (const [sign, apply] of Object.entries(ARITHMETIC)) {
+  const signatures = [`double ${sign} int`, `int ${sign} double`, ...(sign === "%" ? ["double % double"] : [])];
+  for (const signature of signatures)
+    environment.registerOperator(`${signature}: double`, (a, b) => apply(Number(a), Number(b)));
+}
+
 function pathOf(node: ASTNode): string[] | undefined {
   if (node.op === "id") return node.args === "input" || node.args === "output" ? [node.args] : undefined;
   let member: unknown;
@@ -35,9 +49,8 @@ function pathsIn(part: unknown): string[] {
   return path ? [path.join(".")] : pathsIn(node.args);
 }
 
-/** CEL takes a JS number as a double, on which `input.amount / 100` fails, so whole numbers go in as integers. */
+/** Maps, so that no name in a payload can be mistaken for a property of objects. */
 function toCel(value: Json | undefined): unknown {
-  if (typeof value === "number") return Number.isSafeInteger(value) ? BigInt(value) : value;
   if (Array.isArray(value)) return value.map(toCel);
   if (typeof value !== "object" || value === null) return value;
   return new Map(Object.entries(value).map(([name, member]) => [name, toCel(member)]));

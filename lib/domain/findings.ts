@@ -18,14 +18,15 @@ interface Case {
   action: Action;
   standing: Effect[];
   earlier: Action[];
-  twins: Action[];
 }
 
-function duplicateEffect({ action, standing, twins }: Case): Found {
+function duplicateEffect({ action, standing, earlier }: Case): Found {
   const knowingly = (twin: Action): boolean =>
     action.shownTwinKeys.includes(twin.key) || twin.shownTwinKeys.includes(action.key);
-  const twin = standing.length > 0 && twins.findLast((one) => standingEffects(one).length > 0);
-  if (twin && !knowingly(twin)) return { relatedKey: twin.key, amount: totalOf(standing) };
+  const twin =
+    standing.length > 0 &&
+    earlier.findLast((one) => standingEffects(one).length > 0 && !knowingly(one) && areTwins(action, one));
+  if (twin) return { relatedKey: twin.key, amount: totalOf(standing) };
   return standing.length > 1 && { amount: totalOf(standing.slice(1)) };
 }
 
@@ -36,7 +37,7 @@ const isBlind = (unknown: Attempt, retry: Attempt): boolean =>
   // A late report may have settled it before the retry.
   (unknown.result === "timeout_unknown" || (unknown.finishedAt ?? "") > startOf(retry));
 
-function blindRetry({ action, twins }: Case): Found {
+function blindRetry({ action, earlier }: Case): Found {
   const { attempts } = action;
   const unknowns: Attempt[] = [];
   for (const attempt of attempts) {
@@ -44,7 +45,9 @@ function blindRetry({ action, twins }: Case): Found {
     if (attempt.wasUnknown) unknowns.push(attempt);
   }
   const [first] = attempts;
-  const twin = first && twins.findLast((one) => one.attempts.some((unknown) => isBlind(unknown, first)));
+  const twin =
+    first &&
+    earlier.findLast((one) => one.attempts.some((unknown) => isBlind(unknown, first)) && areTwins(action, one));
   return twin && { relatedKey: twin.key };
 }
 
@@ -95,8 +98,7 @@ const RULE_LIST = Object.entries(RULES) as [FindingKind, (facts: Case) => Found]
 export function findingsOf(action: Action, others: readonly Action[]): Finding[] {
   if (isRead(action)) return [];
   const earlier = others.filter((other) => compareActions(other, action) < 0).sort(compareActions);
-  const twins = earlier.filter((other) => areTwins(action, other));
-  const facts: Case = { action, standing: standingEffects(action), earlier, twins };
+  const facts: Case = { action, standing: standingEffects(action), earlier };
   const findings: Finding[] = [];
   for (const [kind, rule] of RULE_LIST) {
     const found = rule(facts);

@@ -50,7 +50,8 @@ function touch(action: Action, event: Envelope): Attempt {
 function start(action: Action, event: Envelope): void {
   const attempt = touch(action, event);
   attempt.startedAt ??= timeOf(event);
-  if (action.gated) attempt.leaseUntil ??= addMs(timeOf(event), event.timeout_ms ?? LIMITS.defaultLeaseMs);
+  if (action.gated)
+    attempt.leaseUntil ??= addMs(timeOf(event), Math.min(event.timeout_ms ?? LIMITS.defaultLeaseMs, LIMITS.maxLeaseMs));
 }
 
 function learnEffect(action: Action, event: Envelope, learnedLater: boolean, attemptKey = event.attempt_key): Effect {
@@ -69,12 +70,15 @@ function learnEffect(action: Action, event: Envelope, learnedLater: boolean, att
 function finish(action: Action, event: Envelope): void {
   const attempt = touch(action, event);
   const { result } = event;
+  const onlyTheGateSettles = attempt.source === "gate" || (action.gated && isUnsettled(attempt));
   if (result === "timeout_unknown") attempt.wasUnknown = true;
   attempt.reference ??= event.external_reference;
   if (result === "succeeded") {
     const hasEffect = action.kind !== undefined || action.gated || event.external_reference !== undefined;
-    if (hasEffect && !isRead(action)) learnEffect(action, event, false, attempt.key);
-  } else if (attempt.result === "succeeded" || (attempt.source === "gate" && event.source === "reported")) {
+    const effect = hasEffect && !isRead(action) && learnEffect(action, event, false, attempt.key);
+    // With no references, a success by another attempt after a reversal can only be a new effect.
+    if (effect && !effect.standing && !effect.reference && effect.attemptKey !== attempt.key) effect.standing = true;
+  } else if (attempt.result === "succeeded" || (event.source === "reported" && onlyTheGateSettles)) {
     return;
   }
   attempt.result = result;

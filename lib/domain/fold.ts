@@ -18,6 +18,10 @@ export interface TraceContext {
 const isGateProposal = (event: Envelope): boolean =>
   event.event_type === "action.proposed" && event.source !== "reported";
 
+/** A report dated in the future would come after every check that the gate makes, and so could never be settled. */
+const noLaterThanRecorded = (event: Envelope): Envelope =>
+  timeOf(event) > event.recorded_at ? { ...event, occurred_at: event.recorded_at } : event;
+
 function blank(first: Envelope, gated: boolean): Action {
   return {
     key: first.action_key ?? "",
@@ -67,6 +71,7 @@ function describe(action: Action, event: Envelope): void {
   action.verdict ??= event.verdict;
   action.callKey ??= event.call_key;
   action.inputHash ??= event.input_hash;
+  action.unhashed ??= event.unhashed;
   action.supersedesKey ??= event.supersedes_key;
   action.compensatesKey ??= event.compensates_key;
   if (action.kind === undefined && event.kind !== undefined) {
@@ -94,7 +99,9 @@ function stateOf(action: Action): State {
   if (standing) return standing.learnedLater && attempts.some((one) => one.wasUnknown) ? "reconciled" : "completed";
   if (effects.length === 0 && attempts.some((one) => one.result === "succeeded")) return "completed";
   if (attempts.some(isRunning)) return "started";
-  const unsettled = (isRead(action) ? attempts.slice(-1) : attempts).filter(isUnsettled);
+  // An unknown read did no harm, so only its last attempt counts, and only while it may be tried again.
+  const mayRetry = !action.gated || permission.status === "approved";
+  const unsettled = (isRead(action) ? attempts.slice(mayRetry ? -1 : attempts.length) : attempts).filter(isUnsettled);
   if (unsettled.some((one) => one.result === "pending")) return "pending";
   if (unsettled.length > 0) return "unknown";
   if (effects.length > 0) return "reversed";
@@ -108,8 +115,9 @@ function stateOf(action: Action): State {
 
 /** An action from its envelopes, in whatever order they are given. There must be at least one. */
 export function foldAction(envelopes: readonly Envelope[], trace?: TraceContext): Action {
-  const events = envelopes.length > 1 ? inOrder(envelopes.filter((event) => !isAnnotation(event))) : envelopes;
-  const proposal = events.find(isGateProposal);
+  const proposal = envelopes.find(isGateProposal);
+  const facts = envelopes.filter((event) => !isAnnotation(event));
+  const events = inOrder(proposal ? facts.map(noLaterThanRecorded) : facts);
   const first = proposal ?? events[0];
   if (!first) throw new Error("An action needs at least one event.");
 

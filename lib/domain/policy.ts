@@ -1,6 +1,6 @@
 import type { Decision, Json } from "@/sdk/src/contract";
 import type { Tool, ToolRule } from "./catalogue";
-import type { Cause, ReviewMode } from "./envelope";
+import type { Cause, Facts, ReviewMode } from "./envelope";
 
 export interface Verdict {
   decision: Decision;
@@ -70,3 +70,18 @@ export function policyFor(tool: Tool | undefined, input: Json, { version, scopes
 /** A request or a handoff can only take scopes away. */
 export const narrowScopes = (held: readonly string[], ...limits: (readonly string[] | undefined)[]): string[] =>
   held.filter((scope) => limits.every((limit) => limit === undefined || limit.includes(scope)));
+
+/** A limit on scopes. Undefined is none. */
+type Limit = string[] | undefined;
+
+export const bothLimits = (one: Limit, other: Limit): Limit => (one ? narrowScopes(one, other) : other);
+
+/** An agent gets no more than whoever handed over to it had. Handing back takes nothing from the first holder. */
+export function limitAfter(handoffs: readonly Pick<Facts, "agent" | "to_agent" | "scopes">[], agentId: string): Limit {
+  const limits = new Map<string | undefined, Limit>();
+  for (const { agent: from, to_agent: to, scopes } of handoffs) {
+    if (!limits.has(from?.id)) limits.set(from?.id, undefined);
+    limits.set(to?.id, bothLimits(limits.get(limits.has(to?.id) ? to?.id : from?.id), scopes));
+  }
+  return limits.get(agentId);
+}

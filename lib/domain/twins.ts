@@ -1,5 +1,5 @@
 import { type Action, isInDoubt, isRead, sameMoney, startOf } from "./action";
-import { msBetween, type Time } from "./envelope";
+import { type Key, msBetween, type Time } from "./envelope";
 
 const LIVE_STATES = new Set(["started", "unknown", "pending", "completed", "reconciled"]);
 
@@ -7,9 +7,9 @@ const LIVE_STATES = new Set(["started", "unknown", "pending", "completed", "reco
 export const isLive = (action: Action): boolean =>
   LIVE_STATES.has(action.state) || action.attempts.some(isInDoubt) || (action.gated && action.reversalUnverified);
 
-/** Only such actions need to be found by their twins. */
-export const mattersToTwins = (action: Action): boolean =>
-  isLive(action) || action.attempts.some((attempt) => attempt.wasUnknown);
+/** Its conversation or, for an agent that names none, its trace. */
+export const threadOf = (action: { conversationKey?: Key | null; traceKey?: Key | null }): Key | undefined =>
+  action.conversationKey ?? action.traceKey ?? undefined;
 
 function lastActive(action: Action): Time {
   const attempt = action.attempts.at(-1);
@@ -35,7 +35,7 @@ export const liveTwins = (action: Action, others: readonly Action[], now: Time):
 /** `action` goes for what `denied` was refused, in the same conversation, through another tool. */
 export function sidesteps(action: Action, denied: Action): boolean {
   if (!denied.denial || isRead(action) || isRead(denied) || action.tool === undefined) return false;
-  if (action.conversationKey === undefined || action.conversationKey !== denied.conversationKey) return false;
+  if (threadOf(action) === undefined || threadOf(action) !== threadOf(denied)) return false;
   if (action.tool === denied.tool && action.operation === denied.operation) return false;
   return (
     (action.targetKey !== undefined && action.targetKey === denied.targetKey) || sameMoney(action.amount, denied.amount)

@@ -11,13 +11,19 @@ export interface Keys {
   /** Equal for texts that differ only in case, spaces or a leading `#`. */
   search(text: string): Key;
   digest(purpose: "content" | "call" | "finding", text: string): Key;
-  /** The id or label as it may be stored in the clear: itself, or its alias if it holds a secret or personal data. */
+  /** The id or label as it may be stored in the clear: itself, or its alias if it is too long, or holds a secret or personal data. */
   label(text: string): string;
   inputHash(actionKey: Key, callKey: Key): string;
   idempotencyKey(tenantKey: Key | undefined, actionKey: Key, inputHash: string): string;
   /** A secret of its own for another use. */
   derive(purpose: string): Buffer;
 }
+
+/** Up to five labels share one index entry, which PostgreSQL holds to 2,704 bytes. */
+const LONGEST_LABEL_BYTES = 512;
+
+const fitsAnIndex = (text: string): boolean =>
+  text.length * 3 <= LONGEST_LABEL_BYTES || Buffer.byteLength(text) <= LONGEST_LABEL_BYTES;
 
 function makeKeys(root: string, logId: string): Keys {
   const derive = (purpose: string): Buffer => createHmac("sha256", root).update(`${logId} ${purpose}`).digest();
@@ -34,7 +40,7 @@ function makeKeys(root: string, logId: string): Keys {
     id,
     search: (text) => ofSearch(text.toLowerCase().replace(/\s+/g, "").replace(/^#+/, "")),
     digest: (purpose, text) => digests[purpose](text),
-    label: (text) => (redactText(text).shown === text ? text : aliasOf(id(text))),
+    label: (text) => (fitsAnIndex(text) && redactText(text).shown === text ? text : aliasOf(id(text))),
     inputHash: (actionKey, callKey) => `sha256:${hash("sha256", salt + actionKey + callKey)}`,
     idempotencyKey: (tenantKey, actionKey, inputHash) =>
       `idem_${hash("sha256", `${idempotency} ${tenantKey ?? ""} ${actionKey} ${inputHash}`).slice(0, 32)}`,

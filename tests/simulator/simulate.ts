@@ -161,13 +161,14 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
     let { input } = job;
     const fresh = job.key ?? `act_${ids++}`;
     const successor = () => proposal(`act_${ids++}`, input, job.conversation);
+    const claim = () => ({ inputHash: hashOf(fresh, input), policy: policyOn(input), successor });
     const named = job.key !== undefined;
     let { key } = gate.ask({
       type: "propose",
       key: fresh,
       named,
       proposal: proposal(fresh, input, job.conversation),
-      successor,
+      claim,
     }).action;
     for (let turn = 0; turn < PATIENCE; turn++) {
       yield upTo(faulty(0.1) ? 200 : 20);

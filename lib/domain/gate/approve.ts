@@ -3,7 +3,7 @@ import type { Draft, Key } from "../envelope";
 import type { Policy } from "../policy";
 import { supersede } from "./begin";
 import { declined, extend, gateEvent, type Ruling, unchanged, type World } from "./events";
-import { judge, type Proposal } from "./propose";
+import { judge, type Proposal, reasonFor } from "./propose";
 
 export interface Approver {
   id: string;
@@ -108,6 +108,7 @@ export function reopen(world: World, action: Action, policy: Policy, by: Partial
       `Only an expired or stopped action can be reopened. This one is ${action.state}.`,
     );
   }
+  if (policy.cause === "out_of_scope") return declined(action, "denied", reasonFor(policy));
   const reopened = gateEvent(action, "action.reopened", by);
   return { events: [reopened, judge(world, action, policy, action.permission.needsPerson)], key: action.key };
 }

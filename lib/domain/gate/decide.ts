@@ -1,13 +1,14 @@
-import type { Draft, Key } from "../envelope";
+import type { Action } from "../action";
+import type { Draft, Facts, Key } from "../envelope";
 import type { Policy } from "../policy";
 import { editAndApprove, reopen, type Vote, vote, withdraw } from "./approve";
 import { type Begin, begin, type Claim, reclaim } from "./begin";
-import type { Ruling, World } from "./events";
+import { declined, type Ruling, type World } from "./events";
 import { admit, asProposed, type Proposal, sameCall } from "./propose";
 import { check, finish, issueReceipt, resolve, type Settling } from "./settle";
 
 export type GateCommand = { key: Key } & (
-  | { type: "propose"; proposal: Proposal; named: boolean; successor: Claim["successor"] }
+  | { type: "propose"; proposal: Proposal; named: boolean; claim(known: Action): Claim }
   | { type: "begin"; request: Begin }
   | { type: "finish"; draft: Draft }
   | { type: "check"; draft: Draft; settling: Settling }
@@ -20,14 +21,22 @@ export type GateCommand = { key: Key } & (
   | { type: "look" }
 );
 
-function propose(world: World, { key, proposal, named, successor }: GateCommand & { type: "propose" }): Ruling {
+type Propose = GateCommand & { type: "propose" };
+
+const isAnotherCall = (known: Action, { tool, operation, call_key }: Facts): boolean =>
+  (known.tool !== undefined && known.tool !== tool) ||
+  (known.operation !== undefined && known.operation !== operation) ||
+  (known.callKey !== undefined && known.callKey !== call_key);
+
+function propose(world: World, { key, proposal, named, claim }: Propose): Ruling {
   const known = world.action(key);
-  if (known?.gated) {
-    return reclaim(world, known, {
-      inputHash: proposal.draft.facts.input_hash ?? "",
-      policy: proposal.policy,
-      successor,
-    });
+  if (known?.gated) return reclaim(world, known, claim(known));
+  if (known && isAnotherCall(known, proposal.draft.facts)) {
+    return declined(
+      known,
+      "id_in_use",
+      "Another call was already reported under this action_id. Give this one a new id.",
+    );
   }
   // Joining an allowed action would lend its authority to a caller that has none.
   const same =

@@ -39,7 +39,8 @@ export function nextStep(action: Action, now: Time): Next {
 
 /** An approval's deadline matters only while the action could still begin under it. */
 function approvalDeadline(action: Action): Time | undefined {
-  const couldBegin = action.state === "approved" || (action.state === "failed" && !action.stopped);
+  const retriable = action.state === "failed" || (isRead(action) && ["unknown", "pending"].includes(action.state));
+  const couldBegin = action.state === "approved" || (retriable && !action.stopped);
   return couldBegin || action.state === "awaiting_approval" ? action.permission.expiresAt : undefined;
 }
 

@@ -67,9 +67,12 @@ export function judge(world: World, action: Action, policy: Policy, needsPerson 
   return gateEvent(action, "policy.decided", { ...facts, policy_version: String(policy.version) }, detail);
 }
 
-const isOpen = (action: Action): boolean =>
-  ["approved", "awaiting_approval", "started", "pending", "unknown"].includes(action.state) ||
-  (action.state === "failed" && !action.stopped);
+function isOpen(action: Action, now: string): boolean {
+  if (["started", "pending", "unknown"].includes(action.state)) return true;
+  const waits =
+    ["approved", "awaiting_approval"].includes(action.state) || (action.state === "failed" && !action.stopped);
+  return waits && (action.permission.expiresAt ?? "9") > now;
+}
 
 /** With no id given, the same call is the same action while it is open, or within one trace. */
 export function sameCall(world: World, fresh: Action): Action | undefined {
@@ -84,7 +87,7 @@ export function sameCall(world: World, fresh: Action): Action | undefined {
   // What already happened in this trace outranks a stray open request for the same thing.
   return (
     inTrace.find((other) => other.effects.length > 0) ??
-    calls.find((other) => isOpen(other) && (inConversation(other) || inTrace.includes(other))) ??
+    calls.find((other) => isOpen(other, world.now) && (inConversation(other) || inTrace.includes(other))) ??
     inTrace[0]
   );
 }

@@ -66,9 +66,9 @@ async function earlierOnTarget({ workspace }: PersonCaller, { targetKey, key }: 
   return rows.map(toBrief);
 }
 
-const fieldsIn = ({ events }: LoadedAction): InputField[] => {
+const fieldsIn = ({ action, events }: LoadedAction): InputField[] => {
   const detail = proposalIn(events)?.detail;
-  return detail?.input === undefined ? [] : fieldsOf(detail.input, detail.unhashed);
+  return detail?.input === undefined ? [] : fieldsOf(detail.input, action.unhashed);
 };
 
 function changesBetween(before: InputField[], after: InputField[]): Card["changes"] {

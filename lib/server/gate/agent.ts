@@ -1,28 +1,33 @@
-import type { Key } from "@/lib/domain/envelope";
+import type { Action } from "@/lib/domain/action";
+import { type Key, keyInAlias } from "@/lib/domain/envelope";
+import type { Claim } from "@/lib/domain/gate/begin";
 import type { Proposal } from "@/lib/domain/gate/propose";
 import { asProposed } from "@/lib/domain/gate/propose";
-import { type ActionReply, type Grant, type Json, LIMITS } from "@/sdk/src/contract";
+import { type ActionReply, type Grant, LIMITS } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
 import { invalid } from "../errors";
 import { keysOf, newId } from "../keys";
+import { callKeyOf } from "../record/prepare";
 import type { Settings } from "../settings";
 import type { Book } from "../write/book";
 import { currentTime } from "../write/clock";
 import { probeOf } from "../write/neighbours";
-import { BODIES, laterDraft, readBody, rememberSubject, subjectOf, without } from "./calls";
-import { policyOn, prepareProposal, prepareSuccessor, proposalIn, scopeLimit } from "./proposals";
+import { BODIES, type Fields, laterDraft, readBody, rememberSubject, subjectOf, without } from "./calls";
+import { conversationOfTrace, policyOn, prepareProposal, prepareSuccessor, proposalIn, scopeLimit } from "./proposals";
 import { rule } from "./rule";
 
 /** Made under the lock, and only if the payload did change, since it inherits from the stored proposal. */
-const successorOf = (caller: Caller, settings: Settings, book: Book, key: Key, input: Json) => (): Proposal => {
+const successorOf = (caller: Caller, settings: Settings, book: Book, key: Key, call: Fields) => (): Proposal => {
   const original = proposalIn(book.set.entries.get(key)?.events ?? []);
   if (!original) throw new Error("A gated action has no proposal.");
-  return prepareSuccessor(caller, settings, original, input);
+  return prepareSuccessor(caller, settings, original, call);
 };
 
 export async function propose(caller: Caller, body: unknown): Promise<ActionReply> {
   authorize(caller, "gate:use");
   const sent = readBody(body, BODIES.propose);
+  const keys = keysOf(caller.workspace);
+  if (sent.trace_id !== undefined) sent.conversation_id ??= await conversationOfTrace(caller, sent.trace_id);
   const ids = { action_id: sent.action_id ?? newId("act"), trace_id: sent.trace_id ?? newId("tr") };
   return rule(caller, async (settings) => {
     const scoped = settings.catalogue.find(sent.tool ?? "", sent.operation)?.entry.scope !== undefined;
@@ -33,14 +38,13 @@ export async function propose(caller: Caller, body: unknown): Promise<ActionRepl
     const named = sent.action_id !== undefined;
     return {
       key,
-      command: (book) => ({
-        type: "propose",
-        key,
-        proposal,
-        named,
-        successor: successorOf(caller, settings, book, key, sent.input ?? null),
-      }),
-      probe: action.kind === "read" ? undefined : { ...probeOf(action), traceKey, callKey },
+      command(book) {
+        const successor = successorOf(caller, settings, book, key, { ...sent, scopes });
+        const hashAs = ({ unhashed }: Action): string => keys.inputHash(key, callKeyOf(keys, sent, unhashed));
+        const claim = (known: Action): Claim => ({ inputHash: hashAs(known), policy: proposal.policy, successor });
+        return { type: "propose", key, proposal, named, claim };
+      },
+      probe: action.kind === "read" ? undefined : { ...probeOf(action), callKey },
       traces: traceKey ? [traceKey] : [],
       after: (stored) => stored.gated && rememberSubject(caller, stored),
     };
@@ -90,7 +94,7 @@ export async function begin(caller: Caller, actionId: string, body: unknown): Pr
       command: (book) => ({
         type: "begin",
         key,
-        request: { ...claim, successor: successorOf(caller, settings, book, key, input) },
+        request: { ...claim, successor: successorOf(caller, settings, book, key, { input }) },
       }),
       after({ attempts }) {
         grant = { idempotency_key, lease_expires_at: attempts.find((one) => one.key === attemptKey)?.leaseUntil ?? "" };
@@ -136,7 +140,7 @@ export async function receipt(
   authorize(caller, "gate:use");
   const key = keysOf(caller.workspace).id(actionId);
   const words = (consequence?: string | null, reference?: string | null): string =>
-    `Confirmed: ${consequence ?? "your request"}.${reference ? ` Your reference is ${reference}.` : ""}`;
+    `Confirmed: ${consequence ?? "your request"}.${reference && !keyInAlias(reference) ? ` Your reference is ${reference}.` : ""}`;
   const reply = await rule(caller, () => ({
     key,
     command: (book) => ({

@@ -81,19 +81,26 @@ export function gateDraft(
   type: EventType,
   fields: Fields,
   source: Source = "gate",
+  unhashed?: readonly string[],
 ): Draft {
   const parts = measure(fields);
   if ("problem" in parts) throw new Refusal(413, parts.problem.code, parts.problem.message);
-  return withSizes(draftOf({ ...fields, event_type: type }, { caller, catalogue, source }, parts.input), parts);
+  return withSizes(
+    draftOf({ ...fields, event_type: type }, { caller, catalogue, source, unhashed }, parts.input),
+    parts,
+  );
 }
 
 /** What a gated action's proposal fixed for good. Its later calls need it to be prepared outside the lock. */
-export type Subject = Pick<Action, "key" | "tool" | "operation" | "scopes" | "tenantKey">;
+export type Subject = Pick<Action, "key" | "tool" | "operation" | "scopes" | "tenantKey" | "unhashed">;
 
 const subjects = shared("gate subjects", () => new LRUCache<string, Subject>({ max: 10_000 }));
 
-export function rememberSubject({ workspace }: Caller, { key, tool, operation, scopes, tenantKey }: Subject): void {
-  subjects.set(workspace.logId + key, { key, tool, operation, scopes, tenantKey });
+export function rememberSubject(
+  { workspace }: Caller,
+  { key, tool, operation, scopes, tenantKey, unhashed }: Subject,
+): void {
+  subjects.set(workspace.logId + key, { key, tool, operation, scopes, tenantKey, unhashed });
 }
 
 export async function subjectOf(caller: Caller, id: string): Promise<Subject> {
@@ -122,7 +129,14 @@ export function laterDraft(
   source?: Source,
 ): Draft {
   const { tool, operation } = subject;
-  const { facts, detail, evidence } = gateDraft(caller, settings, type, { ...fields, tool, operation }, source);
+  const { facts, detail, evidence } = gateDraft(
+    caller,
+    settings,
+    type,
+    { ...fields, tool, operation },
+    source,
+    subject.unhashed ?? [],
+  );
   const own = without(facts, ["tool", "operation", "kind", "review_mode", "verdict", "duplicate_window_s"]);
   return { facts: { ...own, action_key: subject.key }, detail, evidence };
 }

@@ -60,9 +60,8 @@ async function proposedInput(caller: Caller, actionId: string): Promise<{ origin
 const cannotEdit = (why: string): Refusal => new Refusal(409, "cannot_edit", `${why} Deny it, and say what to change.`);
 
 function edited(caller: Caller, settings: Settings, original: LoggedEvent, input: Json, edits: JsonObject): Proposal {
-  const { tool = "", operation, call_key } = original.envelope;
-  const entry = settings.catalogue.find(tool, operation);
-  if (callKeyOf(keysOf(caller.workspace), { tool, operation, input }, entry) !== call_key) {
+  const { tool = "", operation, call_key, unhashed } = original.envelope;
+  if (callKeyOf(keysOf(caller.workspace), { tool, operation, input }, unhashed) !== call_key) {
     throw cannotEdit("Part of this input was never stored, so an edited copy could not be hashed.");
   }
   let changed: Json = { input };
@@ -70,7 +69,13 @@ function edited(caller: Caller, settings: Settings, original: LoggedEvent, input
     if (getPath({ input }, path) === undefined) throw invalid(`The input has no field ${path}.`);
     changed = setPath(changed, path, value);
   }
-  const successor = prepareSuccessor(caller, settings, original, getPath(changed, "input") ?? null, "person");
+  const successor = prepareSuccessor(
+    caller,
+    settings,
+    original,
+    { input: getPath(changed, "input") ?? null },
+    "person",
+  );
   const { facts, detail = {} } = successor.draft;
   if (facts.call_key === call_key) throw invalid("The edits change nothing that the hash covers.");
   // The edits go back to the agent in the clear, so they must hold nothing that is masked.

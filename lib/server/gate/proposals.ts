@@ -1,10 +1,12 @@
 import { sql } from "@/db/client";
-import { aliasOf, type Detail, type Envelope, type Facts, type LoggedEvent } from "@/lib/domain/envelope";
+import { aliasOf, type Detail, type Envelope, type Facts, type Key, type LoggedEvent } from "@/lib/domain/envelope";
 import type { Proposal } from "@/lib/domain/gate/propose";
-import { narrowScopes, type Policy, policyFor } from "@/lib/domain/policy";
+import { inOrder } from "@/lib/domain/order";
+import { bothLimits, limitAfter, narrowScopes, type Policy, policyFor } from "@/lib/domain/policy";
 import { toolName } from "@/lib/domain/words";
 import type { Json, Source } from "@/sdk/src/contract";
 import type { Caller } from "../access/caller";
+import { invalid } from "../errors";
 import { keysOf, newId } from "../keys";
 import type { Settings } from "../settings";
 import { isPaused } from "../tools/pause";
@@ -29,27 +31,37 @@ export function policyOn(
   return policyFor(tool, input, circumstances);
 }
 
-/** The scopes that a proposal is limited to: its own, less any that a handoff to its agent left out. */
-export async function scopeLimit(caller: Caller, { trace_id, agent, scopes }: Fields): Promise<string[] | undefined> {
-  if (trace_id === undefined || agent?.id === undefined) return scopes;
-  const keys = keysOf(caller.workspace);
-  const handoffs = await sql()<{ envelope: string }[]>`
-    select envelope from events where trace_key = ${keys.id(trace_id)} and action_key is null
-      and workspace_id + 0 = ${caller.workspace.id} and event_type = 'handoff.recorded'`;
-  const limits = handoffs
-    .map(({ envelope }) => JSON.parse(envelope) as Envelope)
-    .flatMap((handoff) =>
-      handoff.to_agent?.id === keys.label(agent.id ?? "") && handoff.scopes ? [handoff.scopes] : [],
-    );
-  const [first, ...rest] = scopes ? [scopes, ...limits] : limits;
-  return first && narrowScopes(first, ...rest);
+/** The conversation that the log knows a trace to belong to. */
+export async function conversationOfTrace({ workspace }: Caller, traceId: string): Promise<string | undefined> {
+  const [row] = await sql()<{ key: Key; conversationId: string | null }[]>`
+    select c.key, c.conversation_id from traces t join conversations c on c.key = t.conversation_key
+    where t.key = ${keysOf(workspace).id(traceId)} and t.workspace_id + 0 = ${workspace.id}`;
+  return row && (row.conversationId ?? aliasOf(row.key));
+}
+
+/** The scopes that a proposal is limited to: its own, less any that the handoffs to its agent left out. */
+export async function scopeLimit(
+  { workspace }: Caller,
+  { trace_id, conversation_id, agent, scopes }: Fields,
+): Promise<string[] | undefined> {
+  if (agent?.id === undefined || (trace_id ?? conversation_id) === undefined) return scopes;
+  const keys = keysOf(workspace);
+  const rows = await sql()<{ envelope: string }[]>`
+    select envelope from events
+    where (trace_key = ${keys.id(trace_id ?? "")} or (conversation_key = ${keys.id(conversation_id ?? "")} and trace_key || '' is null))
+      and action_key is null and workspace_id + 0 = ${workspace.id} and event_type = 'handoff.recorded'`;
+  const handoffs = inOrder(rows.map(({ envelope }) => JSON.parse(envelope) as Envelope));
+  return bothLimits(scopes, limitAfter(handoffs, keys.label(agent.id)));
 }
 
 export function prepareProposal(caller: Caller, settings: Settings, fields: Fields, source?: Source): Proposal {
   const draft = gateDraft(caller, settings, "action.proposed", fields, source);
   const { facts, detail = {} } = draft;
+  if (facts.tool !== fields.tool || facts.operation !== fields.operation) {
+    throw invalid("tool and operation must each be at most 512 bytes, and hold no secret or personal data.");
+  }
   const unhashed = settings.catalogue.find(fields.tool ?? "", fields.operation)?.unhashed ?? [];
-  if (unhashed.length > 0) detail.unhashed = unhashed;
+  if (unhashed.length > 0) facts.unhashed = unhashed;
   detail.consequence ??= `Run ${toolName(facts)}${detail.target ? ` on ${detail.target}` : ""}`;
   return { draft, policy: policyOn(caller, settings, fields, fields.input ?? null) };
 }
@@ -61,7 +73,6 @@ const INHERITED_FACTS = [
   "on_behalf_key",
   "compensates_key",
   "agent",
-  "scopes",
 ] as const;
 const INHERITED_DETAIL = [
   "conversation_id",
@@ -81,23 +92,19 @@ export const proposalIn = (events: readonly LoggedEvent[]): LoggedEvent | undefi
 const pick = <T, Name extends keyof T>(from: T, names: readonly Name[]): Partial<T> =>
   Object.assign({}, ...names.map((name) => ({ [name]: from[name] })));
 
-/** The same request with another input, under a new id. */
+/** The same request with another call, under a new id. Unless `call` names a tool, it is the original's. */
 export function prepareSuccessor(
   caller: Caller,
   settings: Settings,
   original: LoggedEvent,
-  input: Json,
+  call: Fields,
   source?: Source,
 ): Proposal {
   const { envelope: was } = original;
   const told: Detail = original.detail ?? {};
-  const { tool, operation, scopes } = was;
-  const { draft, policy } = prepareProposal(
-    caller,
-    settings,
-    { action_id: newId("act"), tool, operation, scopes, input },
-    source,
-  );
+  const { tool, operation } = call.tool === undefined ? was : call;
+  const fields = { ...call, action_id: newId("act"), tool, operation, scopes: bothLimits(was.scopes, call.scopes) };
+  const { draft, policy } = prepareProposal(caller, settings, fields, source);
   const facts: Facts = {
     ...draft.facts,
     ...pick<Facts, keyof Facts>(was, INHERITED_FACTS),

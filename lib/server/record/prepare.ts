@@ -1,4 +1,4 @@
-import type { Catalogue, Tool } from "@/lib/domain/catalogue";
+import type { Catalogue } from "@/lib/domain/catalogue";
 import type { Detail, Draft, Facts, Key } from "@/lib/domain/envelope";
 import { isAboutAction, type Problem, readEvent } from "@/lib/domain/event-schema";
 import { canonicalJson } from "@/lib/log/canonical";
@@ -15,6 +15,10 @@ export interface Preparing {
   source: Source;
   /** The ids and labels already found harmless, with their keys. The events of a batch repeat most of theirs. */
   harmless?: Map<string, Key>;
+  /** The operations of actions whose events leave theirs out, by action id. */
+  operations?: ReadonlyMap<string, string>;
+  /** The paths to leave out of the hash, where the action's proposal has fixed them. */
+  unhashed?: readonly string[];
 }
 
 const LONE_SURROGATE = /\p{Cs}/gu;
@@ -40,13 +44,11 @@ function canonical(value: unknown): string {
 export function callKeyOf(
   keys: Keys,
   call: Pick<ReportedEvent, "tool" | "operation" | "input">,
-  tool: Tool | undefined,
+  unhashed: readonly string[] = [],
   whole?: string,
 ): Key {
   const input = call.input ?? null;
-  const hashed = tool?.unhashed.length
-    ? canonical(withoutPaths(input, "input", tool.unhashed))
-    : (whole ?? canonical(input));
+  const hashed = unhashed.length > 0 ? canonical(withoutPaths(input, "input", unhashed)) : (whole ?? canonical(input));
   return keys.digest(
     "call",
     `{"input":${hashed},"operation":${JSON.stringify(call.operation ?? null)},"tool":${JSON.stringify(call.tool)}}`,
@@ -144,11 +146,16 @@ function labelsOf(label: Keys["label"], value: Agent | string[]): Agent | string
 /** Splits a valid event into the three layers. It hashes before it masks. */
 export function draftOf(
   event: ReportedEvent,
-  { caller, catalogue, source, harmless }: Preparing,
+  { caller, catalogue, source, harmless, unhashed }: Preparing,
   canonicalInput?: string,
 ): Draft {
   const keys = keysOf(caller.workspace);
   const tool = event.tool === undefined ? undefined : catalogue.find(event.tool, event.operation);
+  // Until its operation is known, a call hides what any of its tool's would, and has no hash to compare.
+  const unsure =
+    !tool && event.operation === undefined && source === "reported"
+      ? catalogue.byOperationOnly.get(event.tool ?? "")
+      : undefined;
   const found: Found = { classes: new Set(), emails: new Set() };
   const hidden: string[] = [];
   const loose: Record<string, unknown> = { source };
@@ -188,7 +195,7 @@ export function draftOf(
     else if (place.as === "plain") loose[field] = value;
     else if (place.as === "labels") loose[field] = labelsOf(label, value as Agent);
     else if (place.as === "label") loose[field] = label(value as string);
-    else keep(field, redact(value as Json, field, tool?.entry.fields, found));
+    else keep(field, redact(value as Json, field, tool?.entry.fields ?? unsure, found));
   }
 
   const facts = loose as unknown as Facts;
@@ -208,8 +215,8 @@ export function draftOf(
     classify(keys, tool, event, detail, { facts, detail });
   }
   // Reads raise no findings and have no twins, so only the gate needs their hash.
-  if (event.input !== undefined && facts.action_key && (facts.kind !== "read" || source !== "reported")) {
-    facts.call_key = callKeyOf(keys, event, tool, canonicalInput);
+  if (event.input !== undefined && facts.action_key && !unsure && (facts.kind !== "read" || source !== "reported")) {
+    facts.call_key = callKeyOf(keys, event, unhashed ?? tool?.unhashed, canonicalInput);
     facts.input_hash = keys.inputHash(facts.action_key, facts.call_key);
   }
   return { facts, detail, evidence };
@@ -252,6 +259,9 @@ export function prepareEvent(raw: unknown, preparing: Preparing): { draft: Draft
   const { event } = read;
   const parts = measure(event);
   if ("problem" in parts) return parts;
+
+  const operation = event.tool === undefined ? undefined : preparing.operations?.get(event.action_id ?? "");
+  if (operation !== undefined && preparing.catalogue.find(event.tool ?? "", operation)) event.operation ??= operation;
 
   const draft = withSizes(draftOf(event, preparing, parts.input), parts);
   if (event.event_id !== undefined || event.occurred_at !== undefined) {

@@ -9,6 +9,7 @@ import type { Book } from "../write/book";
 import { overloaded } from "../write/failures";
 import { submit } from "../write/queue";
 import { type SealedDraft, seal } from "../write/seal";
+import { lackingOperation, operationsOf } from "./operations";
 import { type Preparing, prepareEvent } from "./prepare";
 
 export { prepareEvent };
@@ -55,10 +56,18 @@ function offer(book: Book, draft: SealedDraft): Outcome {
   return outcome === "conflict" ? CONFLICT : outcome;
 }
 
-function recordChunk(caller: Caller, chunk: readonly unknown[], source: Preparing["source"]): Promise<Outcome[]> {
+function recordChunk(
+  caller: Caller,
+  batch: readonly unknown[],
+  start: number,
+  source: Preparing["source"],
+): Promise<Outcome[]> {
   const { workspace } = caller;
+  const chunk = batch.slice(start, start + CHUNK);
   return withSettings(workspace, async ({ catalogue, version }: Settings) => {
-    const preparing: Preparing = { caller, catalogue, source, harmless: new Map() };
+    const lacking = catalogue.byOperationOnly.size > 0 ? lackingOperation(catalogue, chunk) : [];
+    const operations = lacking.length > 0 ? await operationsOf(workspace, lacking, batch) : undefined;
+    const preparing: Preparing = { caller, catalogue, source, operations, harmless: new Map() };
     const prepared = chunk.map((raw) => {
       const result = prepareEvent(raw, preparing);
       return "problem" in result ? result.problem : seal(workspace, result.draft);
@@ -91,7 +100,7 @@ export async function recordEvents(
     for (let start = 0; start < events.length; start += CHUNK) {
       // Yielding lets the database work on one chunk while the next is prepared.
       if (start > 0) await Promise.all([setImmediate(), chunks.at(-CHUNKS_AHEAD)]);
-      const chunk = recordChunk(caller, events.slice(start, start + CHUNK), source);
+      const chunk = recordChunk(caller, events, start, source);
       chunk.catch(() => {});
       chunks.push(chunk);
     }

@@ -41,7 +41,8 @@ function classification(
   };
   const detail: Detail = {};
   classify(keys, tool, raw, { input: shownAs("input"), output: shownAs("output") }, { facts, detail });
-  if (raw.input !== undefined && !action.gated) facts.call_key = callKeyOf(keys, { ...action, input: raw.input }, tool);
+  if (raw.input !== undefined && !action.gated)
+    facts.call_key = callKeyOf(keys, { ...action, input: raw.input }, tool.unhashed);
   return [{ facts, detail }];
 }
 

@@ -4,9 +4,9 @@ import { type Action, standingEffects, totalOf } from "@/lib/domain/action";
 import type { Detail } from "@/lib/domain/envelope";
 import type { Finding } from "@/lib/domain/findings";
 import { dueAt } from "@/lib/domain/gate/next";
-import { mattersToTwins } from "@/lib/domain/twins";
 import type { Workspace } from "../access/caller";
 import type { ActionRow } from "../log/read";
+import { storedTwinKey } from "./neighbours";
 import type { ActionChange } from "./projection";
 import type { Entry } from "./working-set";
 
@@ -47,7 +47,7 @@ export function toActionRow(workspace: Workspace, entry: Entry, action: Action, 
     customerKey: action.customerKey ?? null,
     targetKey: action.targetKey ?? null,
     callKey: action.gated ? (action.callKey ?? null) : null,
-    twinKey: action.twinKey && mattersToTwins(action) ? action.twinKey : null,
+    twinKey: storedTwinKey(action),
     compensatesKey: action.compensatesKey ?? null,
     tool: action.tool ?? null,
     operation: action.operation ?? null,

@@ -4,13 +4,13 @@ import type { Action } from "@/lib/domain/action";
 import type { Key } from "@/lib/domain/envelope";
 import { type Finding, findingsOf } from "@/lib/domain/findings";
 import { compareActions } from "@/lib/domain/order";
-import { mattersToTwins } from "@/lib/domain/twins";
+import { threadOf } from "@/lib/domain/twins";
 import type { FindingKind } from "@/sdk/src/contract";
 import type { Workspace } from "../access/caller";
 import { keysOf } from "../keys";
 import { addCounts, countChanges, insertActions, toActionRow, updateActions } from "./action-rows";
 import { conversationsIn, withConversation, writeConversations, writeTraces } from "./containers";
-import type { Probe } from "./neighbours";
+import { type Probe, storedTwinKey, twinKeyIn } from "./neighbours";
 import type { ActionChange, Commit } from "./projection";
 import type { Entry, WorkingSet } from "./working-set";
 
@@ -53,38 +53,44 @@ async function spreadTraceContext(set: WorkingSet): Promise<void> {
 async function withThoseAffected(set: WorkingSet, touched: Entry[]): Promise<Entry[]> {
   const formerPlaces = touched.flatMap((entry): Probe[] => {
     const { row } = entry;
+    if (!row) return [];
     const action = actionOf(set, entry);
-    const moved = row && ((row.twinKey && row.twinKey !== action.twinKey) || (row.denied && !action.denial));
-    if (!moved) return [];
-    return [
-      {
-        at: row.at.toISOString(),
-        twinKey: row.twinKey ?? undefined,
-        conversationKey: row.conversationKey ?? undefined,
-        denied: row.denied,
-      },
-    ];
+    const twinKey = twinKeyIn(row.twinKey);
+    const moved =
+      (twinKey && twinKey !== action.twinKey) || (row.denied && (!action.denial || threadOf(row) !== threadOf(action)));
+    const [conversationKey, traceKey] = [row.conversationKey ?? undefined, row.traceKey ?? undefined];
+    return moved
+      ? [{ at: row.at.toISOString(), timed: row.timed, twinKey, conversationKey, traceKey, denied: row.denied }]
+      : [];
   });
   await set.loadAround(
     touched.map((entry) => actionOf(set, entry)),
     formerPlaces,
   );
 
-  const affected = new Set<Action>();
-  const deniedIn = new Set<Key | null | undefined>();
+  /** For each twin key and each thread with a denial, the earliest action that changed. Null stands for any time. */
+  const changedFrom = new Map<Key, Action | null>();
+  function note(group: Key | undefined, from: Action | null): void {
+    const known = changedFrom.get(group ?? "");
+    if (group && (known === undefined || from === null || (known && compareActions(from, known) < 0)))
+      changedFrom.set(group, from);
+  }
   for (const entry of touched) {
+    const { row } = entry;
     const action = actionOf(set, entry);
-    if (action.denial || entry.row?.denied) deniedIn.add(action.conversationKey).add(entry.row?.conversationKey);
-    if (!entry.row?.twinKey && !(action.twinKey && mattersToTwins(action))) continue;
-    const redated = entry.row !== undefined && entry.row.at.toISOString() !== action.at;
-    for (const twin of set.membersOf(action.twinKey, entry.row?.twinKey)) {
-      if (redated || compareActions(action, twin) < 0) affected.add(twin);
-    }
+    const from = row && row.at.getTime() !== Date.parse(action.at) ? null : action;
+    if (action.denial) note(threadOf(action), from);
+    if (row?.denied) note(threadOf(row), from);
+    if (storedTwinKey(action)) note(action.twinKey, from);
+    note(twinKeyIn(row?.twinKey), from);
   }
   const others = [...set.entries.values()].filter((entry) => {
     if (entry.touched || !entry.row) return false;
-    const { conversationKey } = entry.row;
-    return affected.has(actionOf(set, entry)) || (conversationKey !== null && deniedIn.has(conversationKey));
+    const action = actionOf(set, entry);
+    return [action.twinKey, threadOf(action)].some((group) => {
+      const from = changedFrom.get(group ?? "");
+      return from === null || (from !== undefined && compareActions(from, action) < 0);
+    });
   });
   await set.loadAround(others.map((entry) => actionOf(set, entry)));
   return [...touched, ...others];

@@ -2,6 +2,7 @@ import type { Sql } from "@/db/client";
 import { type Action, isRead } from "@/lib/domain/action";
 import { isAnnotation, type Key, type LoggedEvent, timeOf } from "@/lib/domain/envelope";
 import { foldAction } from "@/lib/domain/fold";
+import { threadOf } from "@/lib/domain/twins";
 import type { Workspace } from "../access/caller";
 import { type ActionRow, contextOf, eventsColumn, type TraceRow } from "../log/read";
 import { learnTrace } from "./containers";
@@ -39,7 +40,7 @@ export class WorkingSet {
   readonly traces = new Map<Key, TraceEntry>();
   readonly added: LoggedEvent[] = [];
   private readonly unfolded = new Set<Entry>();
-  /** Entries by twin key, by call key, and, if denied, by conversation key. Stale members do no harm. */
+  /** Entries by twin key, by call key, and, if denied, by thread. Stale members do no harm. */
   private readonly groups = new Map<Key, Set<Entry>>();
   private readonly probed = new Set<string>();
 
@@ -118,7 +119,7 @@ export class WorkingSet {
     entry.action = action;
     this.unfolded.delete(entry);
     if (isRead(action)) return action;
-    for (const group of [action.twinKey, action.gated && action.callKey, action.denial && action.conversationKey]) {
+    for (const group of [action.twinKey, action.gated && action.callKey, action.denial && threadOf(action)]) {
       if (group) this.groups.set(group, (this.groups.get(group) ?? new Set()).add(entry));
     }
     return action;
@@ -135,9 +136,7 @@ export class WorkingSet {
   }
 
   around(action: Action): Action[] {
-    return this.membersOf(action.twinKey, action.callKey, action.conversationKey).filter(
-      ({ key }) => key !== action.key,
-    );
+    return this.membersOf(action.twinKey, action.callKey, threadOf(action)).filter(({ key }) => key !== action.key);
   }
 
   touch(entry: Entry): void {

@@ -1,3 +1,4 @@
+import { randomBytes, randomInt } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { sql } from "@/db/client";
@@ -170,6 +171,38 @@ describe("input", () => {
 });
 
 describe("the three layers", () => {
+  test("an event that leaves out its operation is still classified and masked by it", async () => {
+    const input = { payment_id: "p", amount: 1500, currency: "USD", note: "private words" };
+    const proposed = {
+      event_type: "action.proposed",
+      action_id: "a",
+      tool: "payments",
+      operation: "create_refund",
+      input,
+    };
+    const finished = call({ tool: "payments", input, output: { id: "rf_1" }, decision: "approved" });
+    for (const batches of [[[finished, proposed]], [[proposed], [finished]], [[finished], [proposed]]]) {
+      const { send, stored, workspace } = await recorder();
+      for (const batch of batches) await send(...batch);
+      expect(JSON.stringify(await stored())).not.toContain("private words");
+      const [{ refs, findingKinds }] =
+        await sql()`select refs, finding_kinds from actions where workspace_id = ${workspace.id}`;
+      expect(findingKinds).toBeNull();
+      if (batches[0].includes(proposed)) expect(refs).toEqual(["rf_1"]);
+    }
+  });
+
+  test("a label or reference too long for an index is stored as its alias", async () => {
+    const { send } = await recorder();
+    const wide = () => Array.from({ length: 256 }, () => String.fromCharCode(0x4e00 + randomInt(20_000))).join("");
+    const output = { id: randomBytes(4500).toString("hex") };
+    const events = [
+      call({ tool: "payments", operation: "create_refund", output }),
+      call({ action_id: "b", tool: wide(), operation: wide(), agent: { id: wide(), version: wide() } }),
+    ];
+    expect(await send(...events)).toEqual({ accepted: 2, duplicates: 0, rejected: [] });
+  });
+
   test("secrets are in no layer, personal data only in evidence, and ids only outside the envelope", async () => {
     const { send, stored, workspace } = await recorder();
     const input = {

@@ -31,7 +31,18 @@ test.each([
   expect(compile(entry).problems.join("\n")).toMatch(problem);
 });
 
-test("whole numbers are integers to a rule, and compare with fractions", () => {
+test.each([
+  "input.cents / 100 > 20",
+  "input.qty * input.price == 19.98",
+  "input.qty in [1, 2] && input.qty == 2 && input.cents % 2 == 1",
+  "size(input.items) == input.qty && input.items[0].constructor == 'a'",
+  "string(input.cents) == '2099' && int(input.cents) / 100 == 20",
+])("numbers are exact: %s", (when) => {
+  const input = { cents: 2099, qty: 2, price: 9.99, items: [{ constructor: "a" }, {}] };
+  expect(applyRules(toolOf(rule(when)), input)).toMatchObject({ decision: "denied", cause: "rule" });
+});
+
+test("a rule that is not true or false asks a person, and an alert allows", () => {
   expect(applyRules(toolOf(rule("input.amount / 100 > 47.5")), { amount: 4800 })).toMatchObject({
     decision: "denied",
     rule: "r",
