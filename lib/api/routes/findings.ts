@@ -15,7 +15,7 @@ const pageOf = (item: z.ZodType) => z.object({ items: z.array(item), next_cursor
 const resolutionBody = z.object({ outcome: z.enum(OUTCOMES), note: noteSchema, amount: moneySchema.nullish() });
 
 /** A ranking has no key to page by, so its cursor is a place in it. */
-const rankingQuery = pageQuery.extend({
+const rankingQuery = pageQuery.strict().extend({
   ...periodSchema.shape,
   cursor: z
     .string()
@@ -41,7 +41,7 @@ export function register(api: Api): void {
       path: "/findings",
       summary: "Findings, newest first",
       permission: "log:read",
-      query: pageQuery.extend(findingFilterSchema.shape),
+      query: pageQuery.extend(findingFilterSchema.shape).strict(),
       reply: pageOf(findingReplySchema),
     },
     async ({ caller, query }) => {

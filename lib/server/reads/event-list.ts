@@ -4,12 +4,14 @@ import type { Detail, Envelope, Key, LoggedEvent } from "@/lib/domain/envelope";
 import { shownId } from "@/lib/domain/shown-id";
 import { isErased } from "@/lib/domain/story/record";
 import type { Page } from "@/sdk/src/contract";
+import type { Workspace } from "../access/caller";
 import { authorize, type Caller } from "../access/caller";
 import { allOf, type Condition, oneOf } from "../conditions";
 import { notFound } from "../errors";
 import { keysOf } from "../keys";
 import { toLoggedEvent } from "../log/read";
 import { badCursor, DEFAULT_LIMIT, type Paging } from "../paging";
+import { allMentions } from "../search/find";
 import type { EventFilter } from "./filters";
 
 type Stored = Parameters<typeof toLoggedEvent>[0];
@@ -55,6 +57,26 @@ function within(link: "trace_key" | "conversation_key", key: Key): Fragment {
     where a.${db(link)} = ${key} ${link === "trace_key" ? db`or (a.key = ${key} and a.trace_key is null)` : db``}))`;
 }
 
+const INDEXED_IDS = ["attempt_id", "job_id"] as const;
+
+/** The search index narrows the events down, and their detail decides, since the index ignores case and field. */
+async function carryingIds(workspace: Workspace, filter: EventFilter): Promise<Fragment[]> {
+  const db = sql();
+  const conditions: Fragment[] = [];
+  for (const field of INDEXED_IDS) {
+    const id = filter[field];
+    if (id === undefined) continue;
+    // An id of one character is not indexed.
+    if (id.length > 1) {
+      const seqs = (await allMentions(workspace, [id])).map(({ seq }) => seq);
+      conditions.push(db`e.seq = any(${seqs}::bigint[])`);
+    }
+    conditions.push(db`${id} = (
+      select body::json ->> ${field}::text from details where workspace_id = e.workspace_id and seq = e.seq)`);
+  }
+  return conditions;
+}
+
 type Ids = Record<"action" | "trace" | "conversation", string | null>;
 type ListedEvent = Omit<Envelope, "data"> & Detail & { erased?: true };
 
@@ -94,6 +116,10 @@ export async function listEvents(
     filter.source?.join() === "person" ? db`e.source = 'person'` : oneOf(db`e.source`, filter.source),
     filter.action_id !== undefined &&
       db`e.seq = any(array(select seq from events where action_key = ${id(filter.action_id)}))`,
+    filter.tool &&
+      db`e.action_key in (
+        select key from actions where workspace_id = ${caller.workspace.id} and tool = any(${filter.tool}::text[]))`,
+    ...(await carryingIds(caller.workspace, filter)),
     filter.trace_id !== undefined && within("trace_key", id(filter.trace_id)),
     filter.conversation_id !== undefined && within("conversation_key", id(filter.conversation_id)),
   ];

@@ -63,7 +63,10 @@ export type ActionFilter = z.output<typeof actionFilterSchema>;
 export const eventFilterSchema = z.object({
   event_type: anyOf([...EVENT_TYPES, ...STAFF_EVENT_TYPES]),
   source: anyOf(SOURCES),
+  tool: anyText.describe("The tool of the event's action"),
   action_id: id,
+  attempt_id: id,
+  job_id: id,
   trace_id: id,
   conversation_id: id,
   order: z.enum(["desc", "asc"]).optional().describe("By place in the log; newest first unless `asc`"),

@@ -4,6 +4,7 @@ import { conversationFacets, listConversations, openingLines } from "@/lib/serve
 import { actionFilterSchema, readList } from "@/lib/server/reads/filters";
 import { recordEvents } from "@/lib/server/record/record";
 import { caseLines } from "../../support/cases";
+import { call } from "../../support/findings";
 import { openTestInstall } from "../../support/install";
 import { newWorkspace } from "../../support/people";
 import { startApi } from "../../support/server";
@@ -80,9 +81,30 @@ describe("the API's lists", () => {
     ["/traces?limit=501", "limit"],
     ["/conversations?cursor=999999999999999999.1", "cursor"],
     ["/events?cursor=x", "cursor"],
+    ["/findings?customer_id=nobody", "customer_id"],
+    ["/stats/tools?tool=payments", "tool"],
+    ["/stats/retries?customer_id=nobody", "customer_id"],
   ])("%s is refused, naming the cause", async (path, cause) => {
     const { status, body } = await api.get(token, path);
     expect([status, body.error.message]).toEqual([400, expect.stringContaining(cause)]);
+  });
+
+  test("events are found by their tool, and by exactly their job or attempt", async () => {
+    const team = await newWorkspace();
+    await recordEvents(team.operator, [
+      call("a", "mail.send", {}, { job_id: "job_1", attempt_id: "1" }),
+      call("b", "mail.send", {}, { job_id: "JOB_1", attempt_id: "try_b" }),
+      call("c", "orders.get", { job_id: "job_1", note: "\0" }, { job_id: "job_2", attempt_id: "job_1" }),
+    ]);
+    const { token } = await team.key();
+    const found = async (query) =>
+      (await api.get(token, `/events?order=asc&${query}`)).body.items.map(({ event_id }) => event_id);
+    expect(await found("tool=mail")).toEqual(["a", "b"]);
+    expect(await found("job_id=job_1")).toEqual(["a"]);
+    expect(await found("attempt_id=try_b")).toEqual(["b"]);
+    expect(await found("attempt_id=1")).toEqual(["a"]);
+    expect(await found("job_id=job_2&tool=mail")).toEqual([]);
+    expect(await found("job_id=nothing")).toEqual([]);
   });
 
   test("an event shows neither its salt nor the digests of what was masked", async () => {
