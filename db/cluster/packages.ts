@@ -16,7 +16,7 @@ export interface Package {
 export const isRoot: boolean = process.getuid?.() === 0;
 
 /** Where micromamba installs. Root's home will not do, since PostgreSQL runs as another user. */
-export const condaPrefix: string = isRoot ? "/opt/deedbook-programs" : join(homedir(), ".deedbook-programs");
+const condaPrefix: string = isRoot ? "/opt/deedbook-programs" : join(homedir(), ".deedbook-programs");
 
 export const pathFolders = (): string[] => [
   ...(process.env.PATH ?? "").split(delimiter).filter(Boolean),
