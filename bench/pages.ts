@@ -1,6 +1,7 @@
 import { type Browser, chromium, type Page } from "@playwright/test";
 import { encode } from "next-auth/jwt";
 import { ROLES } from "@/lib/domain/permissions";
+import { QUESTION_IDS } from "@/lib/domain/questions";
 import { operator } from "@/lib/server/access/caller";
 import { addUser } from "@/lib/server/access/members";
 import { sessionCookieName, startSession } from "@/lib/server/access/sessions";
@@ -12,16 +13,6 @@ import { millisecondsOf, percentile, report, secondsFor, timings } from "./measu
 import type { Random } from "./random";
 import type { Rig, Tenant } from "./rig";
 import { type Landmark, shopEvents, take } from "./shop";
-
-const QUESTIONS = [
-  "after-timeout",
-  "several-references",
-  "changed-hash",
-  "unknown-rate",
-  "retries",
-  "after-expiry",
-  "after-denial",
-];
 
 /** The content itself, which no placeholder has. */
 const CONTENT = "main h1";
@@ -83,7 +74,7 @@ async function visit(
 
 export function measurePages(rig: Rig, tenant: Tenant, random: Random, landmarks: readonly Landmark[]): Promise<void> {
   const { trace, conversation, order } = random.pick(landmarks);
-  const answers = ["/", ...QUESTIONS.map((id) => `/questions/${id}`)];
+  const answers = ["/", ...QUESTION_IDS.map((id) => `/questions/${id}`)];
   const others = [
     "/actions",
     "/actions?state=unknown",

@@ -109,7 +109,6 @@ function* conversation(random: Random, landmarks: Landmark[]): Generator<Told> {
     order: `W${1_000_000 + random.int(9_000_000)}`,
     email: emailOf(customer),
   };
-  if (random.odds(0.02)) landmarks.push(mark);
   const agent = {
     id: random.pick(["billing", "returns", "support"]),
     version: `3.${random.int(4)}.0`,
@@ -135,7 +134,9 @@ function* conversation(random: Random, landmarks: Landmark[]): Generator<Told> {
     name: sentence(random, 3),
     price: random.int(9000),
   }));
-  yield call("orders", "get", { order_id: mark.order }, { status: "delivered", email: mark.email, items });
+  const read = call("orders", "get", { order_id: mark.order }, { status: "delivered", email: mark.email, items });
+  if (read.output && random.odds(0.02)) landmarks.push(mark);
+  yield read;
   if (random.odds(0.75)) yield* refund(random, mark.order, common);
   if (random.odds(0.2))
     yield call(

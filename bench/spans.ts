@@ -68,7 +68,7 @@ function traceAt(random: Random, start: number, traceId: string): ReadableSpan[]
   return [...tools, span("invoke_agent", agent, start, start + 5000, rootId)];
 }
 
-export const SPANS_A_REQUEST = 500;
+const SPANS_A_REQUEST = 500;
 
 /** Requests as the official exporter encodes them. */
 export function spanRequests(seed: number, spans: number): { bodies: Uint8Array[]; traceIds: string[] } {

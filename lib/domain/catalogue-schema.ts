@@ -2,7 +2,7 @@ import { z } from "zod";
 import { FIELD_RULES, LIMITS } from "@/sdk/src/contract";
 import { REVIEW_MODES } from "./envelope";
 
-export const RULE_OUTCOMES = ["allow", "deny", "require_approval", "alert"] as const;
+const RULE_OUTCOMES = ["allow", "deny", "require_approval", "alert"] as const;
 
 const TEN_YEARS_S = 10 * 365 * 86_400;
 

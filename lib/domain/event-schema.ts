@@ -13,10 +13,11 @@ import {
   type ReportedEvent,
 } from "@/sdk/src/contract";
 import { nestsDeeperThan } from "@/sdk/src/json";
+import { DAY_MS } from "./durations";
 
 const ID_RULE = `must be 1 to ${LIMITS.idLength} printable characters`;
 const PRINTABLE = new RegExp(`^[^\\p{Cc}\\p{Cs}]{1,${LIMITS.idLength}}$`, "u");
-const YEAR_MS = 365 * 86_400_000;
+const YEAR_MS = 365 * DAY_MS;
 
 const id = z.union([z.string().regex(PRINTABLE, ID_RULE), z.int().transform(String)], ID_RULE);
 const text = z.string("must be text");
@@ -50,7 +51,7 @@ const each = <const Name extends string, T>(names: Name[], schema: T) =>
   Object.fromEntries(names.map((name) => [name, schema])) as Record<Name, T>;
 
 /** The fields that any event or gate call may carry. */
-export const COMMON_FIELDS = {
+const COMMON_FIELDS = {
   ...each(["event_id", "conversation_id", "trace_id", "span_id", "action_id", "attempt_id", "run_id", "job_id"], id),
   ...each(
     ["tenant_id", "customer_id", "on_behalf_of", "tool", "operation", "external_reference", "external_request_id"],

@@ -7,8 +7,6 @@ import { evolvePermission, type HashCheck, trackHashes } from "./fold-permission
 import { inOrder } from "./order";
 import { DAY_S } from "./policy";
 
-export { inOrder };
-
 /** What a trace tells those of its actions that do not say it themselves. */
 export interface TraceContext {
   conversationKey?: Key;

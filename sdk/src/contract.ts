@@ -228,13 +228,6 @@ export interface ProposeRequest extends CommonFields {
   compensates?: string;
 }
 
-export interface BeginRequest extends CommonFields {
-  input: Json;
-  timeout_ms?: number;
-  destination?: string;
-  credential_id?: string;
-}
-
 export interface Grant {
   attempt_id: string;
   idempotency_key: string;

@@ -1,6 +1,7 @@
 import type { ActionReply } from "@/sdk/src/contract";
 import { type Action, standingEffects } from "../action";
-import { aliasOf, type Detail, type Envelope, type Key, type LoggedEvent, msBetween, type Time } from "../envelope";
+import { type Detail, type Envelope, type Key, type LoggedEvent, msBetween, type Time } from "../envelope";
+import { shownId } from "../shown-id";
 import { backoffUntil, nextStep } from "./next";
 
 export interface Described {
@@ -13,7 +14,7 @@ export interface Described {
 }
 
 const idOr = (id: string | null | undefined, key: Key | undefined): string | null =>
-  key === undefined ? null : (id ?? aliasOf(key));
+  key === undefined ? null : shownId(id, key);
 
 /** An action as the API gives it. Text comes from the details that were loaded; without them it is null. */
 export function toActionReply({ action, events, row, traceId, conversationId }: Described, now: Time): ActionReply {
@@ -32,7 +33,7 @@ export function toActionReply({ action, events, row, traceId, conversationId }: 
   const tookEffect = ({ result, status }: Envelope): boolean => result === "succeeded" || status === "found";
 
   return {
-    action_id: row?.actionId ?? latest("action_id", () => true) ?? aliasOf(action.key),
+    action_id: shownId(row?.actionId ?? latest("action_id", () => true), action.key),
     trace_id: idOr(traceId ?? latest("trace_id", ({ trace_key }) => trace_key === action.traceKey), action.traceKey),
     conversation_id: idOr(
       conversationId ??
@@ -50,7 +51,10 @@ export function toActionReply({ action, events, row, traceId, conversationId }: 
     idempotency_key: latest("idempotency_key", own) ?? null,
     amount: action.amount ?? null,
     attempts: action.attempts.map(({ key, source, startedAt, finishedAt, result, reference }) => ({
-      attempt_id: latest("attempt_id", ({ attempt_key }) => attempt_key === key) ?? aliasOf(key),
+      attempt_id: shownId(
+        latest("attempt_id", ({ attempt_key }) => attempt_key === key),
+        key,
+      ),
       source,
       started_at: (action.timed && startedAt) || null,
       finished_at: (action.timed && finishedAt) || null,
@@ -72,6 +76,6 @@ export function toActionReply({ action, events, row, traceId, conversationId }: 
     supersedes: idOr(proposal?.supersedes, action.supersedesKey),
     successor_id: idOr(latest("successor_id", own), action.successorKey),
     edits: proposal?.edits ?? null,
-    compensates: idOr(proposal?.compensates, action.compensatesKey),
+    compensates: idOr(latest("compensates", own), action.compensatesKey),
   };
 }

@@ -1,10 +1,11 @@
 import { sql } from "@/db/client";
 import type { Action } from "@/lib/domain/action";
-import { aliasOf, type Key } from "@/lib/domain/envelope";
+import type { Key } from "@/lib/domain/envelope";
 import { canWithdraw, whyNotDecide } from "@/lib/domain/gate/approve";
 import { toActionReply } from "@/lib/domain/gate/reply";
 import { fieldAt, fieldsOf, type InputField } from "@/lib/domain/input-fields";
 import { compareEvents } from "@/lib/domain/order";
+import { shownId } from "@/lib/domain/shown-id";
 import { liveTwins } from "@/lib/domain/twins";
 import { toolName } from "@/lib/domain/words";
 import type { ActionReply, Json } from "@/sdk/src/contract";
@@ -120,7 +121,7 @@ export async function cardOf(caller: PersonCaller, actionId: string): Promise<Ca
     fields,
     changes: predecessor && changesBetween(fieldsIn(predecessor), fields),
     agent: [action.agent?.id, action.agent?.version].filter(Boolean).join(" ") || undefined,
-    customer: loaded.row.customerId ?? (action.customerKey && aliasOf(action.customerKey)),
+    customer: shownId(loaded.row.customerId, loaded.row.customerKey) ?? undefined,
     onBehalfOf: told?.on_behalf_of,
     agentsWords: [told?.request, told?.interpretation, told?.input_summary].flatMap((text) =>
       text === undefined || words.includes(text) ? [] : text,

@@ -1,6 +1,7 @@
 import { sql } from "@/db/client";
-import { aliasOf, type Envelope, type Key } from "@/lib/domain/envelope";
+import type { Envelope, Key } from "@/lib/domain/envelope";
 import { moneyOf } from "@/lib/domain/money";
+import { shownId } from "@/lib/domain/shown-id";
 import type { Money, State } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
 import type { ActionRow } from "../log/read";
@@ -21,7 +22,7 @@ export type BriefRow = Pick<
 >;
 
 export const toBrief = (row: BriefRow): Brief => ({
-  id: row.actionId ?? aliasOf(row.key),
+  id: shownId(row.actionId, row.key),
   consequence: row.consequence ?? `A call of ${row.tool}`,
   amount: moneyOf(row.amountMinor, row.currency),
   state: row.state,

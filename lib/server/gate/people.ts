@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { inBatches } from "@/lib/domain/collections";
 import { aliasOf, type Draft, type LoggedEvent } from "@/lib/domain/envelope";
 import type { Approver, Vote } from "@/lib/domain/gate/approve";
 import type { Proposal } from "@/lib/domain/gate/propose";
@@ -143,8 +144,8 @@ export async function denyAll(
 ): Promise<{ denied: number; skipped: number }> {
   const keys = [...new Set(ids.map(keysOf(person(caller).workspace).id))];
   let denied = 0;
-  for (let start = 0; start < keys.length; start += DENIALS_AT_ONCE) {
-    const loaded = await loadActions(caller, keys.slice(start, start + DENIALS_AT_ONCE), { details: false });
+  for (const [batch] of inBatches(keys, DENIALS_AT_ONCE)) {
+    const loaded = await loadActions(caller, batch, { details: false });
     const denyOne = ({ action: { key, inputHash = "" } }: LoadedAction): Promise<void> =>
       decide(caller, aliasOf(key), { decision: "denied", input_hash: inputHash, ...denial }).then(
         () => void denied++,

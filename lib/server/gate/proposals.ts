@@ -1,8 +1,9 @@
 import { sql } from "@/db/client";
-import { aliasOf, type Detail, type Envelope, type Facts, type Key, type LoggedEvent } from "@/lib/domain/envelope";
+import type { Detail, Envelope, Facts, Key, LoggedEvent } from "@/lib/domain/envelope";
 import type { Proposal } from "@/lib/domain/gate/propose";
 import { inOrder } from "@/lib/domain/order";
 import { bothLimits, limitAfter, narrowScopes, type Policy, policyFor } from "@/lib/domain/policy";
+import { shownId } from "@/lib/domain/shown-id";
 import { toolName } from "@/lib/domain/words";
 import type { Json, Source } from "@/sdk/src/contract";
 import type { Caller } from "../access/caller";
@@ -36,7 +37,7 @@ export async function conversationOfTrace({ workspace }: Caller, traceId: string
   const [row] = await sql()<{ key: Key; conversationId: string | null }[]>`
     select c.key, c.conversation_id from traces t join conversations c on c.key = t.conversation_key
     where t.key = ${keysOf(workspace).id(traceId)} and t.workspace_id + 0 = ${workspace.id}`;
-  return row && (row.conversationId ?? aliasOf(row.key));
+  return row && shownId(row.conversationId, row.key);
 }
 
 /** The scopes that a proposal is limited to: its own, less any that the handoffs to its agent left out. */
@@ -113,7 +114,7 @@ export function prepareSuccessor(
   const detail: Detail = {
     ...draft.detail,
     ...pick(told, INHERITED_DETAIL),
-    supersedes: told.action_id ?? aliasOf(was.action_key ?? ""),
+    supersedes: shownId(told.action_id, was.action_key ?? ""),
   };
   facts.customer_key ??= was.customer_key;
   if (facts.customer_key === was.customer_key) detail.customer_id = told.customer_id;

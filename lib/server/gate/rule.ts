@@ -49,7 +49,7 @@ function run(book: Book, command: GateCommand): Answer {
 }
 
 /** The action as it is stored, with no regard to deadlines. */
-export async function storedReply(caller: Caller, key: Key): Promise<ActionReply> {
+async function storedReply(caller: Caller, key: Key): Promise<ActionReply> {
   const [loaded] = await loadActions(caller, [key]);
   if (!loaded) throw notFound("action");
   return toActionReply(loaded, currentTime());

@@ -12,8 +12,6 @@ import { type SealedDraft, seal } from "../write/seal";
 import { lackingOperation, operationsOf } from "./operations";
 import { type Preparing, prepareEvent } from "./prepare";
 
-export { prepareEvent };
-
 /** Small enough that the gate never waits long behind one, while preparing or committing. */
 const CHUNK = 100;
 /** Chunks of one call that may be prepared and waiting. */

@@ -1,6 +1,7 @@
 import { sql } from "@/db/client";
-import { aliasOf, type Detail, type Key } from "@/lib/domain/envelope";
+import type { Detail, Key } from "@/lib/domain/envelope";
 import { excerptOf, type Matched, proseOf, wordsOf } from "@/lib/domain/search-terms";
+import { shownId } from "@/lib/domain/shown-id";
 import { LIMITS, type State } from "@/sdk/src/contract";
 import { authorize, type Caller, type Workspace } from "../access/caller";
 import { invalid } from "../errors";
@@ -117,15 +118,13 @@ function placesOf(hits: readonly Hit[]): Promise<Place[]> {
     order by place`;
 }
 
-const shown = (id: string | null, key: Key | null): string | null => id ?? (key && aliasOf(key));
-
 function itemOf(hit: Hit, place: Place): LookupItem {
-  const actionId = shown(place.actionId, hit.actionKey);
+  const actionId = shownId(place.actionId, hit.actionKey);
   const action = NAMES_NO_ACTION.includes(hit.matched) && place.traceKey ? undefined : place;
   return {
     matched: hit.matched,
-    conversation_id: shown(place.conversationId, place.conversationKey),
-    trace_id: shown(place.traceId, place.traceKey) ?? actionId,
+    conversation_id: shownId(place.conversationId, place.conversationKey),
+    trace_id: shownId(place.traceId, place.traceKey) ?? actionId,
     action_id: action ? actionId : null,
     tool: action?.tool ?? null,
     operation: action?.operation ?? null,

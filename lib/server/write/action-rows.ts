@@ -1,6 +1,7 @@
 import { bulkInsert, overwriteOn } from "@/db/bulk";
 import { actionCounts, actions } from "@/db/schema/read";
 import { type Action, standingEffects, totalOf } from "@/lib/domain/action";
+import { DAY_MS } from "@/lib/domain/durations";
 import type { Detail } from "@/lib/domain/envelope";
 import type { Finding } from "@/lib/domain/findings";
 import { dueAt } from "@/lib/domain/gate/next";
@@ -93,8 +94,6 @@ const MEASURES = {
 type Measure = keyof typeof MEASURES;
 const MEASURE_NAMES = Object.keys(MEASURES) as Measure[];
 const NO_MEASURES = Object.fromEntries(MEASURE_NAMES.map((name) => [name, 0])) as Record<Measure, number>;
-
-const DAY_MS = 86_400_000;
 
 /** What to add to `action_counts`: each changed action leaves its old group and joins its new one. */
 export function countChanges(changes: readonly ActionChange[]): CountRow[] {

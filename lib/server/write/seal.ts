@@ -1,5 +1,5 @@
-import { hash } from "node:crypto";
 import type { Draft } from "@/lib/domain/envelope";
+import { sha256 } from "@/lib/log/sha256";
 import type { Workspace } from "../access/caller";
 import { pooledRandom } from "../keys";
 import { sealEvidence } from "../log/evidence";
@@ -8,8 +8,6 @@ import { sealEvidence } from "../log/evidence";
 export interface SealedDraft extends Draft {
   stored: { body?: string; detailDigest?: string; sealed?: Buffer; evidenceDigest?: string };
 }
-
-export const sha256 = (text: string): string => hash("sha256", text, "base64url");
 
 /** The salt dies with the text, so that the digest in the envelope cannot confirm a guess at what was erased. */
 function salted(value: object | undefined): string | undefined {
