@@ -1,13 +1,15 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { HoldWorkspace } from "@/components/access/hold-workspace";
-import { Seal } from "@/components/proof/seal";
+import { LiveSeal, SealFailure, SealMark } from "@/components/proof/seal";
 import { AccountMenu } from "@/components/shell/account-menu";
 import { LoadingBar } from "@/components/shell/loading-bar";
 import { Nav, PhoneNav } from "@/components/shell/nav";
 import { SearchBox } from "@/components/shell/search-box";
 import { Logo } from "@/components/ui/logo";
 import { Notice } from "@/components/ui/notice";
+import { can } from "@/lib/server/access/caller";
+import { sealOf } from "@/lib/server/proof/seal";
 import { readPulse } from "@/lib/server/reads/pulse";
 import { settingsOf } from "@/lib/server/settings";
 import { currentCaller, signedIn } from "../session";
@@ -15,11 +17,17 @@ import { currentCaller, signedIn } from "../session";
 export default async function AppLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const caller = await currentCaller();
   const { workspace, holds, email } = caller;
-  const [session, { waiting }, settings] = await Promise.all([signedIn(), readPulse(caller), settingsOf(workspace)]);
+  const [session, { waiting }, settings, seal] = await Promise.all([
+    signedIn(),
+    readPulse(caller),
+    settingsOf(workspace),
+    sealOf(caller),
+  ]);
   const workspaces = (session?.callers ?? []).map(({ workspace: { name, sample } }) => ({ name, sample }));
 
   return (
-    <div className="flex min-h-dvh print:block">
+    // The key drops what the shell holds of the last workspace, such as its live stream.
+    <div key={workspace.name} className="flex min-h-dvh print:block">
       <a
         href="#main"
         className="fixed top-2 left-2 z-50 -translate-y-16 rounded-md bg-accent px-3 py-1.5 text-on-accent focus:translate-y-0 print:hidden"
@@ -36,22 +44,25 @@ export default async function AppLayout({ children }: { children: ReactNode }): 
         </div>
       </aside>
       <div className="min-w-0 flex-1">
-        <header className="sticky top-0 z-30 flex h-13 items-center gap-1 border-b bg-page px-4 sm:gap-3 lg:px-8 print:hidden">
-          <PhoneNav holds={holds} waiting={waiting} />
-          <SearchBox />
-          <div className="ml-auto flex shrink-0 items-center sm:gap-2">
-            <Seal caller={caller} />
-            <AccountMenu email={email} holds={holds} current={workspace.name} workspaces={workspaces} />
-          </div>
-          <LoadingBar />
-        </header>
+        <LiveSeal workspace={workspace.name} rendered={seal} audits={can(caller, "audit:read")}>
+          <header className="sticky top-0 z-30 flex h-13 items-center gap-1 border-b bg-page px-4 sm:gap-3 lg:px-8 print:hidden">
+            <PhoneNav holds={holds} waiting={waiting} />
+            <SearchBox />
+            <div className="ml-auto flex shrink-0 items-center sm:gap-2">
+              <SealMark />
+              <AccountMenu email={email} holds={holds} current={workspace.name} workspaces={workspaces} />
+            </div>
+            <LoadingBar />
+          </header>
+          <SealFailure />
+        </LiveSeal>
         <main id="main" className="max-w-400 px-4 pt-6 pb-16 lg:px-8 print:p-0">
           {settings.values.gate_closed === true && (
             <Notice tone="danger" title="The gate is closed" className="mb-6 print:hidden">
               This workspace was restored from a backup, so actions may have run that it does not know of. No action can
               begin until an admin has checked, and opened the gate under{" "}
               <Link href="/settings/gate" className="link">
-                Settings → Gate
+                Settings, Gate
               </Link>
               .
             </Notice>

@@ -30,7 +30,7 @@ export function InviteDialog(): ReactNode {
   );
 }
 
-const REQUESTED = <Notice tone="waiting">Asked. Another admin can confirm it under Settings, Privacy.</Notice>;
+const REQUESTED = <Notice tone="waiting">Asked. Another admin can confirm it under Approvals.</Notice>;
 
 export function MemberDialog({ member, isSelf }: { member: Member; isSelf: boolean }): ReactNode {
   const [open, setOpen] = useState(false);

@@ -14,8 +14,7 @@ import { type ErasureCounts, WHAT_STAYS } from "@/lib/domain/erasure";
 import { type Retention, retentionInWords } from "@/lib/domain/retention";
 import { plural } from "@/lib/domain/words";
 import { links } from "@/lib/links";
-import { can, type PersonCaller } from "@/lib/server/access/caller";
-import { type ChangeView, changesAwaiting } from "@/lib/server/privacy/confirm";
+import type { ChangeView } from "@/lib/server/privacy/confirm";
 import type { ChangeKind } from "@/lib/server/privacy/duties";
 
 const WORDS: Record<ChangeKind, { verb: string; effect: string }> = {
@@ -150,9 +149,8 @@ function ChangeCard(change: ChangeView): ReactNode {
   );
 }
 
-/** The changes that wait for a second admin. Nothing, for anyone else. */
-export async function ChangeCards({ caller }: { caller: PersonCaller }): Promise<ReactNode> {
-  const changes = can(caller, "changes:confirm") ? await changesAwaiting(caller) : [];
+/** The changes that wait for a second admin. */
+export function ChangeCards({ changes }: { changes: ChangeView[] }): ReactNode {
   if (changes.length === 0) return null;
   return (
     <div className="mb-8 flex max-w-3xl flex-col gap-4">

@@ -8,11 +8,11 @@ import { Dialog } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/field";
 import { Kbd } from "@/components/ui/kbd";
 import { Notice } from "@/components/ui/notice";
+import { useKeys } from "@/components/ui/use-keys";
 import type { InputField } from "@/lib/domain/input-fields";
 import { DenialFields } from "./denial-fields";
 import { EditForm } from "./edit-form";
 import { InboxContext } from "./inbox";
-import { useKeys } from "./use-keys";
 
 export interface Request {
   id: string;

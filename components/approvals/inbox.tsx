@@ -8,12 +8,12 @@ import { Dialog } from "@/components/ui/dialog";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Kbd } from "@/components/ui/kbd";
 import { Notice } from "@/components/ui/notice";
+import { useKeys } from "@/components/ui/use-keys";
 import { formatCount } from "@/lib/domain/words";
 import { withQuery } from "@/lib/links";
 import type { Brief } from "@/lib/server/approvals/inbox";
 import { BulkDenial } from "./bulk-denial";
 import { RequestList } from "./request-list";
-import { useKeys } from "./use-keys";
 
 interface InboxControls {
   /** Says what was done, and opens `id`, or else the next request. */

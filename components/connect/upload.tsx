@@ -2,7 +2,7 @@
 
 import { FileUp } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
-import { CodeBlock } from "@/components/ui/code-block";
+import { Command } from "@/components/ui/command";
 import { Notice } from "@/components/ui/notice";
 import { placeOf, summaryOf } from "@/lib/domain/import-report";
 import { capitalize, formatCount } from "@/lib/domain/words";
@@ -89,7 +89,7 @@ export function Upload({ workspace, allowed }: { workspace: string; allowed: boo
       ))}
       <div>
         <p className="mb-1 text-xs text-muted">For very large files, on the server</p>
-        <CodeBlock code={`npx deedbook import FILE --workspace ${workspace}`} label="Copy the import command" />
+        <Command run="import FILE" workspace={workspace} />
       </div>
     </div>
   );

@@ -48,7 +48,7 @@ export function CaseRefunds({ refunds, attempts }: Pick<Case, "refunds" | "attem
           </div>
           <Facts>
             <Fact label="Reference">{refund.reference ? <CopyId id={refund.reference} /> : "None was given"}</Fact>
-            <Fact label="Paid">
+            <Fact label="Confirmed">
               <Time at={refund.at} />
             </Fact>
             <Fact label="Made by">{madeBy(refund, attempts)}</Fact>

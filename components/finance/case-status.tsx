@@ -1,4 +1,4 @@
-import { Check, CircleDot, Undo2 } from "lucide-react";
+import { Check, Flag, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { OUTCOME_LABELS } from "@/lib/domain/finding-text";
@@ -15,7 +15,7 @@ export function CaseStatus({ finding: { status, resolution, amount } }: { findin
   if (status === "resolved" && resolution) return <Badge icon={Check}>{outcomeOf(resolution, amount)}</Badge>;
   if (status === "cleared") return <Badge icon={Undo2}>Cleared by a reversal</Badge>;
   return (
-    <Badge tone="waiting" icon={CircleDot}>
+    <Badge tone="waiting" icon={Flag}>
       Open
     </Badge>
   );

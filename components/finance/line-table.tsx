@@ -25,7 +25,7 @@ function Tie({ runId, line, canPair }: Omit<LineTableProps, "lines"> & { line: S
       {MATCHED_BY_LABELS[by]} {isNews && <Badge tone="accent">New to the log</Badge>}
       {caseId && (
         <Link href={financeLinks.case(caseId)} prefetch={false} className="link ml-3">
-          Open case
+          The case
         </Link>
       )}
     </>

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { ButtonLink } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
+import { Pager } from "@/components/ui/pager";
 import { Tabs } from "@/components/ui/tabs";
 import { OUTCOME_MEANINGS, PART_LABELS } from "@/lib/domain/matching/labels";
 import { SIDE_OUTCOMES } from "@/lib/domain/matching/model";
@@ -40,12 +40,12 @@ interface RunLinesProps {
   run: Run;
   view?: LineView;
   page?: LinePage;
-  isFirstPage: boolean;
+  after?: number;
   period: Span;
   canWork: boolean;
 }
 
-export function RunLines({ run, view, page, isFirstPage, period, canWork }: RunLinesProps): ReactNode {
+export function RunLines({ run, view, page, after, period, canWork }: RunLinesProps): ReactNode {
   if (!view || !page) {
     return <EmptyState title="No refunds in this period" description="Neither the statement nor the log has any." />;
   }
@@ -58,7 +58,7 @@ export function RunLines({ run, view, page, isFirstPage, period, canWork }: RunL
   const whyNot =
     (!canWork && "Only finance confirms pairs.") || (run.draft ? "Apply the run to confirm pairs." : undefined);
   return (
-    <>
+    <div id="lines">
       <Tabs label="Outcomes" tabs={tabs} />
       <p className="-mt-2 mb-3 text-sm text-muted">{view === "suggested" ? SUGGESTED : OUTCOME_MEANINGS[view]}</p>
       {view === "suggested" ? (
@@ -66,18 +66,12 @@ export function RunLines({ run, view, page, isFirstPage, period, canWork }: RunL
       ) : (
         <LineTable runId={run.id} lines={page.lines} canPair={!whyNot} />
       )}
-      <div className="mt-3 flex justify-end gap-2 empty:hidden">
-        {!isFirstPage && (
-          <ButtonLink scroll={false} href={financeLinks.run(run.id, { show: view })}>
-            First page
-          </ButtonLink>
-        )}
-        {page.next !== undefined && (
-          <ButtonLink scroll={false} href={financeLinks.run(run.id, { show: view, after: page.next })}>
-            Next page
-          </ButtonLink>
-        )}
-      </div>
-    </>
+      <Pager
+        cursor={after}
+        nextCursor={page.next}
+        labels={["First page", "Next page"]}
+        hrefOf={(next) => `${financeLinks.run(run.id, { show: view, after: next })}#lines`}
+      />
+    </div>
   );
 }

@@ -40,7 +40,7 @@ export function OutcomeTotals({ summary: { counts, totals } }: { summary: Summar
           const [Icon, colour] = LOOKS[outcome];
           return (
             <tr key={outcome}>
-              <th scope="row" className="whitespace-nowrap">
+              <th scope="row" className="sm:whitespace-nowrap">
                 <Icon aria-hidden className={`mr-2 inline size-3.5 ${counts[outcome] > 0 ? colour : "text-muted"}`} />
                 {PART_LABELS[outcome]}
               </th>

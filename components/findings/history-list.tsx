@@ -3,7 +3,7 @@ import { Time } from "@/components/ui/time";
 import type { HistoryEntry } from "@/lib/server/findings/history";
 
 export function HistoryList({ entries }: { entries: HistoryEntry[] }): ReactNode {
-  if (entries.length === 0) return <p className="text-sm text-muted">Nobody has worked on it yet.</p>;
+  if (entries.length === 0) return <p className="text-sm text-muted">Nobody has worked on this finding yet.</p>;
   return (
     <ol className="flex flex-col gap-3 border-l pl-4 text-sm">
       {entries.map(({ seq, at, who, did, note, noteGone }) => (

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { exploreSample } from "@/app/(app)/sample/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { ButtonLink } from "@/components/ui/button";
-import { CodeBlock } from "@/components/ui/code-block";
+import { Command } from "@/components/ui/command";
 import { LiveRefresh } from "@/components/ui/live-refresh";
 import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
@@ -53,9 +53,7 @@ export function FirstSteps({ isAdmin, workspace }: { isAdmin: boolean; workspace
             title="Bring what you have"
             text="Chat transcripts, events or exported traces, by this command or by upload on the Connect page."
           >
-            <CodeBlock
-              code={`npx deedbook import chats.jsonl${workspace === "default" ? "" : ` --workspace ${workspace}`}`}
-            />
+            <Command run="import chats.jsonl" workspace={workspace} />
           </Step>
         </div>
       ) : (

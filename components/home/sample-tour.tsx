@@ -1,7 +1,7 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { Notice } from "@/components/ui/notice";
-import { links } from "@/lib/links";
+import { withQuery } from "@/lib/links";
 
 const Stop = ({ href, children }: { href: string; children: ReactNode }): ReactNode => (
   <Link href={href} prefetch={false} className="link">
@@ -12,7 +12,7 @@ const Stop = ({ href, children }: { href: string; children: ReactNode }): ReactN
 export function SampleTour(): ReactNode {
   return (
     <Notice tone="accent" title="This is a sample: the shop, its staff and its customers are made up" className="mb-6">
-      Read how <Stop href={links.search("rf_8421")}>order 10492 was refunded twice</Stop>, see{" "}
+      Read how <Stop href={withQuery("/search", { q: "rf_8421", go: 1 })}>order 10492 was refunded twice</Stop>, see{" "}
       <Stop href="/questions/unknown-rate?split=true">which release went wrong</Stop>, or{" "}
       <Stop href="/approvals">decide a waiting request</Stop>. The menu at the top right leads back to your own
       workspace.

@@ -28,7 +28,7 @@ const COLUMNS: Column<ActionItem>[] = [
           href={links.action(original.actionId)}
           prefetch={false}
           title={original.label}
-          className={cx("truncate hover:underline", original.read && "text-muted")}
+          className={cx("line-clamp-2 wrap-anywhere hover:underline sm:line-clamp-1", original.read && "text-muted")}
         >
           {original.label}
         </Link>

@@ -61,7 +61,9 @@ const COLUMNS: Column<Row>[] = [
         <span className="max-w-36 min-w-25 shrink-0 truncate font-mono text-xs text-muted not-only:max-sm:hidden group-hover:underline only:max-w-full">
           {original.conversation_id}
         </span>
-        {original.opening && <span className="truncate group-hover:underline">{original.opening}</span>}
+        {original.opening && (
+          <span className="line-clamp-2 wrap-anywhere group-hover:underline sm:line-clamp-1">{original.opening}</span>
+        )}
       </Link>
     ),
   },

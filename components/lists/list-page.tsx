@@ -1,11 +1,12 @@
 import { BookOpen, ListFilter } from "lucide-react";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
-import { CodeBlock } from "@/components/ui/code-block";
+import { Command } from "@/components/ui/command";
 import { EmptyState } from "@/components/ui/empty-state";
+import { IgnoredFilters } from "@/components/ui/ignored-filters";
 import { LiveRefresh } from "@/components/ui/live-refresh";
-import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
+import { Pager } from "@/components/ui/pager";
 import type { Facets } from "@/lib/domain/facets";
 import { capitalize, plural } from "@/lib/domain/words";
 import { type Query, withQuery } from "@/lib/links";
@@ -16,6 +17,7 @@ import { Filters } from "./filters";
 interface ListPageProps {
   path: string;
   noun: string;
+  workspace: string;
   view: ListView<Query>;
   page: Page<unknown>;
   facets: Facets;
@@ -24,7 +26,7 @@ interface ListPageProps {
 }
 
 /** What the lists of actions and conversations share: facets, paging and empty states. */
-export function ListPage({ path, noun, view, page, facets, children }: ListPageProps): ReactNode {
+export function ListPage({ path, noun, workspace, view, page, facets, children }: ListPageProps): ReactNode {
   const { filter, cursor, problems } = view;
   const narrowed = Object.keys(filter).length > 0 || cursor !== undefined;
   const total = facets.countedOnly
@@ -34,12 +36,11 @@ export function ListPage({ path, noun, view, page, facets, children }: ListPageP
   const table = page.items.length > 0 && (
     <>
       {children}
-      <nav aria-label="Pages" className="mt-3 flex justify-end gap-2">
-        {cursor && <ButtonLink href={withQuery(path, filter)}>Newest</ButtonLink>}
-        {page.next_cursor && (
-          <ButtonLink href={withQuery(path, { ...filter, cursor: page.next_cursor })}>Older</ButtonLink>
-        )}
-      </nav>
+      <Pager
+        cursor={cursor}
+        nextCursor={page.next_cursor}
+        hrefOf={(next) => withQuery(path, { ...filter, cursor: next })}
+      />
     </>
   );
   return (
@@ -47,11 +48,7 @@ export function ListPage({ path, noun, view, page, facets, children }: ListPageP
       <PageHeader title={`${capitalize(noun)}s`}>
         <LiveRefresh key={withQuery(path, { ...filter, cursor })} initially={false} everyMs={1000} />
       </PageHeader>
-      {problems.length > 0 && (
-        <Notice tone="waiting" title="Part of this address was not understood, and is ignored" className="mb-4">
-          {problems.join("; ")}
-        </Notice>
-      )}
+      <IgnoredFilters problems={problems} />
       {table || narrowed ? (
         <Filters path={path} filter={filter} facets={facets} total={total}>
           {table || (
@@ -66,7 +63,7 @@ export function ListPage({ path, noun, view, page, facets, children }: ListPageP
           title={`No ${noun}s yet`}
           description="Connect an agent, or import the events or chat transcripts that you already have."
         >
-          <CodeBlock code="npx deedbook import transcripts.jsonl" />
+          <Command run="import chats.jsonl" workspace={workspace} />
           <ButtonLink href="/connect" variant="primary">
             Connect an agent
           </ButtonLink>

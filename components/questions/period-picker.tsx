@@ -1,7 +1,7 @@
 import Form from "next/form";
 import type { ReactNode } from "react";
-import { Chip } from "@/components/findings/list-parts";
 import { Button } from "@/components/ui/button";
+import { Chip } from "@/components/ui/chip";
 import { Input } from "@/components/ui/field";
 import type { Period } from "@/lib/domain/trend";
 import { addDays, dayOf } from "@/lib/domain/trend";
@@ -33,15 +33,17 @@ export function PeriodPicker({ path, period, keep }: PeriodPickerProps): ReactNo
       <Form
         key={`${period.from} ${period.to}`}
         action={path}
-        className="flex flex-wrap items-center gap-1.5 text-sm text-muted"
+        className="flex items-center gap-1.5 text-sm text-muted max-sm:grid max-sm:w-full max-sm:grid-cols-[1fr_auto_1fr]"
       >
         {Object.entries(keep).map(
           ([name, value]) => value && <input key={name} type="hidden" name={name} value={String(value)} />,
         )}
-        <Input type="date" name="from" aria-label="First day, UTC" defaultValue={period.from} />
+        <Input type="date" className="min-w-0" name="from" aria-label="First day, UTC" defaultValue={period.from} />
         to
-        <Input type="date" name="to" aria-label="Last day, UTC" defaultValue={period.to} />
-        <Button type="submit">Apply</Button>
+        <Input type="date" className="min-w-0" name="to" aria-label="Last day, UTC" defaultValue={period.to} />
+        <Button type="submit" className="col-span-full">
+          Apply
+        </Button>
       </Form>
     </div>
   );

@@ -3,11 +3,11 @@
 import { useRouter } from "next/navigation";
 import { type ReactNode, useRef } from "react";
 import { giveVerdict } from "@/app/(app)/review/actions";
-import { useKeys } from "@/components/approvals/use-keys";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { ButtonLink } from "@/components/ui/button";
 import { Input } from "@/components/ui/field";
 import { Kbd } from "@/components/ui/kbd";
+import { useKeys } from "@/components/ui/use-keys";
 import { REVIEW_VERDICTS } from "@/lib/domain/review";
 import { capitalize } from "@/lib/domain/words";
 import { withQuery } from "@/lib/links";

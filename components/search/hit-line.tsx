@@ -12,7 +12,7 @@ export function HitLine({ hit }: { hit: Hit }): ReactNode {
     <span className="flex min-w-0 flex-1 items-center gap-3 text-sm">
       <Icon aria-hidden className="size-4 shrink-0 text-muted" strokeWidth={1.75} />
       <span className="min-w-0 flex-1">
-        <span className="block truncate">{hit.title}</span>
+        <span className="line-clamp-2 wrap-anywhere sm:line-clamp-1">{hit.title}</span>
         <span className="block truncate text-xs text-muted">{hit.note}</span>
       </span>
       {hit.state && <StateBadge state={hit.state} />}

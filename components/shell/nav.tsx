@@ -103,9 +103,15 @@ export function Nav({ holds, waiting, onNavigate }: NavProps & { onNavigate?: ()
 /** The sidebar's places behind a button, for narrow screens. */
 export function PhoneNav(props: NavProps): ReactNode {
   const [open, setOpen] = useState(false);
+  const waiting = useLive().waiting ?? props.waiting;
   const trigger = (
-    <Button variant="ghost" aria-label="Menu" className="-ml-2 min-h-10 lg:hidden [&_svg]:size-5!">
+    <Button
+      variant="ghost"
+      aria-label={waiting > 0 ? "Menu, with approvals waiting" : "Menu"}
+      className="relative -ml-2 min-h-10 lg:hidden [&_svg]:size-5!"
+    >
       <Menu aria-hidden />
+      {waiting > 0 && <span className="absolute top-2 right-2 size-2 rounded-full bg-waiting ring-2 ring-page" />}
     </Button>
   );
   return (

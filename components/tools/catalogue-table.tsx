@@ -36,17 +36,23 @@ export function CatalogueTable({ lines, mayPause }: { lines: CatalogueLine[]; ma
       <thead>
         <tr>
           <th scope="col">Tool</th>
-          <th scope="col">Kind</th>
-          <th scope="col">Rules, in order</th>
-          <th scope="col">Review mode</th>
+          <th scope="col" className="max-md:hidden">
+            Kind
+          </th>
+          <th scope="col" className="max-md:hidden">
+            Rules, in order
+          </th>
+          <th scope="col" className="max-sm:whitespace-normal">
+            Review mode
+          </th>
           {mayPause && <td className="border-b" />}
         </tr>
       </thead>
       <tbody>
         {lines.map(({ entry, pausedAs }) => (
           <tr key={entryHref(entry)}>
-            <th scope="row" className="whitespace-nowrap">
-              <Link href={entryHref(entry)} prefetch={false} className="link mr-2">
+            <th scope="row" className="md:whitespace-nowrap">
+              <Link href={entryHref(entry)} prefetch={false} className="link not-last:mr-2">
                 {toolName(entry)}
               </Link>
               {pausedAs && (
@@ -55,11 +61,11 @@ export function CatalogueTable({ lines, mayPause }: { lines: CatalogueLine[]; ma
                 </Badge>
               )}
             </th>
-            <td className="text-muted">{spaced(entry.kind)}</td>
-            <td className="min-w-64">
+            <td className="text-muted max-md:hidden">{spaced(entry.kind)}</td>
+            <td className="min-w-64 max-md:hidden">
               <Rules rules={entry.rules} />
             </td>
-            <td className="whitespace-nowrap" title={MODES[entry.review_mode].does}>
+            <td className="sm:whitespace-nowrap" title={MODES[entry.review_mode].does}>
               {MODES[entry.review_mode].label}
               {entry.review_mode === "sample" && (
                 <span className="text-muted"> {formatShare(entry.sample_rate ?? DEFAULT_SAMPLE_RATE)}</span>

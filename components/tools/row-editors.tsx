@@ -23,6 +23,14 @@ const optionsOf = (labels: Record<string, string>): ReactNode =>
 
 const treated = (treatment: string): Pick<ToolRule, "then"> => ({ then: treatment as ToolRule["then"] });
 
+function RemoveButton({ name, onClick }: { name: string; onClick: () => void }): ReactNode {
+  return (
+    <Button variant="ghost" size="sm" aria-label={`Remove ${name}`} onClick={onClick}>
+      <Trash2 aria-hidden />
+    </Button>
+  );
+}
+
 export function RuleRows({ rows, onChange }: RowsProps<Draft["rules"][number]>): ReactNode {
   const add = (key: number): void =>
     onChange([...rows, { key, id: `rule-${key + 1}`, when: "", ...treated("require_approval") }]);
@@ -72,14 +80,7 @@ export function RuleRows({ rows, onChange }: RowsProps<Draft["rules"][number]>):
               >
                 <ArrowUp aria-hidden />
               </Button>
-              <Button
-                variant="ghost"
-                size="sm"
-                aria-label={`Remove ${name}`}
-                onClick={() => onChange(rows.toSpliced(index, 1))}
-              >
-                <Trash2 aria-hidden />
-              </Button>
+              <RemoveButton name={name} onClick={() => onChange(rows.toSpliced(index, 1))} />
             </div>
           </fieldset>
         );
@@ -123,14 +124,7 @@ export function FieldRows({ rows, onChange }: RowsProps<Draft["fields"][number]>
             >
               {optionsOf(FIELD_LABELS)}
             </Select>
-            <Button
-              variant="ghost"
-              size="sm"
-              aria-label={`Remove ${name}`}
-              onClick={() => onChange(rows.toSpliced(index, 1))}
-            >
-              <Trash2 aria-hidden />
-            </Button>
+            <RemoveButton name={name} onClick={() => onChange(rows.toSpliced(index, 1))} />
           </div>
         );
       })}

@@ -15,7 +15,7 @@ export function EmptyState({ title, icon: Icon, description, children }: EmptySt
     <div className="card flex flex-col items-center px-6 py-12 text-center">
       {Icon && <Icon aria-hidden className="mb-3 size-6 text-muted" strokeWidth={1.5} />}
       <p className="font-semibold wrap-anywhere">{title}</p>
-      {description && <p className="mt-1 max-w-md text-sm text-muted">{description}</p>}
+      {description && <p className="mt-1 max-w-md text-sm text-balance text-muted">{description}</p>}
       {children && <div className="mt-4 flex max-w-full flex-wrap justify-center gap-2">{children}</div>}
     </div>
   );

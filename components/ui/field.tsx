@@ -3,7 +3,7 @@ import { cx } from "./cx";
 
 // 16 px on a phone, where Safari zooms in on anything smaller.
 const CONTROL =
-  "min-h-8 max-w-full min-w-0 rounded-md border border-line-strong bg-surface px-2.5 text-lg text-ink placeholder:text-muted disabled:opacity-60 sm:text-sm";
+  "min-h-8 max-w-full min-w-0 rounded-md border border-line-strong bg-surface px-2.5 text-lg text-ink placeholder:text-muted disabled:border-line disabled:bg-sunken sm:text-sm";
 
 interface FieldProps {
   label: ReactNode;

@@ -26,7 +26,7 @@ export function PageHeader({ title, description, back, children }: PageHeaderPro
       <div className="flex flex-wrap items-start justify-between gap-x-6 gap-y-3">
         <div className={description ? "min-w-0 flex-1 basis-72" : "min-w-0 flex-auto sm:flex-1 sm:basis-72"}>
           <h1 className="text-xl font-semibold tracking-tight wrap-anywhere">{title}</h1>
-          {description && <div className="mt-1 max-w-3xl text-muted">{description}</div>}
+          {description && <div className="mt-1 max-w-3xl text-pretty text-muted">{description}</div>}
         </div>
         {children && <div className="flex flex-wrap items-center gap-2 print:hidden">{children}</div>}
       </div>

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 export function Table({ label, children }: { label: string; children: ReactNode }): ReactNode {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard
-    <section aria-label={label} tabIndex={0} className="card relative overflow-x-auto">
+    <section aria-label={label} tabIndex={0} className="card scrolls-sideways relative overflow-x-auto">
       <table className="ledger">{children}</table>
     </section>
   );

@@ -17,7 +17,10 @@ export interface Tab {
 export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }): ReactNode {
   const path = usePathname();
   return (
-    <nav aria-label={label} className="mb-5 flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--line)] print:hidden">
+    <nav
+      aria-label={label}
+      className="mb-5 flex flex-wrap gap-x-3 sm:gap-x-5 shadow-[inset_0_-1px_var(--line)] print:hidden"
+    >
       {tabs.map((tab) => (
         <Link
           key={tab.href}

@@ -51,7 +51,7 @@ test("from an upload to a closed case and the month's report", async ({ page, si
 
   await page
     .getByRole("row", { name: /rf_retried_1/ })
-    .getByRole("link", { name: "Open case" })
+    .getByRole("link", { name: "The case" })
     .click();
   await expect(page.getByRole("heading", { name: "Duplicate: $48.00 too much" })).toBeVisible();
   await expect(page.getByRole("listitem").filter({ hasText: "Excess" })).toContainText("rf_retried_1");

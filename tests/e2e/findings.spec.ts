@@ -4,7 +4,7 @@ import { propose } from "@/lib/server/gate";
 import { recordEvents } from "@/lib/server/record/record";
 import { applyCatalogue } from "@/lib/server/tools";
 import { call, findingOf } from "../support/findings";
-import { shopWithStories as recordStories } from "../support/shop";
+import { shopWithStories } from "../support/shop";
 import { expect, expectAccessible, test } from "./fixtures";
 
 /** Waits for the page's script too, since these pages are worked by key and checkbox. */
@@ -57,7 +57,7 @@ test("an empty workspace offers the sample, where each question leads from home 
 });
 
 test("a question has a time range and a CSV", async ({ page, team, signIn }) => {
-  await recordStories(team);
+  await shopWithStories(team);
   await signIn("auditor");
   await open(page, "/questions/several-references");
   const download = page.waitForEvent("download");
@@ -82,7 +82,7 @@ test("support works a finding and closes others in bulk, and finance closes the 
   team,
   signIn,
 }) => {
-  await recordStories(team);
+  await shopWithStories(team);
   await signIn("support", { name: "Sam" });
   await open(page, "/");
   await expect(section(page, "For you")).not.toContainText("finance");
@@ -154,7 +154,7 @@ test("the review queue is worked by keyboard", async ({ page, team, signIn }) =>
 });
 
 test("an admin tries a rule, saves it and pauses the tool, and the gate follows", async ({ page, team, signIn }) => {
-  await recordStories(team);
+  await shopWithStories(team);
   await recordEvents(team.operator, [call("points", "loyalty.add_points", { points: 5 })]);
   const key = await team.key(["gate"], ["refunds:write"]);
   const refund = async (payment_id: string) =>

@@ -4,6 +4,7 @@ import { encode } from "next-auth/jwt";
 import { sessionCookieName, startSession } from "@/lib/server/access/sessions";
 import { closeInstall, openInstall } from "@/lib/server/install";
 import { keyring } from "@/lib/server/keyring";
+import { WORKSPACE_COOKIE } from "@/lib/workspace-cookie";
 import { newWorkspace } from "../support/people";
 
 export { expect };
@@ -43,4 +44,12 @@ export async function expectAccessible(page) {
   await expect(page).toHaveTitle(/./);
   const { violations } = await new AxeBuilder({ page }).analyze();
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.target).join(", ")}`)).toEqual([]);
+}
+
+/** Opens a new sample workspace as the admin of an empty one would, and returns its name. */
+export async function openSample(page) {
+  await page.goto("/");
+  await page.getByRole("button", { name: "Open the sample workspace" }).click();
+  await expect(page.getByText("This is a sample")).toBeVisible({ timeout: 40_000 });
+  return (await page.context().cookies()).find(({ name }) => name === WORKSPACE_COOKIE).value;
 }

@@ -146,5 +146,8 @@ test("the seal turns green by itself, and a failure shows to everyone on every p
   await signIn("support");
   await page.goto("/traces/tr_double-refund");
   await expect(banner).toContainText("Tell an admin.");
+  // Above the page, so that it covers none of its buttons.
+  const [{ y, height }, main] = [await banner.boundingBox(), await page.getByRole("main").boundingBox()];
+  expect(y + height).toBeLessThanOrEqual(main.y);
   await expect(page.getByText("This trace does not match the signed log")).toBeVisible();
 });

@@ -13,7 +13,7 @@ export default async function ActionsPage({ searchParams }: { searchParams: Prom
   const view = readList(actionFilterSchema, await searchParams);
   const [page, facets] = await Promise.all([listActions(caller, view.filter, view), actionFacets(caller, view.filter)]);
   return (
-    <ListPage path="/actions" noun="action" view={view} page={page} facets={facets}>
+    <ListPage path="/actions" noun="action" workspace={caller.workspace.name} view={view} page={page} facets={facets}>
       <ActionTable rows={page.items} />
     </ListPage>
   );

@@ -13,6 +13,7 @@ import { Tabs } from "@/components/ui/tabs";
 import { can } from "@/lib/server/access/caller";
 import { cardOf } from "@/lib/server/approvals/card";
 import { decidedRequests, waitingRequests } from "@/lib/server/approvals/inbox";
+import { changesAwaiting } from "@/lib/server/privacy/confirm";
 
 export const metadata: Metadata = { title: "Approvals" };
 
@@ -21,6 +22,10 @@ const EMPTY = {
     title: "Nothing is waiting",
     description:
       "When an agent proposes something that needs a person, it appears here at once, the most urgent first.",
+  },
+  besideChanges: {
+    title: "No agent is waiting",
+    description: "Only the changes above need a person. An agent's request would appear here at once.",
   },
   decided: { title: "Nothing has been decided yet", description: "The last 100 decisions will be listed here." },
 };
@@ -34,6 +39,8 @@ export default async function ApprovalsPage({
   const query = await searchParams;
   const view = query.view === "decided" ? "decided" : "waiting";
   const requests = await (view === "decided" ? decidedRequests(caller) : waitingRequests(caller));
+  const changes = can(caller, "changes:confirm") ? await changesAwaiting(caller) : [];
+  const empty = EMPTY[view === "waiting" && changes.length > 0 ? "besideChanges" : view];
   const asked = typeof query.action === "string" ? query.action : undefined;
   const openId = asked ?? requests[0]?.id;
   const card = openId === undefined ? undefined : await cardOf(caller, openId);
@@ -43,7 +50,7 @@ export default async function ApprovalsPage({
       <PageHeader title="Approvals">
         <LiveRefresh />
       </PageHeader>
-      <ChangeCards caller={caller} />
+      <ChangeCards changes={changes} />
       <Tabs
         label="Requests"
         tabs={[
@@ -62,7 +69,7 @@ export default async function ApprovalsPage({
         {!card && asked && (
           <Notice tone="waiting">This workspace has no such request. Check the link and the workspace.</Notice>
         )}
-        {!card && !asked && <EmptyState icon={InboxIcon} {...EMPTY[view]} />}
+        {!card && !asked && <EmptyState icon={InboxIcon} {...empty} />}
       </Inbox>
     </>
   );

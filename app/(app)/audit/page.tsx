@@ -7,7 +7,9 @@ import { AuditHeader } from "@/components/proof/audit-header";
 import { certificateLink } from "@/components/proof/links";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
+import { Chip } from "@/components/ui/chip";
 import { EmptyState } from "@/components/ui/empty-state";
+import { Pager } from "@/components/ui/pager";
 import { Table } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import { AUDIT_GROUPS, isAuditGroup } from "@/lib/domain/audit";
@@ -29,19 +31,22 @@ function About({ kind, id }: NonNullable<Activity["about"]>): ReactNode {
 
 function Row({ seq, at, who, byCommand, what, why, whyRemoved, about }: Activity): ReactNode {
   return (
-    <tr>
+    <tr className="max-md:flex max-md:flex-wrap max-md:gap-x-2 max-md:px-3 max-md:py-2 max-md:*:h-auto max-md:*:p-0">
       <td>
         <Time at={at} />
       </td>
       <td className="whitespace-nowrap">{byCommand ? <Badge icon={Terminal}>Command line</Badge> : who}</td>
-      <td className="min-w-72 wrap-anywhere">
+      <td className="wrap-anywhere max-md:order-first max-md:w-full max-md:font-semibold md:min-w-72">
         {what}
         {about && <About {...about} />}
       </td>
-      <td className="min-w-48 wrap-anywhere">
+      <td className="wrap-anywhere max-md:order-last max-md:w-full md:min-w-48">
         {whyRemoved ? <span className="text-muted">Erased or expired</span> : why}
       </td>
-      <td className="numeric text-muted">{seq}</td>
+      <td className="numeric ml-auto text-muted">
+        <span className="md:hidden">Event </span>
+        {seq}
+      </td>
     </tr>
   );
 }
@@ -61,16 +66,9 @@ export default async function AuditPage({
       <AuditHeader />
       <nav aria-label="Kind of activity" className="mb-3 flex flex-wrap gap-1.5">
         {FILTERS.map(([show, label]) => (
-          <ButtonLink
-            key={label}
-            href={withQuery("/audit", { show })}
-            prefetch={false}
-            size="sm"
-            variant={show === group ? "secondary" : "ghost"}
-            aria-current={show === group ? "true" : undefined}
-          >
+          <Chip key={label} href={withQuery("/audit", { show })} on={show === group}>
             {label}
-          </ButtonLink>
+          </Chip>
         ))}
       </nav>
       {items.length === 0 ? (
@@ -83,7 +81,7 @@ export default async function AuditPage({
         </EmptyState>
       ) : (
         <Table label="What people did">
-          <thead>
+          <thead className="max-md:hidden">
             <tr>
               <th>When</th>
               <th>Who</th>
@@ -99,10 +97,7 @@ export default async function AuditPage({
           </tbody>
         </Table>
       )}
-      <div className="mt-3 flex gap-2">
-        {before !== undefined && <ButtonLink href={withQuery("/audit", { show: group })}>Newest</ButtonLink>}
-        {next !== undefined && <ButtonLink href={withQuery("/audit", { show: group, before: next })}>Older</ButtonLink>}
-      </div>
+      <Pager cursor={before} nextCursor={next} hrefOf={(at) => withQuery("/audit", { show: group, before: at })} />
     </>
   );
 }

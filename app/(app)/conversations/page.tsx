@@ -24,7 +24,14 @@ export default async function ConversationsPage({
     page.items.map((item) => item.conversation_id),
   );
   return (
-    <ListPage path="/conversations" noun="conversation" view={view} page={page} facets={facets}>
+    <ListPage
+      path="/conversations"
+      noun="conversation"
+      workspace={caller.workspace.name}
+      view={view}
+      page={page}
+      facets={facets}
+    >
       <ConversationTable rows={page.items.map((item) => ({ ...item, opening: openings.get(item.conversation_id) }))} />
     </ListPage>
   );

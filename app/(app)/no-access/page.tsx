@@ -26,7 +26,7 @@ export default async function NoAccessPage({
       <EmptyState
         icon={Lock}
         title={needed.length > 0 ? `That page is for ${EITHER.format(needed)}` : "That page is not for your role"}
-        description={`In ${workspace.name} you hold ${listed(holds)}. An admin can change that under Settings, Members.`}
+        description={`Your access in the workspace “${workspace.name}” is ${listed(holds)}. An admin can change that under Settings, Members.`}
       >
         <ButtonLink href="/">Go home</ButtonLink>
       </EmptyState>

@@ -1,4 +1,4 @@
-import { Search } from "lucide-react";
+import { MessagesSquare, Search } from "lucide-react";
 import type { Metadata } from "next";
 import Link from "next/link";
 import { redirect } from "next/navigation";
@@ -70,9 +70,10 @@ export default async function SearchPage({ searchParams }: { searchParams: Promi
                   <Link
                     href={links.conversation(hit.conversationId)}
                     prefetch={false}
-                    className="link mr-3 py-1 text-sm max-sm:hidden"
+                    className="link mr-3 py-1 text-sm"
                   >
-                    Conversation
+                    <MessagesSquare aria-hidden className="m-1 size-4 sm:hidden" />
+                    <span className="max-sm:sr-only">Conversation</span>
                   </Link>
                 )}
               </li>

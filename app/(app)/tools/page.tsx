@@ -5,7 +5,7 @@ import { currentCaller } from "@/app/session";
 import { CatalogueTable } from "@/components/tools/catalogue-table";
 import { ToolsHeader } from "@/components/tools/tools-header";
 import { ButtonLink } from "@/components/ui/button";
-import { CodeBlock } from "@/components/ui/code-block";
+import { Command } from "@/components/ui/command";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
 import { clipped, listed, plural, toolName } from "@/lib/domain/words";
@@ -57,7 +57,7 @@ export default async function ToolsPage(): Promise<ReactNode> {
           title="The catalogue is empty"
           description="An admin can add a tool here, draft entries once an agent has made some calls, or apply a file."
         >
-          <CodeBlock code={`npx deedbook tools apply tools.json --workspace ${caller.workspace.name}`} />
+          <Command run="tools apply tools.json" workspace={caller.workspace.name} />
         </EmptyState>
       )}
     </>

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { currentCaller } from "@/app/session";
 import { RunList } from "@/components/finance/run-list";
 import { StatementUpload } from "@/components/finance/upload";
-import { CodeBlock } from "@/components/ui/code-block";
+import { Command } from "@/components/ui/command";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/section";
@@ -42,7 +42,7 @@ export default async function StatementsPage(): Promise<ReactNode> {
             title="No statement yet"
             description="Upload a month's export from your payment provider, or run:"
           >
-            <CodeBlock code="deedbook reconcile statement.csv --dry-run" />
+            <Command run="reconcile statement.csv --dry-run" workspace={caller.workspace.name} />
           </EmptyState>
         )}
       </Section>

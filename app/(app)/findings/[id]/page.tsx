@@ -7,10 +7,10 @@ import { ResolveForm } from "@/components/approvals/resolve-form";
 import { financeLinks } from "@/components/finance/links";
 import { AccountCard } from "@/components/findings/account-card";
 import { HistoryList } from "@/components/findings/history-list";
-import { Chip } from "@/components/findings/list-parts";
 import { StatusBadge } from "@/components/findings/status-badge";
 import { NoteForm, OwnerForm, ReferButton, ResolveButton } from "@/components/findings/work-forms";
 import { ButtonLink } from "@/components/ui/button";
+import { Chip } from "@/components/ui/chip";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Money } from "@/components/ui/money";
@@ -167,7 +167,10 @@ export default async function FindingPage({
           <Summary incident={incident} owner={names.get(ownerId ?? "")} />
           {status === "open" && whyNot && <Notice>{whyNot}</Notice>}
           {action.state === "unknown" && can(caller, "actions:resolve") && (
-            <Disclosure summary="Record whether it happened" className="card px-4 py-3">
+            <Disclosure
+              summary={<span className="font-semibold text-accent">Record whether it happened</span>}
+              className="card px-4 py-3"
+            >
               <ResolveForm actionId={action.actionId} />
             </Disclosure>
           )}

@@ -18,7 +18,7 @@ export default async function GatePage(): Promise<ReactNode> {
   return (
     <div className="max-w-2xl">
       {open && (
-        <Notice tone="verified" title="The gate is open" role="status">
+        <Notice title="The gate is open" role="status">
           Agents may begin what policy and approvers allow. It closes only when a backup is restored.
         </Notice>
       )}

@@ -45,8 +45,8 @@ export default async function MembersPage(): Promise<ReactNode> {
       description={
         <>
           Every change here is in the log. Access that you give yourself waits for a second admin, under{" "}
-          <Link href="/settings/privacy" className="link">
-            Privacy
+          <Link href="/approvals" className="link">
+            Approvals
           </Link>
           .
         </>

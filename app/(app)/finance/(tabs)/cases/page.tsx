@@ -5,11 +5,12 @@ import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { currentCaller } from "@/app/session";
 import { CaseStatus } from "@/components/finance/case-status";
-import { ExportLink } from "@/components/finance/export-link";
 import { financeLinks } from "@/components/finance/links";
 import { ButtonLink } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
+import { ExportLink } from "@/components/ui/export-link";
 import { Money } from "@/components/ui/money";
+import { Pager } from "@/components/ui/pager";
 import { Section } from "@/components/ui/section";
 import { Table } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
@@ -95,11 +96,11 @@ export default async function CasesPage(props: {
           description="One opens when the log, a statement or a webhook shows a refund that was paid twice."
         />
       )}
-      {page.next_cursor && (
-        <ButtonLink className="mt-3" href={withQuery("/finance/cases", { show, cursor: page.next_cursor })}>
-          Next page
-        </ButtonLink>
-      )}
+      <Pager
+        cursor={cursor}
+        nextCursor={page.next_cursor}
+        hrefOf={(next) => withQuery("/finance/cases", { show, cursor: next })}
+      />
       {others > 0 && (
         <p className="mt-3 text-sm text-muted">
           Colleagues have also sent finance{" "}

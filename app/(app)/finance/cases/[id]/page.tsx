@@ -23,6 +23,9 @@ export default async function CasePage({ params }: { params: Promise<{ id: strin
   );
   const { id, amount: excess, action, status } = finding;
   const form = can(caller, "finance:work") && excess ? { id, excess } : undefined;
+  const whyNoForm = excess
+    ? "Only finance records the outcome."
+    : "It has no amount to recover. Resolve it under Notes and owner.";
   return (
     <div className="max-w-6xl">
       <PageHeader
@@ -79,11 +82,7 @@ export default async function CasePage({ params }: { params: Promise<{ id: strin
                 </p>
               </div>
             ))}
-            {status !== "resolved" && (
-              <div className="p-4">
-                {form ? <OutcomeForm {...form} /> : "Finance records the outcome of a duplicate that has an amount."}
-              </div>
-            )}
+            {status !== "resolved" && <div className="p-4">{form ? <OutcomeForm {...form} /> : whyNoForm}</div>}
           </div>
         </Section>
       </div>

@@ -2,12 +2,12 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { orNotFound } from "@/app/or-not-found";
 import { currentCaller } from "@/app/session";
-import { ExportLink } from "@/components/finance/export-link";
 import { financeLinks } from "@/components/finance/links";
 import { RunLines, viewsOf } from "@/components/finance/run-lines";
 import { formatDays } from "@/components/finance/run-list";
 import { ControlTotals, OutcomeTotals, UnreadableRows } from "@/components/finance/run-totals";
 import { ActionForm, Submit } from "@/components/ui/action-form";
+import { ExportLink } from "@/components/ui/export-link";
 import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { Section } from "@/components/ui/section";
@@ -99,14 +99,7 @@ export default async function RunPage({ params, searchParams }: RunPageProps): P
         </Section>
       </div>
       <Section title="Refunds">
-        <RunLines
-          run={run}
-          view={view}
-          page={page}
-          isFirstPage={after === undefined}
-          period={periodOf(run)}
-          canWork={canWork}
-        />
+        <RunLines run={run} view={view} page={page} after={after} period={periodOf(run)} canWork={canWork} />
       </Section>
       {file.unreadableRows > 0 && (
         <Section

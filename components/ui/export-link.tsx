@@ -1,6 +1,6 @@
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
-import { buttonClass } from "@/components/ui/button";
+import { buttonClass } from "./button";
 
 export function ExportLink({ href }: { href: string }): ReactNode {
   return (

@@ -1,0 +1,67 @@
+import { operator } from "@/lib/server/access/caller";
+import { addUser } from "@/lib/server/access/members";
+import { listRuns } from "@/lib/server/finance/runs";
+import { listFindings } from "@/lib/server/findings/list";
+import { erase } from "@/lib/server/privacy/erase";
+import { findWorkspace } from "@/lib/server/workspaces";
+import { pages } from "./everyone/discover";
+import { expect, expectAccessible, openSample, test } from "./fixtures";
+
+const LOOKS = {
+  "a light desktop": { viewport: { width: 1360, height: 860 }, colorScheme: "light" },
+  "a dark phone": { viewport: { width: 390, height: 800 }, colorScheme: "dark", hasTouch: true },
+};
+
+/** They only lead to another page. */
+const REDIRECTS = ["/settings"];
+
+/** The address of each page that needs an id or a query. A new page with an id fails the test until it is here. */
+async function addressesIn(workspace) {
+  const command = operator(workspace);
+  const [duplicate] = (await listFindings(command, { kind: "duplicate_effect", status: "open" })).items;
+  const [run] = await listRuns(command);
+  const { erasure_id } = await erase(command, { who: "cus_2190", reason: "Ticket 4411" });
+  const { signInUrl } = await addUser(command, { email: `new@${workspace.name}.example.com`, roles: ["support"] });
+  return {
+    "/audit/erasures/[id]": `/audit/erasures/${erasure_id}`,
+    "/conversations/[id]": `/conversations/${duplicate.action.conversationId}`,
+    "/finance/cases/[id]": `/finance/cases/${duplicate.id}`,
+    "/finance/runs/[id]": `/finance/runs/${run.id}`,
+    "/findings/[id]": `/findings/${duplicate.id}`,
+    "/questions/[id]": "/questions/unknown-rate?split=true",
+    "/search": "/search?q=10492",
+    "/tools/entry": "/tools/entry?tool=payments&operation=create_refund",
+    "/traces/[id]": `/traces/${duplicate.action.actionId}`,
+    "/welcome/[link]": new URL(signInUrl).pathname,
+  };
+}
+
+for (const [look, options] of Object.entries(LOOKS)) {
+  test.describe(look, () => {
+    test.use({ ...options, reducedMotion: "reduce" });
+
+    test("every page of the sample is accessible, fits, and logs no error", async ({ page, signIn }) => {
+      test.slow();
+      await signIn("admin");
+      const addresses = await addressesIn(await findWorkspace(await openSample(page)));
+      const errors = [];
+      page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+      page.on("pageerror", (error) => errors.push(error.message));
+
+      const paths = pages().map((route) => route.replace("GET ", ""));
+      for (const path of paths.filter((one) => !REDIRECTS.includes(one) && one !== "/sign-in").concat("/sign-in")) {
+        await test.step(path, async () => {
+          if (path === "/sign-in") await page.context().clearCookies();
+          const address = addresses[path] ?? path;
+          expect((await page.goto(address)).status()).toBe(200);
+          await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
+          expect(new URL(page.url()).pathname).toBe(address.split("?")[0]);
+          if (path === "/questions/[id]") await expect(page.locator(".recharts-surface")).toBeVisible();
+          await expectAccessible(page);
+          expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(options.viewport.width);
+          expect(errors).toEqual([]);
+        });
+      }
+    });
+  });
+}
