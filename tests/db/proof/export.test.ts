@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { sql } from "@/db/client";
 import { canonicalJson } from "@/lib/log/canonical";
@@ -14,6 +15,7 @@ import { verifyLog } from "@/lib/server/proof/verify";
 import { applyCatalogue } from "@/lib/server/tools/catalogue";
 import { atTime } from "@/lib/server/write/clock";
 import { caseJson } from "../../support/cases";
+import { damaged } from "../../support/damage";
 import { openTestInstall, scratchFolder } from "../../support/install";
 import { runCli, until } from "../../support/processes";
 import { exportLines, message, newLog, storiesLog, verifyLines } from "./support";
@@ -216,4 +218,18 @@ test("after a rotation by another process, old and new evidence, checkpoints and
     byCommand: true,
     why: "Yearly",
   });
+});
+
+test("a damaged export gets a verdict, and passes only if what it says is unchanged", async () => {
+  const log = await storiesLog();
+  const lines = await exportLines(log.operator, { trace: "act_clean_1" });
+  const said = (all) => all.filter((line) => line.trim()).map((line) => JSON.parse(line));
+  await fc.assert(
+    fc.asyncProperty(damaged(lines.join("\n")), async (text) => {
+      const { ok, failure } = await verifyLines(text.split("\n"));
+      if (ok) expect(said(text.split("\n"))).toEqual(said(lines));
+      else expect(failure.message).not.toBe("");
+    }),
+    { seed: 6, numRuns: 1000 },
+  );
 });

@@ -1,9 +1,12 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
+import { NeedsAnswer, UnreadableFile } from "@/lib/sources/statements/problems";
 import { readStatement } from "@/lib/sources/statements/statement";
 import { usd } from "../../support/cases";
+import { damaged } from "../../support/damage";
 
 const folder = mkdtempSync(join(tmpdir(), "statements-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -242,4 +245,16 @@ test.skipIf(!existsSync(REAL))("real exports are recognised and read whole", asy
     "stripe-itemized-2023-10.csv": 12,
     "stripe-itemized-2025-01.csv": 2,
   });
+});
+
+test("a damaged statement is read with exact amounts, asked about, or refused by name", async () => {
+  await fc.assert(
+    fc.asyncProperty(damaged(month), async (text) => {
+      const outcome = await read(text).catch((error) => error);
+      if (outcome instanceof NeedsAnswer || outcome instanceof UnreadableFile) return;
+      if (outcome instanceof Error) throw outcome;
+      for (const { amount, at } of outcome.refunds) expect([amount.minor, at].every(Number.isSafeInteger)).toBe(true);
+    }),
+    { seed: 5, numRuns: 200 },
+  );
 });
