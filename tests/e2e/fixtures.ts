@@ -42,7 +42,11 @@ export const test = base.extend({
 export async function expectAccessible(page) {
   // Next streams the title, so it may come after the page.
   await expect(page).toHaveTitle(/./);
-  const { violations } = await new AxeBuilder({ page }).analyze();
+  // No page has a frame, so axe need not open a second tab to gather its results.
+  const { violations } = await new AxeBuilder({ page })
+    .setLegacyMode()
+    .options({ resultTypes: ["violations"] })
+    .analyze();
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.target).join(", ")}`)).toEqual([]);
 }
 
