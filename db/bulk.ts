@@ -31,24 +31,29 @@ function codecFor(type: string): Codec {
   if (type.startsWith("timestamp")) {
     return { encode: (value: Date) => String(value.getTime()), decode: (c) => `to_timestamp(${c}::float8 / 1000)` };
   }
-  // A `key` column holds a digest or a printable label.
+  // JSON text escapes both marks, and a `key` column holds a digest or a printable label.
   return { encode: String, decode: (c) => (type.startsWith("text") ? c : `${c}::${type}`) };
 }
 
 /**
- * One prepared statement that inserts any number of rows. `conflict` gets the columns' SQL names.
+ * One prepared statement that inserts any number of rows. `conflict` gets the columns' SQL names, and `json` names
+ * a column of JSON text.
  * Drizzle's own insert builder is four times slower, and prepares a new statement for each row count.
  */
 export function bulkInsert<Table extends PgTable, Name extends keyof Table["$inferInsert"] & string>(
   table: Table,
-  options: { only?: readonly Name[]; conflict?: (columns: string[]) => string } = {},
+  options: {
+    only?: readonly Name[];
+    json?: keyof Table["$inferInsert"];
+    conflict?: (columns: string[]) => string;
+  } = {},
 ): (tx: Sql, rows: readonly Pick<Table["$inferInsert"], Name>[]) => Statement[] {
   const columns = Object.entries(getTableColumns(table))
     .filter(([name]) => options.only?.includes(name as Name) ?? true)
     .map(([name, column]) => ({
       name: name as Name,
       sqlName: `"${toSnakeCase(name)}"`,
-      ...codecFor(column.getSQLType()),
+      ...codecFor(name === options.json ? "text json" : column.getSQLType()),
     }));
   const names = columns.map(({ sqlName }) => sqlName);
   const arrays = columns.map((_, index) => `string_to_array($${index + 1}, '${SEPARATOR}', '${NULL}')`);

@@ -1,10 +1,12 @@
 import { setImmediate } from "node:timers/promises";
+import type { Catalogue } from "@/lib/domain/catalogue";
+import { inBatches } from "@/lib/domain/collections";
 import type { Draft } from "@/lib/domain/envelope";
 import type { Problem } from "@/lib/domain/event-schema";
 import { shared } from "@/lib/shared";
 import type { IngestReply } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
-import { type Settings, withSettings } from "../settings";
+import { withSettings } from "../settings";
 import type { Book } from "../write/book";
 import { overloaded } from "../write/failures";
 import { submit } from "../write/queue";
@@ -14,12 +16,22 @@ import { type Preparing, prepareEvent } from "./prepare";
 
 /** Small enough that the gate never waits long behind one, while preparing or committing. */
 const CHUNK = 100;
+const SLICE = 50;
 /** Chunks of one call that may be prepared and waiting. */
 const CHUNKS_AHEAD = 10;
 /** A workspace with this many events waiting takes no further batch. */
 const MOST_WAITING = 20_000;
 
 const waiting = shared("waiting events", () => new Map<string, number>());
+
+const turns = shared("preparing turns", () => ({ last: Promise.resolve() as Promise<unknown> }));
+
+/** One chunk is prepared at a time, so that a turn of the event loop holds one slice however many batches wait. */
+function inTurn<T>(work: () => Promise<T>): Promise<T> {
+  const result = turns.last.then(work);
+  turns.last = result.catch(() => {}).then(() => {});
+  return result;
+}
 
 type Outcome = "accepted" | "duplicate" | Problem;
 
@@ -54,28 +66,47 @@ function offer(book: Book, draft: SealedDraft): Outcome {
   return outcome === "conflict" ? CONFLICT : outcome;
 }
 
-function recordChunk(
-  caller: Caller,
-  batch: readonly unknown[],
-  start: number,
-  source: Preparing["source"],
-): Promise<Outcome[]> {
-  const { workspace } = caller;
-  const chunk = batch.slice(start, start + CHUNK);
-  return withSettings(workspace, async ({ catalogue, version }: Settings) => {
-    const lacking = catalogue.byOperationOnly.size > 0 ? lackingOperation(catalogue, chunk) : [];
-    const operations = lacking.length > 0 ? await operationsOf(workspace, lacking, batch) : undefined;
-    const preparing: Preparing = { caller, catalogue, source, operations, harmless: new Map() };
-    const prepared = chunk.map((raw) => {
-      const result = prepareEvent(raw, preparing);
-      return "problem" in result ? result.problem : seal(workspace, result.draft);
-    });
+interface Chunk {
+  caller: Caller;
+  source: Preparing["source"];
+  batch: readonly unknown[];
+  events: readonly unknown[];
+}
+
+async function prepareChunk(
+  { caller, source, batch, events }: Chunk,
+  catalogue: Catalogue,
+): Promise<(SealedDraft | Problem)[]> {
+  const lacking = catalogue.byOperationOnly.size > 0 ? lackingOperation(catalogue, events) : [];
+  const operations = lacking.length > 0 ? await operationsOf(caller.workspace, lacking, batch) : undefined;
+  const preparing: Preparing = { caller, catalogue, source, operations, harmless: new Map() };
+  const prepared: (SealedDraft | Problem)[] = [];
+  for (const raw of events) {
+    // The database and the gate need the event loop between their steps, so it is never held for long.
+    if (prepared.length % SLICE === 0) await setImmediate();
+    const result = prepareEvent(raw, preparing);
+    prepared.push("problem" in result ? result.problem : seal(caller.workspace, result.draft));
+  }
+  return prepared;
+}
+
+/** `queued` resolves once the chunk has its place in the queue, and `stored` once it is on disk. */
+function recordChunk(chunk: Chunk): { queued: Promise<unknown>; stored: Promise<Outcome[]> } {
+  const { workspace } = chunk.caller;
+  let markQueued = (): void => {};
+  const queued = new Promise<void>((resolve) => {
+    markQueued = resolve;
+  });
+  const stored = withSettings(workspace, async ({ catalogue, version }) => {
+    const prepared = await inTurn(() => prepareChunk(chunk, catalogue));
+    markQueued();
     const drafts = prepared.filter((one) => "facts" in one);
     const offers = [...drafts, ...drafts.flatMap((draft) => endOfPredecessor(draft) ?? [])].map(({ facts }) => facts);
     if (offers.length === 0) return prepared as Problem[];
     const run = (book: Book): Outcome[] => prepared.map((one) => ("facts" in one ? offer(book, one) : one));
     return submit(workspace, { settingsVersion: version, needs: { offers }, run });
   });
+  return { queued: Promise.race([queued, stored]), stored };
 }
 
 /**
@@ -95,12 +126,11 @@ export async function recordEvents(
   addWaiting(events.length);
   const chunks: Promise<Outcome[]>[] = [];
   try {
-    for (let start = 0; start < events.length; start += CHUNK) {
-      // Yielding lets the database work on one chunk while the next is prepared.
-      if (start > 0) await Promise.all([setImmediate(), chunks.at(-CHUNKS_AHEAD)]);
-      const chunk = recordChunk(caller, events, start, source);
-      chunk.catch(() => {});
-      chunks.push(chunk);
+    for (const [some] of inBatches(events, CHUNK)) {
+      await chunks.at(-CHUNKS_AHEAD);
+      const { queued, stored } = recordChunk({ caller, source, batch: events, events: some });
+      chunks.push(stored);
+      await queued;
     }
     const reply: IngestReply = { accepted: 0, duplicates: 0, rejected: [] };
     for (const [index, outcome] of (await Promise.all(chunks)).flat().entries()) {

@@ -18,8 +18,8 @@ export interface Head {
   settingsVersion: number;
 }
 
-const insertEvents = bulkInsert(events);
-const insertDetails = bulkInsert(details);
+const insertEvents = bulkInsert(events, { json: "envelope" });
+const insertDetails = bulkInsert(details, { json: "body" });
 const insertEvidence = bulkInsert(evidence);
 const insertNodes = bulkInsert(treeNodes);
 
@@ -191,10 +191,11 @@ export interface Known {
   erased: { key: Key }[];
 }
 
-const keysIn = (
-  all: readonly Facts[],
-  field: "dedupe_key" | "action_key" | "trace_key" | "conversation_key",
-): Key[] => [...new Set(all.flatMap((facts) => facts[field] ?? []))];
+function keysIn(all: readonly Facts[], field: "dedupe_key" | "action_key" | "trace_key" | "conversation_key"): Key[] {
+  const keys = new Set(all.map((facts) => facts[field]));
+  keys.delete(undefined);
+  return [...keys] as Key[];
+}
 
 /** Sends its queries at once, so that they travel with the lock. */
 export async function lookUp(set: WorkingSet, all: readonly Facts[], gated: readonly Key[] = []): Promise<Known> {

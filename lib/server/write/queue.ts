@@ -38,7 +38,7 @@ interface Queue {
 const MOST_WAITING = 2000;
 const MOST_URGENT_A_COMMIT = 200;
 /** Bulk chunks in a commit: one while the gate is in use, so that it never waits long, and more when it is idle. */
-const BULK_A_COMMIT = { busy: 1, idle: 8 };
+const BULK_A_COMMIT = { busy: 1, idle: 4 };
 const GATE_IDLE_AFTER_MS = 1000;
 
 const queues = shared("write queues", () => new Map<string, Queue>());

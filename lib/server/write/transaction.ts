@@ -22,14 +22,14 @@ export interface Needs extends Wanted {
  * The timeouts bound how long a frozen node can hold the lock. Every statement here is a look-up by key, so the
  * planner is told so: on a young table it would choose a scan, and keep that plan while the table grows.
  */
-const begin = (slow: boolean): string => `begin;
-  set local lock_timeout = '15s';
-  set local idle_in_transaction_session_timeout = '${slow ? "30s" : "5s"}';
-  set local statement_timeout = '${slow ? "10min" : "20s"}';
-  set local plan_cache_mode = ${slow ? "auto" : "force_generic_plan"};
-  set local enable_seqscan = off;
-  set local enable_bitmapscan = ${slow ? "on" : "off"};
-  set local jit = off`;
+const limit = (tx: Sql, slow: boolean): Statement => tx`
+  select set_config('lock_timeout', '15s', true),
+    set_config('idle_in_transaction_session_timeout', ${slow ? "30s" : "5s"}, true),
+    set_config('statement_timeout', ${slow ? "10min" : "20s"}, true),
+    set_config('plan_cache_mode', ${slow ? "auto" : "force_generic_plan"}, true),
+    set_config('enable_seqscan', 'off', true),
+    set_config('enable_bitmapscan', ${slow ? "on" : "off"}, true),
+    set_config('jit', 'off', true)`;
 
 export const PROJECTIONS: readonly Projection[] = FINDING_PROJECTIONS;
 
@@ -48,11 +48,12 @@ export async function transact<T>(
   try {
     const set = new WorkingSet(tx, workspace);
     // State is read by statements after the lock's own, whose snapshot dates from before it was granted.
-    const [, [head], , known] = await Promise.all([
-      tx.unsafe(begin(needs.slow ?? false)).execute(),
-      tx<Head[]>`
-        select size, frontier, last_recorded_at, settings_version from log_heads
-        where workspace_id = ${workspace.id} for no key update`.execute(),
+    const lock = tx<Head[]>`
+      select size, frontier, last_recorded_at, settings_version from log_heads
+      where workspace_id = ${workspace.id} for no key update`;
+    const [head, , known] = await Promise.all([
+      // Queries are lazy: `then` sends this one now, ahead of the loads.
+      tx.batch([tx`begin`, limit(tx, needs.slow ?? false), lock]).then(([, , [locked]]) => locked),
       set.load(needs),
       lookUp(set, needs.offers ?? [], needs.detailed),
     ]);

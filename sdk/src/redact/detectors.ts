@@ -73,7 +73,7 @@ export const SECRET_DETECTORS: readonly Detector[] = [
   },
   {
     dataClass: "card",
-    hint: /\d{4}[ -]?\d{4}/,
+    hint: /\b[2-6]\d{3}[ -]?\d{4}/,
     pattern:
       /(?<![A-Za-z\d_]|\d\.|[\da-f]{8}-)(?:[2-6]\d{13,18}|[2-6]\d{3}(?:[ -]\d{4}){3}|3\d{3}[ -]\d{6}[ -]\d{4,5})(?![A-Za-z\d_]|-[\da-f]{4})/g,
     confirm: (number) => isCardNumber(digitsOf(number)),

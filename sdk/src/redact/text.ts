@@ -25,12 +25,14 @@ const ANY_HINT = new RegExp(
   [...HINTS, ASSIGNMENT_HINT, /\[removed |[\0\ud800-\udfff]/].map((hint) => hint.source).join("|"),
   "i",
 );
+/** A W3C trace id, alone or with a span id. Its runs of digits would send it through every detector. */
+const TRACE_ID = /^[\da-f]{32}(?::(?=\d*[a-f])[\da-f]{16})?$/;
 /** A UTF-16 code unit is at most three bytes of UTF-8. */
 const SURELY_SHORT = LIMITS.detailTextBytes / 3;
 
 /** True for most text: there is nothing in it to remove, mask, escape or cut. */
 export function isPlain(text: string): boolean {
-  return text.length <= SURELY_SHORT && !ANY_HINT.test(text);
+  return text.length <= SURELY_SHORT && (TRACE_ID.test(text) || !ANY_HINT.test(text));
 }
 
 /** The mark that takes a value's place. */
