@@ -49,7 +49,8 @@ class Visitor {
   }
 
   async medianLoad(path: string): Promise<{ ms: number; scriptKb: number }> {
-    const loads = [await this.coldLoad(path), await this.coldLoad(path), await this.coldLoad(path)];
+    const loads = [];
+    while (loads.length < 5) loads.push(await this.coldLoad(path));
     return {
       ms: percentile(
         loads.map(({ ms }) => ms),

@@ -44,8 +44,15 @@ function usePrinting(): boolean {
 }
 
 /** One row an action, which opens into its steps. A long one draws only the lines in view. */
-export function TimelineView({ timeline, initiallyOpen }: { timeline: Timeline; initiallyOpen: string[] }): ReactNode {
-  const { rows, breaks, startsAt, totalMs } = timeline;
+export function TimelineView({
+  timelineJson,
+  initiallyOpen,
+}: {
+  timelineJson: string;
+  initiallyOpen: string[];
+}): ReactNode {
+  // React would take several times as long to send thousands of rows value by value.
+  const { rows, breaks, startsAt, totalMs } = useMemo(() => JSON.parse(timelineJson) as Timeline, [timelineJson]);
   const [, showRaw] = useQueryState("event");
   const [toggled, setToggled] = useState<ReadonlyMap<string, boolean>>(new Map());
   const printing = usePrinting();

@@ -1,13 +1,13 @@
 import type { Json, JsonObject } from "./contract";
 
-const SIXTEEN_DIGITS = /\d{16}/;
+const LONG_NUMBER = /(?:^|[:,[])\s*-?\d{16}/;
 const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
 const INTEGER = /^-?\d+$/;
 
 /** `JSON.parse`, except that an integer past 2^53 becomes a string of its exact digits instead of being rounded. */
 export function parseJson(text: string): Json {
   const parsed: Json = JSON.parse(text);
-  if (!SIXTEEN_DIGITS.test(text)) return parsed;
+  if (!LONG_NUMBER.test(text)) return parsed;
 
   let inString = false;
   const quoted = text.replace(ESCAPE_QUOTE_OR_NUMBER, (token) => {

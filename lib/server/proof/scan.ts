@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "@/db/client";
 import type { Checkpoint } from "@/lib/log/checkpoint";
 import { Frontier, leafHash } from "@/lib/log/merkle";
@@ -11,7 +12,8 @@ import { firstReplaced } from "./prefixes";
 import { removalsIn } from "./staff-events";
 import { headOf, nodeName, storedNodes } from "./tree";
 
-const PAGE = 5000;
+/** How many events are read at a time, and the pause after each page. In the background, requests must not notice. */
+const PACES = { full: { page: 5000, pauseMs: 0 }, background: { page: 250, pauseMs: 10 } };
 
 /** Where a pass over the log has got to. */
 export interface Position {
@@ -40,6 +42,7 @@ export class Scan {
   constructor(
     private readonly workspace: Workspace,
     from: Position,
+    private readonly pace: keyof typeof PACES = "full",
   ) {
     this.tree = new Frontier(from.size, Buffer.from(from.frontier, "base64"));
     this.signed = from.signed;
@@ -70,9 +73,11 @@ export class Scan {
     if (unmet) await this.failAnchor(unmet);
     if (tree.size < head.size) this.removals = await removalsIn(workspace, tree.size);
 
+    const { page, pauseMs } = PACES[this.pace];
     const end = Math.min(head.size, tree.size + limit);
     while (tree.size < end) {
-      await this.readPage(Math.min(tree.size + PAGE, end));
+      await this.readPage(Math.min(tree.size + page, end));
+      if (pauseMs > 0 && tree.size < end) await sleep(pauseMs);
       onPage?.(tree.size, head.size);
     }
     if (end < head.size) return false;

@@ -7,7 +7,7 @@ import { checkBeyondTheEvents } from "./verify";
 
 /** How many events one round may read: few while the log is growing, so that writers keep the processor. */
 const BUSY_BUDGET = 2500;
-const IDLE_BUDGET = 50_000;
+const IDLE_BUDGET = 20_000;
 const SWEEP_BUDGET = 2500;
 const SWEEP_PAUSE_MS = 30_000;
 
@@ -16,7 +16,7 @@ const isOlder = (time: string | undefined, ms: number): boolean => !time || Date
 /** Reads a little more of the old events, so that a change to one shows without anyone asking. */
 async function sweepOn(workspace: Workspace, progress: Progress): Promise<void> {
   const { startedAt, ...from } = progress.sweep ?? { ...START, startedAt: new Date().toISOString() };
-  const scan = new Scan(workspace, from);
+  const scan = new Scan(workspace, from, "background");
   progress.sweep = undefined;
   if (!(await scan.run(SWEEP_BUDGET))) {
     progress.sweep = { ...scan.position, startedAt };
@@ -30,7 +30,7 @@ async function sweepOn(workspace: Workspace, progress: Progress): Promise<void> 
 }
 
 async function followHead(workspace: Workspace, progress: Progress, budget: number): Promise<void> {
-  const scan = new Scan(workspace, progress.tip);
+  const scan = new Scan(workspace, progress.tip, "background");
   await scan.run(budget);
   progress.tip = scan.position;
   progress.checkedAt = new Date().toISOString();

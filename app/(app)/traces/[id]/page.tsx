@@ -92,7 +92,10 @@ export default async function TracePage({ params }: { params: Promise<{ id: stri
         title="Timeline"
         description={!timeline.startsAt && "No times were recorded, so the steps have only their order."}
       >
-        <TimelineView timeline={timeline} initiallyOpen={story.chapters.map((chapter) => chapter.id)} />
+        <TimelineView
+          timelineJson={JSON.stringify(timeline)}
+          initiallyOpen={story.chapters.map((chapter) => chapter.id)}
+        />
       </Section>
       <RawEvents />
       <Suspense>
