@@ -223,7 +223,9 @@ test("after a rotation by another process, old and new evidence, checkpoints and
 test("a damaged export gets a verdict, and passes only if what it says is unchanged", async () => {
   const log = await storiesLog();
   const lines = await exportLines(log.operator, { trace: "act_clean_1" });
-  const said = (all) => all.filter((line) => line.trim()).map((line) => JSON.parse(line));
+  // A note needs one good signature, so damage to another of them is no fault.
+  const unsigned = (name, value) => (name === "note" ? value.split("\n\n")[0] : value);
+  const said = (all) => all.filter((line) => line.trim()).map((line) => JSON.parse(line, unsigned));
   await fc.assert(
     fc.asyncProperty(damaged(lines.join("\n")), async (text) => {
       const { ok, failure } = await verifyLines(text.split("\n"));
