@@ -129,9 +129,7 @@ test("a slow call is pending before the client's timeout, and one that the clien
 
   for (const answer of answers) answer();
   await until("both reports", async () => (await shop.read("/actions?state=completed")).items.length === 2);
-  // On a busy machine even the replay can miss this session's one second, and is then "still running" too.
-  await until("the stored result", async () => !(await refund(other)).isError);
-  expect(paid()).toEqual([1200, 5]);
+  expect([(await refund(other)).isError ?? "replayed", paid()]).toEqual(["replayed", [1200, 5]]);
 });
 
 test("a plain refusal reaches the model as the server gave it", async () => {
