@@ -30,7 +30,10 @@ export async function measureCommands(
   reportRun("`export` of one trace", await run("export", "--out", `${file}.trace`, "--trace", mark.trace));
   reportRun("`export` of everything", await run("export", "--out", `${file}.all`));
   reportRun("`verify` of that file", await run("verify", `${file}.all`));
-  reportRun("`erase` by e-mail address", await run("erase", mark.email, "--reason", "Benchmark"));
+  reportRun(
+    "`erase` by e-mail address",
+    await run("erase", mark.email, "--reason", "Benchmark", "--reach", "conversations"),
+  );
 
   const { rows, expected } = await writeStatement(workspace, `${file}.csv`, { rows: statementRows });
   const reconciled = await run("reconcile", `${file}.csv`);
