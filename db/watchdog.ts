@@ -22,7 +22,11 @@ const endFrozenSessions = (sql: postgres.Sql) => sql`
  * Returns how to stop watching.
  */
 export function watchDatabase(url: string, onSilence: () => void): () => Promise<void> {
-  const connect = () => postgres(url, { max: 1, max_lifetime: null, prepare: false });
+  let [lost, stopped] = [false, false];
+  const onclose = (): void => {
+    lost = true;
+  };
+  const connect = () => postgres(url, { max: 1, max_lifetime: null, prepare: false, onclose });
   let heart = connect();
   let waiting: { beats: number } | undefined;
 
@@ -34,6 +38,14 @@ export function watchDatabase(url: string, onSilence: () => void): () => Promise
     onSilence();
   }
 
+  /** A new connection says nothing of older ones, which may have fallen silent while there was none. */
+  function renewPoolsIfOlder(): void {
+    if (!lost || stopped) return;
+    lost = false;
+    void closeDatabase((MOST_MISSED_BEATS * BEAT_MS) / 1000);
+    connectDatabase(url);
+  }
+
   function beat(): void {
     if (waiting && ++waiting.beats >= MOST_MISSED_BEATS) replacePools();
     if (waiting) return;
@@ -42,12 +54,13 @@ export function watchDatabase(url: string, onSilence: () => void): () => Promise
       if (waiting === sent) waiting = undefined;
     };
     waiting = sent;
-    endFrozenSessions(heart).then(answered, answered);
+    endFrozenSessions(heart).then(renewPoolsIfOlder).then(answered, answered);
   }
 
   beat();
   const timer = setInterval(beat, BEAT_MS);
   return () => {
+    stopped = true;
     clearInterval(timer);
     return heart.end({ timeout: 0 });
   };
