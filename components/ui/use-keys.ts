@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent } from "react";
+import { useEffectEvent, useLayoutEffect } from "react";
 
 /** Single-key shortcuts. They rest while someone types, and while a dialog or a menu is open. */
 export function useKeys(handlers: Record<string, (() => void) | undefined>): void {
@@ -10,7 +10,8 @@ export function useKeys(handlers: Record<string, (() => void) | undefined>): voi
     event.preventDefault();
     handler();
   });
-  useEffect(() => {
+  // Before the browser paints, so that a key pressed as a new card appears is not lost.
+  useLayoutEffect(() => {
     document.addEventListener("keydown", onKey);
     return () => document.removeEventListener("keydown", onKey);
   }, []);
