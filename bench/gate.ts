@@ -1,7 +1,13 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { authenticate } from "@/lib/server/access/authenticate";
+import { operator } from "@/lib/server/access/caller";
+import { createToken } from "@/lib/server/access/credentials";
+import { addUser } from "@/lib/server/access/members";
+import { decide } from "@/lib/server/gate";
 import type { ActionReply, Grant, ReportedEvent } from "@/sdk/src/contract";
 import { Deedbook } from "@/sdk/src/index";
 import { batchesOf, sendBatch, untilIndexed } from "./ingest";
-import { percentile, type Reference, report, secondsFor, timings } from "./measure";
+import { millisecondsOf, percentile, type Reference, report, secondsFor, timings } from "./measure";
 import type { Random } from "./random";
 import type { Rig, Tenant } from "./rig";
 
@@ -55,6 +61,28 @@ async function callsDuringFlood(
   return calls;
 }
 
+/** From just before a decision is made, in another process, until the client that waits for it has its answer. */
+async function decisionDelays({ api, workspace }: Tenant, random: Random): Promise<number[]> {
+  const email = `${random.hex(8)}@example.com`;
+  await addUser(operator(workspace), { email, roles: ["approver"] });
+  const approver = await authenticate((await createToken(operator(workspace), { email })).token);
+  const delays: number[] = [];
+  while (delays.length < 20) {
+    const { action_id, input_hash } = await api.json<ActionReply>("/api/v1/actions", {
+      ...REFUND,
+      input: refundInput(random, 4800),
+    });
+    const waiting = api.json<ActionReply>(`/api/v1/actions/${action_id}?wait=30`);
+    await sleep(100 + random.int(250));
+    delays.push(
+      await millisecondsOf(() =>
+        Promise.all([decide(approver, action_id, { decision: "approved", input_hash }), waiting]),
+      ),
+    );
+  }
+  return delays;
+}
+
 export async function measureGate(
   rig: Rig,
   [tenant, other]: [Tenant, Tenant],
@@ -71,6 +99,12 @@ export async function measureGate(
   const calls: number[] = [];
   await timings(500, () => cycle(tenant, random, calls), 0);
   report("One gate call, one client, p50", percentile(calls, 50), "ms", bare);
+
+  report(
+    "A waiting client learns of a decision made on another node, at worst",
+    Math.max(...(await decisionDelays(tenant, random))),
+    "ms",
+  );
 
   const client = new Deedbook({ url: rig.url, key: tenant.key });
   const refund = client.guard(REFUND, async () => ({ id: `re_${random.hex(24)}` }));
