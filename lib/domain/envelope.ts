@@ -256,6 +256,13 @@ export interface LoggedEvent {
   detail: Detail | null;
 }
 
+/** A proposal that the gate ruled on, as opposed to one that was only reported. */
+export const isGateProposal = ({ event_type, source }: Facts): boolean =>
+  event_type === "action.proposed" && source !== "reported";
+
+export const proposalIn = (events: readonly LoggedEvent[]): LoggedEvent | undefined =>
+  events.find(({ envelope }) => isGateProposal(envelope));
+
 export const timeOf = (envelope: Envelope): Time => envelope.occurred_at ?? envelope.recorded_at;
 
 export const addMs = (time: Time, ms: number): Time => new Date(Date.parse(time) + ms).toISOString();

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { Agent, State } from "@/sdk/src/contract";
 import { type Action, isRead, isRunning, isUnsettled } from "./action";
-import { addMs, type Envelope, isAnnotation, type Key, timeOf } from "./envelope";
+import { addMs, type Envelope, isAnnotation, isGateProposal, type Key, timeOf } from "./envelope";
 import { evolveOutcome, settleEffects } from "./fold-outcome";
 import { evolvePermission, type HashCheck, trackHashes } from "./fold-permission";
 import { inOrder } from "./order";
@@ -12,9 +12,6 @@ export interface TraceContext {
   conversationKey?: Key;
   agent?: Agent;
 }
-
-const isGateProposal = (event: Envelope): boolean =>
-  event.event_type === "action.proposed" && event.source !== "reported";
 
 /** A report dated in the future would come after every check that the gate makes, and so could never be settled. */
 const noLaterThanRecorded = (event: Envelope): Envelope =>

@@ -1,6 +1,7 @@
 import { sql } from "@/db/client";
 import type { Action } from "@/lib/domain/action";
 import type { Key } from "@/lib/domain/envelope";
+import { proposalIn } from "@/lib/domain/envelope";
 import { canWithdraw, whyNotDecide } from "@/lib/domain/gate/approve";
 import { toActionReply } from "@/lib/domain/gate/reply";
 import { fieldAt, fieldsOf, type InputField } from "@/lib/domain/input-fields";
@@ -13,7 +14,6 @@ import { authorize, can, type PersonCaller } from "../access/caller";
 import { staffNames } from "../access/roster";
 import { notFound, Refusal } from "../errors";
 import { approverOf } from "../gate/people";
-import { proposalIn } from "../gate/proposals";
 import { keysOf } from "../keys";
 import { originalsOf } from "../log/evidence";
 import { type LoadedAction, loadActions, toLoggedEvent } from "../log/read";

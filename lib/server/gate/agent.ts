@@ -1,5 +1,5 @@
 import type { Action } from "@/lib/domain/action";
-import { type Key, keyInAlias } from "@/lib/domain/envelope";
+import { type Key, keyInAlias, proposalIn } from "@/lib/domain/envelope";
 import type { Claim } from "@/lib/domain/gate/begin";
 import type { Proposal } from "@/lib/domain/gate/propose";
 import { asProposed } from "@/lib/domain/gate/propose";
@@ -13,7 +13,7 @@ import type { Book } from "../write/book";
 import { currentTime } from "../write/clock";
 import { probeOf } from "../write/neighbours";
 import { BODIES, type Fields, laterDraft, readBody, rememberSubject, subjectOf, without } from "./calls";
-import { conversationOfTrace, policyOn, prepareProposal, prepareSuccessor, proposalIn, scopeLimit } from "./proposals";
+import { conversationOfTrace, policyOn, prepareProposal, prepareSuccessor, scopeLimit } from "./proposals";
 import { rule } from "./rule";
 
 /** Made under the lock, and only if the payload did change, since it inherits from the stored proposal. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { inBatches } from "@/lib/domain/collections";
-import { aliasOf, type Draft, type LoggedEvent } from "@/lib/domain/envelope";
+import { aliasOf, type Draft, type LoggedEvent, proposalIn } from "@/lib/domain/envelope";
 import type { Approver, Vote } from "@/lib/domain/gate/approve";
 import type { Proposal } from "@/lib/domain/gate/propose";
 import { asProposed, reasonFor } from "@/lib/domain/gate/propose";
@@ -24,7 +24,7 @@ import { authorOf, staffEvent } from "../write/change";
 import { currentTime } from "../write/clock";
 import { probeOf } from "../write/neighbours";
 import { BODIES, laterDraft, readBody, subjectOf } from "./calls";
-import { policyOn, prepareSuccessor, proposalIn } from "./proposals";
+import { policyOn, prepareSuccessor } from "./proposals";
 import { rule } from "./rule";
 
 export const decisionSchema = z.object({

@@ -87,9 +87,6 @@ const INHERITED_DETAIL = [
   "compensates",
 ] as const;
 
-export const proposalIn = (events: readonly LoggedEvent[]): LoggedEvent | undefined =>
-  events.find(({ envelope }) => envelope.event_type === "action.proposed" && envelope.source !== "reported");
-
 const pick = <T, Name extends keyof T>(from: T, names: readonly Name[]): Partial<T> =>
   Object.assign({}, ...names.map((name) => ({ [name]: from[name] })));
 

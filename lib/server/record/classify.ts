@@ -1,5 +1,5 @@
 import type { Tool } from "@/lib/domain/catalogue";
-import type { Detail, Facts, Key } from "@/lib/domain/envelope";
+import { type Detail, type Facts, isGateProposal, type Key } from "@/lib/domain/envelope";
 import type { Call } from "@/lib/domain/expression";
 import { applyRules, DAY_S } from "@/lib/domain/policy";
 import type { Keys } from "../keys";
@@ -24,7 +24,7 @@ export function classify(keys: Keys, tool: Tool, raw: Call, shown: Call, { facts
   if (entry.duplicate_window_s !== DAY_S) facts.duplicate_window_s = entry.duplicate_window_s;
 
   // At the gate only the hashed input may say what is acted on, and for how much.
-  const strict = facts.event_type === "action.proposed" && facts.source !== "reported";
+  const strict = isGateProposal(facts);
   if (entry.target && (strict || facts.target_key === undefined)) {
     const target = tool.target(raw);
     facts.target_key = target && keys.id(target);

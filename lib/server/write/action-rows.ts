@@ -2,7 +2,7 @@ import { bulkInsert, overwriteOn } from "@/db/bulk";
 import { actionCounts, actions } from "@/db/schema/read";
 import { type Action, standingEffects, totalOf } from "@/lib/domain/action";
 import { DAY_MS } from "@/lib/domain/durations";
-import type { Detail } from "@/lib/domain/envelope";
+import { type Detail, proposalIn } from "@/lib/domain/envelope";
 import type { Finding } from "@/lib/domain/findings";
 import { dueAt } from "@/lib/domain/gate/next";
 import type { Workspace } from "../access/caller";
@@ -24,9 +24,7 @@ type Readable = "action_id" | "customer_id" | "tenant_id" | "target" | "conseque
 export function toActionRow(workspace: Workspace, entry: Entry, action: Action, findings: Finding[]): ActionRow {
   const { row, events } = entry;
   // What the gate rendered outranks what was reported before it.
-  const proposal = action.gated
-    ? events.find(({ envelope }) => envelope.event_type === "action.proposed" && envelope.source !== "reported")?.detail
-    : undefined;
+  const proposal = action.gated ? proposalIn(events)?.detail : undefined;
   function readable(field: keyof Detail & Readable, stored: string | null | undefined): string | null {
     return proposal?.[field] ?? stored ?? events.find(({ detail }) => detail?.[field])?.detail?.[field] ?? null;
   }
