@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "./contract";
 
-const LONG_NUMBER = /(?:^|[:,[])\s*-?\d{16}/;
+const LONG_NUMBER = /(?<![\w."])\d{16}/;
 const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
 const INTEGER = /^-?\d+$/;
 

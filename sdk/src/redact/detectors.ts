@@ -7,14 +7,18 @@ import type { DataClass } from "./classes";
  */
 export interface Detector {
   dataClass: DataClass;
-  /** A cheap test that any match passes. Most text passes no hint and is never searched. */
+  /** A cheap test that any match passes, and cheapest if it starts at a rare character. Most text passes none. */
   hint: RegExp;
+  /** A kind of character that every match holds. Text without it is spared the hint too. */
+  needs?: keyof typeof CHARACTERS;
   /** Its first group, if it has one, is context that stays readable. */
   pattern: RegExp;
   confirm?: (match: string) => boolean;
 }
 
-function anyOf(flags: string, ...patterns: RegExp[]): RegExp {
+export const CHARACTERS = { digit: /\d/, sign: /[%:<=@-]/ };
+
+export function anyOf(flags: string, ...patterns: RegExp[]): RegExp {
   return new RegExp(patterns.map((pattern) => pattern.source).join("|"), flags);
 }
 
@@ -38,13 +42,19 @@ const KNOWN_KEYS = anyOf(
 export const SECRET_DETECTORS: readonly Detector[] = [
   {
     dataClass: "reasoning",
+    needs: "sign",
     hint: /<(?:think|thought|reasoning|scratchpad)/i,
     pattern:
       /<(?:think(?:ing)?|thought|reasoning|scratchpad)(?: [^<>]{0,200})?>[\s\S]*?(?:<\/(?:think(?:ing)?|thought|reasoning|scratchpad)>|$)/gi,
   },
   {
     dataClass: "credential",
-    hint: /k_(?:live|test)|sec(?:ret)?_|gh[pousr]_|_pat_|glpat|xox|shp|db[kt]_|ya29|sk-|npm_|hf_|A[KS]IA|AIza|SG\.|eyJ|hooks\.|-BEGIN/,
+    hint: anyOf(
+      "",
+      /_(?<=(?:k_live|k_test|sec|secret|gh[pousr]|pat|shpss|db[kt]|npm|hf)_)/,
+      /-(?<=(?:glpat|xox.|sk|----)-)/,
+      /ya29\.|SG\.|hooks\.|A[KS]IA|AIza|eyJ/,
+    ),
     pattern: KNOWN_KEYS,
   },
   {
@@ -54,9 +64,15 @@ export const SECRET_DETECTORS: readonly Detector[] = [
     // A word is prose: "basic economy", "the bearer receives".
     confirm: (token) => !/^(?:[A-Z]?[a-z]+(?:[-/_][A-Z]?[a-z]+)*|[A-Z]{1,15})\.*$/.test(token) || token.length > 24,
   },
-  { dataClass: "credential", hint: /:\/\//, pattern: /(:\/\/)[^\s/:@"[]{0,256}:[^\s/"]{1,256}(?=@)/g },
   {
     dataClass: "credential",
+    needs: "sign",
+    hint: /:\/\/[^\s/:@]{0,256}:/,
+    pattern: /(:\/\/)[^\s/:@"[]{0,256}:[^\s/"]{1,256}(?=@)/g,
+  },
+  {
+    dataClass: "credential",
+    needs: "sign",
     hint: /[?&][\w-]{0,12}(?:key|sig|signature)=/i,
     pattern: /([?&](?:key|sig|(?:x-amz-|x-goog-)?signature)=)[^\s&#"'[]+/gi,
   },
@@ -68,17 +84,19 @@ export const SECRET_DETECTORS: readonly Detector[] = [
   },
   {
     dataClass: "credential",
+    needs: "sign",
     hint: /--[\w-]{0,20}(?:password|token|secret|key) /,
     pattern: /(--[\w-]{0,20}(?:password|token|secret|api-key) )[^\s["'\\-][^\s"'\\]*/g,
   },
   {
     dataClass: "card",
+    needs: "digit",
     hint: /\b[2-6]\d{3}[ -]?\d{4}/,
     pattern:
       /(?<![A-Za-z\d_]|\d\.|[\da-f]{8}-)(?:[2-6]\d{13,18}|[2-6]\d{3}(?:[ -]\d{4}){3}|3\d{3}[ -]\d{6}[ -]\d{4,5})(?![A-Za-z\d_]|-[\da-f]{4})/g,
     confirm: (number) => isCardNumber(digitsOf(number)),
   },
-  { dataClass: "card", hint: /cv[vc]/i, pattern: /\b(cv[vc]2? (?:is )?)\d{3,4}\b/gi },
+  { dataClass: "card", needs: "digit", hint: /cv[vc]/i, pattern: /\b(cv[vc]2? (?:is )?)\d{3,4}\b/gi },
 ];
 
 const MAILBOX = "[\\w.%+\\u00c0-\\u052f-]";
@@ -115,33 +133,42 @@ const STREET = anyOf(
 const NOT_A_STREET = /\b(?:(?:Hard|Flash|USB|Disk|State|Wheel) Drive|One Way|the|for|and|of|on|to|in)\b/;
 
 export const PERSONAL_DETECTORS: readonly Detector[] = [
-  { dataClass: "email", hint: /@|%40/, pattern: EMAIL },
+  { dataClass: "email", needs: "sign", hint: /@|%40/, pattern: EMAIL },
   {
     dataClass: "bank",
+    needs: "digit",
     hint: /\b[A-Z]{2}\d\d ?[A-Z\d]{4}/,
     pattern: /\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b/g,
     confirm: (iban) => iban.length >= 15 && isIban(iban.replaceAll(" ", "")),
   },
   {
     dataClass: "birth_date",
+    needs: "digit",
     hint: /birth|born |dob/i,
     pattern: new RegExp(`\\b((?:date of birth|birth ?(?:date|day)|dob|born)(?: is| on)?[:* ]{1,6})(?:${DATE})`, "gi"),
   },
-  { dataClass: "national_id", hint: /\d-\d\d-\d{4}/, pattern: /(?<![\w#-])\d{3}-\d\d-\d{4}(?![\w-])/g },
+  { dataClass: "national_id", needs: "digit", hint: /\d-\d\d-\d{4}/, pattern: /(?<![\w#-])\d{3}-\d\d-\d{4}(?![\w-])/g },
   {
     dataClass: "phone",
+    needs: "digit",
     hint: /\+[1-9]|\d{3}[ .-]\d{3}|\d\d[ .]\d\d[ .]\d\d/,
     pattern: PHONE,
     confirm: (number) => !/^\+\d+\.\d\d?$/.test(number),
   },
   {
     dataClass: "phone",
-    hint: /(?:phone|mobile|cell|number|is|at|on):? \d{7}/i,
+    needs: "digit",
+    hint: / \d{7}/,
     pattern: /\b((?:(?:phone|mobile|cell)(?: number)?(?: is)?|(?:call|text|reach) me (?:at|on)):? )\d{7,15}\b/gi,
   },
   {
     dataClass: "address",
-    hint: /\d[A-Za-z]? [A-Za-z\d]|[etx.] \d/,
+    needs: "digit",
+    hint: anyOf(
+      "i",
+      new RegExp(`\\d[a-z]? (?:[^ ]{1,21} ){0,4}(?:${STREET_TYPES}|Broadway)\\b`),
+      /\d(?<=(?:stra(?:ß|ss)e|str\.|straat|gasse|allee|suite|apt\.?|apartment|box) \d)/,
+    ),
     pattern: STREET,
     confirm: (address) => !NOT_A_STREET.test(address),
   },

@@ -1,7 +1,7 @@
 import { LIMITS } from "../contract";
 import { ASSIGNMENT_HINT, replaceAssignments } from "./assignments";
 import { type DataClass, isContact, isSecret, markOf, replaceSecretMarks } from "./classes";
-import { type Detector, PERSONAL_DETECTORS, SECRET_DETECTORS } from "./detectors";
+import { anyOf, CHARACTERS, type Detector, PERSONAL_DETECTORS, SECRET_DETECTORS } from "./detectors";
 
 /** Collects what a redaction met. */
 export interface Found {
@@ -19,20 +19,24 @@ export interface Pass {
   uncovers?: (dataClass: DataClass) => boolean;
 }
 
-const HINTS = [...SECRET_DETECTORS, ...PERSONAL_DETECTORS].map(({ hint }) => hint);
+const hintsNeeding = (kind: Detector["needs"]): RegExp[] =>
+  [...SECRET_DETECTORS, ...PERSONAL_DETECTORS].flatMap(({ needs, hint }) => (needs === kind ? hint : []));
+const DIGIT_HINT = anyOf("i", ...hintsNeeding("digit"));
+const SIGN_HINT = anyOf("i", ...hintsNeeding("sign"), ASSIGNMENT_HINT);
+const OTHER_HINTS = [...hintsNeeding(undefined), /\[removed |[\0\ud800-\udfff]/];
 const UNSTORABLE = /\0|[\ud800-\udbff](?![\udc00-\udfff])|(?<![\ud800-\udbff])[\udc00-\udfff]/g;
-const ANY_HINT = new RegExp(
-  [...HINTS, ASSIGNMENT_HINT, /\[removed |[\0\ud800-\udfff]/].map((hint) => hint.source).join("|"),
-  "i",
-);
-/** A W3C trace id, alone or with a span id. Its runs of digits would send it through every detector. */
-const TRACE_ID = /^[\da-f]{32}(?::(?=\d*[a-f])[\da-f]{16})?$/;
+/** A W3C trace id, a span id, or both. Their runs of digits would send it through every detector. */
+const TRACE_ID = /^(?:[\da-f]{32}|(?:[\da-f]{32}:)?(?=\d*[a-f])[\da-f]{16})$/;
 /** A UTF-16 code unit is at most three bytes of UTF-8. */
 const SURELY_SHORT = LIMITS.detailTextBytes / 3;
 
 /** True for most text: there is nothing in it to remove, mask, escape or cut. */
 export function isPlain(text: string): boolean {
-  return text.length <= SURELY_SHORT && (TRACE_ID.test(text) || !ANY_HINT.test(text));
+  if (text.length > SURELY_SHORT) return false;
+  if (TRACE_ID.test(text)) return true;
+  if (CHARACTERS.digit.test(text) && DIGIT_HINT.test(text)) return false;
+  if (CHARACTERS.sign.test(text) && SIGN_HINT.test(text)) return false;
+  return !OTHER_HINTS.some((hint) => hint.test(text));
 }
 
 /** The mark that takes a value's place. */

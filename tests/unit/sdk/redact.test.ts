@@ -2,6 +2,8 @@ import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { markedClasses, redact, redactText, stripSecrets, uncoverContact } from "@/sdk/src/redact";
+import { CHARACTERS, PERSONAL_DETECTORS, SECRET_DETECTORS } from "@/sdk/src/redact/detectors";
+import { isPlain } from "@/sdk/src/redact/text";
 
 const GONE = "[removed credential]";
 const shown = (value, fields?) => redact(value, "input", fields).shown;
@@ -221,4 +223,27 @@ test("a name that is repeated inside a JSON string hides no earlier value", () =
   expect(redact({ body }, "input").whole).toEqual({ body: '{"password":"","to":"x"}' });
   const spaced = { body: '{ "a": "say \\"b\\": 1" }' };
   expect(redact(spaced, "input").shown).toBe(spaced);
+});
+
+test("no cheap test turns away a text that a detector would match", () => {
+  const starts = `sk_live_ rk_test_ whsec_ ghp_ github_pat_ glpat- xoxb- shpat_ shpss_ dbk_ ya29. sk- npm_ hf_ AKIA ASIA AIza
+    SG.abcdefghijklmnop. pi_12345678_secret_ eyJabcde.ab. hooks.slack.com/services/ -----BEGIN~PRIVATE~KEY <think> Bearer~
+    https://u:p@ a@example.com a%40example.com ?sig= PIN~was~ --token~ 4242424242424242 cvv~123 GB82WEST12345698765432
+    dob~1990-01-02 078-05-1120 +44~20~7946~0958 (415)~555-0132 06.12.34.56.78 call~me~at~4155550132 12b~O'Neil~5th~Ave
+    7~old~mill~lane 9~Broadway Musterstraße~1 Hauptstr.~2 Kerkstraat~3 Parkallee~4 Apt.~5 Suite~6 P.O.~Box~7`;
+  const start = fc.constantFrom(...starts.split(/\s+/).map((text) => text.replaceAll("~", " ")));
+  const filler = fc.constantFrom("", " ", "to ", "ABCDEFGHIJKLMNOP", "abcdefghijklmnopqrstuvwxyzabcdef", ".");
+  const detectors = [...SECRET_DETECTORS, ...PERSONAL_DETECTORS];
+  const matched = new Set();
+  const property = fc.property(filler, start, filler, (...parts) => {
+    const text = parts.join("");
+    for (const detector of detectors.filter(({ pattern }) => text.search(pattern) >= 0)) {
+      matched.add(detector);
+      expect(text).toMatch(detector.hint);
+      expect(text).toMatch(CHARACTERS[detector.needs] ?? "");
+      expect(isPlain(text)).toBe(false);
+    }
+  });
+  fc.assert(property, { seed: 7, numRuns: 4000 });
+  expect(matched.size).toBe(detectors.length);
 });
