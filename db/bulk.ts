@@ -16,7 +16,8 @@ const withoutMarks = (text: string): string =>
   text.includes(SEPARATOR) || text.includes(NULL) ? text.replace(MARKS, " ") : text;
 
 interface Codec {
-  encode(value: never): string;
+  /** Absent where `join` writes the value as it should be. */
+  encode?(value: never): string | number;
   decode(column: string): string;
 }
 
@@ -29,10 +30,10 @@ function codecFor(type: string): Codec {
   }
   if (type === "text") return { encode: withoutMarks, decode: (c) => c };
   if (type.startsWith("timestamp")) {
-    return { encode: (value: Date) => String(value.getTime()), decode: (c) => `to_timestamp(${c}::float8 / 1000)` };
+    return { encode: (value: Date) => value.getTime(), decode: (c) => `to_timestamp(${c}::float8 / 1000)` };
   }
   // JSON text escapes both marks, and a `key` column holds a digest or a printable label.
-  return { encode: String, decode: (c) => (type.startsWith("text") ? c : `${c}::${type}`) };
+  return { decode: (c) => (type.startsWith("text") ? c : `${c}::${type}`) };
 }
 
 /**
@@ -56,19 +57,21 @@ export function bulkInsert<Table extends PgTable, Name extends keyof Table["$inf
       ...codecFor(name === options.json ? "text json" : column.getSQLType()),
     }));
   const names = columns.map(({ sqlName }) => sqlName);
-  const arrays = columns.map((_, index) => `string_to_array($${index + 1}, '${SEPARATOR}', '${NULL}')`);
+  const given = names.map((name, at) => `unnest(string_to_array($${at + 1}, '${SEPARATOR}', '${NULL}')) as ${name}`);
   // A last row of nulls keeps a lone empty string from reading as no rows at all.
   const text = `insert into ${getTableName(table)} (${names.join(", ")})
     select ${columns.map(({ sqlName, decode }) => decode(sqlName)).join(", ")}
-    from unnest(${arrays.join(", ")}) as given (${names.join(", ")}) where ${names[0]} is not null
+    from (select ${given.join(", ")}) as given where ${names[0]} is not null
     ${options.conflict?.(names) ?? ""}`;
 
   return (tx, rows) => {
     if (rows.length === 0) return [];
     const values = columns.map(({ name, encode }) => {
-      const cells = rows.map(({ [name]: value }) =>
-        value === null || value === undefined ? NULL : encode(value as never),
-      );
+      const cells = rows.map((row): unknown => {
+        const value = row[name];
+        if (value === null || value === undefined) return NULL;
+        return encode ? encode(value as never) : value;
+      });
       cells.push(NULL);
       return cells.join(SEPARATOR);
     });

@@ -88,7 +88,7 @@ export const EVENT_FIELDS = {
   to_agent: agent,
 } satisfies Record<keyof ReportedEvent, z.ZodType>;
 
-const SCHEMAS = new Map<string, z.ZodType>(Object.entries(EVENT_FIELDS));
+const SCHEMAS = new Map<string, z.ZodType>(Object.entries(EVENT_FIELDS).map(([name, one]) => [name, z.compile(one)]));
 
 const NEEDED: Partial<Record<EventType, keyof ReportedEvent>> = {
   "policy.decided": "decision",
@@ -109,17 +109,15 @@ const problem = (message: string, code = "invalid_event"): { problem: Problem } 
 /** Checks each field that is present. Null means absent, and unknown fields are kept under `metadata`. */
 export function readFields(raw: unknown): { fields: Partial<ReportedEvent> } | { problem: Problem } {
   if (typeof raw !== "object" || raw === null || Array.isArray(raw)) return problem("It must be a JSON object.");
-  if (nestsDeeperThan(raw as Json, LIMITS.nesting))
-    return problem(`It is nested past the limit of ${LIMITS.nesting} levels.`, "too_deep");
   const fields: Record<string, unknown> = {};
   const unknown: [string, Json][] = [];
   for (const name in raw) {
     const value = (raw as JsonObject)[name];
     if (value === null || value === undefined) continue;
+    if (nestsDeeperThan(value, LIMITS.nesting - 1))
+      return problem(`It is nested past the limit of ${LIMITS.nesting} levels.`, "too_deep");
     const schema = SCHEMAS.get(name);
-    if (schema === anyJson || (schema === id && typeof value === "string" && PRINTABLE.test(value)))
-      fields[name] = value;
-    else if (!schema) unknown.push([name, value]);
+    if (!schema) unknown.push([name, value]);
     else {
       const { data, error } = schema.safeParse(value);
       const [issue] = error?.issues ?? [];

@@ -136,11 +136,11 @@ export function foldAction(envelopes: readonly Envelope[], trace?: TraceContext)
 
 /** A version belongs to its agent, so it is inherited only along with the name. */
 function mergeAgent(own: Agent | undefined, inherited: Agent): Agent {
-  if (own?.id !== undefined && own.id !== inherited.id) return { ...own, model: own.model ?? inherited.model };
+  const isOther = own?.id !== undefined && own.id !== inherited.id;
   return {
-    ...own,
-    id: inherited.id,
-    version: own?.version ?? inherited.version,
+    id: isOther ? own.id : inherited.id,
+    version: own?.version ?? (isOther ? undefined : inherited.version),
     model: own?.model ?? inherited.model,
+    prompt_version: own?.prompt_version,
   };
 }

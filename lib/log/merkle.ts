@@ -9,14 +9,20 @@ const EMPTY_ROOT = hash("sha256", "", "buffer");
 /** Reused for every inner node: the byte 1, then both children. */
 const pair = Buffer.alloc(1 + 2 * HASH_BYTES, 1);
 
+/** By way of text, since `Buffer.from` draws on a pool, and memory of its own costs as much as the hashing. */
+const digestOf = (bytes: Buffer): Buffer => Buffer.from(hash("sha256", bytes, "binary"), "binary");
+
 export function leafHash(text: string): Buffer {
-  return hash("sha256", `\0${text}`, "buffer");
+  const bytes = Buffer.allocUnsafe(1 + Buffer.byteLength(text));
+  bytes[0] = 0;
+  bytes.write(text, 1);
+  return digestOf(bytes);
 }
 
 export function nodeHash(left: Buffer, right: Buffer): Buffer {
   pair.set(left, 1);
   pair.set(right, 1 + HASH_BYTES);
-  return hash("sha256", pair, "buffer");
+  return digestOf(pair);
 }
 
 /** The right edge of an RFC 6962 tree: enough to extend it and to give its root, in a few hashes. */

@@ -226,6 +226,8 @@ export interface Measured {
   input?: string;
   output?: string;
   rest: string;
+  inputBytes?: number;
+  outputBytes?: number;
 }
 
 /** The event's canonical text, in parts, or the limit that it breaks. */
@@ -235,20 +237,17 @@ export function measure(event: Partial<ReportedEvent>): Measured | { problem: Pr
   event.input = event.output = undefined;
   const rest = canonical(event);
   Object.assign(event, { input, output });
-  const parts = {
-    input: input === undefined ? undefined : canonical(input),
-    output: output === undefined ? undefined : canonical(output),
-    rest,
-  };
-  const bytes =
-    Buffer.byteLength(parts.input ?? "") + Buffer.byteLength(parts.output ?? "") + Buffer.byteLength(parts.rest);
+  const [inputText, outputText] = [input, output].map((part) => (part === undefined ? part : canonical(part)));
+  const [inputBytes, outputBytes] = [inputText, outputText].map((text) => text?.length && Buffer.byteLength(text));
+  const parts = { input: inputText, output: outputText, rest, inputBytes, outputBytes };
+  const bytes = (parts.inputBytes ?? 0) + (parts.outputBytes ?? 0) + Buffer.byteLength(rest);
   if (bytes <= LIMITS.eventBytes) return parts;
   return { problem: { code: "too_large", message: `It is ${bytes} bytes, past the limit of 1 MB an event.` } };
 }
 
-export function withSizes(draft: Draft, { input, output }: Measured): Draft {
-  if (input !== undefined) draft.facts.input_bytes = Buffer.byteLength(input);
-  if (output !== undefined) draft.facts.output_bytes = Buffer.byteLength(output);
+export function withSizes(draft: Draft, { inputBytes, outputBytes }: Measured): Draft {
+  if (inputBytes !== undefined) draft.facts.input_bytes = inputBytes;
+  if (outputBytes !== undefined) draft.facts.output_bytes = outputBytes;
   return draft;
 }
 

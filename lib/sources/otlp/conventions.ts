@@ -137,11 +137,12 @@ function outcomeOfSpan(span: Span, output: Json | undefined): Outcome {
   return { result: RATE_LIMIT.test(error) ? "rate_limited" : "rejected", error, output };
 }
 
-export interface ToolCall extends Outcome {
+export interface ToolCall {
   layer: Layer;
   tool: string;
   callId?: string;
   input?: Json;
+  outcome: Outcome;
 }
 
 /** The call that a span records, if it records one that ran. */
@@ -153,13 +154,13 @@ export function toolCallOf(span: Span): ToolCall | undefined {
   const isOutputFunction = idIn(attributes.get("logfire.msg"))?.startsWith("running output function");
   if (NOT_TOOLS.includes(tool) || isOutputFunction || first(span, NEVER_RAN) !== undefined) return undefined;
 
-  const call = { layer, tool, callId: idIn(first(span, CALL_ID)) };
   // With capture off, ADK writes `{}` for both. Taken at its word, all of a tool's calls would look like twins.
-  if (attributes.get("gcp.vertex.agent.tool_response") === "{}") {
-    const input = first(span, ARGUMENTS);
-    return { ...call, input: input === "{}" ? undefined : payloadIn(input), ...outcomeOfSpan(span, undefined) };
-  }
+  const captureOff = attributes.get("gcp.vertex.agent.tool_response") === "{}";
+  const written = first(span, ARGUMENTS);
   const input =
-    payloadIn(first(span, ARGUMENTS)) ?? unwrapOpenLlmetry(payloadIn(first(span, ["traceloop.entity.input"])));
-  return { ...call, input, ...outcomeOfSpan(span, payloadIn(first(span, RESULT))) };
+    captureOff && written === "{}"
+      ? undefined
+      : (payloadIn(written) ?? unwrapOpenLlmetry(payloadIn(first(span, ["traceloop.entity.input"]))));
+  const outcome = outcomeOfSpan(span, captureOff ? undefined : payloadIn(first(span, RESULT)));
+  return { layer, tool, callId: idIn(first(span, CALL_ID)), input, outcome };
 }

@@ -1,5 +1,5 @@
 import { type LoggedEvent, timeOf } from "@/lib/domain/envelope";
-import type { Agent, ReportedEvent } from "@/sdk/src/contract";
+import type { Agent, JsonObject, ReportedEvent } from "@/sdk/src/contract";
 import { idIn, timeAt } from "../values";
 import { type Context, contextOf, type Layer, type ToolCall, toolCallOf } from "./conventions";
 import { groupByCall, type Sighting } from "./nesting";
@@ -95,6 +95,14 @@ function nearestAgent(trace: Trace, contexts: Map<Span, Context>, from: Span): A
   return undefined;
 }
 
+function metadataOf({ parentId }: Span, { callId, layer }: ToolCall): JsonObject {
+  const metadata: JsonObject = {};
+  if (parentId) metadata.parent_span_id = parentId;
+  if (callId) metadata.tool_call_id = callId;
+  if (layer !== USUAL_LAYER) metadata.convention = layer;
+  return metadata;
+}
+
 const isToolSpan = (sighting: Sighting): sighting is ToolSpan => "span" in sighting;
 
 /** The events that a trace's spans add, given the tool spans of that trace which are already stored. */
@@ -126,14 +134,10 @@ export function eventsOfTrace(trace: Trace, stored: readonly Sighting[]): { even
         agent: nearestAgent(trace, contexts, span),
         tool: call.tool,
         input: call.input,
-        output: call.output,
-        result: call.result,
-        error: call.error,
-        metadata: {
-          ...(span.parentId && { parent_span_id: span.parentId }),
-          ...(call.callId && { tool_call_id: call.callId }),
-          ...(call.layer !== USUAL_LAYER && { convention: call.layer }),
-        },
+        output: call.outcome.output,
+        result: call.outcome.result,
+        error: call.outcome.error,
+        metadata: metadataOf(span, call),
       };
       events.push({ event, span });
     }
