@@ -25,6 +25,8 @@ const SETTINGS = {
   jit: "off",
   max_parallel_workers_per_gather: "0",
   autovacuum_naptime: "15s",
+  // A growing log is analysed often. At the usual 100, that takes a third of the database's time during a burst.
+  default_statistics_target: "10",
   // Containers give /dev/shm 64 MB.
   dynamic_shared_memory_type: "sysv",
   // An error's detail and statement can quote customers' data, which erasure could not reach in a log.

@@ -2,7 +2,7 @@ import type { HttpBindings } from "@hono/node-server";
 import type { Context, Hono } from "hono";
 import { z } from "zod";
 import type { Permission } from "@/lib/domain/permissions";
-import { authenticate } from "@/lib/server/access/authenticate";
+import { authenticate, authenticatingOnCommit } from "@/lib/server/access/authenticate";
 import { authorize, type Caller } from "@/lib/server/access/caller";
 import { invalid, isRefusal, Refusal } from "@/lib/server/errors";
 import { logger } from "@/lib/server/logger";
@@ -24,6 +24,8 @@ export interface RouteSpec<Query extends z.ZodObject = z.ZodObject> {
   path: string;
   summary: string;
   permission: Permission;
+  /** Only for a handler that ends in a ruling of the gate. See `authenticatingOnCommit`. */
+  keyCheckedOnCommit?: boolean;
   /** Parsed before the handler runs. */
   query?: Query;
   /** These two only describe: the server layer validates the body, for every interface alike. */
@@ -39,8 +41,10 @@ export interface ApiRequest<Query> {
   context: ApiContext;
 }
 
-export const callerOf = (context: ApiContext): Promise<Caller> =>
-  authenticate(/^Bearer +(\S+)/i.exec(context.env.incoming.headers.authorization ?? "")?.[1]);
+const bearerOf = (context: ApiContext): string | undefined =>
+  /^Bearer +(\S+)/i.exec(context.env.incoming.headers.authorization ?? "")?.[1];
+
+export const callerOf = (context: ApiContext): Promise<Caller> => authenticate(bearerOf(context));
 
 /** Parses, or refuses with a message that names each field at fault. */
 export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
@@ -57,15 +61,19 @@ export function route<Query extends z.ZodObject>(
   handler: (request: ApiRequest<z.output<Query>>) => Promise<unknown>,
 ): void {
   api.specs.push(spec);
-  api.on(spec.method, API_PREFIX + spec.path, async (context) => {
-    const caller = await callerOf(context);
+  async function answer(context: ApiContext, caller: Caller): Promise<Response> {
     authorize(caller, spec.permission);
     if (context.req.url.includes("%00")) throw invalid("The address holds a NUL character.");
     const query = (spec.query ? parse(spec.query, context.req.query()) : {}) as z.output<Query>;
     const body = spec.method === "post" ? await jsonOf(context.env.incoming) : null;
     const param = (name: string): string => context.req.param(name) ?? "";
     return json(await handler({ caller, param, query, body, context }));
-  });
+  }
+  api.on(spec.method, API_PREFIX + spec.path, async (context) =>
+    spec.keyCheckedOnCommit
+      ? authenticatingOnCommit(bearerOf(context), (caller) => answer(context, caller))
+      : answer(context, await callerOf(context)),
+  );
 }
 
 const JSON_HEADERS = {

@@ -43,11 +43,8 @@ export function register(api: Api): void {
     rest: Partial<RouteSpec>,
     handler: (request: ApiRequest<unknown>) => Promise<unknown>,
   ): void {
-    route(
-      api,
-      { method: "post", path: `/actions${path}`, summary, permission: "gate:use", reply: actionSchema, ...rest },
-      handler,
-    );
+    const usual = { permission: "gate:use", keyCheckedOnCommit: !rest.permission, reply: actionSchema } as const;
+    route(api, { method: "post", path: `/actions${path}`, summary, ...usual, ...rest }, handler);
   }
 
   post("", "Propose an action", { body: bodyOf(BODIES.propose) }, ({ caller, body }) => propose(caller, body));

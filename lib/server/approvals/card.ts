@@ -20,7 +20,7 @@ import { type LoadedAction, loadActions, toLoggedEvent } from "../log/read";
 import { settingsOf } from "../settings";
 import { change, staffEvent } from "../write/change";
 import { currentTime } from "../write/clock";
-import { neighbourKeys, probeOf } from "../write/neighbours";
+import { neighboursOf, probeOf } from "../write/neighbours";
 import { type Brief, type BriefRow, toBrief } from "./inbox";
 
 /** All that an approver reads before deciding. */
@@ -93,7 +93,8 @@ export async function cardOf(caller: PersonCaller, actionId: string): Promise<Ca
   if (!loaded?.action.gated) return undefined;
   const { action } = loaded;
   const { permission } = action;
-  const nearKeys: Key[] = [...permission.relatedKeys, ...(await neighbourKeys(sql(), workspace, [probeOf(action)]))];
+  const neighbours = (await neighboursOf(sql(), workspace, [probeOf(action)])) ?? [];
+  const nearKeys: Key[] = [...permission.relatedKeys, ...neighbours.map(({ key }) => key)];
   const [near, [predecessor], words, onTarget, names, { catalogue }] = await Promise.all([
     loadActions(caller, [...new Set(nearKeys)], { details: false }),
     loadActions(caller, action.supersedesKey ? [action.supersedesKey] : []),

@@ -59,7 +59,7 @@ export async function begin(caller: Caller, actionId: string, body: unknown): Pr
     throw invalid(`timeout_ms must be from 1 to ${LIMITS.maxLeaseMs} (15 minutes).`);
   const subject = await subjectOf(caller, actionId);
   const keys = keysOf(caller.workspace);
-  const { key } = subject;
+  const { key, probe } = subject;
   const attemptKey = keys.id(attempt_id);
   let grant = { idempotency_key: "", lease_expires_at: "" };
 
@@ -91,6 +91,7 @@ export async function begin(caller: Caller, actionId: string, body: unknown): Pr
     };
     return {
       key,
+      probe,
       command: (book) => ({
         type: "begin",
         key,
@@ -112,11 +113,11 @@ export async function finish(caller: Caller, actionId: string, attemptId: string
   authorize(caller, "gate:use");
   const sent = readBody(body, BODIES.finish);
   const subject = await subjectOf(caller, actionId);
-  const { key } = subject;
+  const { key, probe } = subject;
   return rule(caller, (settings) => {
     const draft = laterDraft(caller, settings, subject, "tool.attempt.finished", sent);
     draft.facts.attempt_key = keysOf(caller.workspace).id(attemptId);
-    return { key, command: () => ({ type: "finish", key, draft }) };
+    return { key, probe, command: () => ({ type: "finish", key, draft }) };
   });
 }
 
@@ -124,12 +125,12 @@ export async function check(caller: Caller, actionId: string, body: unknown): Pr
   authorize(caller, "gate:use");
   const sent = readBody(body, BODIES.check);
   const subject = await subjectOf(caller, actionId);
-  const { key } = subject;
+  const { key, probe } = subject;
   return rule(caller, (settings) => {
     const draft = laterDraft(caller, settings, subject, "status.checked", sent);
     const entry = settings.catalogue.find(subject.tool ?? "", subject.operation)?.entry;
     const settling = { settleS: entry?.settle_s ?? 60, idempotentForS: entry?.idempotent_for_s ?? 0 };
-    return { key, command: () => ({ type: "check", key, draft, settling }) };
+    return { key, probe, command: () => ({ type: "check", key, draft, settling }) };
   });
 }
 

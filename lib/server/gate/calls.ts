@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Action } from "@/lib/domain/action";
+import { type Action, isRead } from "@/lib/domain/action";
 import type { Draft } from "@/lib/domain/envelope";
 import { readFields } from "@/lib/domain/event-schema";
 import { shared } from "@/lib/shared";
@@ -10,6 +10,7 @@ import { keysOf } from "../keys";
 import { loadActions } from "../log/read";
 import { draftOf, measure, withSizes } from "../record/prepare";
 import type { Settings } from "../settings";
+import { type Probe, probeOf } from "../write/neighbours";
 
 export type Fields = Partial<ReportedEvent>;
 type Field = keyof Fields;
@@ -92,15 +93,16 @@ export function gateDraft(
 }
 
 /** What a gated action's proposal fixed for good. Its later calls need it to be prepared outside the lock. */
-export type Subject = Pick<Action, "key" | "tool" | "operation" | "scopes" | "tenantKey" | "unhashed">;
+export interface Subject extends Pick<Action, "key" | "tool" | "operation" | "scopes" | "tenantKey" | "unhashed"> {
+  probe?: Probe;
+}
 
 const subjects = shared("gate subjects", () => new LRUCache<string, Subject>({ max: 10_000 }));
 
-export function rememberSubject(
-  { workspace }: Caller,
-  { key, tool, operation, scopes, tenantKey, unhashed }: Subject,
-): void {
-  subjects.set(workspace.logId + key, { key, tool, operation, scopes, tenantKey, unhashed });
+export function rememberSubject({ workspace }: Caller, action: Action): void {
+  const { key, tool, operation, scopes, tenantKey, unhashed } = action;
+  const probe = isRead(action) ? undefined : probeOf(action);
+  subjects.set(workspace.logId + key, { key, tool, operation, scopes, tenantKey, unhashed, probe });
 }
 
 export async function subjectOf(caller: Caller, id: string): Promise<Subject> {

@@ -5,6 +5,7 @@ import type { Refused } from "@/lib/domain/gate/events";
 import { lapses } from "@/lib/domain/gate/next";
 import { toActionReply } from "@/lib/domain/gate/reply";
 import type { ActionReply } from "@/sdk/src/contract";
+import { unknownOrRevoked } from "../access/authenticate";
 import type { Caller } from "../access/caller";
 import { notFound, Refusal } from "../errors";
 import { keysOf } from "../keys";
@@ -20,7 +21,7 @@ export interface Prepared {
   command(book: Book): GateCommand;
   /** Sees the action that was ruled on, once the ruling is on disk. */
   after?(action: Action): unknown;
-  /** Where a new action will stand, since the log cannot say yet. */
+  /** Where a new action will stand, which the log cannot say yet, or where a known one stood, which saves a round trip. */
   probe?: Probe;
   /** The traces that its events name. */
   traces?: Key[];
@@ -67,31 +68,35 @@ async function toRefusal(
   return new Refusal(409, code, message, { action, successor, retry_after_ms: retryAfterMs });
 }
 
+const gateClosed = (): Refusal =>
+  new Refusal(
+    503,
+    "gate_closed",
+    "The gate is closed after a restore, since it may have forgotten attempts. An admin must open it.",
+  );
+
 /** Prepares a command outside the lock, has the gate rule on it, and answers once the ruling is on disk. */
 export async function rule(
   caller: Caller,
   prepare: (settings: Settings) => Prepared | Promise<Prepared>,
 ): Promise<ActionReply> {
   const { workspace } = caller;
+  const keyIds = caller.kind === "key" ? [caller.id] : [];
   const { key, refused, reply } = await withSettings(workspace, async (settings) => {
     const { key, command, probe, traces, after } = await prepare(settings);
     const answer = await submit(workspace, {
       settingsVersion: settings.version,
-      needs: { detailed: [key], traces },
-      looksAround: { key, probe },
-      run(book) {
+      needs: { detailed: [key], traces, probes: probe && [probe], keyIds },
+      run(book): Answer | Refusal {
+        if (!keyIds.every((id) => book.validKeyIds.includes(id))) return unknownOrRevoked();
         const ready = command(book);
         const closed = settings.values.gate_closed === true && (ready.type === "propose" || ready.type === "begin");
-        return closed ? undefined : run(book, ready);
+        return closed ? gateClosed() : run(book, ready);
       },
     });
-    if (answer !== STALE && answer?.action) after?.(answer.action);
-    if (answer) return answer;
-    throw new Refusal(
-      503,
-      "gate_closed",
-      "The gate is closed after a restore, since it may have forgotten attempts. An admin must open it.",
-    );
+    if (answer instanceof Refusal) throw answer;
+    if (answer !== STALE && answer.action) after?.(answer.action);
+    return answer;
   });
   if (refused) throw await toRefusal(caller, refused, reply);
   return reply ?? storedReply(caller, key);

@@ -1,5 +1,4 @@
 import { sql } from "@/db/client";
-import { shared } from "@/lib/shared";
 import { eventsOfTrace, sightingOf, type Trace, tracesOf } from "@/lib/sources/otlp/events";
 import type { Sighting } from "@/lib/sources/otlp/nesting";
 import type { Span } from "@/lib/sources/otlp/span";
@@ -8,23 +7,10 @@ import { authorize, type Caller, type Workspace } from "../access/caller";
 import { keysOf } from "../keys";
 import { toLoggedEvent } from "../log/read";
 import { recordEvents } from "../record/record";
+import { inTurn } from "../turns";
 
 /** How long before a span, or after it, another span of the same call may have started. */
 const NEARBY_MS = 60_000;
-
-const tracesBeingStored = shared("traces being stored", () => new Map<string, Promise<unknown>>());
-
-/** An MCP client and its server may report one call at the same moment. The second must see what the first stored. */
-async function oneAtATime<T>(names: readonly string[], work: () => Promise<T>): Promise<T> {
-  const earlier = new Set(names.map((name) => tracesBeingStored.get(name)));
-  const result = Promise.allSettled(earlier).then(work);
-  for (const name of names) tracesBeingStored.set(name, result);
-  try {
-    return await result;
-  } finally {
-    for (const name of names) if (tracesBeingStored.get(name) === result) tracesBeingStored.delete(name);
-  }
-}
 
 /** For each trace, its stored tool spans from around the time of the new ones. */
 async function storedSightings(workspace: Workspace, traces: readonly Trace[]): Promise<Map<string, Sighting[]>> {
@@ -60,7 +46,8 @@ export async function recordSpans(caller: Caller, spans: readonly Span[]): Promi
   const traces = tracesOf(spans);
   const withCalls = traces.filter((trace) => trace.toolSpans.length > 0);
 
-  return oneAtATime(
+  // An MCP client and its server may report one call at the same moment. The second must see what the first stored.
+  return inTurn(
     withCalls.map((trace) => `${workspace.id} ${trace.id}`),
     async () => {
       const stored = await storedSightings(workspace, withCalls);

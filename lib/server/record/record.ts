@@ -7,6 +7,7 @@ import { shared } from "@/lib/shared";
 import type { IngestReply } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
 import { withSettings } from "../settings";
+import { inTurn } from "../turns";
 import type { Book } from "../write/book";
 import { overloaded } from "../write/failures";
 import { submit } from "../write/queue";
@@ -16,22 +17,16 @@ import { type Preparing, prepareEvent } from "./prepare";
 
 /** Small enough that the gate never waits long behind one, while preparing or committing. */
 const CHUNK = 100;
-const SLICE = 50;
-/** Chunks of one call that may be prepared and waiting. */
-const CHUNKS_AHEAD = 10;
+const SLICE = 10;
+/**
+ * A call's events are prepared this many at a stretch, and two stretches may wait. Batches that took turns chunk by
+ * chunk would all end at once, and leave nothing to prepare while they commit.
+ */
+const STRETCH = 500;
 /** A workspace with this many events waiting takes no further batch. */
 const MOST_WAITING = 20_000;
 
 const waiting = shared("waiting events", () => new Map<string, number>());
-
-const turns = shared("preparing turns", () => ({ last: Promise.resolve() as Promise<unknown> }));
-
-/** One chunk is prepared at a time, so that a turn of the event loop holds one slice however many batches wait. */
-function inTurn<T>(work: () => Promise<T>): Promise<T> {
-  const result = turns.last.then(work);
-  turns.last = result.catch(() => {}).then(() => {});
-  return result;
-}
 
 type Outcome = "accepted" | "duplicate" | Problem;
 
@@ -98,10 +93,15 @@ function recordChunk(chunk: Chunk): { queued: Promise<unknown>; stored: Promise<
     markQueued = resolve;
   });
   const stored = withSettings(workspace, async ({ catalogue, version }) => {
-    const prepared = await inTurn(() => prepareChunk(chunk, catalogue));
+    // One at a time, so that a turn of the event loop holds one slice however many batches wait.
+    const prepared = await inTurn(["preparing"], () => prepareChunk(chunk, catalogue));
     markQueued();
     const drafts = prepared.filter((one) => "facts" in one);
-    const offers = [...drafts, ...drafts.flatMap((draft) => endOfPredecessor(draft) ?? [])].map(({ facts }) => facts);
+    const offers = drafts.map(({ facts }) => facts);
+    for (const draft of drafts) {
+      const ending = endOfPredecessor(draft);
+      if (ending) offers.push(ending.facts);
+    }
     if (offers.length === 0) return prepared as Problem[];
     const run = (book: Book): Outcome[] => prepared.map((one) => ("facts" in one ? offer(book, one) : one));
     return submit(workspace, { settingsVersion: version, needs: { offers }, run });
@@ -126,11 +126,15 @@ export async function recordEvents(
   addWaiting(events.length);
   const chunks: Promise<Outcome[]>[] = [];
   try {
-    for (const [some] of inBatches(events, CHUNK)) {
-      await chunks.at(-CHUNKS_AHEAD);
-      const { queued, stored } = recordChunk({ caller, source, batch: events, events: some });
-      chunks.push(stored);
-      await queued;
+    for (const [stretch] of inBatches(events, STRETCH)) {
+      await chunks.at(-1 - STRETCH / CHUNK);
+      await inTurn([logId], async () => {
+        for (const [some] of inBatches(stretch, CHUNK)) {
+          const { queued, stored } = recordChunk({ caller, source, batch: events, events: some });
+          chunks.push(stored);
+          await queued;
+        }
+      });
     }
     const reply: IngestReply = { accepted: 0, duplicates: 0, rejected: [] };
     for (const [index, outcome] of (await Promise.all(chunks)).flat().entries()) {

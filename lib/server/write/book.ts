@@ -1,6 +1,5 @@
-import { bulkInsert, type Statement } from "@/db/bulk";
+import type { Statement } from "@/db/bulk";
 import type { Sql } from "@/db/client";
-import { details, events, evidence, treeNodes } from "@/db/schema/log";
 import type { Action } from "@/lib/domain/action";
 import type { Draft, Envelope, Facts, Key, Time } from "@/lib/domain/envelope";
 import type { World } from "@/lib/domain/gate/events";
@@ -8,6 +7,7 @@ import { canonicalJson } from "@/lib/log/canonical";
 import { Frontier, leafHash, STORED_LEVEL } from "@/lib/log/merkle";
 import type { Json } from "@/sdk/src/contract";
 import type { Workspace } from "../access/caller";
+import type { LogRows } from "./log-rows";
 import { type SealedDraft, seal } from "./seal";
 import type { WorkingSet } from "./working-set";
 
@@ -16,39 +16,33 @@ export interface Head {
   frontier: Buffer;
   lastRecordedAt: Date | null;
   settingsVersion: number;
+  /** Among those that were asked about. */
+  validKeyIds: string[];
 }
-
-const insertEvents = bulkInsert(events, { json: "envelope" });
-const insertDetails = bulkInsert(details, { json: "body" });
-const insertEvidence = bulkInsert(evidence);
-const insertNodes = bulkInsert(treeNodes);
 
 /** A workspace's log, open for appending under its lock. Nothing is stored until the transaction commits. */
 export class Book implements World {
   /** Never earlier than the last commit, whatever this node's clock says. */
   now: Time;
   settingsVersion: number;
+  readonly validKeyIds: readonly string[];
   private readonly tree: Frontier;
   private readonly lockedAt: Time;
   /** The content key of each dedupe key in the log, among those that were asked for. */
   private readonly seen = new Map<Key, Key | undefined>();
   private readonly erased = new Set<Key>();
   private readonly extra: Statement[] = [];
-  private readonly rows = {
-    events: [] as (typeof events.$inferInsert)[],
-    details: [] as (typeof details.$inferInsert)[],
-    evidence: [] as (typeof evidence.$inferInsert)[],
-    nodes: [] as (typeof treeNodes.$inferInsert)[],
-  };
 
   constructor(
     readonly set: WorkingSet,
+    readonly rows: LogRows,
     head: Head,
     known: Known,
   ) {
     this.lockedAt = new Date(Math.max(Date.now(), head.lastRecordedAt?.getTime() ?? 0)).toISOString();
     this.now = this.lockedAt;
     this.settingsVersion = head.settingsVersion;
+    this.validKeyIds = head.validKeyIds;
     this.tree = new Frontier(head.size, head.frontier);
     this.remember(known);
   }
@@ -171,14 +165,10 @@ export class Book implements World {
 
   /** What stores the appended events and moves the head. */
   statements(): Statement[] {
-    const { tx, rows } = this;
     return [
-      ...insertEvents(tx, rows.events),
-      ...insertDetails(tx, rows.details),
-      ...insertEvidence(tx, rows.evidence),
-      ...insertNodes(tx, rows.nodes),
+      ...this.rows.take(),
       ...this.extra,
-      tx`update log_heads set size = ${this.tree.size}, frontier = ${this.tree.toBytes()},
+      this.tx`update log_heads set size = ${this.tree.size}, frontier = ${this.tree.toBytes()},
            last_recorded_at = ${this.lockedAt}, settings_version = ${this.settingsVersion}
          where workspace_id = ${this.workspace.id}`,
     ];
@@ -197,22 +187,22 @@ function keysIn(all: readonly Facts[], field: "dedupe_key" | "action_key" | "tra
   return [...keys] as Key[];
 }
 
-/** Sends its queries at once, so that they travel with the lock. */
+/** Asks at once, so that its queries travel with the lock. */
 export async function lookUp(set: WorkingSet, all: readonly Facts[], gated: readonly Key[] = []): Promise<Known> {
-  const { tx, workspace } = set;
+  const { tx, workspace, ask } = set;
   const [actions, traces, dedupe] = [keysIn(all, "action_key"), keysIn(all, "trace_key"), keysIn(all, "dedupe_key")];
   const named = [...gated, ...actions, ...traces, ...keysIn(all, "conversation_key")];
   const [seen, erased] = await Promise.all([
     dedupe.length === 0
       ? []
-      : tx<Known["seen"]>`
+      : ask(tx<Known["seen"]>`
       select dedupe_key, substring(envelope from '"content_key":"([^"]+)"') as content_key from events
-      where dedupe_key = any(${dedupe}) and workspace_id + 0 = ${workspace.id}`.execute(),
+      where dedupe_key = any(${dedupe}) and workspace_id + 0 = ${workspace.id}`),
     named.length === 0
       ? []
-      : tx<Known["erased"]>`
+      : ask(tx<Known["erased"]>`
       select key from erased_keys
-      where exists (select from erased_keys) and key = any(${named}) and workspace_id + 0 = ${workspace.id}`.execute(),
+      where exists (select from erased_keys) and key = any(${named}) and workspace_id + 0 = ${workspace.id}`),
     set.load({ actions, traces }),
   ]);
   return { seen, erased };

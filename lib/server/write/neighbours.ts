@@ -1,3 +1,4 @@
+import type { PendingQuery } from "postgres";
 import type { Sql } from "@/db/client";
 import type { Action } from "@/lib/domain/action";
 import type { Key } from "@/lib/domain/envelope";
@@ -38,13 +39,13 @@ export const probeOf = ({ at, timed, twinKey, conversationKey, traceKey, denial 
   denied: denial !== undefined,
 });
 
-/** The stored actions that may bear on the probed ones. `asked` remembers what this transaction has looked for. */
-export async function neighbourKeys(
+/** A query for the stored actions that may bear on the probed ones. `asked` remembers what this transaction has looked for. */
+export function neighboursOf(
   tx: Sql,
   workspace: Workspace,
   all: readonly Probe[],
   asked = new Set<string>(),
-): Promise<Key[]> {
+): PendingQuery<{ key: Key }[]> | undefined {
   const probes = all.filter(({ at, twinKey, conversationKey, traceKey, denied, callKey }) => {
     if (!twinKey && !conversationKey && !traceKey) return false;
     const name = `${twinKey} ${(twinKey || denied) && at.slice(0, 19)} ${conversationKey ?? traceKey} ${denied}`;
@@ -52,7 +53,7 @@ export async function neighbourKeys(
     asked.add(name);
     return fresh;
   });
-  if (probes.length === 0) return [];
+  if (probes.length === 0) return undefined;
 
   function keysOf(pick: (probe: Probe) => Key | false | undefined): Key[] {
     const keys = new Set<Key>();
@@ -65,7 +66,7 @@ export async function neighbourKeys(
   const [firstDenial = "infinity"] = probes
     .flatMap(({ denied, timed, at }) => (denied ? (timed ? at : "-infinity") : []))
     .sort();
-  const rows = await tx<{ key: Key }[]>`
+  return tx<{ key: Key }[]>`
     with probe as materialized (
       select * from unnest(${twinKeys}::text[], ${twins.map(({ at }) => at)}::timestamptz[]) as probe (twin_key, at)
       where exists (select from actions where twin_key between probe.twin_key and probe.twin_key || ${SPENT} offset 0)
@@ -99,5 +100,4 @@ export async function neighbourKeys(
         from wanted where likeness is not null
       ) aged where age <= ${NEWEST_ALIKE}
     ) found where workspace_id + 0 = ${workspace.id}`;
-  return rows.map(({ key }) => key);
 }

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { Action } from "@/lib/domain/action";
-import type { Key, Time } from "@/lib/domain/envelope";
+import type { Time } from "@/lib/domain/envelope";
 import { shared } from "@/lib/shared";
 import type { Workspace } from "../access/caller";
 import { logger } from "../logger";
@@ -8,7 +8,6 @@ import { STALE } from "../settings";
 import type { Book } from "./book";
 import { pretendedTime } from "./clock";
 import { asOutage, overloaded } from "./failures";
-import type { Probe } from "./neighbours";
 import { type Needs, transact } from "./transaction";
 
 /** A prepared write. It shares a transaction with the others that are waiting, so `run` does no I/O. */
@@ -16,8 +15,6 @@ export interface Command<T> {
   /** The settings that it was prepared under. */
   settingsVersion: number;
   needs: Needs;
-  /** The actions, stored or about to be, whose twins it must see. */
-  looksAround?: { key: Key; probe?: Probe };
   run(book: Book): T;
 }
 
@@ -38,7 +35,7 @@ interface Queue {
 const MOST_WAITING = 2000;
 const MOST_URGENT_A_COMMIT = 200;
 /** Bulk chunks in a commit: one while the gate is in use, so that it never waits long, and more when it is idle. */
-const BULK_A_COMMIT = { busy: 1, idle: 4 };
+const BULK_A_COMMIT = { busy: 1, idle: 5 };
 const GATE_IDLE_AFTER_MS = 1000;
 
 const queues = shared("write queues", () => new Map<string, Queue>());
@@ -50,19 +47,20 @@ function commitTogether(workspace: Workspace, group: Waiting[]): Promise<unknown
   const needs: Needs = {
     detailed: gather(group, ({ detailed }) => detailed),
     traces: gather(group, ({ traces }) => traces),
+    probes: gather(group, ({ probes }) => probes),
+    keyIds: [...new Set(gather(group, ({ keyIds }) => keyIds))],
     offers: gather(group, ({ offers }) => offers),
   };
   return transact(workspace, needs, async (book) => {
-    const lookers = group.flatMap(({ command }) => command.looksAround ?? []);
-    await book.set.loadAround(
-      lookers.flatMap(({ key }): Action | [] => book.action(key) ?? []),
-      lookers.flatMap(({ probe }) => probe ?? []),
-    );
-    return group.map(({ command, time }) => {
-      if (command.settingsVersion !== book.settingsVersion) return STALE;
+    // The gate must see the twins of what it rules on. Those that a command's own probe foresaw are here already.
+    await book.set.loadAround(needs.detailed?.flatMap((key): Action | [] => book.action(key) ?? []) ?? []);
+    const outcomes: unknown[] = [];
+    for (const { command, time } of group) {
       book.setClock(time);
-      return command.run(book);
-    });
+      outcomes.push(command.settingsVersion === book.settingsVersion ? command.run(book) : STALE);
+      if (command.needs.offers) await book.rows.sendEvents();
+    }
+    return outcomes;
   });
 }
 

@@ -7,6 +7,7 @@ import { FINDING_PROJECTIONS } from "../findings/projection";
 import { announce } from "../live";
 import { Book, type Head, lookUp } from "./book";
 import { diskFull } from "./failures";
+import { LogRows } from "./log-rows";
 import { project } from "./project";
 import type { Commit, Projection } from "./projection";
 import { type Wanted, WorkingSet } from "./working-set";
@@ -14,6 +15,8 @@ import { type Wanted, WorkingSet } from "./working-set";
 export interface Needs extends Wanted {
   /** The facts of the drafts that will be offered. */
   offers?: readonly Facts[];
+  /** The ids of agents' keys that must still be valid. */
+  keyIds?: readonly string[];
   /** A person's change may run long statements; agents' commits may not. */
   slow?: boolean;
 }
@@ -45,23 +48,26 @@ export async function transact<T>(
 ): Promise<T> {
   if (diskIsFull()) throw diskFull();
   const tx = await writerPool().reserve();
+  const rows = new LogRows(tx);
   try {
     const set = new WorkingSet(tx, workspace);
     // State is read by statements after the lock's own, whose snapshot dates from before it was granted.
     const lock = tx<Head[]>`
-      select size, frontier, last_recorded_at, settings_version from log_heads
-      where workspace_id = ${workspace.id} for no key update`;
-    const [head, , known] = await Promise.all([
-      // Queries are lazy: `then` sends this one now, ahead of the loads.
-      tx.batch([tx`begin`, limit(tx, needs.slow ?? false), lock]).then(([, , [locked]]) => locked),
+      select size, frontier, last_recorded_at, settings_version,
+        array(select id from credentials where id = any(${needs.keyIds ?? []}) and revoked_at is null) as valid_key_ids
+      from log_heads where workspace_id = ${workspace.id} for no key update`;
+    const [, , [head], , known] = await Promise.all([
+      set.ask(tx`begin`),
+      set.ask(limit(tx, needs.slow ?? false)),
+      set.ask(lock),
       set.load(needs),
       lookUp(set, needs.offers ?? [], needs.detailed),
     ]);
     if (!head) throw new Error(`Workspace ${workspace.name} has no log.`);
 
-    const book = new Book(set, head, known);
+    const book = new Book(set, rows, head, known);
     const result = await work(book);
-    const { statements, commit } = await project(set);
+    const [{ statements, commit }] = await Promise.all([project(set), rows.sendRest()]);
     const changed = book.size > head.size || book.settingsVersion > head.settingsVersion;
     let last: Statement[] = changed ? [...book.statements(), ...statements] : [];
     if (PROJECTIONS.some((projection) => projection.wants(commit))) {
@@ -76,6 +82,8 @@ export async function transact<T>(
     return result;
   } catch (error) {
     await tx`rollback`.catch(() => {});
+    // What follows a failed statement fails too, but only the first failure says why.
+    await rows.sentAhead;
     throw error;
   } finally {
     tx.release();

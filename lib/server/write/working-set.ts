@@ -1,4 +1,5 @@
 import type { Sql } from "@/db/client";
+import { type Ask, askingTogether } from "@/db/together";
 import { type Action, isRead } from "@/lib/domain/action";
 import { isAnnotation, type Key, type LoggedEvent, timeOf } from "@/lib/domain/envelope";
 import { foldAction } from "@/lib/domain/fold";
@@ -6,7 +7,7 @@ import { threadOf } from "@/lib/domain/twins";
 import type { Workspace } from "../access/caller";
 import { type ActionRow, contextOf, eventsColumn, type TraceRow } from "../log/read";
 import { learnTrace } from "./containers";
-import { neighbourKeys, type Probe, probeOf } from "./neighbours";
+import { neighboursOf, type Probe, probeOf } from "./neighbours";
 
 export interface Entry {
   key: Key;
@@ -32,12 +33,15 @@ export interface Wanted {
   /** Actions whose details are needed too, for a reply. */
   detailed?: readonly Key[];
   traces?: readonly Key[];
+  /** Places whose neighbours are needed. */
+  probes?: readonly Probe[];
 }
 
 /** The part of a workspace's state that one transaction has loaded and changed. */
 export class WorkingSet {
   readonly entries = new Map<Key, Entry>();
   readonly traces = new Map<Key, TraceEntry>();
+  readonly ask: Ask;
   readonly added: LoggedEvent[] = [];
   private readonly unfolded = new Set<Entry>();
   /** Entries by twin key, by call key, and, if denied, by thread. Stale members do no harm. */
@@ -49,10 +53,12 @@ export class WorkingSet {
     readonly tx: Sql,
     readonly workspace: Workspace,
     private readonly horizon?: number,
-  ) {}
+  ) {
+    this.ask = askingTogether(tx);
+  }
 
-  /** Sends its queries at once, so that they travel with whatever was sent just before. */
-  async load({ actions = [], detailed = [], traces = [] }: Wanted): Promise<void> {
+  /** Asks at once, so that its queries travel with whatever was asked just before. */
+  async load({ actions = [], detailed = [], traces = [], probes = [] }: Wanted): Promise<void> {
     const withDetails = this.claim(detailed, true);
     const plain = this.claim(actions, false);
     const named = [...new Set(traces)].filter((key) => !this.traces.has(key));
@@ -61,6 +67,7 @@ export class WorkingSet {
       this.loadEntries(withDetails, true),
       this.loadEntries(plain, false),
       this.loadTraces(named, [...withDetails, ...plain]),
+      this.loadNeighbours(probes),
     ]);
   }
 
@@ -75,9 +82,9 @@ export class WorkingSet {
   private async loadEntries(keys: Key[], detailed: boolean): Promise<void> {
     if (keys.length === 0) return;
     const { tx } = this;
-    const rows = await tx<(ActionRow & { events: string })[]>`
+    const rows = await this.ask(tx<(ActionRow & { events: string })[]>`
       select a.*, ${eventsColumn(tx, detailed, this.horizon)} from actions a
-      where a.key = any(${keys}) and a.workspace_id + 0 = ${this.workspace.id}`.execute();
+      where a.key = any(${keys}) and a.workspace_id + 0 = ${this.workspace.id}`);
     for (const { events, ...row } of rows) {
       const entry = this.entries.get(row.key) as Entry;
       entry.row = row;
@@ -88,18 +95,21 @@ export class WorkingSet {
 
   private async loadTraces(keys: Key[], ofActions: Key[]): Promise<void> {
     if (keys.length + ofActions.length === 0) return;
-    const rows = await this.tx<TraceRow[]>`
+    const rows = await this.ask(this.tx<TraceRow[]>`
       select * from traces where workspace_id + 0 = ${this.workspace.id}
-        and key = any(${keys}::text[] || array(select trace_key from actions where key = any(${ofActions})))`.execute();
+        and key = any(${keys}::text[] || array(select trace_key from actions where key = any(${ofActions})))`);
     for (const row of rows)
       if (!this.traces.get(row.key)?.current) this.traces.set(row.key, { stored: row, current: row });
   }
 
+  private async loadNeighbours(probes: readonly Probe[]): Promise<void> {
+    const query = neighboursOf(this.tx, this.workspace, probes, this.probed);
+    if (query) await this.load({ actions: (await this.ask(query)).map(({ key }) => key) });
+  }
+
   /** Loads what `around` needs for these actions, which need not be stored yet. */
-  async loadAround(actions: readonly Action[], extra: readonly Probe[] = []): Promise<void> {
-    const probes = [...actions.filter((action) => !isRead(action)).map(probeOf), ...extra];
-    const keys = await neighbourKeys(this.tx, this.workspace, probes, this.probed);
-    await this.load({ actions: keys });
+  loadAround(actions: readonly Action[], extra: readonly Probe[] = []): Promise<void> {
+    return this.loadNeighbours([...actions.filter((action) => !isRead(action)).map(probeOf), ...extra]);
   }
 
   action(key: Key): Action | undefined {

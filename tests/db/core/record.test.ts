@@ -279,6 +279,17 @@ describe("the write path", () => {
     expect(outcomes.map(({ value, reason }) => value ?? reason.message)).toEqual([1, 2, "broken", 3]);
   });
 
+  test("a failure among the rows that were sent ahead is reported as itself, and nothing is kept", async () => {
+    const { workspace } = await newWorkspace();
+    const facts = () => ({ event_type: "message.recorded", source: "reported", dedupe_key: `${workspace.id}` });
+    const run = (book) => Array.from({ length: 100 }, () => book.append({ facts: facts(), detail: { text: "hi" } }));
+    const before = await eventsAfter(workspace, -1, 200);
+    await expect(submit(workspace, { settingsVersion: 0, needs: { offers: [] }, run })).rejects.toThrow(
+      "events_dedupe",
+    );
+    expect(await eventsAfter(workspace, -1, 200)).toEqual(before);
+  });
+
   test("fifty transactions that race for the lock each see the one before", async () => {
     const { workspace } = await newWorkspace();
     const facts = { event_type: "tool.attempt.started", source: "reported", action_key: keysOf(workspace).id("a") };

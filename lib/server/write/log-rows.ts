@@ -1,0 +1,56 @@
+import { setImmediate } from "node:timers/promises";
+import { bulkInsert, type Statement } from "@/db/bulk";
+import type { Sql } from "@/db/client";
+import { details, events, evidence, treeNodes } from "@/db/schema/log";
+
+const insertEvents = bulkInsert(events, { json: "envelope" });
+const insertDetails = bulkInsert(details, { json: "body" });
+const insertEvidence = bulkInsert(evidence);
+const insertNodes = bulkInsert(treeNodes);
+
+/** Fewer rows than this are not worth a message of their own. */
+const MANY = 50;
+
+/**
+ * The rows that a transaction adds to the log's tables. One workspace's commits follow one another, so a large one
+ * sends its rows in stages: the database stores each while this process works out the next.
+ */
+export class LogRows {
+  readonly events: (typeof events.$inferInsert)[] = [];
+  readonly details: (typeof details.$inferInsert)[] = [];
+  readonly evidence: (typeof evidence.$inferInsert)[] = [];
+  readonly nodes: (typeof treeNodes.$inferInsert)[] = [];
+  /** Ends when all that was sent ahead has been answered, and fails with the first failure. */
+  sentAhead: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly tx: Sql) {}
+
+  private send(statements: Statement[]): void {
+    this.sentAhead = Promise.all([this.sentAhead, this.tx.batch(statements)]);
+    this.sentAhead.catch(() => {});
+  }
+
+  /** Sends the events so far, and lets them leave. */
+  async sendEvents(): Promise<void> {
+    if (this.events.length < MANY) return;
+    this.send(insertEvents(this.tx, this.events.splice(0)));
+    await setImmediate();
+  }
+
+  /** Sends all the rest, behind any query that the caller is about to wait for. */
+  async sendRest(): Promise<void> {
+    if (this.details.length < MANY) return;
+    await setImmediate();
+    this.send(this.take());
+  }
+
+  /** What stores the rows that have not been sent. */
+  take(): Statement[] {
+    return [
+      ...insertEvents(this.tx, this.events.splice(0)),
+      ...insertDetails(this.tx, this.details.splice(0)),
+      ...insertEvidence(this.tx, this.evidence.splice(0)),
+      ...insertNodes(this.tx, this.nodes.splice(0)),
+    ];
+  }
+}
