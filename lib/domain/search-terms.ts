@@ -18,7 +18,18 @@ const DETAIL_IDS = [
 
 /** The field in which a search found its text. `contact` is a masked value, such as an e-mail address. */
 export type Matched =
-  (typeof DETAIL_IDS)[number] | "external_reference" | "target" | "lookup" | "input" | "output" | "contact" | "text";
+  | (typeof DETAIL_IDS)[number]
+  | "event_id"
+  | "external_reference"
+  | "target"
+  | "lookup"
+  | "input"
+  | "output"
+  | "contact"
+  | "text";
+
+/** Case, spaces and a leading `#` do not matter to a search. */
+export const searchForm = (text: string): string => text.toLowerCase().replace(/\s+/g, "").replace(/^#+/, "");
 
 const LONGEST_WORD = 64;
 const MOST_PAYLOAD_IDS = 24;

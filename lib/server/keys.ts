@@ -1,5 +1,7 @@
 import { createHmac, hash, randomBytes } from "node:crypto";
 import { aliasOf, type Key, keyInAlias } from "@/lib/domain/envelope";
+import { searchForm } from "@/lib/domain/search-terms";
+import type { Source } from "@/sdk/src/contract";
 import { redactText } from "@/sdk/src/redact/index";
 import type { Workspace } from "./access/caller";
 import { keyring } from "./keyring";
@@ -10,6 +12,8 @@ export interface Keys {
   id(id: string): Key;
   /** Equal for texts that differ only in case, spaces or a leading `#`. */
   search(text: string): Key;
+  /** Each source has event ids of its own, so that no client can take one that a provider's notice will need. */
+  event(source: Source, id: string): Key;
   digest(purpose: "content" | "call" | "finding", text: string): Key;
   /** The id or label as it may be stored in the clear: itself, or its alias if it is too long, or holds a secret or personal data. */
   label(text: string): string;
@@ -38,7 +42,8 @@ function makeKeys(root: string, logId: string): Keys {
   const id = (text: string): Key => (text[0] === "~" && keyInAlias(text)) || ofId(text);
   return {
     id,
-    search: (text) => ofSearch(text.toLowerCase().replace(/\s+/g, "").replace(/^#+/, "")),
+    search: (text) => ofSearch(searchForm(text)),
+    event: (source, text) => digests.content(`${source} ${text}`),
     digest: (purpose, text) => digests[purpose](text),
     label: (text) => (fitsAnIndex(text) && redactText(text).shown === text ? text : aliasOf(id(text))),
     inputHash: (actionKey, callKey) => `sha256:${hash("sha256", salt + actionKey + callKey)}`,

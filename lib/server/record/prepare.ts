@@ -264,12 +264,10 @@ export function prepareEvent(raw: unknown, preparing: Preparing): { draft: Draft
 
   const draft = withSizes(draftOf(event, preparing, parts.input), parts);
   if (event.event_id !== undefined || event.occurred_at !== undefined) {
-    const { digest } = keysOf(preparing.caller.workspace);
-    const content = digest("content", `${parts.rest}\n${parts.input ?? ""}\n${parts.output ?? ""}`);
+    const keys = keysOf(preparing.caller.workspace);
+    const content = keys.digest("content", `${parts.rest}\n${parts.input ?? ""}\n${parts.output ?? ""}`);
     draft.facts.content_key = content;
-    // Each source has ids of its own, so that no client can take one that a provider's notice will need.
-    draft.facts.dedupe_key =
-      event.event_id === undefined ? content : digest("content", `${preparing.source} ${event.event_id}`);
+    draft.facts.dedupe_key = event.event_id === undefined ? content : keys.event(preparing.source, event.event_id);
   }
   return { draft };
 }

@@ -5,17 +5,22 @@ import { catchUp } from "./index-maintenance";
 import { arrayLiteral, type Term, termsFor } from "./terms";
 
 const RECENT_ENTRIES = 4000;
+/** It reads on, if at the rate so far this many times as far would be enough. */
+const FARTHER = 10;
 const MOST_MATCHES_SORTED = 20_000;
 
 /** The newest events that hold all the terms. Its cost is bounded however common they are. */
 export async function newestWith(workspace: Workspace, terms: readonly Term[], limit: number): Promise<number[]> {
   const wanted = arrayLiteral(terms);
-  // The inverted index knows no order, so a common word is found sooner by reading the end of the log.
-  const recent = await sql()<{ seq: number }[]>`
+  const amongNewest = (entries: number) => sql()<{ seq: number }[]>`
     select seq
     from (select seq, terms from search_entries where workspace_id = ${workspace.id}
-          order by seq desc limit ${RECENT_ENTRIES}) as newest
+          order by seq desc limit ${entries}) as newest
     where terms @> ${wanted}::text::bigint[] limit ${limit}`;
+  // The inverted index knows no order, so common words are found sooner by reading back from the end of the log.
+  let recent = await amongNewest(RECENT_ENTRIES);
+  if (recent.length < limit && recent.length * FARTHER >= limit)
+    recent = await amongNewest(2 * FARTHER * RECENT_ENTRIES);
   if (recent.length === limit) return recent.map((row) => row.seq);
   const older = await usingTermIndex<{ seq: number }>(
     (tx) => tx`
@@ -42,13 +47,14 @@ export interface Mention {
   conversationKey: Key | null;
 }
 
-/** Every event that holds one of these ids or e-mail addresses, oldest first. It has no cap, and misses no recent write. */
-export async function allMentions(workspace: Workspace, texts: readonly string[]): Promise<Mention[]> {
+/** Every event that holds one of these ids or e-mail addresses, oldest first, or any `most` of them. It misses no recent write. */
+export async function allMentions(workspace: Workspace, texts: readonly string[], most?: number): Promise<Mention[]> {
   await catchUp(workspace);
   const wanted = arrayLiteral(texts.map(termsFor(workspace).of));
   return usingTermIndex<Mention>(
     (tx) => tx`
-      with found as materialized (select workspace_id, seq from search_entries where terms && ${wanted}::text::bigint[])
+      with found as materialized (
+        select workspace_id, seq from search_entries where terms && ${wanted}::text::bigint[] limit ${most ?? null})
       select seq, action_key, trace_key, conversation_key
       from found join events using (workspace_id, seq)
       where workspace_id = ${workspace.id} order by seq`,

@@ -1,5 +1,6 @@
 import { type Sql, sql } from "@/db/client";
-import type { Key } from "@/lib/domain/envelope";
+import type { Detail, Key } from "@/lib/domain/envelope";
+import { searchForm } from "@/lib/domain/search-terms";
 import type { Workspace } from "../access/caller";
 import { arrayLiteral, type Term, type Terms, termsFor } from "./terms";
 
@@ -37,20 +38,32 @@ interface Unindexed {
   containerKey: Key | null;
 }
 
+/** The read tables find an action, a trace or a conversation by its exact id, and a search tries its own form there. */
+function withoutPlainIds(detail: Detail, { actionKey }: Unindexed): Detail {
+  for (const field of ["conversation_id", "trace_id", "action_id"] as const) {
+    const id = detail[field];
+    if (id === searchForm(id ?? "") && (field !== "action_id" || actionKey)) detail[field] = undefined;
+  }
+  return detail;
+}
+
 /** Events repeat the ids of their action and trace. One entry leads there, so the repeats within a batch are left out. */
-function entriesFor(rows: readonly Unindexed[], terms: Terms): string[] {
+function entriesFor(rows: readonly Unindexed[], terms: Terms): Map<number, string> {
   const placeOf = new Map<Term, Key | null>();
-  return rows.map(({ envelope, body, actionKey, containerKey }) => {
+  const entries = new Map<number, string>();
+  for (const row of rows) {
     const fresh: Term[] = [];
-    for (const [term, field] of terms.ofEvent(JSON.parse(envelope ?? "{}"), JSON.parse(body))) {
-      const place = field === "conversation_id" || field === "trace_id" ? containerKey : actionKey;
+    const detail = withoutPlainIds(JSON.parse(row.body), row);
+    for (const [term, field] of terms.ofEvent(JSON.parse(row.envelope ?? "{}"), detail)) {
+      const place = field === "conversation_id" || field === "trace_id" ? row.containerKey : row.actionKey;
       const isId = field !== "text" && field !== "contact";
       if (isId && place !== null && placeOf.get(term) === place) continue;
       if (isId) placeOf.set(term, place);
       fresh.push(term);
     }
-    return arrayLiteral(fresh);
-  });
+    if (fresh.length > 0) entries.set(row.seq, arrayLiteral(fresh));
+  }
+  return entries;
 }
 
 /** Indexes the next events before `end`, and says how many are indexed now. */
@@ -73,7 +86,7 @@ function indexBatch(workspace: Workspace, terms: Terms, end: number): Promise<nu
     await Promise.all([
       tx`insert into search_entries (workspace_id, seq, terms)
          select ${workspace.id}, seq, terms::bigint[]
-         from unnest(${arrayLiteral(rows.map((row) => row.seq))}::text::bigint[], string_to_array(${entries.join(" ")}, ' '))
+         from unnest(${arrayLiteral(entries.keys())}::text::bigint[], string_to_array(${[...entries.values()].join(" ")}, ' '))
            as entry (seq, terms)`,
       tx`update search_cursors set indexed = ${to} where workspace_id = ${workspace.id}`,
     ]);

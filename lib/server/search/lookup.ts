@@ -1,6 +1,6 @@
 import { sql } from "@/db/client";
 import type { Detail, Key } from "@/lib/domain/envelope";
-import { excerptOf, type Matched, proseOf, wordsOf } from "@/lib/domain/search-terms";
+import { excerptOf, type Matched, proseOf, searchForm, wordsOf } from "@/lib/domain/search-terms";
 import { shownId } from "@/lib/domain/shown-id";
 import { LIMITS, type State } from "@/sdk/src/contract";
 import { authorize, type Caller, type Workspace } from "../access/caller";
@@ -42,25 +42,30 @@ const LAG_WORTH_WAITING_FOR = 5000;
 const NAMES_NO_ACTION: readonly Matched[] = ["conversation_id", "trace_id"];
 
 /** Exact ids and aliases come from the read tables, which never lag and which outlive erasure. */
-function exactHits(workspace: Workspace, id: string, limit: number): Promise<Hit[]> {
-  const key = keysOf(workspace).id(id);
+function exactHits(workspace: Workspace, query: string, limit: number): Promise<Hit[]> {
+  const keys = keysOf(workspace);
+  const wanted = [query, searchForm(query)].map(keys.id);
   // `+ 0` keeps the planner off the workspace's own index, which looks as good while statistics are young.
   const here = sql()`workspace_id + 0 = ${workspace.id}`;
   return sql()<Hit[]>`
-    select 'action_id' as matched, key as action_key, trace_key, conversation_key from actions where ${here} and key = ${key}
+    select 'action_id' as matched, key as action_key, trace_key, conversation_key from actions
+    where ${here} and key = any(${wanted})
     union all
-    select 'trace_id', null, key, conversation_key from traces where ${here} and key = ${key}
+    select 'trace_id', null, key, conversation_key from traces where ${here} and key = any(${wanted})
     union all
-    (select 'conversation_id', null, key, conversation_key from traces where ${here} and conversation_key = ${key}
+    (select 'conversation_id', null, key, conversation_key from traces where ${here} and conversation_key = any(${wanted})
      order by first_seq limit ${limit})
     union all
-    select 'conversation_id', null, null, key from conversations where ${here} and key = ${key}
+    select 'conversation_id', null, null, key from conversations where ${here} and key = any(${wanted})
+    union all
+    select 'event_id', action_key, trace_key, conversation_key from events
+    where ${here} and dedupe_key = any(${[query, searchForm(query)].map((id) => keys.event("reported", id))})
     union all
     select 'external_reference', key, trace_key, conversation_key from actions
-    where ${here} and refs is not null and refs @> array[${id}::text]`;
+    where ${here} and refs is not null and refs @> array[${query}::text]`;
 }
 
-async function indexedHits(workspace: Workspace, query: string, limit: number): Promise<Hit[]> {
+async function indexedHits(workspace: Workspace, query: string, limit: number, isKnownId: boolean): Promise<Hit[]> {
   const terms = termsFor(workspace);
   const whole = terms.of(query);
   const words = wordsOf(query);
@@ -68,7 +73,7 @@ async function indexedHits(workspace: Workspace, query: string, limit: number): 
   const most = limit * EVENTS_PER_ITEM;
   const seqs = await newestWith(workspace, [whole], most);
   // An id that was found whole is not also sought in pieces, and the pieces of an address are never indexed.
-  const tryWords = (seqs.length === 0 || /\s/.test(query)) && !query.includes("@");
+  const tryWords = ((seqs.length === 0 && !isKnownId) || /\s/.test(query)) && !query.includes("@");
   if (tryWords && wordTerms.some((term) => term !== whole))
     seqs.push(...(await newestWith(workspace, wordTerms, most)));
   if (seqs.length === 0) return [];
@@ -157,7 +162,8 @@ export async function lookup(caller: Caller, q: string, limit = 50): Promise<Loo
 
   const { lag } = await indexProgress(workspace);
   if (lag > 0 && lag <= LAG_WORTH_WAITING_FOR) await catchUp(workspace);
-  const hits = (await Promise.all([exactHits(workspace, query, limit), indexedHits(workspace, query, limit)])).flat();
+  const exact = await exactHits(workspace, query, limit);
+  const hits = [...exact, ...(await indexedHits(workspace, query, limit, exact.length > 0))];
   if (hits.length === 0) return [];
   const places = await placesOf(hits);
   return distinct(hits.map((hit, index) => itemOf(hit, places[index] as Place))).slice(0, limit);

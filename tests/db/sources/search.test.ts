@@ -50,6 +50,7 @@ async function shop() {
     },
     {
       event_type: "action.proposed",
+      event_id: "ev_1",
       action_id: "Act_1",
       trace_id: "Trace_1",
       run_id: "Run_1",
@@ -69,6 +70,7 @@ test.each([
   ["Conv_1", "conversation_id", null],
   [" TRACE_1 ", "trace_id", null],
   ["#act_1", "action_id", "Act_1"],
+  ["EV_1", "event_id", "Act_1"],
   ["att_1", "attempt_id", "Act_1"],
   ["job_1", "job_id", "Act_1"],
   ["run_1", "run_id", "Act_1"],
@@ -146,4 +148,25 @@ test("far behind, exact ids are still found, and several indexers catch up toget
   expect((await lookup(operator, "common", 2)).map((item) => item.trace_id)).toEqual(["Trace_5099", "Trace_5098"]);
   expect(await lookup(operator, "early common")).toHaveLength(3);
   expect(await allMentions(workspace, ["common"])).toHaveLength(5100);
+});
+
+test("ids in lower case need no entry in the index, and are found however they are typed", async () => {
+  const { operator, workspace } = await newWorkspace();
+  const ids = { conversation_id: "conv-9", trace_id: "trace-9", action_id: "act-9" };
+  await recordEvents(operator, [{ event_type: "approval.granted", ...ids }, message("An act in trace form")]);
+  for (const [matched, id] of Object.entries(ids)) {
+    expect(await lookup(operator, `#${id.toUpperCase()}`)).toMatchObject([{ matched, trace_id: "trace-9" }]);
+  }
+  expect(await sql()`select from search_entries where workspace_id = ${workspace.id}`).toHaveLength(1);
+});
+
+test("words that one message in a hundred holds give the very newest, from beyond the first stretch read", async () => {
+  const { operator, workspace } = await newWorkspace();
+  await recordEvents(
+    operator,
+    Array.from({ length: 9000 }, (_, n) => message(n % 100 === 0 ? "lamp broken" : "lamp", String(n))),
+  );
+  await catchUp(workspace);
+  const found = await lookup(operator, "broken lamp", 20);
+  expect(found.map((item) => item.trace_id)).toEqual(Array.from({ length: 20 }, (_, n) => `Trace_${8900 - n * 100}`));
 });
