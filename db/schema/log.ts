@@ -38,6 +38,8 @@ export const events = pgTable(
     index("events_of_conversation")
       .on(t.conversationKey)
       .where(sql`action_key is null and conversation_key is not null`),
+    // Without `seq`, equal entries are stored once, at a sixth of the size. It leads to the rare kinds of event.
+    index("events_by_kind").on(t.workspaceId, t.source, t.eventType),
     index("events_by_people").on(t.workspaceId, t.eventType, t.seq).where(sql`source = 'person'`),
   ],
 );

@@ -64,6 +64,9 @@ export const actions = pgTable(
     index("actions_of_trace").on(t.traceKey).where(sql`trace_key is not null`),
     index("actions_of_conversation").on(t.conversationKey).where(sql`conversation_key is not null`),
     index("actions_by_state").on(t.workspaceId, t.state, t.at, t.firstSeq).where(sql`state <> 'completed'`),
+    // Equal entries are stored once, so it is small enough to read whole for a rare value of any of its columns.
+    index("actions_by_facets").on(t.workspaceId, t.kind, t.tool, t.agentId),
+    index("actions_of_tenant").on(t.tenantKey).where(sql`tenant_key is not null`),
     index("actions_twins").on(t.twinKey, t.at).where(sql`twin_key is not null`),
     index("actions_on_target").on(t.targetKey).where(sql`target_key is not null`),
     index("actions_of_customer").on(t.customerKey).where(sql`customer_key is not null`),
@@ -71,6 +74,10 @@ export const actions = pgTable(
     index("actions_retried")
       .on(t.workspaceId, t.at)
       .where(sql`attempts > 1 or unknown_attempts > 0 or cardinality(refs) > 1`),
+    // It holds all that the ranking of retries counts, so that no row need be read.
+    index("actions_retries")
+      .on(t.workspaceId, t.at, t.attempts, t.customerKey, t.tenantKey, t.agentId, t.agentVersion, t.key)
+      .where(sql`attempts > 1`),
     index("actions_due").on(t.dueAt).where(sql`due_at is not null`),
     index("actions_by_reference").using("gin", t.refs).where(sql`refs is not null`),
   ],

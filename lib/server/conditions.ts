@@ -1,4 +1,4 @@
-import type { Fragment } from "postgres";
+import type { Fragment, PendingQuery } from "postgres";
 import { sql } from "@/db/client";
 import { DAY_MS } from "@/lib/domain/durations";
 import { isDay } from "@/lib/domain/zones";
@@ -17,4 +17,10 @@ export function during(time: Fragment, { from, to }: { from?: string; to?: strin
     from && sql()`${time} >= ${new Date(from)}`,
     to && sql()`${time} < ${new Date(Date.parse(to) + (isDay(to) ? DAY_MS : 0))}`,
   ]);
+}
+
+/** Runs a filtered query with a plan for these very values. One that suits a common tool would scan for a rare one. */
+export async function plannedForItsValues<Row extends object>(query: PendingQuery<Row[]>): Promise<Row[]> {
+  const [, rows] = await sql().batch([sql()`select set_config('plan_cache_mode', 'force_custom_plan', true)`, query]);
+  return rows;
 }

@@ -46,15 +46,18 @@ export async function rankRetries(caller: Caller, by: RetryGroup, period: Period
   authorize(caller, "log:read");
   const { key, id } = retryColumns(by);
   const rows = await sql()<(Omit<RetryRank, "id"> & { key: string; id: string | null })[]>`
-    with sums as (
-      select ${key} as key, max(${id}) as id, ${releaseSql()} as release, sum(a.attempts - 1) as retries
-      ${sourceOf(caller, "retries", period).rows} and ${key} is not null group by 1, 3
+    with retried as materialized (
+      select ${key} as key, a.key as action_key, a.agent_id, a.agent_version, a.attempts - 1 as retries
+      ${sourceOf(caller, "retries", period).rows} and ${key} is not null
     ), worst as (
-      select key, sum(retries)::bigint as retries from sums group by key order by retries desc, key
-      limit ${slice.limit} offset ${slice.offset ?? 0}
+      select key, sum(retries)::bigint as retries, array_agg(action_key) as actions from retried group by key
+      order by retries desc, key limit ${slice.limit} offset ${slice.offset ?? 0}
     )
-    select key, max(id) as id, worst.retries,
-      json_agg(json_build_object('release', release, 'retries', sums.retries)) as releases
-    from worst join sums using (key) group by key, worst.retries order by worst.retries desc, key`;
+    select key, worst.retries, json_agg(json_build_object('release', release, 'retries', sums.retries)) as releases,
+      (select ${id} from actions a where a.key = any(worst.actions) and ${id} is not null limit 1) as id
+    from worst join (
+      select key, ${releaseSql()} as release, sum(retries) as retries from retried a
+      where key in (select key from worst) group by 1, 2
+    ) sums using (key) group by key, worst.retries, worst.actions order by worst.retries desc, key`;
   return rows.map(({ key, id, retries, releases }) => ({ id: shownId(id, key), retries, releases }));
 }

@@ -6,7 +6,7 @@ import { titleOf } from "@/lib/domain/story/phrases";
 import { isDay } from "@/lib/domain/zones";
 import type { FindingKind, Page } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
-import { allOf, type Condition, during, oneOf } from "../conditions";
+import { allOf, type Condition, during, oneOf, plannedForItsValues } from "../conditions";
 import { type Subject, type SubjectRow, subjectColumns, toSubject } from "../findings/subject";
 import { keysOf } from "../keys";
 import type { Paging } from "../paging";
@@ -23,8 +23,6 @@ export function facetConditions(filter: ActionFilter): Condition[] {
   const db = sql();
   return [
     oneOf(db`a.state`, filter.state),
-    // Said outright, so that a prepared plan can use the index that leaves completed actions out.
-    filter.state?.includes("completed") === false && db`a.state <> 'completed'`,
     oneOf(db`a.kind`, filter.kind),
     oneOf(db`a.tool`, filter.tool),
     oneOf(db`a.operation`, filter.operation),
@@ -84,10 +82,10 @@ async function pageOfActions<Row extends Placed>(
 ): Promise<Page<Row>> {
   authorize(caller, "log:read");
   const db = sql();
-  const rows = await db<Row[]>`
+  const rows = await plannedForItsValues(db<Row[]>`
     select a.at, a.first_seq, ${columns}
     from (select a.* ${matching(caller, filter, facetConditions(filter))} ${pageOfRows(db`a`, paging)}) a
-    order by a.at desc, a.first_seq desc`;
+    order by a.at desc, a.first_seq desc`);
   return toPage(rows, paging);
 }
 

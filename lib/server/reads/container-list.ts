@@ -5,7 +5,7 @@ import { countFacets, type Facets, type Group } from "@/lib/domain/facets";
 import { shownId } from "@/lib/domain/shown-id";
 import type { FindingKind, Page, State } from "@/sdk/src/contract";
 import { authorize, type Caller } from "../access/caller";
-import { allOf, type Condition, during } from "../conditions";
+import { allOf, type Condition, during, plannedForItsValues } from "../conditions";
 import { keysOf } from "../keys";
 import type { Paging } from "../paging";
 import { facetConditions, rowConditions } from "./action-list";
@@ -16,26 +16,33 @@ import { type Placed, pageOfRows, toPage } from "./paging";
 
 const MOST_COUNTED = 1000;
 const MOST_ACTIONS_SUMMED = 5000;
+const MOST_GATHERED = 5000;
 
 type Link = "conversation_key" | "trace_key";
 
+const actionsOf = ({ workspace }: Caller, link: Link, conditions: Condition[]): Fragment =>
+  sql()`select from actions a where a.${sql()(link)} = c.key and a.workspace_id = ${workspace.id} and ${allOf(conditions)}`;
+
 /** One of its actions meets the conditions. */
-function hasAction({ workspace }: Caller, link: Link, conditions: Condition[]): Condition {
+const hasAction = (caller: Caller, link: Link, conditions: Condition[]): Condition =>
+  conditions.length > 0 && sql()`exists (${actionsOf(caller, link, conditions)})`;
+
+/** Under an `or`, the planner first gathers all of the agent's actions. For a busy agent, `offset 0` forbids that. */
+function hasAgent(caller: Caller, link: Link, agent: string[]): Condition {
   const db = sql();
-  return (
-    conditions.length > 0 &&
-    db`exists (select from actions a where a.${db(link)} = c.key and a.workspace_id = ${workspace.id} and ${allOf(conditions)})`
-  );
+  const acted = facetConditions({ agent });
+  return db`(c.agent_id = any(${agent}::text[]) or case
+    when (select sum(actions) from action_counts a where workspace_id = ${caller.workspace.id} and ${allOf(acted)}) > ${MOST_GATHERED}
+    then exists (${actionsOf(caller, link, acted)} offset 0) else exists (${actionsOf(caller, link, acted)}) end)`;
 }
 
 /** Each facet may be met by another of its actions. */
 function facetsMet(caller: Caller, link: Link, { state, kind, tool, agent, finding }: ContainerFilter): Condition[] {
   const through = (conditions: Condition[]): Condition => hasAction(caller, link, conditions);
-  const agentActed = through(facetConditions({ agent }));
   return [
     ...[{ state }, { kind }, { tool }].map((one) => through(facetConditions(one))),
     through(rowConditions(caller, { finding })),
-    agent && agentActed && sql()`(c.agent_id = any(${agent}::text[]) or ${agentActed})`,
+    agent && hasAgent(caller, link, agent),
   ];
 }
 
@@ -105,11 +112,11 @@ export async function listConversations(
 ): Promise<Page<ConversationItem>> {
   authorize(caller, "log:read");
   const db = sql();
-  const rows = await db<(ContainerRow & Record<"customerKey" | "customerId", string | null>)[]>`
+  const rows = await plannedForItsValues(db<(ContainerRow & Record<"customerKey" | "customerId", string | null>)[]>`
     select * from (
       select c.* ${conversationsWhere(caller, filter)} and ${allOf(facetsMet(caller, "conversation_key", filter))}
       ${pageOfRows(db`c`, paging)}
-    ) c ${summaryOf("conversation_key")} order by c.at desc, c.first_seq desc`;
+    ) c ${summaryOf("conversation_key")} order by c.at desc, c.first_seq desc`);
   const page = toPage(rows, paging);
   const items = page.items.map((row) => ({
     conversation_id: shownId(row.conversationId, row.key),
@@ -140,11 +147,11 @@ export async function listTraces(
     hasAction(caller, "trace_key", rowConditions(caller, { customer_id })),
     ...facetsMet(caller, "trace_key", filter),
   ];
-  const rows = await db<(ContainerRow & Record<"traceId" | "conversationKey", string | null>)[]>`
+  const rows = await plannedForItsValues(db<(ContainerRow & Record<"traceId" | "conversationKey", string | null>)[]>`
     select *, (select conversation_id from conversations where key = c.conversation_key limit 1)
     from (
       select c.* from traces c where c.workspace_id = ${caller.workspace.id} and ${allOf(conditions)} ${pageOfRows(db`c`, paging)}
-    ) c ${summaryOf("trace_key")} order by c.at desc, c.first_seq desc`;
+    ) c ${summaryOf("trace_key")} order by c.at desc, c.first_seq desc`);
   const page = toPage(rows, paging);
   const items = page.items.map((row) => ({
     trace_id: shownId(row.traceId, row.key),

@@ -3,10 +3,10 @@ import { sql } from "@/db/client";
 import type { Detail, Envelope, Key, LoggedEvent } from "@/lib/domain/envelope";
 import { shownId } from "@/lib/domain/shown-id";
 import { isErased } from "@/lib/domain/story/record";
-import type { Page } from "@/sdk/src/contract";
+import { type Page, SOURCES } from "@/sdk/src/contract";
 import type { Workspace } from "../access/caller";
 import { authorize, type Caller } from "../access/caller";
-import { allOf, type Condition, oneOf } from "../conditions";
+import { allOf, type Condition, oneOf, plannedForItsValues } from "../conditions";
 import { notFound } from "../errors";
 import { keysOf } from "../keys";
 import { toLoggedEvent } from "../log/read";
@@ -58,18 +58,21 @@ function within(link: "trace_key" | "conversation_key", key: Key): Fragment {
 }
 
 const INDEXED_IDS = ["attempt_id", "job_id"] as const;
+/** An id that is in this many events, such as `attempt-1`, is met sooner by reading the log. */
+const COMMON = 5000;
 
 /** The search index narrows the events down, and their detail decides, since the index ignores case and field. */
 async function carryingIds(workspace: Workspace, filter: EventFilter): Promise<Fragment[]> {
   const db = sql();
+  const isNarrow = (filter.action_id ?? filter.trace_id ?? filter.conversation_id) !== undefined;
   const conditions: Fragment[] = [];
   for (const field of INDEXED_IDS) {
     const id = filter[field];
     if (id === undefined) continue;
     // An id of one character is not indexed.
-    if (id.length > 1) {
-      const seqs = (await allMentions(workspace, [id])).map(({ seq }) => seq);
-      conditions.push(db`e.seq = any(${seqs}::bigint[])`);
+    if (id.length > 1 && !isNarrow) {
+      const seqs = (await allMentions(workspace, [id], COMMON)).map(({ seq }) => seq);
+      if (seqs.length < COMMON) conditions.push(db`e.seq = any(${seqs}::bigint[])`);
     }
     conditions.push(db`${id} = (
       select body::json ->> ${field}::text from details where workspace_id = e.workspace_id and seq = e.seq)`);
@@ -113,7 +116,8 @@ export async function listEvents(
   const conditions: Condition[] = [
     cursor && (ascending ? db`e.seq > ${Number(cursor)}` : db`e.seq < ${Number(cursor)}`),
     oneOf(db`e.event_type`, filter.event_type),
-    filter.source?.join() === "person" ? db`e.source = 'person'` : oneOf(db`e.source`, filter.source),
+    // The index of types starts with the source.
+    oneOf(db`e.source`, filter.source ?? (filter.event_type && SOURCES)),
     filter.action_id !== undefined &&
       db`e.seq = any(array(select seq from events where action_key = ${id(filter.action_id)}))`,
     filter.tool &&
@@ -123,7 +127,7 @@ export async function listEvents(
     filter.trace_id !== undefined && within("trace_key", id(filter.trace_id)),
     filter.conversation_id !== undefined && within("conversation_key", id(filter.conversation_id)),
   ];
-  const rows = await db<(Parameters<typeof flatten>[0] & { seq: number })[]>`
+  const rows = await plannedForItsValues(db<(Parameters<typeof flatten>[0] & { seq: number })[]>`
     select e.seq, e.envelope, e.action_key, a.action_id as action, t.key as trace_key, t.trace_id as trace,
       c.key as conversation_key, c.conversation_id as conversation,
       (select body from details where workspace_id = e.workspace_id and seq = e.seq)
@@ -135,7 +139,7 @@ export async function listEvents(
     left join lateral (
       select * from conversations where key = coalesce(e.conversation_key, a.conversation_key, t.conversation_key) limit 1
     ) c on true
-    order by ${order}`;
+    order by ${order}`);
   return {
     items: rows.slice(0, limit).map(flatten),
     next_cursor: rows.length > limit ? `${rows[limit - 1]?.seq}` : null,

@@ -182,3 +182,30 @@ describe("the screens' lists", () => {
     expect(problems.map((problem) => problem.split(":")[0])).toEqual(["state", "cursor"]);
   });
 });
+
+test("a filter gives the same rows whether its value is rare or in thousands of events", async () => {
+  const { operator, key } = await newWorkspace();
+  const { token } = await key(["read"]);
+  const act = (n, agent, attempt_id) => ({
+    event_type: "tool.attempt.started",
+    action_id: `a${n}`,
+    conversation_id: `c${n}`,
+    agent: { id: agent },
+    attempt_id,
+  });
+  await recordEvents(operator, [
+    { event_type: "message.recorded", conversation_id: "handed", agent: { id: "greeter" }, text: "Hi" },
+    ...Array.from({ length: 5100 }, (_, n) => act(n, "busy", "first")),
+    { ...act("x", "busy", "first"), conversation_id: "handed" },
+    { ...act("y", "rare", "second"), conversation_id: "handed" },
+    act("z", "rare", "second"),
+  ]);
+  const ids = async (path, field) => (await api.get(token, path)).body.items.map((item) => item[field]);
+
+  expect(await ids("/events?attempt_id=first&limit=2", "action_id")).toEqual(["ax", "a5099"]);
+  expect(await ids("/events?attempt_id=second", "action_id")).toEqual(["az", "ay"]);
+  expect(await ids("/events?attempt_id=first&conversation_id=handed", "action_id")).toEqual(["ax"]);
+  const withAgent = (agent, id) => ids(`/conversations?agent=${agent}&conversation_id=${id}`, "conversation_id");
+  for (const agent of ["greeter", "busy", "rare"]) expect(await withAgent(agent, "handed")).toEqual(["handed"]);
+  expect([await withAgent("busy", "cz"), await withAgent("rare", "c1")]).toEqual([[], []]);
+});
