@@ -25,6 +25,13 @@ export const CATALOGUE = {
       target: "input.to",
       consequence: 'Send "{input.subject}"',
     },
+    {
+      tool: "wallet",
+      operation: "issue_credit",
+      kind: "credit",
+      review_mode: "sample",
+      amount: { minor: "input.amount", currency: "input.currency" },
+    },
     { tool: "orders", operation: "get", kind: "read", review_mode: "sample", target: "input.order_id" },
     // The tools of the OTLP load.
     { tool: "get_order", kind: "read", review_mode: "sample", target: "input.order_id" },
@@ -78,8 +85,12 @@ function* refund(random: Random, order: string, common: Partial<Told>): Generato
   };
   yield { ...call, event_type: "action.proposed", input, interpretation: sentence(random, 22) };
   const approver = { id: `staff-${random.int(12)}`, role: "approver" };
-  if (random.odds(0.04))
-    return yield { ...action, event_type: "approval.denied", approver, reason: sentence(random, 20) };
+  if (random.odds(0.04)) {
+    yield { ...action, event_type: "approval.denied", approver, reason: sentence(random, 20) };
+    const credit = { tool: "wallet", operation: "issue_credit", action_id: `act_${random.hex(16)}`, input };
+    if (random.odds(0.05)) yield { ...common, ...credit, event_type: "tool.attempt.finished", result: "succeeded" };
+    return;
+  }
   yield {
     ...action,
     event_type: "approval.granted",
@@ -87,11 +98,13 @@ function* refund(random: Random, order: string, common: Partial<Told>): Generato
     policy_rule: "refunds-need-approval",
     reason: sentence(random, 12),
   };
+  if (random.odds(0.002)) yield { ...action, event_type: "approval.expired" };
 
   const attempt = { ...call, attempt_id: "att_1", destination: "https://payments.example.com/v1/refunds" };
   if (random.odds(0.7)) attempt.idempotency_key = `key_${random.hex(24)}`;
   const paid = (): Partial<Told> => ({ output: { id: `re_${random.hex(24)}`, status: "succeeded", ...input } });
-  yield { ...attempt, event_type: "tool.attempt.started", timeout_ms: 10_000 };
+  const changed = random.odds(0.002) ? { ...input, amount: amount + 100 } : undefined;
+  yield { ...attempt, event_type: "tool.attempt.started", timeout_ms: 10_000, input: changed };
   if (random.odds(0.02)) {
     yield { ...attempt, event_type: "tool.attempt.finished", result: "timeout_unknown", error: "No answer in 10 s" };
     if (random.odds(0.1)) return;
