@@ -98,6 +98,13 @@ export async function loadActions(
   });
 }
 
+/**
+ * To join to the event `e` its row of `details` or `evidence`. In a plain join on a stretch of the log that is newer
+ * than the statistics, the planner expects one row, and compares every event with every detail.
+ */
+export const layerOf = (tx: Sql, table: "details" | "evidence") =>
+  tx`lateral (select * from ${tx(table)} where workspace_id = e.workspace_id and seq = e.seq offset 0)`;
+
 /** The next `limit` events after `seq`, for whatever follows the log by cursor. Start from -1. */
 export async function eventsAfter(
   workspace: Workspace,
@@ -107,7 +114,7 @@ export async function eventsAfter(
 ): Promise<LoggedEvent[]> {
   const rows = await tx<{ envelope: string; body: string | null }[]>`
     select e.envelope, d.body from events e
-    left join details d on d.workspace_id = e.workspace_id and d.seq = e.seq and d.seq > ${seq} and d.seq <= ${seq + limit}
+    left join ${layerOf(tx, "details")} d on true
     where e.workspace_id = ${workspace.id} and e.seq > ${seq} and e.seq <= ${seq + limit} order by e.seq`;
   return rows.map(toLoggedEvent);
 }

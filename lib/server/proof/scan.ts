@@ -1,3 +1,4 @@
+import { performance } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "@/db/client";
 import type { Checkpoint } from "@/lib/log/checkpoint";
@@ -6,6 +7,7 @@ import type { Subtree, TreeHead } from "@/lib/log/proofs";
 import { LAYERS, type Layer, type Removal, removalFinder } from "@/lib/log/removals";
 import { fail } from "@/lib/log/verdict";
 import type { Workspace } from "../access/caller";
+import { layerOf } from "../log/read";
 import { accountFor, checkEvent, type StoredEvent } from "./check-event";
 import { checkpointInDatabase, failCut, keptCheckpoints } from "./checkpoints";
 import { firstReplaced } from "./prefixes";
@@ -14,6 +16,13 @@ import { headOf, nodeName, storedNodes } from "./tree";
 
 /** How many events are read at a time, and the pause after each page. In the background, requests must not notice. */
 const PACES = { full: { page: 5000, pauseMs: 0 }, background: { page: 250, pauseMs: 10 } };
+
+/** Pauses, and says whether the process had other work for most of that time. */
+async function isBusyFor(ms: number): Promise<boolean> {
+  const before = performance.eventLoopUtilization();
+  await sleep(ms);
+  return performance.eventLoopUtilization(before).utilization > 0.5;
+}
 
 /** Where a pass over the log has got to. */
 export interface Position {
@@ -61,7 +70,7 @@ export class Scan {
     return { size: this.tree.size, frontier: this.tree.toBytes().toString("base64"), signed: this.signed };
   }
 
-  /** Reads on to the head, or for `limit` events. Says whether it reached the head. */
+  /** Reads on to the head, for `limit` events or, in the background, until the process is busy. Says whether it reached the head. */
   async run(limit = Number.POSITIVE_INFINITY, onPage?: (done: number, total: number) => void): Promise<boolean> {
     const { workspace, tree } = this;
     const checkpoints = await keptCheckpoints(workspace, tree.size);
@@ -77,7 +86,7 @@ export class Scan {
     const end = Math.min(head.size, tree.size + limit);
     while (tree.size < end) {
       await this.readPage(Math.min(tree.size + page, end));
-      if (pauseMs > 0 && tree.size < end) await sleep(pauseMs);
+      if (pauseMs > 0 && tree.size < end && (await isBusyFor(pauseMs))) return false;
       onPage?.(tree.size, head.size);
     }
     if (end < head.size) return false;
@@ -99,8 +108,7 @@ export class Scan {
     await sql()<StoredEvent[]>`
       select e.seq, event_type, source, dedupe_key, action_key, trace_key, conversation_key, leaf_prefix, envelope, body, sealed
       from events e
-      left join details d on d.workspace_id = ${id} and d.seq = e.seq and d.seq >= ${start} and d.seq < ${end}
-      left join evidence v on v.workspace_id = ${id} and v.seq = e.seq and v.seq >= ${start} and v.seq < ${end}
+      left join ${layerOf(sql(), "details")} d on true left join ${layerOf(sql(), "evidence")} v on true
       where e.workspace_id = ${id} and e.seq >= ${start} and e.seq < ${end} order by e.seq
     `.forEach((row) => {
       if (page.error || page.unmet) return;

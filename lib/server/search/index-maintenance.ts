@@ -2,6 +2,7 @@ import { type Sql, sql } from "@/db/client";
 import type { Detail, Key } from "@/lib/domain/envelope";
 import { searchForm } from "@/lib/domain/search-terms";
 import type { Workspace } from "../access/caller";
+import { layerOf } from "../log/read";
 import { arrayLiteral, type Term, type Terms, termsFor } from "./terms";
 
 const BATCH_EVENTS = 500;
@@ -78,8 +79,8 @@ function indexBatch(workspace: Workspace, terms: Terms, end: number): Promise<nu
       tx<Unindexed[]>`
         select e.seq, case when e.envelope like '%"external_reference"%' then e.envelope end as envelope, d.body,
           e.action_key, coalesce(e.trace_key, e.conversation_key) as container_key
-        from events e join details d using (workspace_id, seq)
-        where workspace_id = ${workspace.id} and e.seq >= ${from} and e.seq < ${to} and d.seq >= ${from} and d.seq < ${to}
+        from events e, ${layerOf(tx, "details")} d
+        where e.workspace_id = ${workspace.id} and e.seq >= ${from} and e.seq < ${to}
           and coalesce(e.action_key, e.trace_key, e.conversation_key) is not null`,
     ]);
     const entries = entriesFor(rows, terms);

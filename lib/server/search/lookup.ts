@@ -6,6 +6,7 @@ import { LIMITS, type State } from "@/sdk/src/contract";
 import { authorize, type Caller, type Workspace } from "../access/caller";
 import { invalid } from "../errors";
 import { keysOf } from "../keys";
+import { layerOf } from "../log/read";
 import { newestWith } from "./find";
 import { catchUp, indexProgress } from "./index-maintenance";
 import { arrayLiteral, type Term, type Terms, termsFor } from "./terms";
@@ -79,10 +80,8 @@ async function indexedHits(workspace: Workspace, query: string, limit: number, i
   if (seqs.length === 0) return [];
 
   const rows = await sql()<(Omit<Hit, "matched"> & { seq: number; envelope: string; body: string })[]>`
-    select seq, action_key, trace_key, conversation_key, envelope, body
-    from events join details using (workspace_id, seq)
-    where workspace_id = ${workspace.id} and seq = any(${arrayLiteral(seqs)}::text::bigint[])
-    order by seq desc`;
+    select e.seq, action_key, trace_key, conversation_key, envelope, body from events e, ${layerOf(sql(), "details")} d
+    where e.workspace_id = ${workspace.id} and e.seq = any(${arrayLiteral(seqs)}::text::bigint[]) order by e.seq desc`;
   const hits = rows.map(({ envelope, body, actionKey, traceKey, conversationKey }): Hit => {
     const detail: Detail = JSON.parse(body);
     const matched = fieldOf(terms, whole, envelope, detail);
