@@ -55,6 +55,7 @@ async function measureAll(): Promise<void> {
   for (const [round, size] of sizes.entries()) {
     heading(`At ${size.toLocaleString("en-US")} events`);
     const bytes = await measureIngest(shop, events, size - loaded, bare.insert);
+    report("Memory of the server so far, at most", memoryOf(rig.server?.pid, "VmHWM"), "MB");
     if (loaded === 0) await measureDisk(size, bytes);
     loaded = size;
     // What autovacuum would do within minutes, and would otherwise do in mid-measurement.
@@ -65,8 +66,8 @@ async function measureAll(): Promise<void> {
     const [erased] = landmarks.splice(random.int(known.length), 1) as [Landmark];
     if (wants("commands")) await measureCommands(rig, shop, erased, size / 10);
     landmarks.splice(0, landmarks.length, ...landmarks.filter(({ email }) => email !== erased.email));
-    if (wants("gate")) await measureGate(rig, [shop, other], random, floods, bare.commit);
     if (wants("otlp")) await measureOtlp(shop, seed + 10 * round, peer?.ingest);
+    if (wants("gate")) await measureGate(rig, [shop, other], random, floods, bare.commit);
   }
 
   heading("Large inputs");

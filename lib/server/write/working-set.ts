@@ -61,14 +61,15 @@ export class WorkingSet {
   async load({ actions = [], detailed = [], traces = [], probes = [] }: Wanted): Promise<void> {
     const withDetails = this.claim(detailed, true);
     const plain = this.claim(actions, false);
-    const named = [...new Set(traces)].filter((key) => !this.traces.has(key));
-    for (const key of named) this.traces.set(key, {});
+    const keys = [...withDetails, ...plain];
     await Promise.all([
       this.loadEntries(withDetails, true),
       this.loadEntries(plain, false),
-      this.loadTraces(named, [...withDetails, ...plain]),
+      // Events that name traces mostly name their own action's, which then need not be sought through the action.
+      this.loadTraces(traces, traces.length > 0 ? [] : keys),
       this.loadNeighbours(probes),
     ]);
+    await this.loadTraces(keys.flatMap((key) => this.entries.get(key)?.row?.traceKey ?? []));
   }
 
   private claim(keys: readonly Key[], detailed: boolean): Key[] {
@@ -93,7 +94,9 @@ export class WorkingSet {
     }
   }
 
-  private async loadTraces(keys: Key[], ofActions: Key[]): Promise<void> {
+  private async loadTraces(named: readonly Key[], ofActions: Key[] = []): Promise<void> {
+    const keys = [...new Set(named)].filter((key) => !this.traces.has(key));
+    for (const key of keys) this.traces.set(key, {});
     if (keys.length + ofActions.length === 0) return;
     const rows = await this.ask(this.tx<TraceRow[]>`
       select * from traces where workspace_id + 0 = ${this.workspace.id}
