@@ -45,19 +45,18 @@ export interface RetryRank {
 export async function rankRetries(caller: Caller, by: RetryGroup, period: Period, slice: Slice): Promise<RetryRank[]> {
   authorize(caller, "log:read");
   const { key, id } = retryColumns(by);
+  const retried = sourceOf(caller, "retries", period).rows;
   const rows = await sql()<(Omit<RetryRank, "id"> & { key: string; id: string | null })[]>`
-    with retried as materialized (
-      select ${key} as key, a.key as action_key, a.agent_id, a.agent_version, a.attempts - 1 as retries
-      ${sourceOf(caller, "retries", period).rows} and ${key} is not null
-    ), worst as (
-      select key, sum(retries)::bigint as retries, array_agg(action_key) as actions from retried group by key
+    with worst as materialized (
+      select ${key} as key, sum(a.attempts - 1) as retries ${retried} and ${key} is not null group by 1
       order by retries desc, key limit ${slice.limit} offset ${slice.offset ?? 0}
+    ), sums as (
+      select ${key} as key, ${releaseSql()} as release, sum(a.attempts - 1) as retries, array_agg(a.key) as actions
+      ${retried} and ${key} || '' in (select key from worst) group by 1, 2
     )
-    select key, worst.retries, json_agg(json_build_object('release', release, 'retries', sums.retries)) as releases,
-      (select ${id} from actions a where a.key = any(worst.actions) and ${id} is not null limit 1) as id
-    from worst join (
-      select key, ${releaseSql()} as release, sum(retries) as retries from retried a
-      where key in (select key from worst) group by 1, 2
-    ) sums using (key) group by key, worst.retries, worst.actions order by worst.retries desc, key`;
+    select key, sum(retries)::bigint as retries,
+      json_agg(json_build_object('release', release, 'retries', retries)) as releases,
+      max((select ${id} from actions a where a.key = any(sums.actions) and ${id} is not null limit 1)) as id
+    from sums group by key order by 2 desc, key`;
   return rows.map(({ key, id, retries, releases }) => ({ id: shownId(id, key), retries, releases }));
 }
