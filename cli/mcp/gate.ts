@@ -5,7 +5,7 @@ import type { Attempt, CallOptions, Deedbook, GuardOptions, Json } from "@/sdk/s
 import { derivedId } from "@/sdk/src/ids";
 import { withoutPaths } from "@/sdk/src/paths";
 import type { ToolConfig } from "@/sdk/src/tool-rules";
-import { errorResult, outputOf, resultOf, verdictOfError, verdictOfResult } from "./results";
+import { errorResult, holdsRoundedInteger, outputOf, resultOf, verdictOfError, verdictOfResult } from "./results";
 import { askStatusTool, type StatusTool } from "./status-tool";
 import { CallTraces } from "./traces";
 import { RpcError, type Upstream } from "./upstream";
@@ -23,12 +23,6 @@ export interface GateSettings {
 type Params = CallToolRequest["params"];
 
 const STILL_RUNNING = "Deedbook: pending. It is still running. Make the same call again to get its result.";
-
-/** The transport has already rounded such a number, so the server would get another one than the client sent. */
-function holdsRoundedInteger(value: unknown): boolean {
-  if (typeof value === "number") return Number.isInteger(value) && !Number.isSafeInteger(value);
-  return typeof value === "object" && value !== null && Object.values(value).some(holdsRoundedInteger);
-}
 
 function identityOf(name: string, input: Json, entry: ToolConfig | undefined): string {
   const unhashed = Object.entries(entry?.fields ?? {}).filter(

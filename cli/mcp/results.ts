@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { type CallToolResult, ErrorCode } from "@modelcontextprotocol/sdk/types.js";
 import { resultOfError } from "@/lib/domain/results";
 import { textOf } from "@/sdk/src/adapters/turn";
@@ -7,9 +8,22 @@ import type { Outcome } from "@/sdk/src/outcome";
 import type { Verdict } from "@/sdk/src/verdict";
 import { RpcError } from "./upstream";
 
+/** The transport has already rounded such a number, so it is not the one that was sent. */
+export function holdsRoundedInteger(value: unknown): boolean {
+  if (typeof value === "number") return Number.isInteger(value) && !Number.isSafeInteger(value);
+  return typeof value === "object" && value !== null && Object.values(value).some(holdsRoundedInteger);
+}
+
+/** The structured result as servers repeat it in the text, where its long integers have all their digits. */
+function exactCopy({ structuredContent, content }: Record<string, unknown>): Json | undefined {
+  const text = holdsRoundedInteger(structuredContent) ? textOf(content) : "";
+  const copy = parseStructure(text);
+  return copy && isDeepStrictEqual(JSON.parse(text), structuredContent) ? copy : undefined;
+}
+
 /** What the catalogue's expressions see as `output`: the structured result, or else the text, parsed if it is JSON. */
 export function outputOf(result: Record<string, unknown>): Json {
-  if (result.structuredContent !== undefined) return result.structuredContent as Json;
+  if (result.structuredContent !== undefined) return exactCopy(result) ?? (result.structuredContent as Json);
   const text = textOf(result.content);
   return text.trim() === "null" ? null : (parseStructure(text) ?? text);
 }

@@ -9,6 +9,7 @@ import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { proxy } from "@/cli/mcp/proxy";
+import { outputOf } from "@/cli/mcp/results";
 import { statusIn } from "@/cli/mcp/status-tool";
 import { CLI, runCli, until } from "../../support/server";
 import { api, LARGE, openShop, REFUND_ENTRY, SMALL } from "./shop";
@@ -214,4 +215,11 @@ test.each([
   ["Found one refund", "unavailable"],
 ])("a status tool's %j means %s", (output, status) => {
   expect(statusIn(output, "output.refunds.0.id").status).toBe(status);
+});
+
+test("a long integer in a structured result is recorded with the digits that its text gives", () => {
+  const text = '{"id":9007199254740993,"fee":5}';
+  const result = (said) => ({ structuredContent: JSON.parse(text), content: [{ type: "text", text: said }] });
+  expect(outputOf(result(text))).toEqual({ id: "9007199254740993", fee: 5 });
+  expect(outputOf(result('{"note":"done"}'))).toEqual(JSON.parse(text));
 });
