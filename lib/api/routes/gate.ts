@@ -36,6 +36,9 @@ const grantSchema = z.object({
 
 const withdrawalSchema = z.object({ reason: z.string().max(4000).optional() });
 
+/** For the calls whose every success is a ruling of the gate. */
+const RULED = { keyCheckedOnCommit: true };
+
 export function register(api: Api): void {
   function post(
     path: string,
@@ -43,11 +46,13 @@ export function register(api: Api): void {
     rest: Partial<RouteSpec>,
     handler: (request: ApiRequest<unknown>) => Promise<unknown>,
   ): void {
-    const usual = { permission: "gate:use", keyCheckedOnCommit: !rest.permission, reply: actionSchema } as const;
+    const usual = { permission: "gate:use", reply: actionSchema } as const;
     route(api, { method: "post", path: `/actions${path}`, summary, ...usual, ...rest }, handler);
   }
 
-  post("", "Propose an action", { body: bodyOf(BODIES.propose) }, ({ caller, body }) => propose(caller, body));
+  post("", "Propose an action", { ...RULED, body: bodyOf(BODIES.propose) }, ({ caller, body }) =>
+    propose(caller, body),
+  );
 
   route(
     api,
@@ -81,16 +86,16 @@ export function register(api: Api): void {
   post(
     "/:id/attempts",
     "Begin an attempt",
-    { body: bodyOf(BODIES.begin), reply: grantSchema },
+    { ...RULED, body: bodyOf(BODIES.begin), reply: grantSchema },
     ({ caller, param, body }) => begin(caller, param("id"), body),
   );
   post(
     "/:id/attempts/:attempt_id/finish",
     "Report how an attempt ended",
-    { body: bodyOf(BODIES.finish) },
+    { ...RULED, body: bodyOf(BODIES.finish) },
     ({ caller, param, body }) => finish(caller, param("id"), param("attempt_id"), body),
   );
-  post("/:id/checks", "Report a status check", { body: bodyOf(BODIES.check) }, ({ caller, param, body }) =>
+  post("/:id/checks", "Report a status check", { ...RULED, body: bodyOf(BODIES.check) }, ({ caller, param, body }) =>
     check(caller, param("id"), body),
   );
   post(
@@ -108,7 +113,7 @@ export function register(api: Api): void {
   post(
     "/:id/receipt",
     "Get the words that may be said to the customer",
-    { reply: z.object({ text: z.string(), external_reference: z.string().nullable() }) },
+    { ...RULED, reply: z.object({ text: z.string(), external_reference: z.string().nullable() }) },
     ({ caller, param }) => receipt(caller, param("id")),
   );
 }

@@ -49,7 +49,7 @@ export async function authenticate(bearer: string | undefined): Promise<KeyCalle
 }
 
 /**
- * Saves a round trip for `work` that cannot succeed unless its commit finds the key still valid, as the gate's cannot.
+ * Saves a round trip for `work` that cannot succeed unless its transaction finds the key valid, as the gate's cannot.
  * A key that was seen before is taken on trust until then. If `work` fails first, a revoked key is told only that.
  */
 export async function authenticatingOnCommit<T>(

@@ -238,7 +238,7 @@ export function measure(event: Partial<ReportedEvent>): Measured | { problem: Pr
   const rest = canonical(event);
   Object.assign(event, { input, output });
   const [inputText, outputText] = [input, output].map((part) => (part === undefined ? part : canonical(part)));
-  const [inputBytes, outputBytes] = [inputText, outputText].map((text) => text?.length && Buffer.byteLength(text));
+  const [inputBytes, outputBytes] = [inputText, outputText].map((text) => (text ? Buffer.byteLength(text) : undefined));
   const parts = { input: inputText, output: outputText, rest, inputBytes, outputBytes };
   const bytes = (parts.inputBytes ?? 0) + (parts.outputBytes ?? 0) + Buffer.byteLength(rest);
   if (bytes <= LIMITS.eventBytes) return parts;

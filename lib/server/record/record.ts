@@ -19,10 +19,10 @@ import { type Preparing, prepareEvent } from "./prepare";
 const CHUNK = 100;
 const SLICE = 10;
 /**
- * A call's events are prepared this many at a stretch, and two stretches may wait. Batches that took turns chunk by
+ * A call's chunks are prepared this many at a stretch, and two stretches may wait. Batches that took turns chunk by
  * chunk would all end at once, and leave nothing to prepare while they commit.
  */
-const STRETCH = 500;
+const CHUNKS_A_STRETCH = 5;
 /** A workspace with this many events waiting takes no further batch. */
 const MOST_WAITING = 20_000;
 
@@ -126,8 +126,8 @@ export async function recordEvents(
   addWaiting(events.length);
   const chunks: Promise<Outcome[]>[] = [];
   try {
-    for (const [stretch] of inBatches(events, STRETCH)) {
-      await chunks.at(-1 - STRETCH / CHUNK);
+    for (const [stretch] of inBatches(events, CHUNKS_A_STRETCH * CHUNK)) {
+      await chunks.at(-1 - CHUNKS_A_STRETCH);
       await inTurn([logId], async () => {
         for (const [some] of inBatches(stretch, CHUNK)) {
           const { queued, stored } = recordChunk({ caller, source, batch: events, events: some });

@@ -37,11 +37,13 @@ export class LogRows {
     await setImmediate();
   }
 
-  /** Sends all the rest, behind any query that the caller is about to wait for. */
-  async sendRest(): Promise<void> {
-    if (this.details.length < MANY) return;
-    await setImmediate();
-    this.send(this.take());
+  /** Sends all the rest behind the first query of `work`. Nothing is sent once this has ended, even by failing. */
+  async sendRestDuring<T>(work: Promise<T>): Promise<T> {
+    if (this.details.length >= MANY) {
+      await Promise.race([work, setImmediate()]);
+      this.send(this.take());
+    }
+    return work;
   }
 
   /** What stores the rows that have not been sent. */

@@ -15,7 +15,7 @@ import { type Wanted, WorkingSet } from "./working-set";
 export interface Needs extends Wanted {
   /** The facts of the drafts that will be offered. */
   offers?: readonly Facts[];
-  /** The ids of agents' keys that must still be valid. */
+  /** The ids of agents' keys to check. One that was revoked before the transaction began is found out. */
   keyIds?: readonly string[];
   /** A person's change may run long statements; agents' commits may not. */
   slow?: boolean;
@@ -67,7 +67,7 @@ export async function transact<T>(
 
     const book = new Book(set, rows, head, known);
     const result = await work(book);
-    const [{ statements, commit }] = await Promise.all([project(set), rows.sendRest()]);
+    const { statements, commit } = await rows.sendRestDuring(project(set));
     const changed = book.size > head.size || book.settingsVersion > head.settingsVersion;
     let last: Statement[] = changed ? [...book.statements(), ...statements] : [];
     if (PROJECTIONS.some((projection) => projection.wants(commit))) {

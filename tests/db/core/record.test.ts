@@ -290,6 +290,23 @@ describe("the write path", () => {
     expect(await eventsAfter(workspace, -1, 200)).toEqual(before);
   });
 
+  test("a failure while the read tables are worked out leaves no row behind", async () => {
+    const { workspace } = await newWorkspace();
+    const facts = (n) => ({ event_type: "action.proposed", source: "reported", action_key: `${workspace.id}-${n}` });
+    function run(book) {
+      for (let n = 0; n < 100; n++) book.append({ facts: facts(n), detail: { text: "hi" } });
+      book.set.around = () => {
+        throw new Error("broken");
+      };
+      book.set.loadAround = async () => {};
+    }
+    const stored = () => sql()`select seq from details where workspace_id = ${workspace.id}`;
+    const before = await stored();
+    await expect(transact(workspace, {}, run)).rejects.toThrow("broken");
+    await transact(workspace, {}, () => {});
+    expect(await stored()).toEqual(before);
+  });
+
   test("fifty transactions that race for the lock each see the one before", async () => {
     const { workspace } = await newWorkspace();
     const facts = { event_type: "tool.attempt.started", source: "reported", action_key: keysOf(workspace).id("a") };
