@@ -17,6 +17,9 @@ import { headOf, nodeName, storedNodes } from "./tree";
 /** How many events are read at a time, and the pause after each page. In the background, requests must not notice. */
 const PACES = { full: { page: 5000, pauseMs: 0 }, background: { page: 250, pauseMs: 10 } };
 
+/** How many events a background run reads while there is other work, so that writers keep the processor. */
+export const BUSY_BUDGET = 2500;
+
 /** Pauses, and says whether the process had other work for most of that time. */
 async function isBusyFor(ms: number): Promise<boolean> {
   const before = performance.eventLoopUtilization();
@@ -70,7 +73,7 @@ export class Scan {
     return { size: this.tree.size, frontier: this.tree.toBytes().toString("base64"), signed: this.signed };
   }
 
-  /** Reads on to the head, for `limit` events or, in the background, until the process is busy. Says whether it reached the head. */
+  /** Reads on to the head, or for `limit` events, or fewer in the background of a busy process. Says whether it reached the head. */
   async run(limit = Number.POSITIVE_INFINITY, onPage?: (done: number, total: number) => void): Promise<boolean> {
     const { workspace, tree } = this;
     const checkpoints = await keptCheckpoints(workspace, tree.size);
@@ -83,13 +86,19 @@ export class Scan {
     if (tree.size < head.size) this.removals = await removalsIn(workspace, tree.size);
 
     const { page, pauseMs } = PACES[this.pace];
-    const end = Math.min(head.size, tree.size + limit);
+    const start = tree.size;
+    let end = Math.min(head.size, start + limit);
     while (tree.size < end) {
       await this.readPage(Math.min(tree.size + page, end));
-      if (pauseMs > 0 && tree.size < end && (await isBusyFor(pauseMs))) return false;
+      const isBusy = pauseMs > 0 && tree.size < end && (await isBusyFor(pauseMs));
+      if (isBusy) end = Math.min(end, Math.max(tree.size, start + BUSY_BUDGET));
       onPage?.(tree.size, head.size);
     }
-    if (end < head.size) return false;
+    if (end < head.size) {
+      // The next run starts from the position alone, and would not know of it.
+      if (this.wrongNode) this.failNode(this.wrongNode);
+      return false;
+    }
     const longest = Math.max(tree.size, this.anchors[0]?.size ?? 0);
     if (head.size < longest) failCut(head.size, longest);
     if (this.wrongNode) this.failNode(this.wrongNode);

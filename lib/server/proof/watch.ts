@@ -1,12 +1,11 @@
 import { failureOf } from "@/lib/log/verdict";
 import type { Workspace } from "../access/caller";
 import { checkpointNow, signedSoFar } from "./checkpoints";
-import { Scan, START } from "./scan";
+import { BUSY_BUDGET, Scan, START } from "./scan";
 import { clearAlarm, type Progress, raiseAlarm, readState, writeState } from "./seal";
 import { checkBeyondTheEvents } from "./verify";
 
-/** How many events one round may read: few while the log is growing, so that writers keep the processor. */
-const BUSY_BUDGET = 2500;
+/** How many events one round may read, when the log is not growing. */
 const IDLE_BUDGET = 20_000;
 const SWEEP_BUDGET = 2500;
 const SWEEP_PAUSE_MS = 30_000;

@@ -5,6 +5,7 @@ import { Frontier, leafHash } from "@/lib/log/merkle";
 import { logger } from "@/lib/server/logger";
 import { erase } from "@/lib/server/privacy/erase";
 import { checkpointAll } from "@/lib/server/proof/checkpoints";
+import { Scan, START } from "@/lib/server/proof/scan";
 import { sealOf } from "@/lib/server/proof/seal";
 import { logStatus, proveTrace } from "@/lib/server/proof/status";
 import { checkpointName, keptSizes, proofFolder } from "@/lib/server/proof/store";
@@ -275,4 +276,10 @@ test("the seal follows the log, finds a change to an old event unasked, and reme
   vi.useRealTimers();
   await tamper((owner) => owner`delete from details where workspace_id = ${log.id} and seq = ${SEQ}`);
   expect((await proveTrace(log.operator, trace_key)).failure).toMatchObject({ code: "detail_missing", seq: SEQ });
+});
+
+test("a scan that stops short of the head still reports a changed node of the tree", async () => {
+  const log = await storiesLog();
+  await tamper((owner) => owner`update tree_nodes set hash = sha256(hash) where workspace_id = ${log.id}`);
+  await expect(new Scan(log.workspace, START, "background").run(70)).rejects.toThrow("events 0 to 63 was changed");
 });
