@@ -46,6 +46,7 @@ export async function rankRetries(caller: Caller, by: RetryGroup, period: Period
   authorize(caller, "log:read");
   const { key, id } = retryColumns(by);
   const retried = sourceOf(caller, "retries", period).rows;
+  // `|| ''` keeps the second pass on the index of retries too, and off a customer's many other actions.
   const rows = await sql()<(Omit<RetryRank, "id"> & { key: string; id: string | null })[]>`
     with worst as materialized (
       select ${key} as key, sum(a.attempts - 1) as retries ${retried} and ${key} is not null group by 1

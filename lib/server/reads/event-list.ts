@@ -71,8 +71,11 @@ async function carryingIds(workspace: Workspace, filter: EventFilter): Promise<F
     if (id === undefined) continue;
     // An id of one character is not indexed.
     if (id.length > 1 && !isNarrow) {
-      const seqs = (await allMentions(workspace, [id], COMMON)).map(({ seq }) => seq);
-      if (seqs.length < COMMON) conditions.push(db`e.seq = any(${seqs}::bigint[])`);
+      const mentions = await allMentions(workspace, [id], COMMON);
+      // The index may name only the first of an action's events that repeat an id.
+      const ofActions = db`select seq from events where action_key = any(${mentions.flatMap(({ actionKey }) => actionKey ?? [])})`;
+      if (mentions.length < COMMON)
+        conditions.push(db`e.seq = any(${mentions.map(({ seq }) => seq)}::bigint[] || array(${ofActions}))`);
     }
     conditions.push(db`${id} = (
       select body::json ->> ${field}::text from details where workspace_id = e.workspace_id and seq = e.seq)`);

@@ -162,7 +162,8 @@ export async function lookup(caller: Caller, q: string, limit = 50): Promise<Loo
   const { lag } = await indexProgress(workspace);
   if (lag > 0 && lag <= LAG_WORTH_WAITING_FOR) await catchUp(workspace);
   const exact = await exactHits(workspace, query, limit);
-  const hits = [...exact, ...(await indexedHits(workspace, query, limit, exact.length > 0))];
+  const isKnownId = exact.some(({ matched }) => matched !== "event_id");
+  const hits = [...exact, ...(await indexedHits(workspace, query, limit, isKnownId))];
   if (hits.length === 0) return [];
   const places = await placesOf(hits);
   return distinct(hits.map((hit, index) => itemOf(hit, places[index] as Place))).slice(0, limit);

@@ -209,3 +209,17 @@ test("a filter gives the same rows whether its value is rare or in thousands of 
   for (const agent of ["greeter", "busy", "rare"]) expect(await withAgent(agent, "handed")).toEqual(["handed"]);
   expect([await withAgent("busy", "cz"), await withAgent("rare", "c1")]).toEqual([[], []]);
 });
+
+test("an attempt's or a job's id gives each of its events, though they came in one batch", async () => {
+  const { operator, key } = await newWorkspace();
+  const ids = { action_id: "a", attempt_id: "try_1", job_id: "job_1" };
+  await recordEvents(operator, [
+    { event_type: "tool.attempt.started", ...ids },
+    { event_type: "tool.attempt.finished", result: "succeeded", ...ids },
+    { event_type: "tool.attempt.started", action_id: "a", attempt_id: "try_2" },
+  ]);
+  const { token } = await key(["read"]);
+  for (const query of ["attempt_id=try_1", "job_id=job_1", "attempt_id=try_1&action_id=a"]) {
+    expect((await api.get(token, `/events?${query}`)).body.items).toHaveLength(2);
+  }
+});
