@@ -65,7 +65,7 @@ export const actions = pgTable(
     index("actions_of_conversation").on(t.conversationKey).where(sql`conversation_key is not null`),
     index("actions_by_state").on(t.workspaceId, t.state, t.at, t.firstSeq).where(sql`state <> 'completed'`),
     // Equal entries are stored once, so it is small enough to read whole for a rare value of any of its columns.
-    index("actions_by_facets").on(t.workspaceId, t.kind, t.tool, t.agentId),
+    index("actions_by_facets").on(t.workspaceId, t.tool, t.kind, t.agentId),
     index("actions_of_tenant").on(t.tenantKey).where(sql`tenant_key is not null`),
     index("actions_twins").on(t.twinKey, t.at).where(sql`twin_key is not null`),
     index("actions_on_target").on(t.targetKey).where(sql`target_key is not null`),
