@@ -56,14 +56,23 @@ export function rowConditions({ workspace }: Caller, filter: ActionFilter): Cond
   ].filter(Boolean);
 }
 
-/** The roll-up knows the first and last day with a match, which spares a rare tool a walk through all other days. */
-function daysWithMatches({ workspace }: Caller, conditions: Condition[]): Condition {
-  const db = sql();
-  const edge = (day: Fragment): Fragment => db`(
-    select (${day})::timestamp at time zone 'UTC' from action_counts a
-    where a.workspace_id = ${workspace.id} and a.actions > 0 and ${allOf(conditions)})`;
-  return conditions.length > 0 && db`a.at >= ${edge(db`min(day)`)} and a.at < ${edge(db`max(day) + 1`)}`;
+export interface Extent {
+  actions: number;
+  /** The first and last day with a match. */
+  from: string | null;
+  to: string | null;
 }
+
+/** What the roll-up knows of the actions that meet these facet conditions, and the planner could only guess. */
+export async function extentOf({ workspace }: Caller, facets: Condition[]): Promise<Extent> {
+  const [extent] = await sql()<[Extent]>`
+    select coalesce(sum(actions), 0)::bigint as actions, min(day)::text as "from", max(day)::text as "to"
+    from action_counts a where a.workspace_id = ${workspace.id} and a.actions > 0 and ${allOf(facets)}`;
+  return extent;
+}
+
+/** Spares a tool that is no longer used a walk through all the days since. */
+const daysOf = ({ from, to }: Extent): Fragment => (from && to ? during(sql()`a.at`, { from, to }) : sql()`false`);
 
 /** `+ 0` keeps the planner off the index by time, when an id's own index leads straight to a few rows. */
 function matching(caller: Caller, filter: ActionFilter, facets: Condition[]): Fragment {
@@ -71,7 +80,7 @@ function matching(caller: Caller, filter: ActionFilter, facets: Condition[]): Fr
   const { action_id, conversation_id, trace_id, external_reference } = filter;
   const fewRows = (action_id ?? conversation_id ?? trace_id ?? external_reference) !== undefined;
   return db`from actions a where ${fewRows ? db`a.workspace_id + 0` : db`a.workspace_id`} = ${caller.workspace.id}
-    and ${allOf([during(db`a.at`, filter), ...facets, ...rowConditions(caller, filter), !fewRows && daysWithMatches(caller, facets)])}`;
+    and ${allOf([during(db`a.at`, filter), ...facets, ...rowConditions(caller, filter)])}`;
 }
 
 async function pageOfActions<Row extends Placed>(
@@ -82,9 +91,11 @@ async function pageOfActions<Row extends Placed>(
 ): Promise<Page<Row>> {
   authorize(caller, "log:read");
   const db = sql();
+  const facets = facetConditions(filter);
+  const days = facets.length > 0 && daysOf(await extentOf(caller, facets));
   const rows = await plannedForItsValues(db<Row[]>`
     select a.at, a.first_seq, ${columns}
-    from (select a.* ${matching(caller, filter, facetConditions(filter))} ${pageOfRows(db`a`, paging)}) a
+    from (select a.* ${matching(caller, filter, [...facets, days])} ${pageOfRows(db`a`, paging)}) a
     order by a.at desc, a.first_seq desc`);
   return toPage(rows, paging);
 }

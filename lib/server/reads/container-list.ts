@@ -8,7 +8,7 @@ import { authorize, type Caller } from "../access/caller";
 import { allOf, type Condition, during, plannedForItsValues } from "../conditions";
 import { keysOf } from "../keys";
 import type { Paging } from "../paging";
-import { facetConditions, rowConditions } from "./action-list";
+import { extentOf, facetConditions, rowConditions } from "./action-list";
 import type { ContainerFilter } from "./filters";
 import { type Placed, pageOfRows, toPage } from "./paging";
 
@@ -16,33 +16,33 @@ import { type Placed, pageOfRows, toPage } from "./paging";
 
 const MOST_COUNTED = 1000;
 const MOST_ACTIONS_SUMMED = 5000;
-const MOST_GATHERED = 5000;
+const MOST_GATHERED = 2000;
 
 type Link = "conversation_key" | "trace_key";
 
-const actionsOf = ({ workspace }: Caller, link: Link, conditions: Condition[]): Fragment =>
-  sql()`select from actions a where a.${sql()(link)} = c.key and a.workspace_id = ${workspace.id} and ${allOf(conditions)}`;
-
-/** One of its actions meets the conditions. */
-const hasAction = (caller: Caller, link: Link, conditions: Condition[]): Condition =>
-  conditions.length > 0 && sql()`exists (${actionsOf(caller, link, conditions)})`;
-
-/** Under an `or`, the planner first gathers all of the agent's actions. For a busy agent, `offset 0` forbids that. */
-function hasAgent(caller: Caller, link: Link, agent: string[]): Condition {
+/** One of its actions meets the conditions. With `oneByOne`, the planner may not gather all such actions first. */
+function hasAction({ workspace }: Caller, link: Link, conditions: Condition[], oneByOne = false): Condition {
   const db = sql();
-  const acted = facetConditions({ agent });
-  return db`(c.agent_id = any(${agent}::text[]) or case
-    when (select sum(actions) from action_counts a where workspace_id = ${caller.workspace.id} and ${allOf(acted)}) > ${MOST_GATHERED}
-    then exists (${actionsOf(caller, link, acted)} offset 0) else exists (${actionsOf(caller, link, acted)}) end)`;
+  return (
+    conditions.length > 0 &&
+    db`exists (select from actions a where a.${db(link)} = c.key and a.workspace_id = ${workspace.id}
+      and ${allOf(conditions)} ${oneByOne ? db`offset 0` : db``})`
+  );
 }
 
 /** Each facet may be met by another of its actions. */
-function facetsMet(caller: Caller, link: Link, { state, kind, tool, agent, finding }: ContainerFilter): Condition[] {
-  const through = (conditions: Condition[]): Condition => hasAction(caller, link, conditions);
+async function facetsMet(caller: Caller, link: Link, filter: ContainerFilter): Promise<Condition[]> {
+  const { state, kind, tool, agent, finding } = filter;
+  const isAlone = [state, kind, tool, finding].filter(Boolean).length === 1;
+  // A common value fills a page from the newest rows. Two common ones may seldom meet, so the planner decides those.
+  const isCommon = async (facet: ContainerFilter): Promise<boolean> =>
+    (await extentOf(caller, facetConditions(facet))).actions > MOST_GATHERED;
+  const oneByOne = isAlone && !finding && (await isCommon({ state, kind, tool }));
+  const agentActed = agent && hasAction(caller, link, facetConditions({ agent }), await isCommon({ agent }));
   return [
-    ...[{ state }, { kind }, { tool }].map((one) => through(facetConditions(one))),
-    through(rowConditions(caller, { finding })),
-    agent && hasAgent(caller, link, agent),
+    ...[{ state }, { kind }, { tool }].map((one) => hasAction(caller, link, facetConditions(one), oneByOne)),
+    hasAction(caller, link, rowConditions(caller, { finding })),
+    agent && agentActed && sql()`(c.agent_id = any(${agent}::text[]) or ${agentActed})`,
   ];
 }
 
@@ -114,7 +114,7 @@ export async function listConversations(
   const db = sql();
   const rows = await plannedForItsValues(db<(ContainerRow & Record<"customerKey" | "customerId", string | null>)[]>`
     select * from (
-      select c.* ${conversationsWhere(caller, filter)} and ${allOf(facetsMet(caller, "conversation_key", filter))}
+      select c.* ${conversationsWhere(caller, filter)} and ${allOf(await facetsMet(caller, "conversation_key", filter))}
       ${pageOfRows(db`c`, paging)}
     ) c ${summaryOf("conversation_key")} order by c.at desc, c.first_seq desc`);
   const page = toPage(rows, paging);
@@ -145,7 +145,7 @@ export async function listTraces(
     traceId !== undefined && db`c.key = ${id(traceId)}`,
     conversationId !== undefined && db`c.conversation_key = ${id(conversationId)}`,
     hasAction(caller, "trace_key", rowConditions(caller, { customer_id })),
-    ...facetsMet(caller, "trace_key", filter),
+    ...(await facetsMet(caller, "trace_key", filter)),
   ];
   const rows = await plannedForItsValues(db<(ContainerRow & Record<"traceId" | "conversationKey", string | null>)[]>`
     select *, (select conversation_id from conversations where key = c.conversation_key limit 1)
