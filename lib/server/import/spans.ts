@@ -5,7 +5,7 @@ import type { Span } from "@/lib/sources/otlp/span";
 import type { IngestReply } from "@/sdk/src/contract";
 import { authorize, type Caller, type Workspace } from "../access/caller";
 import { keysOf } from "../keys";
-import { toLoggedEvent } from "../log/read";
+import { layerOf, toLoggedEvent } from "../log/read";
 import { recordEvents } from "../record/record";
 import { inTurn } from "../turns";
 
@@ -28,10 +28,10 @@ async function storedSightings(workspace: Workspace, traces: readonly Trace[]): 
     select trace.id, e.envelope, d.body
     from json_to_recordset(${JSON.stringify(windows)}::text::json) as trace (id text, key text, since float8, until float8),
       lateral (select key, at from actions where trace_key = trace.key offset 0) a,
-      lateral (select seq, envelope from events where action_key = a.key
+      lateral (select workspace_id, seq, envelope from events where action_key = a.key
                and event_type = 'tool.attempt.finished' and source = 'reported' offset 0) e,
-      lateral (select body from details where workspace_id = ${workspace.id} and seq = e.seq offset 0) d
-    where extract(epoch from a.at) * 1000 between trace.since and trace.until`;
+      ${layerOf(sql(), "details")} d
+    where e.workspace_id + 0 = ${workspace.id} and extract(epoch from a.at) * 1000 between trace.since and trace.until`;
   for (const row of rows) {
     const sighting = sightingOf(toLoggedEvent(row));
     if (sighting) stored.get(row.id)?.push(sighting);

@@ -240,7 +240,7 @@ export function measure(event: Partial<ReportedEvent>): Measured | { problem: Pr
   const [inputText, outputText] = [input, output].map((part) => (part === undefined ? part : canonical(part)));
   const [inputBytes, outputBytes] = [inputText, outputText].map((text) => (text ? Buffer.byteLength(text) : undefined));
   const parts = { input: inputText, output: outputText, rest, inputBytes, outputBytes };
-  const bytes = (parts.inputBytes ?? 0) + (parts.outputBytes ?? 0) + Buffer.byteLength(rest);
+  const bytes = (inputBytes ?? 0) + (outputBytes ?? 0) + Buffer.byteLength(rest);
   if (bytes <= LIMITS.eventBytes) return parts;
   return { problem: { code: "too_large", message: `It is ${bytes} bytes, past the limit of 1 MB an event.` } };
 }

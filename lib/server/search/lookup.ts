@@ -45,7 +45,8 @@ const NAMES_NO_ACTION: readonly Matched[] = ["conversation_id", "trace_id"];
 /** Exact ids and aliases come from the read tables, which never lag and which outlive erasure. */
 function exactHits(workspace: Workspace, query: string, limit: number): Promise<Hit[]> {
   const keys = keysOf(workspace);
-  const wanted = [query, searchForm(query)].map(keys.id);
+  const forms = [query, searchForm(query)];
+  const wanted = forms.map(keys.id);
   // `+ 0` keeps the planner off the workspace's own index, which looks as good while statistics are young.
   const here = sql()`workspace_id + 0 = ${workspace.id}`;
   return sql()<Hit[]>`
@@ -60,7 +61,7 @@ function exactHits(workspace: Workspace, query: string, limit: number): Promise<
     select 'conversation_id', null, null, key from conversations where ${here} and key = any(${wanted})
     union all
     select 'event_id', action_key, trace_key, conversation_key from events
-    where ${here} and dedupe_key = any(${[query, searchForm(query)].map((id) => keys.event("reported", id))})
+    where ${here} and dedupe_key = any(${forms.map((id) => keys.event("reported", id))})
     union all
     select 'external_reference', key, trace_key, conversation_key from actions
     where ${here} and refs is not null and refs @> array[${query}::text]`;
