@@ -1,9 +1,9 @@
 import { refresh } from "next/cache";
 import type { z } from "zod";
 import type { Permission } from "@/lib/domain/permissions";
-import { authorize, type PersonCaller } from "@/lib/server/access/caller";
-import { checked } from "@/lib/server/access/input";
-import { isRefusal, Refusal } from "@/lib/server/errors";
+import { authorize, type PersonCaller } from "@/lib/server/platform/caller";
+import { isRefusal, Refusal } from "@/lib/server/platform/errors";
+import { checked } from "@/lib/server/platform/input";
 import { findCaller } from "./session";
 
 export type ActionResult<T = unknown> =

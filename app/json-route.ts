@@ -1,5 +1,5 @@
-import type { PersonCaller } from "@/lib/server/access/caller";
-import { isRefusal, Refusal } from "@/lib/server/errors";
+import type { PersonCaller } from "@/lib/server/platform/caller";
+import { isRefusal, Refusal } from "@/lib/server/platform/errors";
 import { findCaller } from "./session";
 
 type Handler<Params> = (request: Request, context: { params: Promise<Params> }) => Promise<Response>;

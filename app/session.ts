@@ -3,10 +3,10 @@ import { redirect } from "next/navigation";
 import { decode } from "next-auth/jwt";
 import { cache } from "react";
 import type { Permission } from "@/lib/domain/permissions";
-import { can, type PersonCaller } from "@/lib/server/access/caller";
-import { PATH_HEADER } from "@/lib/server/access/headers";
-import { isSecure, readSession, type SignedIn, sessionCookieName } from "@/lib/server/access/sessions";
-import { keyring } from "@/lib/server/keyring";
+import { PATH_HEADER } from "@/lib/server/features/access/headers";
+import { isSecure, readSession, type SignedIn, sessionCookieName } from "@/lib/server/features/access/sessions";
+import { can, type PersonCaller } from "@/lib/server/platform/caller";
+import { keyring } from "@/lib/server/platform/keyring";
 import { WORKSPACE_COOKIE, WORKSPACE_COOKIE_SECONDS } from "@/lib/workspace-cookie";
 
 /** Who is signed in, with all of their workspaces. Read once a request. */

@@ -1,4 +1,4 @@
-import { asOwner } from "@/lib/server/install";
+import { asOwner } from "@/lib/server/runtime/install";
 import { percentile, type Reference, secondsFor, timings } from "./measure";
 import { Random } from "./random";
 import { sentence } from "./shop";

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { authenticate } from "@/lib/server/access/authenticate";
-import { operator } from "@/lib/server/access/caller";
-import { createToken } from "@/lib/server/access/credentials";
-import { addUser } from "@/lib/server/access/members";
-import { decide } from "@/lib/server/gate";
+import { decide } from "@/lib/server/core/gate";
+import { authenticate } from "@/lib/server/features/access/authenticate";
+import { createToken } from "@/lib/server/features/access/credentials";
+import { addUser } from "@/lib/server/features/access/members";
+import { operator } from "@/lib/server/platform/caller";
 import type { ActionReply, Grant, ReportedEvent } from "@/sdk/src/contract";
 import { Deedbook } from "@/sdk/src/index";
 import { batchesOf, sendBatch, untilIndexed } from "./ingest";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "@/db/client";
-import { indexProgress } from "@/lib/server/search/index-maintenance";
+import { indexProgress } from "@/lib/server/features/search/index-maintenance";
 import type { IngestReply, ReportedEvent } from "@/sdk/src/contract";
 import { memoryOf, millisecondsOf, percentile, type Reference, report, secondsFor } from "./measure";
 import type { Rig, Tenant } from "./rig";

@@ -1,7 +1,7 @@
 import { cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { asOwner, closeInstall, openInstall } from "@/lib/server/install";
+import { asOwner, closeInstall, openInstall } from "@/lib/server/runtime/install";
 import { measureBare } from "./bare";
 import { measureCommands, measureImport } from "./commands";
 import { measureGate } from "./gate";

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import postgres from "postgres";
-import { asOwner } from "@/lib/server/install";
+import { asOwner } from "@/lib/server/runtime/install";
 import { Client } from "./client";
 import { percentile, type Reference, secondsFor, timings } from "./measure";
 import { freePort, type Rig, untilAnswering } from "./rig";

@@ -3,7 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { sql } from "@/db/client";
 import { REFUND_KIND } from "@/lib/domain/matching/model";
 import { toMajor } from "@/lib/domain/money";
-import type { Workspace } from "@/lib/server/access/caller";
+import type { Workspace } from "@/lib/server/platform/caller";
 
 const HEADER =
   "balance_transaction_id,created_utc,currency,gross,fee,net,reporting_category,description,source_id,charge_id,customer_facing_amount,customer_facing_currency,refund_metadata[action_id]";

@@ -1,4 +1,4 @@
-import type { OperatorCaller } from "@/lib/server/access/caller";
+import type { OperatorCaller } from "@/lib/server/platform/caller";
 
 export interface Option {
   /** The value's name in help, such as `FILE`. An option with none is a switch. */

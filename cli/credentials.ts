@@ -1,4 +1,4 @@
-import { type Credential, listCredentials, revokeCredential } from "@/lib/server/access/credentials";
+import { type Credential, listCredentials, revokeCredential } from "@/lib/server/features/access/credentials";
 import { type Command, columns, defineCommand } from "./command";
 
 const toJson = ({ id, name, email, abilities, scopes, createdAt, revokedAt }: Credential) => ({

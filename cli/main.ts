@@ -1,5 +1,5 @@
-import { type OperatorCaller, operator } from "@/lib/server/access/caller";
-import { isRefusal } from "@/lib/server/errors";
+import { type OperatorCaller, operator } from "@/lib/server/platform/caller";
+import { isRefusal } from "@/lib/server/platform/errors";
 import { SetupError } from "@/lib/setup-error";
 import { version } from "../package.json";
 import { argumentsFor, glance, helpOf, usageOf } from "./arguments";
@@ -24,8 +24,8 @@ async function invoke(command: Command): Promise<Outcome | undefined> {
   let opening: Promise<OperatorCaller> | undefined;
 
   async function open(): Promise<OperatorCaller> {
-    await (await import("@/lib/server/install")).openInstall();
-    const found = await (await import("@/lib/server/workspaces")).findWorkspace(workspace);
+    await (await import("@/lib/server/runtime/install")).openInstall();
+    const found = await (await import("@/lib/server/core/workspaces")).findWorkspace(workspace);
     if (found) return operator(found);
     throw new SetupError(
       `There is no workspace named ${workspace}. Add it with \`deedbook workspace add ${workspace}\`.`,
@@ -39,7 +39,7 @@ async function invoke(command: Command): Promise<Outcome | undefined> {
     throw error instanceof UsageError ? new UsageError(`${error.message}\nUsage: ${usageOf(command)}`) : error;
   } finally {
     progress.clear();
-    if (opening) await (await import("@/lib/server/install")).closeInstall();
+    if (opening) await (await import("@/lib/server/runtime/install")).closeInstall();
   }
 }
 

@@ -8,10 +8,10 @@ import { Nav, PhoneNav } from "@/components/shell/nav";
 import { SearchBox } from "@/components/shell/search-box";
 import { Logo } from "@/components/ui/logo";
 import { Notice } from "@/components/ui/notice";
-import { can } from "@/lib/server/access/caller";
-import { sealOf } from "@/lib/server/proof/seal";
-import { readPulse } from "@/lib/server/reads/pulse";
-import { settingsOf } from "@/lib/server/settings";
+import { settingsOf } from "@/lib/server/core/log/settings";
+import { sealOf } from "@/lib/server/features/proof/seal";
+import { readPulse } from "@/lib/server/features/reads/pulse";
+import { can } from "@/lib/server/platform/caller";
 import { currentCaller, signedIn } from "../session";
 
 export default async function AppLayout({ children }: { children: ReactNode }): Promise<ReactNode> {

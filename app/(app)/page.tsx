@@ -16,10 +16,10 @@ import { Section } from "@/components/ui/section";
 import { sortConcerns } from "@/lib/domain/concerns";
 import { clipped, plural } from "@/lib/domain/words";
 import { links, withQuery } from "@/lib/links";
-import { can } from "@/lib/server/access/caller";
-import { listFindings, moneyAtRisk } from "@/lib/server/findings/list";
-import { hasRecords, readConcerns } from "@/lib/server/home";
-import { questionTotals } from "@/lib/server/questions/answer";
+import { listFindings, moneyAtRisk } from "@/lib/server/features/findings/list";
+import { hasRecords, readConcerns } from "@/lib/server/features/home/home";
+import { questionTotals } from "@/lib/server/features/questions/answer";
+import { can } from "@/lib/server/platform/caller";
 
 export const metadata: Metadata = { title: "Home" };
 

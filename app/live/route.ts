@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Caller } from "@/lib/server/access/caller";
-import { onAppend } from "@/lib/server/live";
-import { readPulse } from "@/lib/server/reads/pulse";
-import { stopping } from "@/lib/server/stopping";
+import { readPulse } from "@/lib/server/features/reads/pulse";
+import type { Caller } from "@/lib/server/platform/caller";
+import { onAppend } from "@/lib/server/platform/live";
+import { stopping } from "@/lib/server/platform/stopping";
 import { findCaller } from "../session";
 
 const LEAST_GAP_MS = 200;

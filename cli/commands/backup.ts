@@ -1,5 +1,5 @@
 import { plural } from "@/lib/domain/words";
-import { backUp } from "@/lib/server/backup/backup";
+import { backUp } from "@/lib/server/runtime/backup/backup";
 import { defineCommand } from "../command";
 
 export const commands = [

@@ -1,9 +1,9 @@
 import { erasureInWords, previewWarnings, WHAT_STAYS } from "@/lib/domain/erasure";
 import { formatCount, plural } from "@/lib/domain/words";
-import type { Certificate } from "@/lib/server/privacy/certificate";
-import { erase } from "@/lib/server/privacy/erase";
-import { REACHES } from "@/lib/server/privacy/plan";
-import { type Preview, previewErasure } from "@/lib/server/privacy/preview";
+import type { Certificate } from "@/lib/server/features/privacy/certificate";
+import { erase } from "@/lib/server/features/privacy/erase";
+import { REACHES } from "@/lib/server/features/privacy/plan";
+import { type Preview, previewErasure } from "@/lib/server/features/privacy/preview";
 import { columns, defineCommand, UsageError } from "../command";
 
 function listing(label: string, items: string[]): string[][] {

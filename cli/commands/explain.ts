@@ -1,7 +1,7 @@
 import { plural } from "@/lib/domain/words";
-import { notFound } from "@/lib/server/errors";
-import { toTraceReply } from "@/lib/server/reads/replies";
-import { loadTrace, tracesOf } from "@/lib/server/reads/trace";
+import { toTraceReply } from "@/lib/server/features/reads/replies";
+import { loadTrace, tracesOf } from "@/lib/server/features/reads/trace";
+import { notFound } from "@/lib/server/platform/errors";
 import { defineCommand } from "../command";
 
 const MOST_TRACES = 20;

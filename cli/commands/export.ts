@@ -1,7 +1,7 @@
 import { open, rename, rm, writeFile } from "node:fs/promises";
 import { formatCount, plural } from "@/lib/domain/words";
-import { publicKeys } from "@/lib/server/keyring";
-import { exportLog } from "@/lib/server/proof/export";
+import { exportLog } from "@/lib/server/features/proof/export";
+import { publicKeys } from "@/lib/server/platform/keyring";
 import { defineCommand } from "../command";
 
 export const commands = [

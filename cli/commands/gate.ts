@@ -1,4 +1,4 @@
-import { describeGap, gateStatus, openGate } from "@/lib/server/backup/closed-gate";
+import { describeGap, gateStatus, openGate } from "@/lib/server/runtime/backup/closed-gate";
 import { defineCommand } from "../command";
 
 export const commands = [

@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { access, constants, stat } from "node:fs/promises";
 import { emptyReport, type ImportReport, placeOf, summaryOf } from "@/lib/domain/import-report";
 import { formatCount } from "@/lib/domain/words";
-import { invalid } from "@/lib/server/errors";
+import { invalid } from "@/lib/server/platform/errors";
 import { type Command, defineCommand } from "../command";
 
 const REJECTIONS_PRINTED = 20;
@@ -35,8 +35,8 @@ export const commands: Command[] = [
       const sizes = await Promise.all(args.map(sizeOf));
       const [caller, { importFile }, { catchUp }] = await Promise.all([
         open(),
-        import("@/lib/server/import/import-file"),
-        import("@/lib/server/search/index-maintenance"),
+        import("@/lib/server/features/import/import-file"),
+        import("@/lib/server/features/search/index-maintenance"),
       ]);
       const report = emptyReport();
       for (const [index, file] of args.entries()) {

@@ -1,4 +1,4 @@
-import { createKey } from "@/lib/server/access/credentials";
+import { createKey } from "@/lib/server/features/access/credentials";
 import { type Command, commaList, defineCommand } from "../command";
 import { credentialCommands } from "../credentials";
 

@@ -1,6 +1,6 @@
-import { config } from "@/lib/server/config";
-import { keyringPath, publicKeys } from "@/lib/server/keyring";
-import { rotateKeys } from "@/lib/server/proof/rotate";
+import { rotateKeys } from "@/lib/server/features/proof/rotate";
+import { config } from "@/lib/server/platform/config";
+import { keyringPath, publicKeys } from "@/lib/server/platform/keyring";
 import { defineCommand } from "../command";
 
 export const commands = [

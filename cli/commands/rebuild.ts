@@ -1,5 +1,5 @@
 import { plural } from "@/lib/domain/words";
-import { rebuild } from "@/lib/server/rebuild";
+import { rebuild } from "@/lib/server/runtime/rebuild";
 import { defineCommand } from "../command";
 
 export const commands = [

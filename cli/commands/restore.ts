@@ -1,7 +1,7 @@
 import { plural } from "@/lib/domain/words";
-import { describeGap } from "@/lib/server/backup/closed-gate";
-import { type RestoreResult, restore } from "@/lib/server/backup/restore";
-import { closeInstall } from "@/lib/server/install";
+import { describeGap } from "@/lib/server/runtime/backup/closed-gate";
+import { type RestoreResult, restore } from "@/lib/server/runtime/backup/restore";
+import { closeInstall } from "@/lib/server/runtime/install";
 import { defineCommand } from "../command";
 
 const NEXT_STEPS = `The gate is closed, because the log may have forgotten attempts made after the backup.

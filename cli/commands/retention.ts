@@ -1,9 +1,9 @@
 import { type Retention, retentionInWords } from "@/lib/domain/retention";
 import { plural } from "@/lib/domain/words";
-import type { Caller } from "@/lib/server/access/caller";
-import { applyRetention } from "@/lib/server/privacy/expiry";
-import { listHolds, placeHold, releaseHold } from "@/lib/server/privacy/holds";
-import { retentionOf, setRetention } from "@/lib/server/privacy/retention";
+import { applyRetention } from "@/lib/server/features/privacy/expiry";
+import { listHolds, placeHold, releaseHold } from "@/lib/server/features/privacy/holds";
+import { retentionOf, setRetention } from "@/lib/server/features/privacy/retention";
+import type { Caller } from "@/lib/server/platform/caller";
 import { columns, defineCommand, type Outcome, UsageError } from "../command";
 
 const reason = { value: "TEXT", required: true, help: "why, for the auditors' page" } as const;

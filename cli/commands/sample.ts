@@ -1,6 +1,6 @@
 import { sql } from "@/db/client";
-import { activeMember } from "@/lib/server/access/roster";
-import { openSample } from "@/lib/server/sample";
+import { activeMember } from "@/lib/server/features/access/roster";
+import { openSample } from "@/lib/server/features/sample";
 import { type Command, defineCommand } from "../command";
 
 export const commands: Command[] = [

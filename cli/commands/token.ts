@@ -1,4 +1,4 @@
-import { createToken } from "@/lib/server/access/credentials";
+import { createToken } from "@/lib/server/features/access/credentials";
 import { type Command, defineCommand } from "../command";
 import { credentialCommands } from "../credentials";
 

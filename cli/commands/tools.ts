@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { plural } from "@/lib/domain/words";
-import { invalid } from "@/lib/server/errors";
+import { invalid } from "@/lib/server/platform/errors";
 import { type Command, defineCommand } from "../command";
 import { printable } from "../terminal";
 
@@ -23,7 +23,7 @@ export const commands: Command[] = [
     summary: "Replace the tool catalogue, and classify the earlier calls of tools that are new to it",
     async run({ args: [file = ""], caller, progress }) {
       const source = await readCatalogue(file);
-      const { applyCatalogue } = await import("@/lib/server/tools/catalogue");
+      const { applyCatalogue } = await import("@/lib/server/features/catalogue/catalogue");
       const operator = await caller();
       progress("Applying the catalogue and classifying earlier actions");
       const applied = await applyCatalogue(operator, source);
@@ -39,7 +39,7 @@ export const commands: Command[] = [
     name: "tools suggest",
     summary: "Print the catalogue with a draft entry for each tool that has been called but is not in it",
     async run({ caller, json }) {
-      const { suggestCatalogue } = await import("@/lib/server/suggest");
+      const { suggestCatalogue } = await import("@/lib/server/features/catalogue/suggest");
       const suggestion = await suggestCatalogue(await caller());
       const { tools, added, notes } = suggestion;
       const advice =

@@ -1,7 +1,7 @@
-import { operator } from "@/lib/server/access/caller";
-import { createSignInLink, LINK_DAYS } from "@/lib/server/access/links";
-import { addUser, disableMember } from "@/lib/server/access/members";
-import { listMembers, workspacesOf } from "@/lib/server/access/roster";
+import { createSignInLink, LINK_DAYS } from "@/lib/server/features/access/links";
+import { addUser, disableMember } from "@/lib/server/features/access/members";
+import { listMembers, workspacesOf } from "@/lib/server/features/access/roster";
+import { operator } from "@/lib/server/platform/caller";
 import { type Command, columns, commaList, defineCommand, type Outcome } from "../command";
 
 const linkOutcome = (email: string, url: string): Outcome => ({

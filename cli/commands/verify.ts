@@ -5,8 +5,8 @@ import { openCheckpoint } from "@/lib/log/checkpoint";
 import { verifyExport } from "@/lib/log/export-verifier";
 import { type NoteKey, parseNoteKey } from "@/lib/log/note";
 import type { Failure } from "@/lib/log/verdict";
-import { config } from "@/lib/server/config";
-import { publicKeys, readKeyring } from "@/lib/server/keyring";
+import { config } from "@/lib/server/platform/config";
+import { publicKeys, readKeyring } from "@/lib/server/platform/keyring";
 import { defineCommand, type Invocation, type Outcome, UsageError } from "../command";
 
 type Progress = Invocation["progress"];
@@ -52,7 +52,7 @@ async function verifyDatabase(
   { caller, progress }: Pick<Invocation, "caller" | "progress">,
   key?: NoteKey,
 ): Promise<Outcome> {
-  const { verifyLog } = await import("@/lib/server/proof/verify");
+  const { verifyLog } = await import("@/lib/server/features/proof/verify");
   const verdict = await verifyLog(await caller(), (done, total) =>
     progress(`Verified ${formatCount(done)} of ${plural(total, "event")}`),
   );

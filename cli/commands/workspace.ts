@@ -1,4 +1,4 @@
-import { createWorkspace, listWorkspaces } from "@/lib/server/workspaces";
+import { createWorkspace, listWorkspaces } from "@/lib/server/core/workspaces";
 import { type Command, defineCommand } from "../command";
 
 export const commands: Command[] = [

@@ -2,12 +2,12 @@ import { mkdtemp, rm } from "node:fs/promises";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type OperatorCaller, operator } from "@/lib/server/access/caller";
-import { createKey, revokeCredential } from "@/lib/server/access/credentials";
-import { addMember } from "@/lib/server/access/members";
-import { listMembers } from "@/lib/server/access/roster";
-import { applyCatalogue } from "@/lib/server/tools/catalogue";
-import { createWorkspace, findWorkspace } from "@/lib/server/workspaces";
+import { createWorkspace, findWorkspace } from "@/lib/server/core/workspaces";
+import { createKey, revokeCredential } from "@/lib/server/features/access/credentials";
+import { addMember } from "@/lib/server/features/access/members";
+import { listMembers } from "@/lib/server/features/access/roster";
+import { applyCatalogue } from "@/lib/server/features/catalogue/catalogue";
+import { type OperatorCaller, operator } from "@/lib/server/platform/caller";
 import { listen } from "../serve/http";
 import { CATALOGUE, REFUND_SCOPE } from "./catalogue";
 

@@ -1,7 +1,7 @@
 import { verifyExport } from "@/lib/log/export-verifier";
-import { publicKeys } from "@/lib/server/keyring";
-import { erase } from "@/lib/server/privacy/erase";
-import { exportLog } from "@/lib/server/proof/export";
+import { erase } from "@/lib/server/features/privacy/erase";
+import { exportLog } from "@/lib/server/features/proof/export";
+import { publicKeys } from "@/lib/server/platform/keyring";
 import { type Drill, expectOutcome, expectThat, type Scene } from "./scene";
 
 export const sensitiveArgument: Drill = {

@@ -1,6 +1,6 @@
 import { links, withQuery } from "@/lib/links";
-import type { OperatorCaller } from "@/lib/server/access/caller";
-import { config } from "@/lib/server/config";
+import type { OperatorCaller } from "@/lib/server/platform/caller";
+import { config } from "@/lib/server/platform/config";
 import { withContext } from "@/sdk/src";
 import { describeError } from "@/sdk/src/errors";
 import { FakeProvider } from "@/sdk/src/testing";

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { inspect, isDeepStrictEqual } from "node:util";
-import type { PersonCaller } from "@/lib/server/access/caller";
-import { decide } from "@/lib/server/gate";
+import { decide } from "@/lib/server/core/gate";
+import type { PersonCaller } from "@/lib/server/platform/caller";
 import { type Context, Deedbook, type Outcome } from "@/sdk/src";
 import type { Page, ReportedEvent } from "@/sdk/src/contract";
 import type { FakeProvider } from "@/sdk/src/testing";

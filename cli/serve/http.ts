@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type RequestListener, type Server, type ServerResponse } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { createApi } from "@/lib/api/app";
-import { config } from "@/lib/server/config";
-import { logger } from "@/lib/server/logger";
+import { config } from "@/lib/server/platform/config";
+import { logger } from "@/lib/server/platform/logger";
 import { SetupError } from "@/lib/setup-error";
 import { answerProbe, PROBE_PATH } from "./probes";
 
@@ -29,7 +29,7 @@ function areaOf(method: string | undefined, path: string): string {
 
 export async function listen(host: string, port: number, pages?: RequestListener): Promise<Http> {
   const api = getRequestListener(createApi().fetch);
-  const metrics = config().metricsToken ? new (await import("@/lib/server/metrics")).Metrics() : undefined;
+  const metrics = config().metricsToken ? new (await import("@/lib/server/runtime/metrics")).Metrics() : undefined;
   const observed = metrics || logger.isLevelEnabled("debug");
 
   function observe({ method }: IncomingMessage, response: ServerResponse, path: string): void {

@@ -3,9 +3,9 @@ import type { RequestListener } from "node:http";
 import { join } from "node:path";
 import { format } from "node:util";
 import { packageRoot } from "@/lib/package-root";
-import { guardPage } from "@/lib/server/access/headers";
-import { config } from "@/lib/server/config";
-import { logger } from "@/lib/server/logger";
+import { guardPage } from "@/lib/server/features/access/headers";
+import { config } from "@/lib/server/platform/config";
+import { logger } from "@/lib/server/platform/logger";
 
 export interface Pages {
   handle: RequestListener;

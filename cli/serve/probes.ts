@@ -1,10 +1,10 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { sql } from "@/db/client";
-import { config } from "@/lib/server/config";
-import { logger } from "@/lib/server/logger";
-import type { Metrics } from "@/lib/server/metrics";
-import { stopping } from "@/lib/server/stopping";
+import { config } from "@/lib/server/platform/config";
+import { logger } from "@/lib/server/platform/logger";
+import { stopping } from "@/lib/server/platform/stopping";
+import type { Metrics } from "@/lib/server/runtime/metrics";
 
 const READY_WITHIN_MS = 2000;
 

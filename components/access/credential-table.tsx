@@ -7,7 +7,7 @@ import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Table } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
-import type { Credential } from "@/lib/server/access/credentials";
+import type { Credential } from "@/lib/server/features/access/credentials";
 
 interface CredentialTableProps {
   kind: "key" | "token";

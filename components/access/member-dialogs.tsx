@@ -7,7 +7,7 @@ import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
-import type { Member } from "@/lib/server/access/roster";
+import type { Member } from "@/lib/server/features/access/roster";
 import { AccessFields } from "./access-fields";
 import { SecretDialog, ShownOnce } from "./secret-dialog";
 

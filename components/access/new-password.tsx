@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Field, Input } from "@/components/ui/field";
-import { PASSWORD_LENGTH } from "@/lib/server/access/passwords";
+import { PASSWORD_LENGTH } from "@/lib/server/features/access/passwords";
 
 export function NewPassword({ name, label }: { name: string; label: string }): ReactNode {
   const { min, max } = PASSWORD_LENGTH;

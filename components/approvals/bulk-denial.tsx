@@ -6,7 +6,7 @@ import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { formatCount, plural } from "@/lib/domain/words";
-import type { Brief } from "@/lib/server/approvals/inbox";
+import type { Brief } from "@/lib/server/features/approvals/inbox";
 import { DenialFields } from "./denial-fields";
 
 const LISTED = 6;

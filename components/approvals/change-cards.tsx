@@ -14,8 +14,8 @@ import { type ErasureCounts, WHAT_STAYS } from "@/lib/domain/erasure";
 import { type Retention, retentionInWords } from "@/lib/domain/retention";
 import { plural } from "@/lib/domain/words";
 import { links } from "@/lib/links";
-import type { ChangeView } from "@/lib/server/privacy/confirm";
-import type { ChangeKind } from "@/lib/server/privacy/duties";
+import type { ChangeView } from "@/lib/server/features/two-person/confirm";
+import type { ChangeKind } from "@/lib/server/features/two-person/duties";
 
 const WORDS: Record<ChangeKind, { verb: string; effect: string }> = {
   erasure: {

@@ -11,7 +11,7 @@ import { Notice } from "@/components/ui/notice";
 import { useKeys } from "@/components/ui/use-keys";
 import { formatCount } from "@/lib/domain/words";
 import { withQuery } from "@/lib/links";
-import type { Brief } from "@/lib/server/approvals/inbox";
+import type { Brief } from "@/lib/server/features/approvals/inbox";
 import { BulkDenial } from "./bulk-denial";
 import { RequestList } from "./request-list";
 

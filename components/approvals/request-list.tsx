@@ -5,7 +5,7 @@ import { type ReactNode, useEffect, useRef } from "react";
 import { Money } from "@/components/ui/money";
 import { StateBadge } from "@/components/ui/state-badge";
 import { RelativeTime } from "@/components/ui/time";
-import type { Brief } from "@/lib/server/approvals/inbox";
+import type { Brief } from "@/lib/server/features/approvals/inbox";
 
 const ROW_PX = 60;
 

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { EmptyState } from "@/components/ui/empty-state";
 import { RelativeTime } from "@/components/ui/time";
 import { links } from "@/lib/links";
-import type { Arrival } from "@/lib/server/import/arrivals";
+import type { Arrival } from "@/lib/server/features/import/arrivals";
 
 function Row({ event_type, tool, agent, recorded_at, opens }: Arrival): ReactNode {
   const name = <span className="font-mono text-xs">{event_type}</span>;

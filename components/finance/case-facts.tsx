@@ -8,7 +8,7 @@ import { StateBadge } from "@/components/ui/state-badge";
 import { Table } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import { capitalize, spaced } from "@/lib/domain/words";
-import type { Case, CaseAttempt, CaseRefund } from "@/lib/server/finance/cases";
+import type { Case, CaseAttempt, CaseRefund } from "@/lib/server/features/finance/cases";
 import type { Source } from "@/sdk/src/contract";
 import { ActionLink } from "./action-link";
 

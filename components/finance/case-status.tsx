@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { OUTCOME_LABELS } from "@/lib/domain/finding-text";
 import { formatMoney } from "@/lib/domain/money";
-import type { FindingView } from "@/lib/server/findings/list";
+import type { FindingView } from "@/lib/server/features/findings/list";
 
 function outcomeOf({ outcome, amount }: NonNullable<FindingView["resolution"]>, excess: FindingView["amount"]): string {
   if (outcome === "not_a_fault") return "Not a duplicate";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Money } from "@/components/ui/money";
 import { Time } from "@/components/ui/time";
-import type { ShownLine } from "@/lib/server/finance/lines";
+import type { ShownLine } from "@/lib/server/features/finance/lines";
 import { ActionLink } from "./action-link";
 
 /** The headings over `LineSides`. */

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Table } from "@/components/ui/table";
 import { MATCHED_BY_LABELS } from "@/lib/domain/matching/labels";
-import type { ShownLine } from "@/lib/server/finance/lines";
+import type { ShownLine } from "@/lib/server/features/finance/lines";
 import { LineSides, SideHeadings } from "./line-sides";
 import { financeLinks } from "./links";
 import { PairByHand } from "./pair-by-hand";

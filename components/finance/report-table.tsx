@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Money } from "@/components/ui/money";
 import { Table } from "@/components/ui/table";
 import { plural } from "@/lib/domain/words";
-import type { Measure, ReportRow } from "@/lib/server/finance/report";
+import type { Measure, ReportRow } from "@/lib/server/features/finance/report";
 import { CurrencyHeadings } from "./currency-headings";
 
 interface Look {

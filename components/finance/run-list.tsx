@@ -6,7 +6,7 @@ import { Time } from "@/components/ui/time";
 import { PART_LABELS } from "@/lib/domain/matching/labels";
 import { OUTCOMES } from "@/lib/domain/matching/model";
 import { formatCount } from "@/lib/domain/words";
-import type { Run } from "@/lib/server/finance/runs";
+import type { Run } from "@/lib/server/features/finance/runs";
 import { financeLinks } from "./links";
 
 const DAYS = new Intl.DateTimeFormat("en-US", { dateStyle: "medium", timeZone: "UTC" });

@@ -6,7 +6,7 @@ import { PART_LABELS } from "@/lib/domain/matching/labels";
 import { OUTCOMES, type Outcome } from "@/lib/domain/matching/model";
 import type { ControlTotal, CurrencyTotals, Summary } from "@/lib/domain/matching/totals";
 import { formatCount } from "@/lib/domain/words";
-import type { Run } from "@/lib/server/finance/runs";
+import type { Run } from "@/lib/server/features/finance/runs";
 import { CurrencyHeadings } from "./currency-headings";
 
 const LOOKS: Record<Outcome, [LucideIcon, string]> = {

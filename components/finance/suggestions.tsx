@@ -10,7 +10,7 @@ import { sameMoney } from "@/lib/domain/action";
 import type { CurrencyTotals, Summary } from "@/lib/domain/matching/totals";
 import { formatDuration, listed, plural } from "@/lib/domain/words";
 import { isWithin, type Span } from "@/lib/domain/zones";
-import type { ShownLine } from "@/lib/server/finance/lines";
+import type { ShownLine } from "@/lib/server/features/finance/lines";
 import type { Money as Amount } from "@/sdk/src/contract";
 import { LineSides, SideHeadings } from "./line-sides";
 import { PairByHand } from "./pair-by-hand";

@@ -2,7 +2,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { clipped } from "@/lib/domain/words";
 import { links } from "@/lib/links";
-import type { Subject } from "@/lib/server/findings/subject";
+import type { Subject } from "@/lib/server/features/findings/subject";
 
 /** An action in its own words, leading to its trace. */
 export function ActionLink({

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Time } from "@/components/ui/time";
-import type { HistoryEntry } from "@/lib/server/findings/history";
+import type { HistoryEntry } from "@/lib/server/features/findings/history";
 
 export function HistoryList({ entries }: { entries: HistoryEntry[] }): ReactNode {
   if (entries.length === 0) return <p className="text-sm text-muted">Nobody has worked on this finding yet.</p>;

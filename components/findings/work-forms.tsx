@@ -4,7 +4,7 @@ import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Field, Select, Textarea } from "@/components/ui/field";
-import type { FindingView } from "@/lib/server/findings/list";
+import type { FindingView } from "@/lib/server/features/findings/list";
 import { OutcomeFields } from "./outcome-fields";
 
 const IdField = ({ id }: { id: string }): ReactNode => <input type="hidden" name="id" value={id} />;

@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { RelativeTime } from "@/components/ui/time";
 import { CONCERNS, type Concern } from "@/lib/domain/concerns";
 import { formatCount } from "@/lib/domain/words";
-import type { Concerns } from "@/lib/server/home";
-import { QUEUE_LENGTH } from "@/lib/server/review/queue";
+import type { Concerns } from "@/lib/server/features/home/home";
+import { QUEUE_LENGTH } from "@/lib/server/features/review/queue";
 import { LinkRow, LinkRows } from "./link-row";
 
 export function ConcernList({

@@ -14,8 +14,8 @@ import { StateBadge } from "@/components/ui/state-badge";
 import { Time } from "@/components/ui/time";
 import { useJson } from "@/components/ui/use-json";
 import { links } from "@/lib/links";
-import type { ActionItem } from "@/lib/server/reads/action-list";
-import type { ActionPreview } from "@/lib/server/reads/previews";
+import type { ActionItem } from "@/lib/server/features/reads/action-list";
+import type { ActionPreview } from "@/lib/server/features/reads/previews";
 import { PreviewTable, previewColumn } from "./preview-table";
 
 const COLUMNS: Column<ActionItem>[] = [

@@ -12,8 +12,8 @@ import { Time } from "@/components/ui/time";
 import { useJson } from "@/components/ui/use-json";
 import { capitalize, spaced } from "@/lib/domain/words";
 import { links } from "@/lib/links";
-import type { ConversationItem } from "@/lib/server/reads/container-list";
-import type { ConversationPreview } from "@/lib/server/reads/previews";
+import type { ConversationItem } from "@/lib/server/features/reads/container-list";
+import type { ConversationPreview } from "@/lib/server/features/reads/previews";
 import type { State } from "@/sdk/src/contract";
 import { PreviewTable, previewColumn } from "./preview-table";
 

@@ -5,7 +5,7 @@ import { Table } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import { NOTICE_NAMES } from "@/lib/domain/notifications/notice";
 import { plural } from "@/lib/domain/words";
-import type { DeliveryView } from "@/lib/server/notifications/status";
+import type { DeliveryView } from "@/lib/server/features/notifications/status";
 
 const STATUS: Record<DeliveryView["status"], ReactNode> = {
   delivered: <Badge icon={Check}>Delivered</Badge>,

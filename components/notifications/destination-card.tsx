@@ -6,7 +6,7 @@ import { Badge } from "@/components/ui/badge";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Notice } from "@/components/ui/notice";
 import { plural } from "@/lib/domain/words";
-import type { DestinationView } from "@/lib/server/notifications/status";
+import type { DestinationView } from "@/lib/server/features/notifications/status";
 import { EditDestination } from "./destination-dialogs";
 import { CHANNEL_NAMES, TOPIC_NAMES } from "./labels";
 

@@ -15,7 +15,7 @@ import {
   OUTBOUND_FIELDS,
   TOPICS,
 } from "@/lib/domain/notifications/destination";
-import type { DestinationView } from "@/lib/server/notifications/status";
+import type { DestinationView } from "@/lib/server/features/notifications/status";
 import { CHANNEL_NAMES, FIELD_NAMES, TOPIC_NAMES } from "./labels";
 
 function ChoiceFields({ channel, saved }: { channel: Channel; saved?: DestinationView }): ReactNode {

@@ -10,8 +10,8 @@ import { Field, Input } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { erasureInWords, previewWarnings, WHAT_STAYS } from "@/lib/domain/erasure";
 import { plural } from "@/lib/domain/words";
-import type { Reach } from "@/lib/server/privacy/plan";
-import type { Preview } from "@/lib/server/privacy/preview";
+import type { Reach } from "@/lib/server/features/privacy/plan";
+import type { Preview } from "@/lib/server/features/privacy/preview";
 import { ErasureFacts } from "./erasure-facts";
 
 interface Previewed {

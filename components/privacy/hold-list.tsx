@@ -7,7 +7,7 @@ import { Dialog } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/field";
 import { Time } from "@/components/ui/time";
 import { links } from "@/lib/links";
-import type { Hold } from "@/lib/server/privacy/holds";
+import type { Hold } from "@/lib/server/features/privacy/holds";
 
 export function HoldList({ holds }: { holds: Hold[] }): ReactNode {
   if (holds.length === 0) return <p className="mb-4 text-sm text-muted">No trace is on hold.</p>;

@@ -5,7 +5,7 @@ import Link from "next/link";
 import { createContext, type ReactNode, use, useEffect, useState } from "react";
 import { RelativeTime } from "@/components/ui/time";
 import { plural } from "@/lib/domain/words";
-import type { SealView } from "@/lib/server/proof/seal";
+import type { SealView } from "@/lib/server/features/proof/seal";
 
 const POLL_MS = 10_000;
 

@@ -10,8 +10,8 @@ import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/section";
 import { aliasOf, type Key } from "@/lib/domain/envelope";
 import { formatCount, plural } from "@/lib/domain/words";
-import { type Caller, can } from "@/lib/server/access/caller";
-import { type TraceProof as Proof, proveTrace } from "@/lib/server/proof/status";
+import { type TraceProof as Proof, proveTrace } from "@/lib/server/features/proof/status";
+import { type Caller, can } from "@/lib/server/platform/caller";
 import { ExportForm } from "./export-form";
 
 function Hashes({ events, checkpoint, publicKey }: Proof): ReactNode {

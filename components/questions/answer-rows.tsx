@@ -6,7 +6,7 @@ import { Table } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import type { QuestionId } from "@/lib/domain/questions";
 import { plural } from "@/lib/domain/words";
-import type { AnswerRow } from "@/lib/server/questions/rows";
+import type { AnswerRow } from "@/lib/server/features/questions/rows";
 
 const references = ({ references }: AnswerRow): ReactNode => (
   <span className="font-mono text-xs">{references.join(", ") || "–"}</span>

@@ -4,7 +4,7 @@ import { Table } from "@/components/ui/table";
 import type { Question } from "@/lib/domain/questions";
 import { formatShare } from "@/lib/domain/trend";
 import { capitalize, formatCount, plural } from "@/lib/domain/words";
-import type { Answer, Chart } from "@/lib/server/questions/answer";
+import type { Answer, Chart } from "@/lib/server/features/questions/answer";
 import type { BarsProps } from "./bars";
 import { LazyChart } from "./chart";
 import { colourOf, MOST_SERIES } from "./series";

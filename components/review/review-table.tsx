@@ -4,7 +4,7 @@ import { ActionLink } from "@/components/findings/action-link";
 import { Table } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import { withQuery } from "@/lib/links";
-import type { Review } from "@/lib/server/review/verdicts";
+import type { Review } from "@/lib/server/features/review/verdicts";
 
 export function ReviewTable({ reviews }: { reviews: Review[] }): ReactNode {
   return (

@@ -1,7 +1,7 @@
 import type { Matched } from "@/lib/domain/search-terms";
 import { spaced, toolName } from "@/lib/domain/words";
 import { links } from "@/lib/links";
-import type { LookupItem } from "@/lib/server/search/lookup";
+import type { LookupItem } from "@/lib/server/features/search/lookup";
 import type { State } from "@/sdk/src/contract";
 
 /** A match as the search box and the search page show it. */

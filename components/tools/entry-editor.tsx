@@ -5,7 +5,7 @@ import { save, tryOut } from "@/app/(app)/tools/actions";
 import type { ActionResult } from "@/app/action";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import type { ToolEntry } from "@/lib/domain/catalogue";
-import type { Trial } from "@/lib/server/catalogue/trial";
+import type { Trial } from "@/lib/server/features/catalogue/trial";
 import { entryJson, toDraft } from "./entry-draft";
 import { EntryFields } from "./entry-fields";
 import { TrialReport } from "./trial-report";

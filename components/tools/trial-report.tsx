@@ -4,7 +4,7 @@ import { Notice } from "@/components/ui/notice";
 import { Table } from "@/components/ui/table";
 import type { ToolRule } from "@/lib/domain/catalogue";
 import { formatCount, plural } from "@/lib/domain/words";
-import type { Trial } from "@/lib/server/catalogue/trial";
+import type { Trial } from "@/lib/server/features/catalogue/trial";
 import { TREATMENTS } from "./words";
 
 function Caveats({ trial: { masked, gone, rules } }: { trial: Trial }): ReactNode {

@@ -11,7 +11,7 @@ import { type Action, isRead } from "@/lib/domain/action";
 import { type Deed, firstSaid, ownEvents } from "@/lib/domain/story/record";
 import { clipped } from "@/lib/domain/words";
 import { links } from "@/lib/links";
-import { type Caller, can } from "@/lib/server/access/caller";
+import { type Caller, can } from "@/lib/server/platform/caller";
 import type { Json } from "@/sdk/src/contract";
 
 const MOST_FIELDS = 30;

@@ -6,7 +6,7 @@ import { Money } from "@/components/ui/money";
 import { OUTCOME_LABELS } from "@/lib/domain/finding-text";
 import { plural } from "@/lib/domain/words";
 import { links } from "@/lib/links";
-import type { FindingView } from "@/lib/server/findings/list";
+import type { FindingView } from "@/lib/server/features/findings/list";
 import { FINDING_KINDS } from "@/sdk/src/contract";
 
 const MOST_SHOWN = 8;

@@ -9,7 +9,7 @@ import { Loaded } from "@/components/ui/loaded";
 import { Notice } from "@/components/ui/notice";
 import { Time } from "@/components/ui/time";
 import { useJson } from "@/components/ui/use-json";
-import type { RawEvent } from "@/lib/server/reads/event-list";
+import type { RawEvent } from "@/lib/server/features/reads/event-list";
 
 const MOST_SHOWN = 10;
 

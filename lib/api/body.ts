@@ -1,8 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
-import { invalid, Refusal } from "@/lib/server/errors";
-import { overloaded } from "@/lib/server/write/failures";
+import { overloaded } from "@/lib/server/core/write/failures";
+import { invalid, Refusal } from "@/lib/server/platform/errors";
 import { type Json, LIMITS } from "@/sdk/src/contract";
 import { parseJson } from "@/sdk/src/json";
 

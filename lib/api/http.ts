@@ -2,12 +2,12 @@ import type { HttpBindings } from "@hono/node-server";
 import type { Context, Hono } from "hono";
 import { z } from "zod";
 import type { Permission } from "@/lib/domain/permissions";
-import { authenticate, authenticatingOnCommit } from "@/lib/server/access/authenticate";
-import { authorize, type Caller } from "@/lib/server/access/caller";
-import { invalid, isRefusal, Refusal } from "@/lib/server/errors";
-import { logger } from "@/lib/server/logger";
-import { DEFAULT_LIMIT } from "@/lib/server/paging";
-import { asOutage } from "@/lib/server/write/failures";
+import { asOutage } from "@/lib/server/core/write/failures";
+import { authenticate, authenticatingOnCommit } from "@/lib/server/features/access/authenticate";
+import { authorize, type Caller } from "@/lib/server/platform/caller";
+import { invalid, isRefusal, Refusal } from "@/lib/server/platform/errors";
+import { logger } from "@/lib/server/platform/logger";
+import { DEFAULT_LIMIT } from "@/lib/server/platform/paging";
 import { type Json, LIMITS } from "@/sdk/src/contract";
 import { jsonOf } from "./body";
 

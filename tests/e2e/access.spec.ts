@@ -1,7 +1,7 @@
-import { addUser, disableMember } from "@/lib/server/access/members";
-import { TRIES } from "@/lib/server/access/rate-limit";
-import { propose } from "@/lib/server/gate";
-import { recordEvents } from "@/lib/server/record/record";
+import { propose } from "@/lib/server/core/gate";
+import { recordEvents } from "@/lib/server/core/record/record";
+import { addUser, disableMember } from "@/lib/server/features/access/members";
+import { TRIES } from "@/lib/server/features/access/rate-limit";
 import { newWorkspace } from "../support/people";
 import { expect, expectAccessible, test } from "./fixtures";
 

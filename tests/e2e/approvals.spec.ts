@@ -1,7 +1,7 @@
 import { sql } from "@/db/client";
-import * as gate from "@/lib/server/gate";
-import { recordEvents } from "@/lib/server/record/record";
-import { applyCatalogue } from "@/lib/server/tools";
+import * as gate from "@/lib/server/core/gate";
+import { recordEvents } from "@/lib/server/core/record/record";
+import { applyCatalogue } from "@/lib/server/features/catalogue";
 import { caseJson } from "../support/cases";
 import { expect, expectAccessible, test } from "./fixtures";
 

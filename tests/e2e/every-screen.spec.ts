@@ -1,9 +1,9 @@
-import { operator } from "@/lib/server/access/caller";
-import { addUser } from "@/lib/server/access/members";
-import { listRuns } from "@/lib/server/finance/runs";
-import { listFindings } from "@/lib/server/findings/list";
-import { erase } from "@/lib/server/privacy/erase";
-import { findWorkspace } from "@/lib/server/workspaces";
+import { findWorkspace } from "@/lib/server/core/workspaces";
+import { addUser } from "@/lib/server/features/access/members";
+import { listRuns } from "@/lib/server/features/finance/runs";
+import { listFindings } from "@/lib/server/features/findings/list";
+import { erase } from "@/lib/server/features/privacy/erase";
+import { operator } from "@/lib/server/platform/caller";
 import { pages } from "./everyone/discover";
 import { expect, expectAccessible, openSample, test } from "./fixtures";
 

@@ -1,5 +1,5 @@
-import * as gate from "@/lib/server/gate";
-import { recordEvents } from "@/lib/server/record/record";
+import * as gate from "@/lib/server/core/gate";
+import { recordEvents } from "@/lib/server/core/record/record";
 import { refundCall, shopWithStories } from "../support/shop";
 import { expect, expectAccessible, test } from "./fixtures";
 

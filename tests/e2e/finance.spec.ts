@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { config } from "@/lib/server/config";
-import { reconcileFile } from "@/lib/server/finance/reconcile";
-import { recordEvents } from "@/lib/server/record/record";
-import { applyCatalogue } from "@/lib/server/tools";
+import { recordEvents } from "@/lib/server/core/record/record";
+import { applyCatalogue } from "@/lib/server/features/catalogue";
+import { reconcileFile } from "@/lib/server/features/finance/reconcile";
+import { config } from "@/lib/server/platform/config";
 import { caseJson, caseLines, casePath } from "../support/cases";
 import { newWorkspace } from "../support/people";
 import { expect, expectAccessible, test } from "./fixtures";

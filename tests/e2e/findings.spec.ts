@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { QUESTION_IDS, QUESTIONS } from "@/lib/domain/questions";
-import { propose } from "@/lib/server/gate";
-import { recordEvents } from "@/lib/server/record/record";
-import { applyCatalogue } from "@/lib/server/tools";
+import { propose } from "@/lib/server/core/gate";
+import { recordEvents } from "@/lib/server/core/record/record";
+import { applyCatalogue } from "@/lib/server/features/catalogue";
 import { call, findingOf } from "../support/findings";
 import { shopWithStories } from "../support/shop";
 import { expect, expectAccessible, test } from "./fixtures";

@@ -1,9 +1,9 @@
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
 import { encode } from "next-auth/jwt";
-import { sessionCookieName, startSession } from "@/lib/server/access/sessions";
-import { closeInstall, openInstall } from "@/lib/server/install";
-import { keyring } from "@/lib/server/keyring";
+import { sessionCookieName, startSession } from "@/lib/server/features/access/sessions";
+import { keyring } from "@/lib/server/platform/keyring";
+import { closeInstall, openInstall } from "@/lib/server/runtime/install";
 import { WORKSPACE_COOKIE } from "@/lib/workspace-cookie";
 import { newWorkspace } from "../support/people";
 

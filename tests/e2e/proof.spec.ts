@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { verifyExport } from "@/lib/log/export-verifier";
-import { asOwner } from "@/lib/server/install";
-import { publicKeys } from "@/lib/server/keyring";
-import { recordEvents } from "@/lib/server/record/record";
-import { applyCatalogue } from "@/lib/server/tools/catalogue";
+import { recordEvents } from "@/lib/server/core/record/record";
+import { applyCatalogue } from "@/lib/server/features/catalogue/catalogue";
+import { publicKeys } from "@/lib/server/platform/keyring";
+import { asOwner } from "@/lib/server/runtime/install";
 import { caseJson, caseLines } from "../support/cases";
 import { expect, expectAccessible, test } from "./fixtures";
 

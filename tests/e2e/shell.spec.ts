@@ -1,5 +1,5 @@
-import { closeGate } from "@/lib/server/backup/closed-gate";
-import { requestChange } from "@/lib/server/privacy/duties";
+import { requestChange } from "@/lib/server/features/two-person/duties";
+import { closeGate } from "@/lib/server/runtime/backup/closed-gate";
 import { expect, expectAccessible, openSample, test } from "./fixtures";
 
 const approvalsLink = (page) => page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: "Approvals" });

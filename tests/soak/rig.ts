@@ -2,7 +2,7 @@ import { chmodSync, cpSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { APP_ROLE } from "@/db/cluster";
 import { OWNER_ROLE } from "@/db/cluster/server";
-import { keyringPath, loadKeyring } from "@/lib/server/keyring";
+import { keyringPath, loadKeyring } from "@/lib/server/platform/keyring";
 import { AppNode } from "../support/node";
 import { runCli } from "../support/processes";
 import { Database, startPooler, urlOf } from "./database";

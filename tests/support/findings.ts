@@ -1,4 +1,4 @@
-import { listFindings } from "@/lib/server/findings/list";
+import { listFindings } from "@/lib/server/features/findings/list";
 
 /** The finding of this kind on a story's first action. */
 export async function findingOf({ operator }, story: string, kind: string) {

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { sql } from "@/db/client";
 import { emptyReport } from "@/lib/domain/import-report";
-import { importFile } from "@/lib/server/import/import-file";
+import { importFile } from "@/lib/server/features/import/import-file";
 
 export const jsonLines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
 

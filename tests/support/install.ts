@@ -4,9 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import postgres from "postgres";
 import { afterAll, inject } from "vitest";
-import { closeInstall, openInstall } from "@/lib/server/install";
+import { closeInstall, openInstall } from "@/lib/server/runtime/install";
 
-export { asOwner } from "@/lib/server/install";
+export { asOwner } from "@/lib/server/runtime/install";
 
 const folders: string[] = [];
 

@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { sql } from "@/db/client";
 import { ABILITIES, GRANTS, ROLES } from "@/lib/domain/permissions";
-import { authenticate } from "@/lib/server/access/authenticate";
-import { operator } from "@/lib/server/access/caller";
-import { createKey, createToken } from "@/lib/server/access/credentials";
-import { addUser } from "@/lib/server/access/members";
-import { createWorkspace } from "@/lib/server/workspaces";
+import { createWorkspace } from "@/lib/server/core/workspaces";
+import { authenticate } from "@/lib/server/features/access/authenticate";
+import { createKey, createToken } from "@/lib/server/features/access/credentials";
+import { addUser } from "@/lib/server/features/access/members";
+import { operator } from "@/lib/server/platform/caller";
 
 const unique = () => randomBytes(4).toString("hex");
 

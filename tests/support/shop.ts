@@ -1,5 +1,5 @@
-import { recordEvents } from "@/lib/server/record/record";
-import { applyCatalogue } from "@/lib/server/tools";
+import { recordEvents } from "@/lib/server/core/record/record";
+import { applyCatalogue } from "@/lib/server/features/catalogue";
 import { caseJson, caseLines } from "./cases";
 import { newWorkspace } from "./people";
 

@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { currentCaller } from "@/app/session";
 import { ActionTable } from "@/components/lists/action-table";
 import { ListPage } from "@/components/lists/list-page";
-import { actionFacets, listActions } from "@/lib/server/reads/action-list";
-import { actionFilterSchema, type Params, readList } from "@/lib/server/reads/filters";
+import { actionFacets, listActions } from "@/lib/server/features/reads/action-list";
+import { actionFilterSchema, type Params, readList } from "@/lib/server/features/reads/filters";
 
 export const metadata: Metadata = { title: "Actions" };
 

@@ -2,10 +2,10 @@
 
 import { z } from "zod";
 import { action } from "@/app/action";
-import { uncoverField } from "@/lib/server/approvals/card";
-import { INBOX_LIMIT } from "@/lib/server/approvals/inbox";
-import { decide, reopen, resolve, withdraw } from "@/lib/server/gate";
-import { decisionSchema, denyAll, previewEdit } from "@/lib/server/gate/people";
+import { decide, reopen, resolve, withdraw } from "@/lib/server/core/gate";
+import { decisionSchema, denyAll, previewEdit } from "@/lib/server/core/gate/people";
+import { uncoverField } from "@/lib/server/features/approvals/card";
+import { INBOX_LIMIT } from "@/lib/server/features/approvals/inbox";
 import { DENIAL_CATEGORIES, type JsonObject, RESOLUTIONS } from "@/sdk/src/contract";
 
 const anAction = z.object({ id: z.string() });

@@ -10,10 +10,10 @@ import { LiveRefresh } from "@/components/ui/live-refresh";
 import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { Tabs } from "@/components/ui/tabs";
-import { can } from "@/lib/server/access/caller";
-import { cardOf } from "@/lib/server/approvals/card";
-import { decidedRequests, waitingRequests } from "@/lib/server/approvals/inbox";
-import { changesAwaiting } from "@/lib/server/privacy/confirm";
+import { cardOf } from "@/lib/server/features/approvals/card";
+import { decidedRequests, waitingRequests } from "@/lib/server/features/approvals/inbox";
+import { changesAwaiting } from "@/lib/server/features/two-person/confirm";
+import { can } from "@/lib/server/platform/caller";
 
 export const metadata: Metadata = { title: "Approvals" };
 

@@ -2,8 +2,8 @@
 
 import { z } from "zod";
 import { action } from "@/app/action";
-import { logExport } from "@/lib/server/proof/export";
-import { verifyLog } from "@/lib/server/proof/verify";
+import { logExport } from "@/lib/server/features/proof/export";
+import { verifyLog } from "@/lib/server/features/proof/verify";
 
 const text = z.string().optional();
 

@@ -14,7 +14,7 @@ import { Table } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import { AUDIT_GROUPS, isAuditGroup } from "@/lib/domain/audit";
 import { links, withQuery } from "@/lib/links";
-import { type Activity, listActivity } from "@/lib/server/proof/activity";
+import { type Activity, listActivity } from "@/lib/server/features/proof/activity";
 
 export const metadata: Metadata = { title: "Audit" };
 

@@ -7,9 +7,9 @@ import { ButtonLink } from "@/components/ui/button";
 import { LiveRefresh } from "@/components/ui/live-refresh";
 import { PageHeader } from "@/components/ui/page-header";
 import { Section } from "@/components/ui/section";
-import { can } from "@/lib/server/access/caller";
-import { config } from "@/lib/server/config";
-import { latestArrivals } from "@/lib/server/import/arrivals";
+import { latestArrivals } from "@/lib/server/features/import/arrivals";
+import { can } from "@/lib/server/platform/caller";
+import { config } from "@/lib/server/platform/config";
 import { makeAgentKey } from "./actions";
 
 export const metadata: Metadata = { title: "Connect" };

@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { currentCaller } from "@/app/session";
 import { ConversationTable } from "@/components/lists/conversation-table";
 import { ListPage } from "@/components/lists/list-page";
-import { conversationFacets, listConversations, openingLines } from "@/lib/server/reads/container-list";
-import { containerFilterSchema, type Params, readList } from "@/lib/server/reads/filters";
+import { conversationFacets, listConversations, openingLines } from "@/lib/server/features/reads/container-list";
+import { containerFilterSchema, type Params, readList } from "@/lib/server/features/reads/filters";
 
 export const metadata: Metadata = { title: "Conversations" };
 

@@ -1,8 +1,8 @@
 "use server";
 
 import { action } from "@/app/action";
-import { ContactRequest, revealContact } from "@/lib/server/evidence/contact";
-import { RevealRequest, revealEvidence } from "@/lib/server/evidence/reveal";
+import { ContactRequest, revealContact } from "@/lib/server/features/evidence/contact";
+import { RevealRequest, revealEvidence } from "@/lib/server/features/evidence/reveal";
 
 export const openEvidence = action("evidence:read", RevealRequest, revealEvidence);
 

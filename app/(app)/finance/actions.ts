@@ -4,12 +4,12 @@ import { redirect } from "next/navigation";
 import { z } from "zod";
 import { action } from "@/app/action";
 import { financeLinks } from "@/components/finance/links";
-import { label } from "@/lib/server/access/input";
-import { amountInCase, recordCorrection } from "@/lib/server/finance/cases";
-import { confirmClearPairs, confirmPairs, pairByHand } from "@/lib/server/finance/pairs";
-import { applyRun, discardDraft } from "@/lib/server/finance/reconcile";
-import { setStripeSecret } from "@/lib/server/finance/stripe";
-import { resolveFinding } from "@/lib/server/findings/work";
+import { amountInCase, recordCorrection } from "@/lib/server/features/finance/cases";
+import { confirmClearPairs, confirmPairs, pairByHand } from "@/lib/server/features/finance/pairs";
+import { applyRun, discardDraft } from "@/lib/server/features/finance/reconcile";
+import { setStripeSecret } from "@/lib/server/features/finance/stripe";
+import { resolveFinding } from "@/lib/server/features/findings/work";
+import { label } from "@/lib/server/platform/input";
 import { LIMITS } from "@/sdk/src/contract";
 
 const Id = z.object({ id: z.string() });

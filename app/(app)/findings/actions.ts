@@ -4,7 +4,6 @@ import { z } from "zod";
 import { action } from "@/app/action";
 import { OUTCOMES } from "@/lib/domain/finding-text";
 import { toMinor } from "@/lib/domain/money";
-import { invalid } from "@/lib/server/errors";
 import {
   assignFinding,
   closeFindings,
@@ -12,7 +11,8 @@ import {
   noteSchema,
   resolveFinding,
   sendToFinance,
-} from "@/lib/server/findings/work";
+} from "@/lib/server/features/findings/work";
+import { invalid } from "@/lib/server/platform/errors";
 import type { Money } from "@/sdk/src/contract";
 
 const Id = z.object({ id: z.string() });

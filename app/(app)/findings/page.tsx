@@ -17,12 +17,12 @@ import { FINDING_STATUSES, FINDING_TITLES } from "@/lib/domain/finding-text";
 import { formatMoney } from "@/lib/domain/money";
 import { capitalize, clipped, listed, plural, spaced } from "@/lib/domain/words";
 import { withQuery } from "@/lib/links";
-import { can } from "@/lib/server/access/caller";
-import { staffNames } from "@/lib/server/access/roster";
-import { findingFilterSchema } from "@/lib/server/findings/filter";
-import { countFindings, type FindingView, listFindings, moneyAtRisk } from "@/lib/server/findings/list";
-import { afterSchema } from "@/lib/server/findings/paging";
-import { type Params, readList } from "@/lib/server/reads/filters";
+import { staffNames } from "@/lib/server/features/access/roster";
+import { findingFilterSchema } from "@/lib/server/features/findings/filter";
+import { countFindings, type FindingView, listFindings, moneyAtRisk } from "@/lib/server/features/findings/list";
+import { afterSchema } from "@/lib/server/features/findings/paging";
+import { type Params, readList } from "@/lib/server/features/reads/filters";
+import { can } from "@/lib/server/platform/caller";
 import { FINDING_KINDS } from "@/sdk/src/contract";
 
 export const metadata: Metadata = { title: "Findings" };

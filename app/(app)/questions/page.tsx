@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { currentCaller } from "@/app/session";
 import { QuestionList } from "@/components/questions/question-list";
 import { PageHeader } from "@/components/ui/page-header";
-import { questionTotals } from "@/lib/server/questions/answer";
+import { questionTotals } from "@/lib/server/features/questions/answer";
 
 export const metadata: Metadata = { title: "Questions" };
 

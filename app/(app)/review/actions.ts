@@ -5,8 +5,8 @@ import { z } from "zod";
 import { action } from "@/app/action";
 import { REVIEW_VERDICTS } from "@/lib/domain/review";
 import { withQuery } from "@/lib/links";
-import { noteSchema } from "@/lib/server/findings/work";
-import { reviewTrace } from "@/lib/server/review/verdicts";
+import { noteSchema } from "@/lib/server/features/findings/work";
+import { reviewTrace } from "@/lib/server/features/review/verdicts";
 
 const Verdict = z.object({
   id: z.string(),

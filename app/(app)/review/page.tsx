@@ -21,14 +21,14 @@ import { turnsOf } from "@/lib/domain/story/conversation";
 import { tellStory } from "@/lib/domain/story/story";
 import { capitalize } from "@/lib/domain/words";
 import { links, withQuery } from "@/lib/links";
-import type { Caller } from "@/lib/server/access/caller";
-import { filterText } from "@/lib/server/findings/filter";
-import { afterSchema } from "@/lib/server/findings/paging";
-import type { Subject } from "@/lib/server/findings/subject";
-import { type Params, readList } from "@/lib/server/reads/filters";
-import { loadTrace } from "@/lib/server/reads/trace";
-import { QUEUE_LENGTH, reviewQueue } from "@/lib/server/review/queue";
-import { countVerdicts, listReviews } from "@/lib/server/review/verdicts";
+import { filterText } from "@/lib/server/features/findings/filter";
+import { afterSchema } from "@/lib/server/features/findings/paging";
+import type { Subject } from "@/lib/server/features/findings/subject";
+import { type Params, readList } from "@/lib/server/features/reads/filters";
+import { loadTrace } from "@/lib/server/features/reads/trace";
+import { QUEUE_LENGTH, reviewQueue } from "@/lib/server/features/review/queue";
+import { countVerdicts, listReviews } from "@/lib/server/features/review/verdicts";
+import type { Caller } from "@/lib/server/platform/caller";
 
 export const metadata: Metadata = { title: "Review" };
 

@@ -1,5 +1,5 @@
 import type { Permission } from "@/lib/domain/permissions";
-import { type Caller, can } from "@/lib/server/access/caller";
+import { type Caller, can } from "@/lib/server/platform/caller";
 
 const TABS: { href: string; label: string; needs: Permission }[] = [
   { href: "/settings/members", label: "Members", needs: "workspace:manage" },

@@ -4,11 +4,17 @@ import { redirect } from "next/navigation";
 import { z } from "zod";
 import { action } from "@/app/action";
 import { entryHref } from "@/components/tools/words";
-import { addEntries, compileEntry, removeEntry, restoreVersion, saveEntry } from "@/lib/server/catalogue/entries";
-import { tryEntry } from "@/lib/server/catalogue/trial";
-import { filterText } from "@/lib/server/findings/filter";
-import { noteSchema } from "@/lib/server/findings/work";
-import { pauseTool } from "@/lib/server/tools";
+import { pauseTool } from "@/lib/server/features/catalogue";
+import {
+  addEntries,
+  compileEntry,
+  removeEntry,
+  restoreVersion,
+  saveEntry,
+} from "@/lib/server/features/catalogue/entries";
+import { tryEntry } from "@/lib/server/features/catalogue/trial";
+import { filterText } from "@/lib/server/features/findings/filter";
+import { noteSchema } from "@/lib/server/features/findings/work";
 
 const Name = z.object({ tool: filterText, operation: filterText.optional() });
 const BasedOn = z.object({ basedOn: z.coerce.number().int() });

@@ -9,10 +9,10 @@ import { Command } from "@/components/ui/command";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
 import { clipped, listed, plural, toolName } from "@/lib/domain/words";
-import { can } from "@/lib/server/access/caller";
-import { toolCoverage } from "@/lib/server/catalogue/coverage";
-import { pausedAs } from "@/lib/server/catalogue/entries";
-import { settingsOf } from "@/lib/server/settings";
+import { settingsOf } from "@/lib/server/core/log/settings";
+import { toolCoverage } from "@/lib/server/features/catalogue/coverage";
+import { pausedAs } from "@/lib/server/features/catalogue/entries";
+import { can } from "@/lib/server/platform/caller";
 
 export const metadata: Metadata = { title: "Tools" };
 

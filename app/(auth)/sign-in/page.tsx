@@ -7,10 +7,10 @@ import { Field, Input } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { returnPath } from "@/lib/domain/return-path";
-import { hasUsers } from "@/lib/server/access/roster";
-import { SSO_REFUSALS } from "@/lib/server/access/sso";
-import { ssoSettings } from "@/lib/server/access/sso-settings";
-import { config } from "@/lib/server/config";
+import { hasUsers } from "@/lib/server/features/access/roster";
+import { SSO_REFUSALS } from "@/lib/server/features/access/sso";
+import { ssoSettings } from "@/lib/server/features/access/sso-settings";
+import { config } from "@/lib/server/platform/config";
 
 export const metadata: Metadata = { title: "Sign in" };
 

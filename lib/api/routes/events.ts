@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { EVENT_FIELDS } from "@/lib/domain/event-schema";
-import { invalid, Refusal } from "@/lib/server/errors";
-import { recordEvents } from "@/lib/server/record/record";
-import { clientConfig } from "@/lib/server/tools/catalogue";
+import { recordEvents } from "@/lib/server/core/record/record";
+import { clientConfig } from "@/lib/server/features/catalogue/catalogue";
+import { invalid, Refusal } from "@/lib/server/platform/errors";
 import { LIMITS } from "@/sdk/src/contract";
 import { isJsonObject } from "@/sdk/src/json";
 import { type Api, route } from "../http";

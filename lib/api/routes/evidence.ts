@@ -1,5 +1,5 @@
-import { ContactRequest, revealContact } from "@/lib/server/evidence/contact";
-import { RevealRequest, revealEvidence } from "@/lib/server/evidence/reveal";
+import { ContactRequest, revealContact } from "@/lib/server/features/evidence/contact";
+import { RevealRequest, revealEvidence } from "@/lib/server/features/evidence/reveal";
 import { type Api, route } from "../http";
 
 export function register(api: Api): void {

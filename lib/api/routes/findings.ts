@@ -2,11 +2,11 @@ import { z } from "zod";
 import { moneySchema } from "@/lib/domain/event-schema";
 import { OUTCOMES } from "@/lib/domain/finding-text";
 import { RETRY_GROUPS } from "@/lib/domain/questions";
-import { findingFilterSchema, periodSchema } from "@/lib/server/findings/filter";
-import { getFinding, listFindings } from "@/lib/server/findings/list";
-import { findingReplySchema, toFindingReply } from "@/lib/server/findings/reply";
-import { noteSchema, resolveFinding } from "@/lib/server/findings/work";
-import { rankRetries, rankTools, type Slice } from "@/lib/server/questions/rankings";
+import { findingFilterSchema, periodSchema } from "@/lib/server/features/findings/filter";
+import { getFinding, listFindings } from "@/lib/server/features/findings/list";
+import { findingReplySchema, toFindingReply } from "@/lib/server/features/findings/reply";
+import { noteSchema, resolveFinding } from "@/lib/server/features/findings/work";
+import { rankRetries, rankTools, type Slice } from "@/lib/server/features/questions/rankings";
 import type { Page } from "@/sdk/src/contract";
 import { type Api, pageQuery, parse, route } from "../http";
 

@@ -11,10 +11,10 @@ import {
   reopen,
   resolve,
   withdraw,
-} from "@/lib/server/gate";
-import { BODIES, type BodyShape } from "@/lib/server/gate/calls";
-import { decisionSchema } from "@/lib/server/gate/people";
-import { stopping } from "@/lib/server/stopping";
+} from "@/lib/server/core/gate";
+import { BODIES, type BodyShape } from "@/lib/server/core/gate/calls";
+import { decisionSchema } from "@/lib/server/core/gate/people";
+import { stopping } from "@/lib/server/platform/stopping";
 import { LIMITS } from "@/sdk/src/contract";
 import { type Api, type ApiRequest, parse, type RouteSpec, route } from "../http";
 import { actionSchema } from "../schemas";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { lookup } from "@/lib/server/search/lookup";
+import { lookup } from "@/lib/server/features/search/lookup";
 import { type Api, pageQuery, route } from "../http";
 
 const id = z.string().nullable();

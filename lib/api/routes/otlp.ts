@@ -1,6 +1,6 @@
-import { authorize } from "@/lib/server/access/caller";
-import { invalid, Refusal } from "@/lib/server/errors";
-import { recordSpans } from "@/lib/server/import/spans";
+import { recordSpans } from "@/lib/server/features/import/spans";
+import { authorize } from "@/lib/server/platform/caller";
+import { invalid, Refusal } from "@/lib/server/platform/errors";
 import { readRequest } from "@/lib/sources/otlp/otlp";
 import { decodeRequest, encodeReply } from "@/lib/sources/otlp/protobuf";
 import { Unreadable } from "@/lib/sources/values";

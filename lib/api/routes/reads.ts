@@ -1,12 +1,12 @@
 import type { z } from "zod";
-import type { Caller } from "@/lib/server/access/caller";
-import { notFound } from "@/lib/server/errors";
-import type { Paging } from "@/lib/server/paging";
-import { listConversations, listTraces } from "@/lib/server/reads/container-list";
-import { listEvents } from "@/lib/server/reads/event-list";
-import { actionFilterSchema, containerFilterSchema, eventFilterSchema } from "@/lib/server/reads/filters";
-import { listActionReplies, toTraceReply } from "@/lib/server/reads/replies";
-import { loadTrace } from "@/lib/server/reads/trace";
+import { listConversations, listTraces } from "@/lib/server/features/reads/container-list";
+import { listEvents } from "@/lib/server/features/reads/event-list";
+import { actionFilterSchema, containerFilterSchema, eventFilterSchema } from "@/lib/server/features/reads/filters";
+import { listActionReplies, toTraceReply } from "@/lib/server/features/reads/replies";
+import { loadTrace } from "@/lib/server/features/reads/trace";
+import type { Caller } from "@/lib/server/platform/caller";
+import { notFound } from "@/lib/server/platform/errors";
+import type { Paging } from "@/lib/server/platform/paging";
 import { type Api, pageQuery, parse, route } from "../http";
 
 export function register(api: Api): void {

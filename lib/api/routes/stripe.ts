@@ -1,4 +1,4 @@
-import { receiveStripeEvent } from "@/lib/server/finance/stripe";
+import { receiveStripeEvent } from "@/lib/server/features/finance/stripe";
 import { bytesOf } from "../body";
 import { type Api, json } from "../http";
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { sql } from "@/db/client";
-import { eventsAfter } from "@/lib/server/log/read";
-import { recordEvents } from "@/lib/server/record/record";
-import { applyCatalogue } from "@/lib/server/tools";
+import { eventsAfter } from "@/lib/server/core/log/read";
+import { recordEvents } from "@/lib/server/core/record/record";
+import { applyCatalogue } from "@/lib/server/features/catalogue";
 import { asOwner, openTestInstall } from "../../support/install";
 import { newWorkspace } from "../../support/people";
 import { startApi } from "../../support/server";

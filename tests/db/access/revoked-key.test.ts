@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { sql } from "@/db/client";
-import { revokeCredential } from "@/lib/server/access/credentials";
+import { revokeCredential } from "@/lib/server/features/access/credentials";
 import { openTestInstall } from "../../support/install";
 import { startApi } from "../../support/server";
 import { SMALL, shop } from "../core/shop";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import * as gate from "@/lib/server/gate";
+import * as gate from "@/lib/server/core/gate";
 import { openTestInstall } from "../../support/install";
 import { startApi } from "../../support/server";
 import { LARGE, later, refusal, SMALL, shop } from "./shop";

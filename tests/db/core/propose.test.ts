@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import * as gate from "@/lib/server/gate";
-import { recordEvents } from "@/lib/server/record/record";
-import { pauseTool } from "@/lib/server/tools";
+import * as gate from "@/lib/server/core/gate";
+import { recordEvents } from "@/lib/server/core/record/record";
+import { pauseTool } from "@/lib/server/features/catalogue";
 import { openTestInstall } from "../../support/install";
 import { LARGE, refusal, SMALL, shop } from "./shop";
 

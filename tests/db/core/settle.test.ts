@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import * as gate from "@/lib/server/gate";
-import { recordEvents } from "@/lib/server/record/record";
+import * as gate from "@/lib/server/core/gate";
+import { recordEvents } from "@/lib/server/core/record/record";
 import { openTestInstall } from "../../support/install";
 import { LARGE, later, refusal, SMALL, shop } from "./shop";
 

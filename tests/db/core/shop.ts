@@ -1,7 +1,7 @@
 import { sql } from "@/db/client";
-import * as gate from "@/lib/server/gate";
-import { applyCatalogue } from "@/lib/server/tools";
-import { atTime } from "@/lib/server/write/clock";
+import * as gate from "@/lib/server/core/gate";
+import { applyCatalogue } from "@/lib/server/features/catalogue";
+import { atTime } from "@/lib/server/platform/clock";
 import { caseJson } from "../../support/cases";
 import { newWorkspace } from "../../support/people";
 

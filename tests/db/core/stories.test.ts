@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { sql } from "@/db/client";
-import { rebuild } from "@/lib/server/rebuild";
-import { recordEvents } from "@/lib/server/record/record";
-import { applyCatalogue } from "@/lib/server/tools";
+import { recordEvents } from "@/lib/server/core/record/record";
+import { applyCatalogue } from "@/lib/server/features/catalogue";
+import { rebuild } from "@/lib/server/runtime/rebuild";
 import { caseJson, caseLines } from "../../support/cases";
 import { openTestInstall } from "../../support/install";
 import { newWorkspace } from "../../support/people";

@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "@/db/client";
-import { listFindings } from "@/lib/server/findings/list";
-import { getAction } from "@/lib/server/gate";
-import { recordEvents } from "@/lib/server/record/record";
+import { getAction } from "@/lib/server/core/gate";
+import { recordEvents } from "@/lib/server/core/record/record";
+import { listFindings } from "@/lib/server/features/findings/list";
 import { caseLines } from "../../support/cases";
 import { scratchFolder } from "../../support/install";
 import { shopWithTools } from "../../support/shop";

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { amountInCase, getCase, recordCorrection } from "@/lib/server/finance/cases";
-import { reconcileFile } from "@/lib/server/finance/reconcile";
-import { monthReport } from "@/lib/server/finance/report";
-import { resolveFinding } from "@/lib/server/findings/work";
-import * as gate from "@/lib/server/gate";
+import * as gate from "@/lib/server/core/gate";
+import { amountInCase, getCase, recordCorrection } from "@/lib/server/features/finance/cases";
+import { reconcileFile } from "@/lib/server/features/finance/reconcile";
+import { monthReport } from "@/lib/server/features/finance/report";
+import { resolveFinding } from "@/lib/server/features/findings/work";
 import { casePath, usd } from "../../support/cases";
 import { openTestInstall } from "../../support/install";
 import { runCli } from "../../support/server";

@@ -1,9 +1,9 @@
 import Stripe from "stripe";
 import { expect, test } from "vitest";
 import { sql } from "@/db/client";
-import { settleDueNotices } from "@/lib/server/finance/notices";
-import { reconcileFile } from "@/lib/server/finance/reconcile";
-import { setStripeSecret, stripeStatus } from "@/lib/server/finance/stripe";
+import { settleDueNotices } from "@/lib/server/features/finance/notices";
+import { reconcileFile } from "@/lib/server/features/finance/reconcile";
+import { setStripeSecret, stripeStatus } from "@/lib/server/features/finance/stripe";
 import { casePath } from "../../support/cases";
 import { openTestInstall } from "../../support/install";
 import { startApi } from "../../support/server";

@@ -1,12 +1,18 @@
 import { beforeEach, expect, test } from "vitest";
-import type { PersonCaller } from "@/lib/server/access/caller";
-import { toolCoverage } from "@/lib/server/catalogue/coverage";
-import { addEntries, draftEntries, removeEntry, restoreVersion, saveEntry } from "@/lib/server/catalogue/entries";
-import { tryEntry } from "@/lib/server/catalogue/trial";
-import { begin, finish, propose } from "@/lib/server/gate";
-import { erase } from "@/lib/server/privacy/erase";
-import { recordEvents } from "@/lib/server/record/record";
-import { applyCatalogue, catalogueVersions } from "@/lib/server/tools";
+import { begin, finish, propose } from "@/lib/server/core/gate";
+import { recordEvents } from "@/lib/server/core/record/record";
+import { applyCatalogue, catalogueVersions } from "@/lib/server/features/catalogue";
+import { toolCoverage } from "@/lib/server/features/catalogue/coverage";
+import {
+  addEntries,
+  draftEntries,
+  removeEntry,
+  restoreVersion,
+  saveEntry,
+} from "@/lib/server/features/catalogue/entries";
+import { tryEntry } from "@/lib/server/features/catalogue/trial";
+import { erase } from "@/lib/server/features/privacy/erase";
+import type { PersonCaller } from "@/lib/server/platform/caller";
 import { caseJson } from "../../support/cases";
 import { call } from "../../support/findings";
 import { openTestInstall } from "../../support/install";

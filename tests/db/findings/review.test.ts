@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { propose } from "@/lib/server/gate";
-import { rebuild } from "@/lib/server/rebuild";
-import { recordEvents } from "@/lib/server/record/record";
-import { reviewQueue } from "@/lib/server/review/queue";
-import { countVerdicts, listReviews, reviewTrace } from "@/lib/server/review/verdicts";
-import { applyCatalogue } from "@/lib/server/tools";
+import { propose } from "@/lib/server/core/gate";
+import { recordEvents } from "@/lib/server/core/record/record";
+import { applyCatalogue } from "@/lib/server/features/catalogue";
+import { reviewQueue } from "@/lib/server/features/review/queue";
+import { countVerdicts, listReviews, reviewTrace } from "@/lib/server/features/review/verdicts";
+import { rebuild } from "@/lib/server/runtime/rebuild";
 import { call } from "../../support/findings";
 import { openTestInstall } from "../../support/install";
 import { newWorkspace } from "../../support/people";

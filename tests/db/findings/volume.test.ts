@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { HOUR_MS } from "@/lib/domain/durations";
-import { listFindings } from "@/lib/server/findings/list";
-import { resolveFinding } from "@/lib/server/findings/work";
-import { rebuild } from "@/lib/server/rebuild";
-import { recordEvents } from "@/lib/server/record/record";
-import { applyCatalogue } from "@/lib/server/tools";
+import { recordEvents } from "@/lib/server/core/record/record";
+import { applyCatalogue } from "@/lib/server/features/catalogue";
+import { listFindings } from "@/lib/server/features/findings/list";
+import { resolveFinding } from "@/lib/server/features/findings/work";
+import { rebuild } from "@/lib/server/runtime/rebuild";
 import { caseJson } from "../../support/cases";
 import { call } from "../../support/findings";
 import { openTestInstall } from "../../support/install";

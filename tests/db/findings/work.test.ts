@@ -1,13 +1,19 @@
 import { beforeEach, expect, test } from "vitest";
-import { findingHistory } from "@/lib/server/findings/history";
-import { loadIncident } from "@/lib/server/findings/incident";
-import { type FindingView, getFinding, listFindings, moneyAtRisk } from "@/lib/server/findings/list";
-import { assignFinding, closeFindings, noteFinding, resolveFinding, sendToFinance } from "@/lib/server/findings/work";
-import { begin, finish, propose } from "@/lib/server/gate";
-import { readConcerns } from "@/lib/server/home";
-import { erase } from "@/lib/server/privacy/erase";
-import { rebuild } from "@/lib/server/rebuild";
-import { recordEvents } from "@/lib/server/record/record";
+import { begin, finish, propose } from "@/lib/server/core/gate";
+import { recordEvents } from "@/lib/server/core/record/record";
+import { findingHistory } from "@/lib/server/features/findings/history";
+import { loadIncident } from "@/lib/server/features/findings/incident";
+import { type FindingView, getFinding, listFindings, moneyAtRisk } from "@/lib/server/features/findings/list";
+import {
+  assignFinding,
+  closeFindings,
+  noteFinding,
+  resolveFinding,
+  sendToFinance,
+} from "@/lib/server/features/findings/work";
+import { readConcerns } from "@/lib/server/features/home/home";
+import { erase } from "@/lib/server/features/privacy/erase";
+import { rebuild } from "@/lib/server/runtime/rebuild";
 import { usd } from "../../support/cases";
 import { findingOf } from "../../support/findings";
 import { openTestInstall } from "../../support/install";

@@ -1,10 +1,10 @@
 import { beforeEach, expect, test, vi } from "vitest";
 import { sql } from "@/db/client";
-import { disableMember } from "@/lib/server/access/members";
-import { getAction } from "@/lib/server/gate";
-import { eventsAfter } from "@/lib/server/log/read";
-import { testDestination } from "@/lib/server/notifications/status";
-import { erase } from "@/lib/server/privacy/erase";
+import { getAction } from "@/lib/server/core/gate";
+import { eventsAfter } from "@/lib/server/core/log/read";
+import { disableMember } from "@/lib/server/features/access/members";
+import { testDestination } from "@/lib/server/features/notifications/status";
+import { erase } from "@/lib/server/features/privacy/erase";
 import { openTestInstall } from "../../support/install";
 import { startMailServer } from "../../support/receivers";
 import { shop } from "./shop";

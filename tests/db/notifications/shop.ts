@@ -1,9 +1,9 @@
 import { beforeEach, vi } from "vitest";
 import { sql } from "@/db/client";
-import { decide, propose } from "@/lib/server/gate";
-import { addDestination } from "@/lib/server/notifications/destinations";
-import { notify } from "@/lib/server/notifications/notify";
-import { applyCatalogue } from "@/lib/server/tools";
+import { decide, propose } from "@/lib/server/core/gate";
+import { applyCatalogue } from "@/lib/server/features/catalogue";
+import { addDestination } from "@/lib/server/features/notifications/destinations";
+import { notify } from "@/lib/server/features/notifications/notify";
 import { caseJson } from "../../support/cases";
 import { newWorkspace } from "../../support/people";
 import { startReceiver } from "../../support/receivers";

@@ -4,8 +4,8 @@ import { afterEach, expect, test } from "vitest";
 import { sql } from "@/db/client";
 import { APP_ROLE } from "@/db/cluster";
 import { isMigrated, migrate } from "@/db/migrate";
-import { closeInstall, openInstall } from "@/lib/server/install";
-import { keyringPath, loadKeyring } from "@/lib/server/keyring";
+import { keyringPath, loadKeyring } from "@/lib/server/platform/keyring";
+import { closeInstall, openInstall } from "@/lib/server/runtime/install";
 import { asOwner, newInstall, openTestInstall, scratchFolder } from "../../support/install";
 
 afterEach(closeInstall);

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
-import { startJobs } from "@/lib/server/jobs/runner";
-import { logger } from "@/lib/server/logger";
-import { createWorkspace } from "@/lib/server/workspaces";
+import { createWorkspace } from "@/lib/server/core/workspaces";
+import { logger } from "@/lib/server/platform/logger";
+import { startJobs } from "@/lib/server/runtime/jobs/runner";
 import { openTestInstall } from "../../support/install";
 import { until } from "../../support/processes";
 

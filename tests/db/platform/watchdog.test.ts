@@ -1,6 +1,6 @@
 import postgres from "postgres";
 import { expect, onTestFinished, test } from "vitest";
-import { recordEvents } from "@/lib/server/record/record";
+import { recordEvents } from "@/lib/server/core/record/record";
 import { openTestInstall } from "../../support/install";
 import { newWorkspace } from "../../support/people";
 

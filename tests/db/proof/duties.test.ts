@@ -1,14 +1,14 @@
 import { expect, test } from "vitest";
-import { changeAccess } from "@/lib/server/access/change-access";
-import { listMembers } from "@/lib/server/access/roster";
-import { certificateOf } from "@/lib/server/privacy/certificate";
-import { changesAwaiting, confirmChange, declineChange } from "@/lib/server/privacy/confirm";
-import { erase, requestErasure } from "@/lib/server/privacy/erase";
-import { applyRetention } from "@/lib/server/privacy/expiry";
-import { listHolds, placeHold, releaseHold, requestRelease } from "@/lib/server/privacy/holds";
-import { retentionOf, setRetention } from "@/lib/server/privacy/retention";
-import { listActivity } from "@/lib/server/proof/activity";
-import { atTime } from "@/lib/server/write/clock";
+import { listMembers } from "@/lib/server/features/access/roster";
+import { certificateOf } from "@/lib/server/features/privacy/certificate";
+import { erase, requestErasure } from "@/lib/server/features/privacy/erase";
+import { applyRetention } from "@/lib/server/features/privacy/expiry";
+import { listHolds, placeHold, releaseHold, requestRelease } from "@/lib/server/features/privacy/holds";
+import { retentionOf, setRetention } from "@/lib/server/features/privacy/retention";
+import { listActivity } from "@/lib/server/features/proof/activity";
+import { changeAccess } from "@/lib/server/features/two-person/change-access";
+import { changesAwaiting, confirmChange, declineChange } from "@/lib/server/features/two-person/confirm";
+import { atTime } from "@/lib/server/platform/clock";
 import { openTestInstall } from "../../support/install";
 import { message, newLog } from "./support";
 

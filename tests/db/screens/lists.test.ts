@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { actionFacets, listActions } from "@/lib/server/reads/action-list";
-import { conversationFacets, listConversations, openingLines } from "@/lib/server/reads/container-list";
-import { actionFilterSchema, readList } from "@/lib/server/reads/filters";
-import { recordEvents } from "@/lib/server/record/record";
+import { recordEvents } from "@/lib/server/core/record/record";
+import { actionFacets, listActions } from "@/lib/server/features/reads/action-list";
+import { conversationFacets, listConversations, openingLines } from "@/lib/server/features/reads/container-list";
+import { actionFilterSchema, readList } from "@/lib/server/features/reads/filters";
 import { caseLines } from "../../support/cases";
 import { call } from "../../support/findings";
 import { openTestInstall } from "../../support/install";

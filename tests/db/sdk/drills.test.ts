@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { openGround } from "@/cli/drills/ground";
 import { runDrill } from "@/cli/drills/run";
-import { operator } from "@/lib/server/access/caller";
-import { firstUserLink } from "@/lib/server/access/first-user";
-import { addUser } from "@/lib/server/access/members";
-import { workspacesOf } from "@/lib/server/access/roster";
-import { ensureDefaultWorkspace } from "@/lib/server/workspaces";
+import { ensureDefaultWorkspace } from "@/lib/server/core/workspaces";
+import { firstUserLink } from "@/lib/server/features/access/first-user";
+import { addUser } from "@/lib/server/features/access/members";
+import { workspacesOf } from "@/lib/server/features/access/roster";
+import { operator } from "@/lib/server/platform/caller";
 import { openTestInstall } from "../../support/install";
 import { runCli } from "../../support/server";
 

@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
 import { CATALOGUE, REFUND, REFUND_SCOPE } from "@/cli/drills/catalogue";
 import { stripeRefund } from "@/cli/drills/refunds";
-import { applyCatalogue } from "@/lib/server/tools/catalogue";
+import { applyCatalogue } from "@/lib/server/features/catalogue/catalogue";
 import { Deedbook } from "@/sdk/src";
 import { FakeProvider } from "@/sdk/src/testing";
 import { openTestInstall, scratchFolder } from "../../support/install";

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
 import { sql } from "@/db/client";
-import { lookup } from "@/lib/server/search/lookup";
-import { suggestCatalogue } from "@/lib/server/suggest";
-import { applyCatalogue } from "@/lib/server/tools/catalogue";
+import { applyCatalogue } from "@/lib/server/features/catalogue/catalogue";
+import { suggestCatalogue } from "@/lib/server/features/catalogue/suggest";
+import { lookup } from "@/lib/server/features/search/lookup";
 import { caseJson } from "../../support/cases";
 import { actionRows, importContent, tally } from "../../support/imports";
 import { openTestInstall } from "../../support/install";

@@ -1,13 +1,18 @@
 import { expect, test } from "vitest";
 import { sql } from "@/db/client";
 import { aliasOf } from "@/lib/domain/envelope";
-import { job } from "@/lib/server/jobs/search";
-import { keysOf } from "@/lib/server/keys";
-import { recordEvents } from "@/lib/server/record/record";
-import { allMentions } from "@/lib/server/search/find";
-import { catchUp, dropFromSearchIndex, indexProgress, resetSearchIndex } from "@/lib/server/search/index-maintenance";
-import { lookup } from "@/lib/server/search/lookup";
-import { applyCatalogue } from "@/lib/server/tools/catalogue";
+import { recordEvents } from "@/lib/server/core/record/record";
+import { applyCatalogue } from "@/lib/server/features/catalogue/catalogue";
+import { allMentions } from "@/lib/server/features/search/find";
+import {
+  catchUp,
+  dropFromSearchIndex,
+  indexProgress,
+  resetSearchIndex,
+} from "@/lib/server/features/search/index-maintenance";
+import { lookup } from "@/lib/server/features/search/lookup";
+import { keysOf } from "@/lib/server/platform/keys";
+import { job } from "@/lib/server/runtime/jobs/search";
 import { caseLines } from "../../support/cases";
 import { openTestInstall } from "../../support/install";
 import { newWorkspace } from "../../support/people";

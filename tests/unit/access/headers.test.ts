@@ -2,10 +2,10 @@ import { IncomingMessage, ServerResponse } from "node:http";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import { returnPath } from "@/lib/domain/return-path";
-import { ADDRESS_HEADER, guardPage, PATH_HEADER } from "@/lib/server/access/headers";
-import { sessionCookieName } from "@/lib/server/access/sessions";
-import { ssoSettings } from "@/lib/server/access/sso-settings";
-import { loadConfig } from "@/lib/server/config";
+import { ADDRESS_HEADER, guardPage, PATH_HEADER } from "@/lib/server/features/access/headers";
+import { sessionCookieName } from "@/lib/server/features/access/sessions";
+import { ssoSettings } from "@/lib/server/features/access/sso-settings";
+import { loadConfig } from "@/lib/server/platform/config";
 
 const ORIGIN = "https://deedbook.example.com";
 

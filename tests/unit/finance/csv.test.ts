@@ -1,6 +1,6 @@
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
-import { csvResponse } from "@/lib/server/csv";
+import { csvResponse } from "@/lib/server/platform/csv";
 
 const cellsOf = async (values) =>
   parse(await csvResponse("x", { value: (value) => value }, values).text(), { from: 2 }).flat();

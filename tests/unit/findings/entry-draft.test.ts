@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { entryJson, toDraft } from "@/components/tools/entry-draft";
 import { catalogueChanges } from "@/lib/domain/catalogue-changes";
-import sample from "@/lib/server/sample/catalogue.json";
+import sample from "@/lib/server/features/sample/catalogue.json";
 import support from "../../fixtures/cases/support-tools.json";
 import cases from "../../fixtures/cases/tools.json";
 

@@ -3,8 +3,8 @@ import { describe, expect, test } from "vitest";
 import { isForbidden } from "@/lib/domain/notifications/destination";
 import { mailText, slackBody, toMessage } from "@/lib/domain/notifications/message";
 import { retryAfterSeconds, retryDelay } from "@/lib/domain/notifications/retry";
-import { allowedAddresses } from "@/lib/server/notifications/addresses";
-import { outboundSettings } from "@/lib/server/notifications/settings";
+import { allowedAddresses } from "@/lib/server/features/notifications/addresses";
+import { outboundSettings } from "@/lib/server/features/notifications/settings";
 
 // The guard only judges addresses. Names are answered by the stand-in below, and nothing here opens a connection.
 describe("the private-address guard", () => {

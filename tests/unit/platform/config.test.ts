@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseConfig } from "@/lib/server/config";
+import { parseConfig } from "@/lib/server/platform/config";
 
 test("listens on loopback only, and an empty setting counts as unset", () => {
   expect(parseConfig({ HOST: "", PORT: "", DATABASE_URL: "" })).toMatchObject({

@@ -1,6 +1,6 @@
 import { DrizzleQueryError } from "drizzle-orm";
 import { expect, test } from "vitest";
-import { createLogger } from "@/lib/server/logger";
+import { createLogger } from "@/lib/server/platform/logger";
 
 function lineOf(fields: object, message: string) {
   let line = "";

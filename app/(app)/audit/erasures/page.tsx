@@ -10,7 +10,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { Table } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import { erasureInWords } from "@/lib/domain/erasure";
-import { recentCertificates } from "@/lib/server/privacy/certificate";
+import { recentCertificates } from "@/lib/server/features/privacy/certificate";
 
 export const metadata: Metadata = { title: "Erasures" };
 

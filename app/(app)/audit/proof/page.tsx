@@ -11,7 +11,7 @@ import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/section";
 import { Time } from "@/components/ui/time";
 import { formatCount, plural } from "@/lib/domain/words";
-import { type LogStatus, logStatus } from "@/lib/server/proof/status";
+import { type LogStatus, logStatus } from "@/lib/server/features/proof/status";
 import { verifyNow } from "../actions";
 
 export const metadata: Metadata = { title: "Verify and export" };

@@ -3,9 +3,9 @@ import type { ReadableStream } from "node:stream/web";
 import { findCaller } from "@/app/session";
 import { errorResponse, json } from "@/lib/api/http";
 import { emptyReport } from "@/lib/domain/import-report";
-import { config } from "@/lib/server/config";
-import { Refusal } from "@/lib/server/errors";
-import { importFile } from "@/lib/server/import/import-file";
+import { importFile } from "@/lib/server/features/import/import-file";
+import { config } from "@/lib/server/platform/config";
+import { Refusal } from "@/lib/server/platform/errors";
 
 /** Next checks this for server actions, but not for route handlers. */
 function isSameOrigin({ headers }: Request): boolean {

@@ -18,8 +18,8 @@ import { comparisonsOf, turnsOf } from "@/lib/domain/story/conversation";
 
 import { plural } from "@/lib/domain/words";
 import { links, withQuery } from "@/lib/links";
-import { can } from "@/lib/server/access/caller";
-import { loadConversation } from "@/lib/server/reads/conversation";
+import { loadConversation } from "@/lib/server/features/reads/conversation";
+import { can } from "@/lib/server/platform/caller";
 
 export const metadata: Metadata = { title: "Conversation" };
 

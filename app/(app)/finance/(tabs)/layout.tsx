@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { currentCaller } from "@/app/session";
 import { PageHeader } from "@/components/ui/page-header";
 import { Tabs } from "@/components/ui/tabs";
-import { CASES } from "@/lib/server/finance/cases";
-import { countFindings } from "@/lib/server/findings/list";
+import { CASES } from "@/lib/server/features/finance/cases";
+import { countFindings } from "@/lib/server/features/findings/list";
 
 export default async function FinanceLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const caller = await currentCaller("finance:read");

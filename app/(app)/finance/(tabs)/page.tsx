@@ -8,9 +8,9 @@ import { Command } from "@/components/ui/command";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/section";
-import { can } from "@/lib/server/access/caller";
-import { staffNames } from "@/lib/server/access/roster";
-import { listRuns } from "@/lib/server/finance/runs";
+import { staffNames } from "@/lib/server/features/access/roster";
+import { listRuns } from "@/lib/server/features/finance/runs";
+import { can } from "@/lib/server/platform/caller";
 
 export const metadata: Metadata = { title: "Finance" };
 

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { currentCaller } from "@/app/session";
 import type { UploadMessage } from "@/components/finance/send-statement";
 import { errorResponse, publicError } from "@/lib/api/http";
-import { checked } from "@/lib/server/access/input";
-import { Refusal } from "@/lib/server/errors";
-import { draftFromUpload } from "@/lib/server/finance/uploads";
+import { draftFromUpload } from "@/lib/server/features/finance/uploads";
+import { Refusal } from "@/lib/server/platform/errors";
+import { checked } from "@/lib/server/platform/input";
 import { Mapping } from "@/lib/sources/statements/mapping";
 
 const Options = z.object({

@@ -21,12 +21,12 @@ import { HOUR_MS } from "@/lib/domain/durations";
 import { hourOf } from "@/lib/domain/volume";
 import { toolName } from "@/lib/domain/words";
 import { links } from "@/lib/links";
-import { can } from "@/lib/server/access/caller";
-import { staffNames } from "@/lib/server/access/roster";
-import { type Incident, loadIncident } from "@/lib/server/findings/incident";
-import type { FindingView } from "@/lib/server/findings/list";
-import { possibleOwners, whyNotResolve } from "@/lib/server/findings/work";
-import type { Params } from "@/lib/server/reads/filters";
+import { staffNames } from "@/lib/server/features/access/roster";
+import { type Incident, loadIncident } from "@/lib/server/features/findings/incident";
+import type { FindingView } from "@/lib/server/features/findings/list";
+import { possibleOwners, whyNotResolve } from "@/lib/server/features/findings/work";
+import type { Params } from "@/lib/server/features/reads/filters";
+import { can } from "@/lib/server/platform/caller";
 
 export const metadata: Metadata = { title: "Finding" };
 

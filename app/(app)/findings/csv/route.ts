@@ -1,11 +1,11 @@
 import type { NextRequest } from "next/server";
 import { currentCaller } from "@/app/session";
-import { csvResponse } from "@/lib/server/csv";
-import { FINDING_COLUMNS } from "@/lib/server/findings/columns";
-import { findingFilterSchema } from "@/lib/server/findings/filter";
-import { listFindings } from "@/lib/server/findings/list";
-import { everyItem } from "@/lib/server/paging";
-import { readList } from "@/lib/server/reads/filters";
+import { FINDING_COLUMNS } from "@/lib/server/features/findings/columns";
+import { findingFilterSchema } from "@/lib/server/features/findings/filter";
+import { listFindings } from "@/lib/server/features/findings/list";
+import { readList } from "@/lib/server/features/reads/filters";
+import { csvResponse } from "@/lib/server/platform/csv";
+import { everyItem } from "@/lib/server/platform/paging";
 
 export async function GET(request: NextRequest): Promise<Response> {
   const caller = await currentCaller("log:read");

@@ -18,11 +18,11 @@ import { Section } from "@/components/ui/section";
 import { Tabs } from "@/components/ui/tabs";
 import { isQuestionId, QUESTIONS, RETRY_GROUPS } from "@/lib/domain/questions";
 import { withQuery } from "@/lib/links";
-import { afterSchema } from "@/lib/server/findings/paging";
-import { answerQuestion } from "@/lib/server/questions/answer";
-import { questionRows } from "@/lib/server/questions/rows";
-import { questionFilterSchema } from "@/lib/server/questions/source";
-import { type Params, readList } from "@/lib/server/reads/filters";
+import { afterSchema } from "@/lib/server/features/findings/paging";
+import { answerQuestion } from "@/lib/server/features/questions/answer";
+import { questionRows } from "@/lib/server/features/questions/rows";
+import { questionFilterSchema } from "@/lib/server/features/questions/source";
+import { type Params, readList } from "@/lib/server/features/reads/filters";
 
 const querySchema = questionFilterSchema.extend({ split: z.stringbool().optional(), after: afterSchema });
 

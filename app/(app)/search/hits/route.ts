@@ -1,6 +1,6 @@
 import { jsonRoute } from "@/app/json-route";
 import { toHits } from "@/components/search/hit";
-import { lookup } from "@/lib/server/search/lookup";
+import { lookup } from "@/lib/server/features/search/lookup";
 
 const SUGGESTIONS = 8;
 

@@ -4,9 +4,9 @@ import { headers } from "next/headers";
 import { redirect } from "next/navigation";
 import { z } from "zod";
 import { action } from "@/app/action";
-import { createToken, revokeCredential } from "@/lib/server/access/credentials";
-import { ADDRESS_HEADER } from "@/lib/server/access/headers";
-import { changePassword } from "@/lib/server/access/sign-in";
+import { createToken, revokeCredential } from "@/lib/server/features/access/credentials";
+import { ADDRESS_HEADER } from "@/lib/server/features/access/headers";
+import { changePassword } from "@/lib/server/features/access/sign-in";
 
 export const makeToken = action(
   "log:read",

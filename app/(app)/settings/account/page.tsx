@@ -11,7 +11,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Field, Input } from "@/components/ui/field";
 import { Section } from "@/components/ui/section";
-import { listCredentials } from "@/lib/server/access/credentials";
+import { listCredentials } from "@/lib/server/features/access/credentials";
 import { makeToken, revokeToken, setPassword } from "./actions";
 
 export const metadata: Metadata = { title: "Account" };

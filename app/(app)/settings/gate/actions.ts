@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { action } from "@/app/action";
-import { openGate } from "@/lib/server/backup/closed-gate";
+import { openGate } from "@/lib/server/runtime/backup/closed-gate";
 
 export const openGateAction = action(
   "workspace:manage",

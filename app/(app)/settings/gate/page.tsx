@@ -7,7 +7,7 @@ import { Field, Textarea } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/section";
 import { Time } from "@/components/ui/time";
-import { describeGap, gateStatus } from "@/lib/server/backup/closed-gate";
+import { describeGap, gateStatus } from "@/lib/server/runtime/backup/closed-gate";
 import { openGateAction } from "./actions";
 
 export const metadata: Metadata = { title: "Gate" };

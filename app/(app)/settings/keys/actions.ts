@@ -2,8 +2,8 @@
 
 import { z } from "zod";
 import { action } from "@/app/action";
-import { createKey, revokeCredential } from "@/lib/server/access/credentials";
-import { TypedList } from "@/lib/server/access/input";
+import { createKey, revokeCredential } from "@/lib/server/features/access/credentials";
+import { TypedList } from "@/lib/server/platform/input";
 
 const KeyForm = z.object({ name: z.string().optional(), can: z.array(z.string()).default([]), scopes: TypedList });
 

@@ -9,7 +9,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { Choice, Field, Input } from "@/components/ui/field";
 import { Section } from "@/components/ui/section";
 import { ABILITIES, type Ability } from "@/lib/domain/permissions";
-import { listCredentials } from "@/lib/server/access/credentials";
+import { listCredentials } from "@/lib/server/features/access/credentials";
 import { revokeToken } from "../account/actions";
 import { makeKey, revokeKey } from "./actions";
 

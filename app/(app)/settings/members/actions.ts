@@ -2,10 +2,10 @@
 
 import { z } from "zod";
 import { action } from "@/app/action";
-import { changeAccess } from "@/lib/server/access/change-access";
-import { TypedList } from "@/lib/server/access/input";
-import { createSignInLink } from "@/lib/server/access/links";
-import { addUser, disableMember } from "@/lib/server/access/members";
+import { createSignInLink } from "@/lib/server/features/access/links";
+import { addUser, disableMember } from "@/lib/server/features/access/members";
+import { changeAccess } from "@/lib/server/features/two-person/change-access";
+import { TypedList } from "@/lib/server/platform/input";
 
 const Who = z.object({ email: z.string("Give an e-mail address.") });
 

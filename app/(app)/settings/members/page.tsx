@@ -7,7 +7,7 @@ import { InviteDialog, MemberDialog } from "@/components/access/member-dialogs";
 import { Badge } from "@/components/ui/badge";
 import { Section } from "@/components/ui/section";
 import { Table } from "@/components/ui/table";
-import { listMembers, type Member } from "@/lib/server/access/roster";
+import { listMembers, type Member } from "@/lib/server/features/access/roster";
 
 export const metadata: Metadata = { title: "Members" };
 

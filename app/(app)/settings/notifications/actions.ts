@@ -2,14 +2,14 @@
 
 import { z } from "zod";
 import { action } from "@/app/action";
-import { TypedList } from "@/lib/server/access/input";
 import {
   addDestination,
   editDestination,
   forbidRegions,
   removeDestination,
-} from "@/lib/server/notifications/destinations";
-import { retryDestination, testDestination } from "@/lib/server/notifications/status";
+} from "@/lib/server/features/notifications/destinations";
+import { retryDestination, testDestination } from "@/lib/server/features/notifications/status";
+import { TypedList } from "@/lib/server/platform/input";
 
 const Which = z.object({ id: z.string() });
 

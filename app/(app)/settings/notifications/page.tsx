@@ -9,7 +9,7 @@ import { ActionForm, Submit } from "@/components/ui/action-form";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Field, Input } from "@/components/ui/field";
 import { Section } from "@/components/ui/section";
-import { notificationStatus } from "@/lib/server/notifications/status";
+import { notificationStatus } from "@/lib/server/features/notifications/status";
 import { forbid } from "./actions";
 
 export const metadata: Metadata = { title: "Notifications" };

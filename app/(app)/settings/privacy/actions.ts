@@ -4,12 +4,12 @@ import { redirect } from "next/navigation";
 import { z } from "zod";
 import { action } from "@/app/action";
 import { certificateLink } from "@/components/proof/links";
-import { confirmChange, declineChange } from "@/lib/server/privacy/confirm";
-import { requestErasure } from "@/lib/server/privacy/erase";
-import { placeHold, requestRelease } from "@/lib/server/privacy/holds";
-import { REACHES } from "@/lib/server/privacy/plan";
-import { previewErasure } from "@/lib/server/privacy/preview";
-import { setRetention } from "@/lib/server/privacy/retention";
+import { requestErasure } from "@/lib/server/features/privacy/erase";
+import { placeHold, requestRelease } from "@/lib/server/features/privacy/holds";
+import { REACHES } from "@/lib/server/features/privacy/plan";
+import { previewErasure } from "@/lib/server/features/privacy/preview";
+import { setRetention } from "@/lib/server/features/privacy/retention";
+import { confirmChange, declineChange } from "@/lib/server/features/two-person/confirm";
 
 const reason = z.string().default("");
 const days = z.coerce.number().nullable().default(null);

@@ -9,9 +9,9 @@ import { RetentionForm } from "@/components/privacy/retention-form";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/section";
 import { plural } from "@/lib/domain/words";
-import { hasSecondAdmin, pendingChanges } from "@/lib/server/privacy/duties";
-import { listHolds } from "@/lib/server/privacy/holds";
-import { retentionOf } from "@/lib/server/privacy/retention";
+import { listHolds } from "@/lib/server/features/privacy/holds";
+import { retentionOf } from "@/lib/server/features/privacy/retention";
+import { hasSecondAdmin, pendingChanges } from "@/lib/server/features/two-person/duties";
 
 export const metadata: Metadata = { title: "Privacy" };
 

@@ -15,9 +15,9 @@ import type { Period } from "@/lib/domain/trend";
 import { formatShare } from "@/lib/domain/trend";
 import { formatCount, toolName } from "@/lib/domain/words";
 import { links } from "@/lib/links";
-import { type Coverage, type Sent, toolCoverage } from "@/lib/server/catalogue/coverage";
-import { periodSchema } from "@/lib/server/findings/filter";
-import { type Params, readList } from "@/lib/server/reads/filters";
+import { type Coverage, type Sent, toolCoverage } from "@/lib/server/features/catalogue/coverage";
+import { periodSchema } from "@/lib/server/features/findings/filter";
+import { type Params, readList } from "@/lib/server/features/reads/filters";
 
 export const metadata: Metadata = { title: "Coverage" };
 

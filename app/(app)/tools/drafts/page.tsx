@@ -12,8 +12,8 @@ import { Choice } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { spaced, toolName } from "@/lib/domain/words";
-import { draftEntries } from "@/lib/server/catalogue/entries";
-import { settingsOf } from "@/lib/server/settings";
+import { settingsOf } from "@/lib/server/core/log/settings";
+import { draftEntries } from "@/lib/server/features/catalogue/entries";
 import { addDrafts } from "../actions";
 
 export const metadata: Metadata = { title: "Drafts" };

@@ -12,11 +12,11 @@ import { PageHeader } from "@/components/ui/page-header";
 import type { ToolEntry } from "@/lib/domain/catalogue";
 import { type EntryName, isEntry } from "@/lib/domain/catalogue-changes";
 import { toolName } from "@/lib/domain/words";
-import { type Caller, can } from "@/lib/server/access/caller";
-import { draftEntries, pausedAs } from "@/lib/server/catalogue/entries";
-import { filterText } from "@/lib/server/findings/filter";
-import { type Params, readList } from "@/lib/server/reads/filters";
-import { settingsOf } from "@/lib/server/settings";
+import { settingsOf } from "@/lib/server/core/log/settings";
+import { draftEntries, pausedAs } from "@/lib/server/features/catalogue/entries";
+import { filterText } from "@/lib/server/features/findings/filter";
+import { type Params, readList } from "@/lib/server/features/reads/filters";
+import { type Caller, can } from "@/lib/server/platform/caller";
 import { remove } from "../actions";
 
 export const metadata: Metadata = { title: "Tool" };

@@ -12,10 +12,10 @@ import { Section } from "@/components/ui/section";
 import { Time } from "@/components/ui/time";
 import { catalogueChanges, type EntryChange } from "@/lib/domain/catalogue-changes";
 import { capitalize } from "@/lib/domain/words";
-import { can } from "@/lib/server/access/caller";
-import { staffNames } from "@/lib/server/access/roster";
-import type { Params } from "@/lib/server/reads/filters";
-import { catalogueVersions } from "@/lib/server/tools";
+import { staffNames } from "@/lib/server/features/access/roster";
+import { catalogueVersions } from "@/lib/server/features/catalogue";
+import type { Params } from "@/lib/server/features/reads/filters";
+import { can } from "@/lib/server/platform/caller";
 import { restore } from "../actions";
 
 export const metadata: Metadata = { title: "Catalogue versions" };

@@ -21,8 +21,8 @@ import { tellStory } from "@/lib/domain/story/story";
 import { layOut } from "@/lib/domain/story/timeline";
 import { formatDuration } from "@/lib/domain/words";
 import { links } from "@/lib/links";
-import { can } from "@/lib/server/access/caller";
-import { loadTrace, tracesOf } from "@/lib/server/reads/trace";
+import { loadTrace, tracesOf } from "@/lib/server/features/reads/trace";
+import { can } from "@/lib/server/platform/caller";
 
 export const metadata: Metadata = { title: "Trace" };
 

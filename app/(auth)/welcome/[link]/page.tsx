@@ -6,8 +6,8 @@ import { ButtonLink } from "@/components/ui/button";
 import { Field, Input } from "@/components/ui/field";
 import { PageHeader } from "@/components/ui/page-header";
 import { withQuery } from "@/lib/links";
-import { findLink, type SignInLink } from "@/lib/server/access/links";
-import { ssoSettings } from "@/lib/server/access/sso-settings";
+import { findLink, type SignInLink } from "@/lib/server/features/access/links";
+import { ssoSettings } from "@/lib/server/features/access/sso-settings";
 
 export const metadata: Metadata = { title: "Welcome" };
 

@@ -1,14 +1,20 @@
 import type { AuthOptions, Profile, User } from "next-auth";
 import Credentials from "next-auth/providers/credentials";
 import type { OAuthConfig } from "next-auth/providers/oauth";
-import { ADDRESS_HEADER } from "@/lib/server/access/headers";
-import { endSession, isSecure, SESSION_SECONDS, sessionCookieName, startSession } from "@/lib/server/access/sessions";
-import { signInWithLink, signInWithPassword } from "@/lib/server/access/sign-in";
-import { SSO_SESSION_SECONDS, signInWithSso } from "@/lib/server/access/sso";
-import { type SsoSettings, ssoSettings } from "@/lib/server/access/sso-settings";
-import { isRefusal } from "@/lib/server/errors";
-import { keyring } from "@/lib/server/keyring";
-import { logger } from "@/lib/server/logger";
+import { ADDRESS_HEADER } from "@/lib/server/features/access/headers";
+import {
+  endSession,
+  isSecure,
+  SESSION_SECONDS,
+  sessionCookieName,
+  startSession,
+} from "@/lib/server/features/access/sessions";
+import { signInWithLink, signInWithPassword } from "@/lib/server/features/access/sign-in";
+import { SSO_SESSION_SECONDS, signInWithSso } from "@/lib/server/features/access/sso";
+import { type SsoSettings, ssoSettings } from "@/lib/server/features/access/sso-settings";
+import { isRefusal } from "@/lib/server/platform/errors";
+import { keyring } from "@/lib/server/platform/keyring";
+import { logger } from "@/lib/server/platform/logger";
 
 /** next-auth shows the browser the text of whatever is thrown, so only refusals may pass. */
 async function asUser(signingIn: Promise<string>): Promise<User> {

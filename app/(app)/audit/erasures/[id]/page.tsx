@@ -8,7 +8,7 @@ import { Fact, Facts } from "@/components/ui/facts";
 import { PageHeader } from "@/components/ui/page-header";
 import { Time } from "@/components/ui/time";
 import { erasureInWords, WHAT_STAYS } from "@/lib/domain/erasure";
-import { certificateOf } from "@/lib/server/privacy/certificate";
+import { certificateOf } from "@/lib/server/features/privacy/certificate";
 
 export const metadata: Metadata = { title: "Certificate of erasure" };
 

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { currentCaller } from "@/app/session";
 import { errorResponse } from "@/lib/api/http";
-import { fetchExport } from "@/lib/server/proof/export";
+import { fetchExport } from "@/lib/server/features/proof/export";
 
 /** Streams an export that the caller has just logged with a reason. */
 export async function GET(_request: Request, { params }: { params: Promise<{ seq: string }> }): Promise<Response> {

@@ -16,9 +16,9 @@ import { Table } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import { plural } from "@/lib/domain/words";
 import { withQuery } from "@/lib/links";
-import { isRefusal } from "@/lib/server/errors";
-import { CASES } from "@/lib/server/finance/cases";
-import { countFindings, type FindingView, listFindings } from "@/lib/server/findings/list";
+import { CASES } from "@/lib/server/features/finance/cases";
+import { countFindings, type FindingView, listFindings } from "@/lib/server/features/findings/list";
+import { isRefusal } from "@/lib/server/platform/errors";
 
 export const metadata: Metadata = { title: "Cases" };
 

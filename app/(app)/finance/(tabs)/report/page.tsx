@@ -13,8 +13,8 @@ import { Field, Input } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/section";
 import { withQuery } from "@/lib/links";
-import { isRefusal } from "@/lib/server/errors";
-import { monthReport, usualMonth } from "@/lib/server/finance/report";
+import { monthReport, usualMonth } from "@/lib/server/features/finance/report";
+import { isRefusal } from "@/lib/server/platform/errors";
 
 export const metadata: Metadata = { title: "Month report" };
 

@@ -8,8 +8,8 @@ import { CodeBlock } from "@/components/ui/code-block";
 import { Field, Input } from "@/components/ui/field";
 import { Section } from "@/components/ui/section";
 import { plural } from "@/lib/domain/words";
-import { can } from "@/lib/server/access/caller";
-import { stripeStatus } from "@/lib/server/finance/stripe";
+import { stripeStatus } from "@/lib/server/features/finance/stripe";
+import { can } from "@/lib/server/platform/caller";
 import { saveStripeSecret, turnStripeOff } from "../../actions";
 
 export const metadata: Metadata = { title: "Stripe webhooks" };

@@ -11,8 +11,8 @@ import { Section } from "@/components/ui/section";
 import { Time } from "@/components/ui/time";
 import { formatMoney } from "@/lib/domain/money";
 import { links } from "@/lib/links";
-import { can } from "@/lib/server/access/caller";
-import { getCase } from "@/lib/server/finance/cases";
+import { getCase } from "@/lib/server/features/finance/cases";
+import { can } from "@/lib/server/platform/caller";
 
 export const metadata: Metadata = { title: "Case" };
 

@@ -1,8 +1,8 @@
 import { currentCaller } from "@/app/session";
-import { csvResponse } from "@/lib/server/csv";
-import { CASE_COLUMNS, CASES } from "@/lib/server/finance/cases";
-import { listFindings } from "@/lib/server/findings/list";
-import { everyItem } from "@/lib/server/paging";
+import { CASE_COLUMNS, CASES } from "@/lib/server/features/finance/cases";
+import { listFindings } from "@/lib/server/features/findings/list";
+import { csvResponse } from "@/lib/server/platform/csv";
+import { everyItem } from "@/lib/server/platform/paging";
 
 export async function GET(): Promise<Response> {
   const caller = await currentCaller("finance:read");

@@ -1,7 +1,7 @@
 import { currentCaller } from "@/app/session";
 import { errorResponse } from "@/lib/api/http";
-import { csvResponse } from "@/lib/server/csv";
-import { monthReport, reportColumns } from "@/lib/server/finance/report";
+import { monthReport, reportColumns } from "@/lib/server/features/finance/report";
+import { csvResponse } from "@/lib/server/platform/csv";
 
 export async function GET(request: Request): Promise<Response> {
   const caller = await currentCaller("finance:read");

@@ -13,11 +13,11 @@ import { PageHeader } from "@/components/ui/page-header";
 import { Section } from "@/components/ui/section";
 import { Time } from "@/components/ui/time";
 import { formatCount, plural } from "@/lib/domain/words";
-import { can } from "@/lib/server/access/caller";
-import { staffNames } from "@/lib/server/access/roster";
-import { listLines } from "@/lib/server/finance/lines";
-import { getRun, type Run } from "@/lib/server/finance/runs";
-import { periodOf } from "@/lib/server/finance/statement-file";
+import { staffNames } from "@/lib/server/features/access/roster";
+import { listLines } from "@/lib/server/features/finance/lines";
+import { getRun, type Run } from "@/lib/server/features/finance/runs";
+import { periodOf } from "@/lib/server/features/finance/statement-file";
+import { can } from "@/lib/server/platform/caller";
 import { apply, discard } from "../../actions";
 
 export const metadata: Metadata = { title: "Statement" };

@@ -2,12 +2,12 @@ import { notFound } from "next/navigation";
 import type { NextRequest } from "next/server";
 import { currentCaller } from "@/app/session";
 import { isQuestionId } from "@/lib/domain/questions";
-import { csvResponse } from "@/lib/server/csv";
-import { ANSWER_COLUMNS } from "@/lib/server/findings/columns";
-import { everyItem } from "@/lib/server/paging";
-import { questionRows } from "@/lib/server/questions/rows";
-import { questionFilterSchema } from "@/lib/server/questions/source";
-import { readList } from "@/lib/server/reads/filters";
+import { ANSWER_COLUMNS } from "@/lib/server/features/findings/columns";
+import { questionRows } from "@/lib/server/features/questions/rows";
+import { questionFilterSchema } from "@/lib/server/features/questions/source";
+import { readList } from "@/lib/server/features/reads/filters";
+import { csvResponse } from "@/lib/server/platform/csv";
+import { everyItem } from "@/lib/server/platform/paging";
 
 export async function GET(request: NextRequest, { params }: { params: Promise<{ id: string }> }): Promise<Response> {
   const caller = await currentCaller("log:read");

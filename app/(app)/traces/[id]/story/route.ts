@@ -1,4 +1,4 @@
 import { jsonRoute } from "@/app/json-route";
-import { previewAction } from "@/lib/server/reads/previews";
+import { previewAction } from "@/lib/server/features/reads/previews";
 
 export const GET = jsonRoute<{ id: string }>((caller, { id }) => previewAction(caller, id));

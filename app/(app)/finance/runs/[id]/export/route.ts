@@ -1,8 +1,8 @@
 import { orNotFound } from "@/app/or-not-found";
 import { currentCaller } from "@/app/session";
-import { csvResponse } from "@/lib/server/csv";
-import { everyLine, LINE_COLUMNS } from "@/lib/server/finance/lines";
-import { getRun } from "@/lib/server/finance/runs";
+import { everyLine, LINE_COLUMNS } from "@/lib/server/features/finance/lines";
+import { getRun } from "@/lib/server/features/finance/runs";
+import { csvResponse } from "@/lib/server/platform/csv";
 
 export async function GET(_: Request, { params }: { params: Promise<{ id: string }> }): Promise<Response> {
   const caller = await currentCaller("finance:read");

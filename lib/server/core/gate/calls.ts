@@ -1,0 +1,144 @@
+import { LRUCache } from "lru-cache";
+import { type Action, isRead } from "@/lib/domain/action";
+import type { Draft } from "@/lib/domain/envelope";
+import { readFields } from "@/lib/domain/event-schema";
+import type { Caller } from "@/lib/server/platform/caller";
+import { invalid, notFound, Refusal } from "@/lib/server/platform/errors";
+import { keysOf } from "@/lib/server/platform/keys";
+import { shared } from "@/lib/shared";
+import type { EventType, ReportedEvent, Source } from "@/sdk/src/contract";
+import { loadActions } from "../log/read";
+import type { Settings } from "../log/settings";
+import { draftOf, measure, withSizes } from "../record/prepare";
+import { type Probe, probeOf } from "../write/neighbours";
+
+export type Fields = Partial<ReportedEvent>;
+type Field = keyof Fields;
+
+/** What any gate call may say besides its own fields. The gate dates, numbers and hashes its events itself. */
+const CONTEXT: readonly Field[] = [
+  "span_id",
+  "run_id",
+  "job_id",
+  "customer_id",
+  "actor",
+  "agent",
+  "input_summary",
+  "external_request_id",
+  "evidence_ref",
+  "context_refs",
+  "metadata",
+];
+
+const OUTCOME = ["external_reference", "amount", "output"] as const;
+
+/** The fields of each gate call's body. */
+export const BODIES = {
+  propose: {
+    required: ["tool", "input"],
+    optional: [
+      "operation",
+      "action_id",
+      "conversation_id",
+      "trace_id",
+      "tenant_id",
+      "on_behalf_of",
+      "scopes",
+      "target",
+      "amount",
+      "request",
+      "interpretation",
+      "compensates",
+      ...CONTEXT,
+    ],
+  },
+  begin: { required: ["input"], optional: ["attempt_id", "timeout_ms", "destination", "credential_id", ...CONTEXT] },
+  finish: {
+    required: ["result"],
+    optional: [...OUTCOME, "http_status", "error", "fix", "retry_after_ms", "credential_id", ...CONTEXT],
+  },
+  check: { required: ["status"], optional: [...OUTCOME, "reason", ...CONTEXT] },
+  resolve: { required: ["resolution", "reason"], optional: ["external_reference"] },
+} satisfies Record<string, BodyShape>;
+
+export interface BodyShape {
+  required: Field[];
+  optional: Field[];
+}
+
+/** Validates a request's body, and keeps the fields that this call takes. */
+export function readBody(body: unknown, { required, optional }: BodyShape): Fields {
+  const read = readFields(body);
+  if ("problem" in read) throw invalid(read.problem.message);
+  const missing = required.find((name) => read.fields[name] === undefined);
+  if (missing) throw invalid(`${missing} is missing.`);
+  const takes = (name: Field): boolean => required.includes(name) || optional.includes(name);
+  return Object.fromEntries(Object.entries(read.fields).filter(([name]) => takes(name as Field)));
+}
+
+export function gateDraft(
+  caller: Caller,
+  { catalogue }: Settings,
+  type: EventType,
+  fields: Fields,
+  source: Source = "gate",
+  unhashed?: readonly string[],
+): Draft {
+  const parts = measure(fields);
+  if ("problem" in parts) throw new Refusal(413, parts.problem.code, parts.problem.message);
+  return withSizes(
+    draftOf({ ...fields, event_type: type }, { caller, catalogue, source, unhashed }, parts.input),
+    parts,
+  );
+}
+
+/** What a gated action's proposal fixed for good. Its later calls need it to be prepared outside the lock. */
+export interface Subject extends Pick<Action, "key" | "tool" | "operation" | "scopes" | "tenantKey" | "unhashed"> {
+  probe?: Probe;
+}
+
+const subjects = shared("gate subjects", () => new LRUCache<string, Subject>({ max: 10_000 }));
+
+export function rememberSubject({ workspace }: Caller, action: Action): void {
+  const { key, tool, operation, scopes, tenantKey, unhashed } = action;
+  const probe = isRead(action) ? undefined : probeOf(action);
+  subjects.set(workspace.logId + key, { key, tool, operation, scopes, tenantKey, unhashed, probe });
+}
+
+export async function subjectOf(caller: Caller, id: string): Promise<Subject> {
+  const key = keysOf(caller.workspace).id(id);
+  const known = subjects.get(caller.workspace.logId + key);
+  if (known) return known;
+  const [loaded] = await loadActions(caller, [key], { details: false });
+  if (!loaded) throw notFound("action");
+  if (loaded.action.gated) rememberSubject(caller, loaded.action);
+  return loaded.action;
+}
+
+export function without<T extends object, Name extends keyof T>(value: T, names: readonly Name[]): Omit<T, Name> {
+  const rest: Partial<T> = {};
+  for (const name in value) if (!names.includes(name as never)) rest[name] = value[name];
+  return rest as Omit<T, Name>;
+}
+
+/** A later event of an action, redacted and classified as its tool says. It repeats nothing of the proposal. */
+export function laterDraft(
+  caller: Caller,
+  settings: Settings,
+  subject: Subject,
+  type: EventType,
+  fields: Fields,
+  source?: Source,
+): Draft {
+  const { tool, operation } = subject;
+  const { facts, detail, evidence } = gateDraft(
+    caller,
+    settings,
+    type,
+    { ...fields, tool, operation },
+    source,
+    subject.unhashed ?? [],
+  );
+  const own = without(facts, ["tool", "operation", "kind", "review_mode", "verdict", "duplicate_window_s"]);
+  return { facts: { ...own, action_key: subject.key }, detail, evidence };
+}

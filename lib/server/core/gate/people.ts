@@ -1,0 +1,188 @@
+import { z } from "zod";
+import { inBatches } from "@/lib/domain/collections";
+import { aliasOf, type Draft, type LoggedEvent, proposalIn } from "@/lib/domain/envelope";
+import type { Approver, Vote } from "@/lib/domain/gate/approve";
+import type { Proposal } from "@/lib/domain/gate/propose";
+import { asProposed, reasonFor } from "@/lib/domain/gate/propose";
+import { canonicalJson } from "@/lib/log/canonical";
+import { authorize, type Caller, type PersonCaller } from "@/lib/server/platform/caller";
+import { currentTime } from "@/lib/server/platform/clock";
+import { invalid, isRefusal, notFound, Refusal } from "@/lib/server/platform/errors";
+import { keysOf } from "@/lib/server/platform/keys";
+import {
+  type ActionReply,
+  DENIAL_CATEGORIES,
+  type DenialCategory,
+  type Json,
+  type JsonObject,
+} from "@/sdk/src/contract";
+import { getPath, setPath } from "@/sdk/src/paths";
+import { originalsOf } from "../log/evidence";
+import { type LoadedAction, loadActions } from "../log/read";
+import { type Settings, settingsOf } from "../log/settings";
+import { callKeyOf } from "../record/prepare";
+import { authorOf, staffEvent } from "../write/change";
+import { probeOf } from "../write/neighbours";
+import { BODIES, laterDraft, readBody, subjectOf } from "./calls";
+import { policyOn, prepareSuccessor } from "./proposals";
+import { rule } from "./rule";
+
+export const decisionSchema = z.object({
+  decision: z.enum(["approved", "denied"]),
+  input_hash: z.string().describe("The action's hash, as it was shown"),
+  reason: z.string().max(4000).nullish(),
+  reason_category: z.enum(DENIAL_CATEGORIES).nullish(),
+  seen: z.array(z.string()).max(200).nullish().describe("The ids of the twins that were shown beside it"),
+  edits: z
+    .record(z.string().regex(/^input\../), z.json())
+    .nullish()
+    .describe("New values by path; they make a successor"),
+});
+
+export function approverOf({ id, email, workspace }: PersonCaller): Approver {
+  return { id, identityKeys: [id, email].map(keysOf(workspace).search) };
+}
+
+function person(caller: Caller): PersonCaller {
+  authorize(caller, "approvals:decide");
+  return caller as PersonCaller;
+}
+
+/** The proposal and its input, as whole as it was kept. */
+async function proposedInput(caller: Caller, actionId: string): Promise<{ original: LoggedEvent; input: Json }> {
+  const [loaded] = await loadActions(caller, [keysOf(caller.workspace).id(actionId)]);
+  if (!loaded) throw notFound("action");
+  const original = proposalIn(loaded.events);
+  if (!original) throw new Refusal(409, "not_proposed", "This action was only reported, so the gate has no say in it.");
+  const originals = await originalsOf(caller.workspace, [original]);
+  return { original, input: originals.get(original.envelope.seq)?.fields.input ?? null };
+}
+
+const cannotEdit = (why: string): Refusal => new Refusal(409, "cannot_edit", `${why} Deny it, and say what to change.`);
+
+function edited(caller: Caller, settings: Settings, original: LoggedEvent, input: Json, edits: JsonObject): Proposal {
+  const { tool = "", operation, call_key, unhashed } = original.envelope;
+  if (callKeyOf(keysOf(caller.workspace), { tool, operation, input }, unhashed) !== call_key) {
+    throw cannotEdit("Part of this input was never stored, so an edited copy could not be hashed.");
+  }
+  let changed: Json = { input };
+  for (const [path, value] of Object.entries(edits)) {
+    if (getPath({ input }, path) === undefined) throw invalid(`The input has no field ${path}.`);
+    changed = setPath(changed, path, value);
+  }
+  const successor = prepareSuccessor(
+    caller,
+    settings,
+    original,
+    { input: getPath(changed, "input") ?? null },
+    "person",
+  );
+  const { facts, detail = {} } = successor.draft;
+  if (facts.call_key === call_key) throw invalid("The edits change nothing that the hash covers.");
+  // The edits go back to the agent in the clear, so they must hold nothing that is masked.
+  for (const [path, value] of Object.entries(edits)) {
+    if (canonicalJson(getPath({ input: detail.input ?? null }, path) ?? null) !== canonicalJson(value)) {
+      throw cannotEdit(`${path} holds masked data, which cannot be edited here.`);
+    }
+  }
+  detail.edits = { ...original.detail?.edits, ...edits };
+  return successor;
+}
+
+/** What an edit would come to, so that the approver reads it before it counts. */
+export async function previewEdit(
+  caller: Caller,
+  actionId: string,
+  edits: JsonObject,
+): Promise<{ consequence: string; deniedBecause?: string }> {
+  const { original, input } = await proposedInput(person(caller), actionId);
+  const { draft, policy } = edited(caller, await settingsOf(caller.workspace), original, input, edits);
+  return {
+    consequence: draft.detail?.consequence ?? "",
+    deniedBecause: policy.decision === "denied" ? reasonFor(policy) : undefined,
+  };
+}
+
+/** Approves or denies. With `edits`, the answer is the successor. */
+export async function decide(caller: Caller, actionId: string, body: unknown): Promise<ActionReply> {
+  const approver = approverOf(person(caller));
+  const parsed = decisionSchema.safeParse(body);
+  if (!parsed.success) throw invalid(z.prettifyError(parsed.error));
+  const { decision, input_hash: inputHash, reason, reason_category, seen, edits } = parsed.data;
+  const keys = keysOf(caller.workspace);
+  const key = keys.id(actionId);
+  const denies = decision === "denied";
+  if (denies && !reason?.trim()) throw invalid("A denial needs a reason.");
+
+  const draft: Draft = staffEvent(caller, denies ? "approval.denied" : "approval.granted", {
+    facts: {
+      action_key: key,
+      approver: { id: approver.id, role: "approver" },
+      reason_category: denies ? (reason_category ?? "other") : undefined,
+    },
+    detail: { reason: reason?.trim() || undefined },
+  });
+  const vote: Vote = { approver, inputHash, draft, seenKeys: seen?.map(keys.id) };
+  if (denies || !edits || Object.keys(edits).length === 0) {
+    return rule(caller, () => ({ key, command: () => ({ type: "vote", key, vote }) }));
+  }
+  const { original, input } = await proposedInput(caller, actionId);
+  return rule(caller, (settings) => {
+    const successor = edited(caller, settings, original, input, edits as JsonObject);
+    const probe = probeOf(asProposed(successor.draft, currentTime()));
+    return { key, probe, command: () => ({ type: "edit", key, vote, successor }) };
+  });
+}
+
+const DENIALS_AT_ONCE = 200;
+
+/** Denies each that still awaits a decision. An action's hash never changes, so its id says what was on screen. */
+export async function denyAll(
+  caller: Caller,
+  ids: readonly string[],
+  denial: { reason: string; reason_category: DenialCategory },
+): Promise<{ denied: number; skipped: number }> {
+  const keys = [...new Set(ids.map(keysOf(person(caller).workspace).id))];
+  let denied = 0;
+  for (const [batch] of inBatches(keys, DENIALS_AT_ONCE)) {
+    const loaded = await loadActions(caller, batch, { details: false });
+    const denyOne = ({ action: { key, inputHash = "" } }: LoadedAction): Promise<void> =>
+      decide(caller, aliasOf(key), { decision: "denied", input_hash: inputHash, ...denial }).then(
+        () => void denied++,
+        (error) => {
+          if (!isRefusal(error) || error.status === 503) throw error;
+        },
+      );
+    await Promise.all(loaded.map(denyOne));
+  }
+  return { denied, skipped: keys.length - denied };
+}
+
+export function withdraw(caller: Caller, actionId: string, reason?: string): Promise<ActionReply> {
+  const key = keysOf(person(caller).workspace).id(actionId);
+  const draft = staffEvent(caller, "approval.withdrawn", { facts: { action_key: key }, detail: { reason } });
+  return rule(caller, () => ({ key, command: () => ({ type: "withdraw", key, draft }) }));
+}
+
+export async function resolve(caller: Caller, actionId: string, body: unknown): Promise<ActionReply> {
+  authorize(caller, "actions:resolve");
+  const sent = readBody(body, BODIES.resolve);
+  if (!sent.reason?.trim()) throw invalid("A resolution needs a reason: say how you know.");
+  const subject = await subjectOf(caller, actionId);
+  const { key } = subject;
+  return rule(caller, (settings) => {
+    const draft = laterDraft(caller, settings, subject, "action.resolved", sent, "person");
+    return { key, command: () => ({ type: "resolve", key, draft }) };
+  });
+}
+
+/** The policy sees the input as it was kept. *Begin* judges the real one again. */
+export async function reopen(caller: Caller, actionId: string): Promise<ActionReply> {
+  authorize(caller, "actions:reopen");
+  const { original, input } = await proposedInput(caller, actionId);
+  const key = keysOf(caller.workspace).id(actionId);
+  return rule(caller, (settings) => {
+    const policy = policyOn(caller, settings, original.envelope, input);
+    return { key, command: () => ({ type: "reopen", key, policy, by: authorOf(caller) }) };
+  });
+}

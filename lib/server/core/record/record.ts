@@ -1,0 +1,149 @@
+import { setImmediate } from "node:timers/promises";
+import type { Catalogue } from "@/lib/domain/catalogue";
+import { inBatches } from "@/lib/domain/collections";
+import type { Draft } from "@/lib/domain/envelope";
+import type { Problem } from "@/lib/domain/event-schema";
+import { authorize, type Caller } from "@/lib/server/platform/caller";
+import { inTurn } from "@/lib/server/platform/turns";
+import { shared } from "@/lib/shared";
+import type { IngestReply } from "@/sdk/src/contract";
+import { withSettings } from "../log/settings";
+import type { Book } from "../write/book";
+import { overloaded } from "../write/failures";
+import { submit } from "../write/queue";
+import { type SealedDraft, seal } from "../write/seal";
+import { lackingOperation, operationsOf } from "./operations";
+import { type Preparing, prepareEvent } from "./prepare";
+
+/** Small enough that the gate never waits long behind one, while preparing or committing. */
+const CHUNK = 100;
+const SLICE = 10;
+/**
+ * A call's chunks are prepared this many at a stretch, and two stretches may wait. Batches that took turns chunk by
+ * chunk would all end at once, and leave nothing to prepare while they commit.
+ */
+const CHUNKS_A_STRETCH = 5;
+/** A workspace with this many events waiting takes no further batch. */
+const MOST_WAITING = 20_000;
+
+const waiting = shared("waiting events", () => new Map<string, number>());
+
+type Outcome = "accepted" | "duplicate" | Problem;
+
+const CONFLICT: Problem = {
+  code: "event_id_conflict",
+  message: "An event with this event_id and other content is already recorded. Give this one an id of its own.",
+};
+
+/** A reported successor ends the action that it names, which only an event of that action can record. */
+function endOfPredecessor({ facts, detail }: Draft): Draft | undefined {
+  const { event_type, source, occurred_at, position, supersedes_key, action_key } = facts;
+  if (event_type !== "action.proposed" || supersedes_key === undefined || supersedes_key === action_key)
+    return undefined;
+  return {
+    facts: {
+      event_type: "approval.invalidated",
+      source,
+      occurred_at,
+      position,
+      action_key: supersedes_key,
+      successor_key: action_key,
+      code: "superseded",
+    },
+    detail: { action_id: detail?.supersedes, successor_id: detail?.action_id },
+  };
+}
+
+function offer(book: Book, draft: SealedDraft): Outcome {
+  const outcome = book.offer(draft);
+  const ending = outcome === "accepted" && endOfPredecessor(draft);
+  if (ending) book.append(ending);
+  return outcome === "conflict" ? CONFLICT : outcome;
+}
+
+interface Chunk {
+  caller: Caller;
+  source: Preparing["source"];
+  batch: readonly unknown[];
+  events: readonly unknown[];
+}
+
+async function prepareChunk(
+  { caller, source, batch, events }: Chunk,
+  catalogue: Catalogue,
+): Promise<(SealedDraft | Problem)[]> {
+  const lacking = catalogue.byOperationOnly.size > 0 ? lackingOperation(catalogue, events) : [];
+  const operations = lacking.length > 0 ? await operationsOf(caller.workspace, lacking, batch) : undefined;
+  const preparing: Preparing = { caller, catalogue, source, operations, harmless: new Map() };
+  const prepared: (SealedDraft | Problem)[] = [];
+  for (const raw of events) {
+    // The database and the gate need the event loop between their steps, so it is never held for long.
+    if (prepared.length % SLICE === 0) await setImmediate();
+    const result = prepareEvent(raw, preparing);
+    prepared.push("problem" in result ? result.problem : seal(caller.workspace, result.draft));
+  }
+  return prepared;
+}
+
+/** `queued` resolves once the chunk has its place in the queue, and `stored` once it is on disk. */
+function recordChunk(chunk: Chunk): { queued: Promise<unknown>; stored: Promise<Outcome[]> } {
+  const { workspace } = chunk.caller;
+  let markQueued = (): void => {};
+  const queued = new Promise<void>((resolve) => {
+    markQueued = resolve;
+  });
+  const stored = withSettings(workspace, async ({ catalogue, version }) => {
+    // One at a time, so that a turn of the event loop holds one slice however many batches wait.
+    const prepared = await inTurn(["preparing"], () => prepareChunk(chunk, catalogue));
+    markQueued();
+    const drafts = prepared.filter((one) => "facts" in one);
+    const offers = drafts.map(({ facts }) => facts);
+    for (const draft of drafts) {
+      const ending = endOfPredecessor(draft);
+      if (ending) offers.push(ending.facts);
+    }
+    if (offers.length === 0) return prepared as Problem[];
+    const run = (book: Book): Outcome[] => prepared.map((one) => ("facts" in one ? offer(book, one) : one));
+    return submit(workspace, { settingsVersion: version, needs: { offers }, run });
+  });
+  return { queued: Promise.race([queued, stored]), stored };
+}
+
+/**
+ * Records events as a client sent them, in order. A bad one is rejected with its index, and the rest are kept.
+ * It resolves once they are on disk. If it throws, some may be stored; sending them again adds no duplicate.
+ */
+export async function recordEvents(
+  caller: Caller,
+  events: readonly unknown[],
+  { source = "reported" }: { source?: "reported" | "provider" } = {},
+): Promise<IngestReply> {
+  authorize(caller, source === "provider" ? "finance:work" : "events:record");
+  const { logId } = caller.workspace;
+  const addWaiting = (count: number): unknown => waiting.set(logId, (waiting.get(logId) ?? 0) + count);
+  if ((waiting.get(logId) ?? 0) >= MOST_WAITING) throw overloaded();
+
+  addWaiting(events.length);
+  const chunks: Promise<Outcome[]>[] = [];
+  try {
+    for (const [stretch] of inBatches(events, CHUNKS_A_STRETCH * CHUNK)) {
+      await chunks.at(-1 - CHUNKS_A_STRETCH);
+      await inTurn([logId], async () => {
+        for (const [some] of inBatches(stretch, CHUNK)) {
+          const { queued, stored } = recordChunk({ caller, source, batch: events, events: some });
+          chunks.push(stored);
+          await queued;
+        }
+      });
+    }
+    const reply: IngestReply = { accepted: 0, duplicates: 0, rejected: [] };
+    for (const [index, outcome] of (await Promise.all(chunks)).flat().entries()) {
+      if (outcome === "accepted") reply.accepted += 1;
+      else if (outcome === "duplicate") reply.duplicates += 1;
+      else reply.rejected.push({ index, ...outcome });
+    }
+    return reply;
+  } finally {
+    addWaiting(-events.length);
+  }
+}

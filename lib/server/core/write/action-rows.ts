@@ -1,0 +1,133 @@
+import { bulkInsert, overwriteOn } from "@/db/bulk";
+import { actionCounts, actions } from "@/db/schema/read";
+import { type Action, standingEffects, totalOf } from "@/lib/domain/action";
+import { DAY_MS } from "@/lib/domain/durations";
+import { type Detail, proposalIn } from "@/lib/domain/envelope";
+import type { Finding } from "@/lib/domain/findings";
+import { dueAt } from "@/lib/domain/gate/next";
+import type { Workspace } from "@/lib/server/platform/caller";
+import type { ActionRow } from "../log/read";
+import { storedTwinKey } from "./neighbours";
+import type { ActionChange } from "./projection";
+import type { Entry } from "./working-set";
+
+const dateOf = (time: string | undefined): Date | null => (time === undefined ? null : new Date(time));
+
+function referencesOf({ effects, attempts }: Action): string[] | null {
+  const references = new Set<string>();
+  for (const { reference } of [...effects, ...attempts]) if (reference !== undefined) references.add(reference);
+  return references.size > 0 ? [...references] : null;
+}
+
+type Readable = "action_id" | "customer_id" | "tenant_id" | "target" | "consequence";
+
+export function toActionRow(workspace: Workspace, entry: Entry, action: Action, findings: Finding[]): ActionRow {
+  const { row, events } = entry;
+  // What the gate rendered outranks what was reported before it.
+  const proposal = action.gated ? proposalIn(events)?.detail : undefined;
+  function readable(field: keyof Detail & Readable, stored: string | null | undefined): string | null {
+    return proposal?.[field] ?? stored ?? events.find(({ detail }) => detail?.[field])?.detail?.[field] ?? null;
+  }
+  const standing = standingEffects(action);
+  const paid = totalOf(standing);
+  return {
+    workspaceId: workspace.id,
+    key: action.key,
+    firstSeq: action.firstSeq,
+    lastSeq: action.lastSeq,
+    at: new Date(action.at),
+    timed: action.timed,
+    gated: action.gated,
+    state: action.state,
+    denied: action.denial !== undefined,
+    traceKey: action.traceKey ?? null,
+    conversationKey: action.conversationKey ?? null,
+    tenantKey: action.tenantKey ?? null,
+    customerKey: action.customerKey ?? null,
+    targetKey: action.targetKey ?? null,
+    callKey: action.gated ? (action.callKey ?? null) : null,
+    twinKey: storedTwinKey(action),
+    compensatesKey: action.compensatesKey ?? null,
+    tool: action.tool ?? null,
+    operation: action.operation ?? null,
+    kind: action.kind ?? null,
+    reviewMode: action.reviewMode ?? null,
+    agentId: action.agent?.id ?? null,
+    agentVersion: action.agent?.version ?? null,
+    amountMinor: action.amount?.minor ?? null,
+    currency: action.amount?.currency ?? null,
+    attempts: action.attempts.length,
+    unknownAttempts: action.attempts.filter((attempt) => attempt.wasUnknown).length,
+    refusals: action.refusals,
+    hasIdempotencyKey: action.attempts.some((attempt) => attempt.idempotencyDigest !== undefined),
+    refs: referencesOf(action),
+    standingEffects: standing.length,
+    paidMinor: paid?.minor ?? null,
+    paidCurrency: paid?.currency ?? null,
+    effectAt: dateOf(standing[0]?.at),
+    dueAt: dateOf(dueAt(action)),
+    findingKinds: findings.length > 0 ? findings.map(({ kind }) => kind) : null,
+    actionId: readable("action_id", row?.actionId),
+    customerId: readable("customer_id", row?.customerId),
+    tenantId: readable("tenant_id", row?.tenantId),
+    target: readable("target", row?.target),
+    consequence: readable("consequence", row?.consequence),
+  };
+}
+
+export const insertActions = bulkInsert(actions);
+export const updateActions = bulkInsert(actions, { conflict: overwriteOn("key", "workspace_id") });
+
+type CountRow = typeof actionCounts.$inferSelect;
+
+const MEASURES = {
+  actions: () => 1,
+  attempts: (row) => row.attempts,
+  unknownAttempts: (row) => row.unknownAttempts,
+  retries: (row) => Math.max(0, row.attempts - 1),
+  withIdempotencyKey: (row) => Number(row.hasIdempotencyKey),
+  withReference: (row) => Number(row.refs !== null),
+  withCustomer: (row) => Number(row.customerKey !== null),
+} satisfies Partial<Record<keyof CountRow, (row: ActionRow) => number>>;
+type Measure = keyof typeof MEASURES;
+const MEASURE_NAMES = Object.keys(MEASURES) as Measure[];
+const NO_MEASURES = Object.fromEntries(MEASURE_NAMES.map((name) => [name, 0])) as Record<Measure, number>;
+
+/** What to add to `action_counts`: each changed action leaves its old group and joins its new one. */
+export function countChanges(changes: readonly ActionChange[]): CountRow[] {
+  const groups = new Map<string, CountRow>();
+  function count(row: ActionRow, sign: number): void {
+    const { workspaceId, tool, operation, kind, agentId, agentVersion, state, gated, at } = row;
+    const name = [Math.floor(at.getTime() / DAY_MS), tool, operation, kind, agentId, agentVersion, state, gated].join(
+      "\n",
+    );
+    const group = groups.get(name) ?? {
+      workspaceId,
+      day: at.toISOString().slice(0, 10),
+      tool: tool ?? "",
+      operation: operation ?? "",
+      kind: kind ?? "",
+      agentId: agentId ?? "",
+      agentVersion: agentVersion ?? "",
+      state,
+      gated,
+      ...NO_MEASURES,
+    };
+    groups.set(name, group);
+    for (const measure of MEASURE_NAMES) group[measure] += sign * MEASURES[measure](row);
+  }
+  for (const { before, after } of changes) {
+    if (before) count(before, -1);
+    count(after, 1);
+  }
+  return [...groups.values()].filter((group) => MEASURE_NAMES.some((measure) => group[measure] !== 0));
+}
+
+export const addCounts = bulkInsert(actionCounts, {
+  conflict(columns) {
+    const sums = columns
+      .slice(-MEASURE_NAMES.length)
+      .map((name) => `${name} = action_counts.${name} + excluded.${name}`);
+    return `on conflict on constraint action_counts_group do update set ${sums.join(", ")}`;
+  },
+});

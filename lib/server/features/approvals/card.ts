@@ -1,0 +1,169 @@
+import { sql } from "@/db/client";
+import type { Action } from "@/lib/domain/action";
+import type { Key } from "@/lib/domain/envelope";
+import { proposalIn } from "@/lib/domain/envelope";
+import { canWithdraw, whyNotDecide } from "@/lib/domain/gate/approve";
+import { toActionReply } from "@/lib/domain/gate/reply";
+import { fieldAt, fieldsOf, type InputField } from "@/lib/domain/input-fields";
+import { compareEvents } from "@/lib/domain/order";
+import { shownId } from "@/lib/domain/shown-id";
+import { liveTwins } from "@/lib/domain/twins";
+import { toolName } from "@/lib/domain/words";
+import { approverOf } from "@/lib/server/core/gate/people";
+import { originalsOf } from "@/lib/server/core/log/evidence";
+import { type LoadedAction, loadActions, toLoggedEvent } from "@/lib/server/core/log/read";
+import { settingsOf } from "@/lib/server/core/log/settings";
+import { change, staffEvent } from "@/lib/server/core/write/change";
+import { neighboursOf, probeOf } from "@/lib/server/core/write/neighbours";
+import { authorize, can, type PersonCaller } from "@/lib/server/platform/caller";
+import { currentTime } from "@/lib/server/platform/clock";
+import { notFound, Refusal } from "@/lib/server/platform/errors";
+import { keysOf } from "@/lib/server/platform/keys";
+import type { ActionReply, Json } from "@/sdk/src/contract";
+import { staffNames } from "../access/roster";
+import { type Brief, type BriefRow, toBrief } from "./inbox";
+
+/** All that an approver reads before deciding. */
+export interface Card {
+  action: ActionReply;
+  tool: string;
+  /** The catalogue reads its amount from the call. Otherwise any amount is only what the agent said. */
+  expectsAmount: boolean;
+  fields: InputField[];
+  /** For a successor: each field that differs from its predecessor's. A side that is undefined had no such field. */
+  changes?: { name: string; was?: Json; now?: Json }[];
+  agent?: string;
+  customer?: string;
+  onBehalfOf?: string;
+  agentsWords: string[];
+  customersWords: string[];
+  twins: (Brief & { references: string[] })[];
+  denied: Brief[];
+  onTarget: Brief[];
+  group?: string;
+  approvedBy: string[];
+  /** Why this person has no buttons. */
+  cannotDecide?: string;
+  hasApproved: boolean;
+  canWithdraw: boolean;
+  canReopen: boolean;
+}
+
+async function customersWords({ workspace }: PersonCaller, { conversationKey, traceKey }: Action): Promise<string[]> {
+  const rows = await sql()<{ envelope: string; body: string }[]>`
+    select e.envelope, d.body from events e join details d using (workspace_id, seq)
+    where (e.conversation_key = ${conversationKey ?? ""} or e.trace_key = ${traceKey ?? ""}) and e.action_key is null
+      and e.workspace_id + 0 = ${workspace.id} and e.event_type = 'message.recorded' and e.envelope like '%"role":"customer"%'
+    order by e.seq + 0 desc limit 3`;
+  const messages = rows.map(toLoggedEvent).sort((a, b) => compareEvents(a.envelope, b.envelope));
+  return messages.flatMap(({ detail }) => detail?.text ?? []);
+}
+
+async function earlierOnTarget({ workspace }: PersonCaller, { targetKey, key }: Action): Promise<Brief[]> {
+  const rows = await sql()<BriefRow[]>`
+    select key, action_id, consequence, tool, amount_minor, currency, state, at from actions
+    where target_key = ${targetKey ?? ""} and workspace_id + 0 = ${workspace.id} and key <> ${key} and kind is distinct from 'read'
+    order by first_seq desc limit 8`;
+  return rows.map(toBrief);
+}
+
+const fieldsIn = ({ action, events }: LoadedAction): InputField[] => {
+  const detail = proposalIn(events)?.detail;
+  return detail?.input === undefined ? [] : fieldsOf(detail.input, action.unhashed);
+};
+
+function changesBetween(before: InputField[], after: InputField[]): Card["changes"] {
+  const valuesOf = (fields: InputField[]) =>
+    new Map(fields.filter(({ hashed }) => hashed).map(({ name, value }) => [name, value]));
+  const [was, now] = [valuesOf(before), valuesOf(after)];
+  return [...new Set([...was.keys(), ...now.keys()])]
+    .map((name) => ({ name, was: was.get(name), now: now.get(name) }))
+    .filter((change) => JSON.stringify(change.was) !== JSON.stringify(change.now));
+}
+
+function whyNot(caller: PersonCaller, action: Action): string | undefined {
+  if (!can(caller, "approvals:decide")) return "Only an approver can decide. An admin can give you that role.";
+  return whyNotDecide(action, approverOf(caller))?.message;
+}
+
+export async function cardOf(caller: PersonCaller, actionId: string): Promise<Card | undefined> {
+  authorize(caller, "log:read");
+  const { workspace } = caller;
+  const [loaded] = await loadActions(caller, [keysOf(workspace).id(actionId)]);
+  if (!loaded?.action.gated) return undefined;
+  const { action } = loaded;
+  const { permission } = action;
+  const neighbours = (await neighboursOf(sql(), workspace, [probeOf(action)])) ?? [];
+  const nearKeys: Key[] = [...permission.relatedKeys, ...neighbours.map(({ key }) => key)];
+  const [near, [predecessor], words, onTarget, names, { catalogue }] = await Promise.all([
+    loadActions(caller, [...new Set(nearKeys)], { details: false }),
+    loadActions(caller, action.supersedesKey ? [action.supersedesKey] : []),
+    customersWords(caller, action),
+    earlierOnTarget(caller, action),
+    staffNames(workspace, permission.approvers),
+    settingsOf(workspace),
+  ]);
+
+  const now = currentTime();
+  const live = liveTwins(
+    action,
+    near.map((other) => other.action),
+    now,
+  );
+  const named = (other: Action): boolean => permission.relatedKeys.includes(other.key);
+  const isTwin = (other: Action): boolean => live.includes(other) || (named(other) && other.state !== "denied");
+  const told = proposalIn(loaded.events)?.detail;
+  const fields = fieldsIn(loaded);
+  const expectsAmount = catalogue.find(action.tool ?? "", action.operation)?.entry.amount !== undefined;
+  return {
+    action: toActionReply(loaded, now),
+    tool: toolName(action),
+    expectsAmount,
+    fields,
+    changes: predecessor && changesBetween(fieldsIn(predecessor), fields),
+    agent: [action.agent?.id, action.agent?.version].filter(Boolean).join(" ") || undefined,
+    customer: shownId(loaded.row.customerId, loaded.row.customerKey) ?? undefined,
+    onBehalfOf: told?.on_behalf_of,
+    agentsWords: [told?.request, told?.interpretation, told?.input_summary].flatMap((text) =>
+      text === undefined || words.includes(text) ? [] : text,
+    ),
+    customersWords: words,
+    twins: near
+      .filter((other) => isTwin(other.action))
+      .map(({ row }) => ({ ...toBrief(row), references: row.refs ?? [] })),
+    denied: near.filter((other) => named(other.action) && !isTwin(other.action)).map(({ row }) => toBrief(row)),
+    onTarget,
+    group: permission.group,
+    approvedBy: permission.approvers.map((id) => names.get(id) ?? id),
+    cannotDecide: whyNot(caller, action),
+    hasApproved: permission.approvers.includes(caller.id),
+    canWithdraw: can(caller, "approvals:decide") && canWithdraw(action, caller.id),
+    canReopen: can(caller, "actions:reopen") && action.state === "expired",
+  };
+}
+
+/** An approver may see one masked field of a request that awaits their decision. It is logged before it is given. */
+export async function uncoverField(
+  caller: PersonCaller,
+  actionId: string,
+  place: number[],
+): Promise<{ name: string; value: Json }> {
+  authorize(caller, "approvals:decide");
+  const key = keysOf(caller.workspace).id(actionId);
+  const [loaded] = await loadActions(caller, [key]);
+  const proposal = loaded && proposalIn(loaded.events);
+  const field = loaded && fieldsIn(loaded).find((one) => one.covered && one.place.join() === place.join());
+  if (!proposal || !field) throw notFound("masked field");
+  const originals = (await originalsOf(caller.workspace, [proposal])).get(proposal.envelope.seq);
+  const whole = originals?.gone ? undefined : fieldAt(originals?.fields.input ?? null, place);
+  if (!whole) throw new Refusal(409, "evidence_gone", "The original of this field is no longer kept.");
+
+  await change(caller, async (book) => {
+    await book.load([key]);
+    const reason = whyNotDecide(book.action(key) as Action, approverOf(caller));
+    if (reason) throw new Refusal(403, reason.code, `${reason.message} Its fields stay masked.`);
+    const detail = { reason: `To decide on the field ${field.name}` };
+    book.append(staffEvent(caller, "field.uncovered", { facts: { action_key: key }, detail }));
+  });
+  return whole;
+}

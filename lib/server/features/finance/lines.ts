@@ -1,0 +1,82 @@
+import { type Line, OUTCOMES, SIDE_OUTCOMES } from "@/lib/domain/matching/model";
+import { findingKey } from "@/lib/server/core/write/project";
+import { authorize, type Caller } from "@/lib/server/platform/caller";
+import type { CsvColumns } from "@/lib/server/platform/csv";
+import { type Subject, subjectsByKey } from "../findings/subject";
+import { type LineView, type PlacedLine, type Run, savedLines } from "./runs";
+
+const PAGE_LINES = 50;
+const EXPORT_LINES = 1000;
+
+/** A saved line with its action as it reads now, so that erasure shows here too. */
+export interface ShownLine extends PlacedLine {
+  action?: Subject;
+  caseId?: string;
+}
+
+export interface LinePage {
+  lines: ShownLine[];
+  /** The place to go on from, if more follow. */
+  next?: number;
+}
+
+export async function listLines(
+  caller: Caller,
+  run: Run,
+  view: LineView,
+  { after = -1, limit = PAGE_LINES } = {},
+): Promise<LinePage> {
+  authorize(caller, "finance:read");
+  const found = await savedLines(caller, run.id, view, { after, limit: limit + 1 });
+  const page = found.slice(0, limit);
+  const keys = page.flatMap(({ log }) => log?.actionKey ?? []);
+  const actions = await subjectsByKey(caller.workspace.id, keys);
+  const shown = (line: PlacedLine): ShownLine => {
+    const key = line.log?.actionKey ?? "";
+    const hasCase = line.outcome === "duplicate" && !run.draft;
+    const caseId = hasCase ? findingKey(caller.workspace, key, "duplicate_effect") : undefined;
+    return { ...line, action: actions.get(key), caseId };
+  };
+  return {
+    lines: page.map(shown),
+    next: found.length > limit ? page.at(-1)?.place : undefined,
+  };
+}
+
+type ExportedLine = Partial<Omit<ShownLine, "outcome">> & {
+  outcome: Line["outcome"] | "unreadable";
+  line?: number;
+  cause?: string;
+};
+
+export async function* everyLine(caller: Caller, run: Run): AsyncGenerator<ExportedLine> {
+  for (const view of [...OUTCOMES, ...SIDE_OUTCOMES]) {
+    for (let after: number | undefined = -1; after !== undefined; ) {
+      const page: LinePage = await listLines(caller, run, view, { after, limit: EXPORT_LINES });
+      yield* page.lines;
+      after = page.next;
+    }
+  }
+  for (const unreadable of run.file.unreadable) yield { outcome: "unreadable", ...unreadable };
+}
+
+const dateOf = (at: number | undefined): Date | undefined => (at === undefined ? undefined : new Date(at));
+
+export const LINE_COLUMNS: CsvColumns<ExportedLine> = {
+  outcome: ({ outcome }) => outcome,
+  line: ({ row, line }) => row?.line ?? line,
+  provider_reference: ({ row }) => row?.reference ?? row?.id,
+  provider_time: ({ row }) => dateOf(row?.at),
+  provider_amount: ({ row }) => row?.amount,
+  provider_currency: ({ row }) => row?.amount.currency,
+  booked_amount: ({ row }) => row?.booked,
+  booked_currency: ({ row }) => row?.booked.currency,
+  matched_by: ({ by, suggestion }) => (suggestion ? "suggested, not confirmed" : by),
+  action_id: ({ action }) => action?.actionId,
+  tool: ({ action }) => action?.tool,
+  log_reference: ({ log }) => log?.reference,
+  log_time: ({ log }) => dateOf(log?.at),
+  log_amount: ({ log }) => log?.amount,
+  log_currency: ({ log }) => log?.amount?.currency,
+  cause: ({ cause }) => cause,
+};

@@ -1,0 +1,43 @@
+import { links } from "@/lib/links";
+import { config } from "@/lib/server/platform/config";
+import type { CsvColumns } from "@/lib/server/platform/csv";
+import type { AnswerRow } from "../questions/rows";
+import type { FindingView } from "./list";
+import type { Subject } from "./subject";
+
+const subjectColumns = <Row>(of: (row: Row) => Subject): CsvColumns<Row> => ({
+  action_id: (row) => of(row).actionId,
+  trace_id: (row) => of(row).traceId,
+  conversation_id: (row) => of(row).conversationId,
+  customer_id: (row) => of(row).customerId,
+  occurred_at: (row) => of(row).at,
+  tool: (row) => of(row).tool,
+  operation: (row) => of(row).operation,
+  consequence: (row) => of(row).label,
+  state: (row) => of(row).state,
+  agent_version: (row) => of(row).release,
+  attempts: (row) => of(row).attempts,
+  unknown_attempts: (row) => of(row).unknownAttempts,
+  references: (row) => of(row).references.join(" "),
+  link: (row) => config().publicUrl + links.action(of(row).actionId),
+});
+
+export const ANSWER_COLUMNS: CsvColumns<AnswerRow> = {
+  ...subjectColumns((row: AnswerRow) => row),
+  amount: (row) => row.amount,
+  currency: (row) => row.amount?.currency,
+  related_action_id: (row) => row.related?.actionId,
+};
+
+export const FINDING_COLUMNS: CsvColumns<FindingView> = {
+  id: (row) => row.id,
+  kind: (row) => row.kind,
+  status: (row) => row.status,
+  amount: (row) => row.amount,
+  currency: (row) => row.amount?.currency,
+  outcome: (row) => row.resolution?.outcome,
+  outcome_amount: (row) => row.resolution?.amount,
+  resolved_at: (row) => row.resolution?.at,
+  related_action_id: (row) => row.related?.actionId,
+  ...subjectColumns((row: FindingView) => row.action),
+};

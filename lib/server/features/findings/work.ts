@@ -1,0 +1,156 @@
+import { z } from "zod";
+import { sql } from "@/db/client";
+import type { Key, StaffEventType } from "@/lib/domain/envelope";
+import type { FindingStatus, Outcome } from "@/lib/domain/finding-text";
+import { formatMoney, moneyOf } from "@/lib/domain/money";
+import { holdersOf } from "@/lib/domain/permissions";
+import type { Spike } from "@/lib/domain/volume";
+import { type Book, change, staffEvent } from "@/lib/server/core/write/change";
+import type { Snapshot, WorkData } from "@/lib/server/core/write/work-rows";
+import { authorize, type Caller, can } from "@/lib/server/platform/caller";
+import { invalid, notFound, Refusal } from "@/lib/server/platform/errors";
+import { type FindingKind, type JsonObject, LIMITS, type Money } from "@/sdk/src/contract";
+import { type FindingView, getFinding, isFindingId } from "./list";
+
+export const noteSchema = z
+  .string("Write a note, so that the next person knows why.")
+  .max(4000, "Keep the note to 4,000 characters.");
+
+export interface Resolution {
+  outcome: Outcome;
+  note: string;
+  /** What was recovered or written off. By default, the finding's whole amount. */
+  amount?: Money;
+}
+
+/** A finding as it stands under the workspace's lock. */
+interface Held {
+  key: Key;
+  actionKey: Key;
+  relatedKey: Key | null;
+  kind: FindingKind;
+  at: Date;
+  spike: Spike | null;
+  status: FindingStatus;
+  amount: Money | null;
+  ownerId: string | null;
+  withFinance: boolean;
+}
+
+type Log = (type: StaffEventType, data?: WorkData, note?: string) => void;
+
+/** Runs `work` on each finding, in one transaction, so that either all of it is logged or none. */
+async function workOn(caller: Caller, ids: string[], work: (finding: Held, log: Log) => void): Promise<void> {
+  authorize(caller, "findings:work");
+  const keys = [...new Set(ids)];
+  await change(caller, async (book) => {
+    const rows = await book.tx<(Held & { amountMinor: number | null; currency: string | null })[]>`
+      select key, action_key, related_key, kind, at, spike, status, amount_minor, currency, owner_id, with_finance from findings
+      where workspace_id = ${caller.workspace.id} and key = any(${keys.filter(isFindingId)})`;
+    if (rows.length < keys.length) throw notFound("finding");
+    for (const row of rows) {
+      const finding = { ...row, amount: moneyOf(row.amountMinor, row.currency) };
+      work(finding, logTo(book, caller, finding));
+    }
+  });
+}
+
+/** The action's key lets an erasure reach the note. */
+const logTo =
+  (book: Book, caller: Caller, { key, actionKey, relatedKey, kind, at, amount, spike }: Held): Log =>
+  (type, data, note) => {
+    const finding: Snapshot = { kind, at: at.toISOString(), related_key: relatedKey, amount, spike };
+    const facts = { finding_key: key, action_key: actionKey, data: { ...data, finding } as unknown as JsonObject };
+    book.append(staffEvent(caller, type, { facts, detail: note ? { reason: note } : undefined }));
+  };
+
+function required(note: string): string {
+  if (note.trim() === "") throw invalid("Write a note, so that the next person knows why.");
+  return note.trim();
+}
+
+/** Why this caller cannot resolve this finding, if they cannot. Screens show the same words. */
+export function whyNotResolve(caller: Caller, { kind, amount }: Pick<Held, "kind" | "amount">): string | undefined {
+  if (!can(caller, "findings:work")) return "Your role can read findings, but not resolve them.";
+  const forFinance = kind === "duplicate_effect" && amount !== null;
+  return forFinance && !can(caller, "finance:work") ? "Only finance resolves a duplicate with an amount." : undefined;
+}
+
+function outcomeMinor(whole: Money | null, { outcome, amount }: Resolution): number | undefined {
+  if (!amount) return outcome === "recovered" || outcome === "written_off" ? whole?.minor : undefined;
+  if (!whole) throw invalid("This finding has no amount, so give none.");
+  if (amount.currency.toUpperCase() !== whole.currency) throw invalid(`Give the amount in ${whole.currency}.`);
+  if (!Number.isSafeInteger(amount.minor) || amount.minor < 0 || amount.minor > Math.abs(whole.minor)) {
+    throw invalid(`Give an amount of at most ${formatMoney(whole)}, and not below zero.`);
+  }
+  return amount.minor;
+}
+
+function logResolution(finding: Held, log: Log, resolution: Resolution): void {
+  const outcome_minor = outcomeMinor(finding.amount, resolution);
+  const data = { outcome: resolution.outcome, outcome_minor };
+  log("finding.resolved", data, required(resolution.note));
+}
+
+/** A cleared finding can be resolved too, as when a reversal has already brought the money back. */
+export async function resolveFinding(caller: Caller, id: string, resolution: Resolution): Promise<FindingView> {
+  await workOn(caller, [id], (finding, log) => {
+    const reason = whyNotResolve(caller, finding);
+    if (reason) throw new Refusal(403, "forbidden", `${reason} Ask someone in finance.`);
+    if (finding.status === "resolved") {
+      throw new Refusal(409, "already_resolved", "This finding is already resolved. Add a note to it instead.");
+    }
+    logResolution(finding, log, resolution);
+  });
+  return getFinding(caller, id);
+}
+
+/** Resolves those that are open and that the caller may resolve, and counts the rest. */
+export async function closeFindings(
+  caller: Caller,
+  ids: string[],
+  resolution: Omit<Resolution, "amount">,
+): Promise<{ closed: number; forFinance: number; notOpen: number }> {
+  if (ids.length > LIMITS.pageSize) throw invalid(`Close at most ${LIMITS.pageSize} findings at a time.`);
+  const counts = { closed: 0, forFinance: 0, notOpen: 0 };
+  await workOn(caller, ids, (finding, log) => {
+    if (finding.status !== "open") counts.notOpen += 1;
+    else if (whyNotResolve(caller, finding)) counts.forFinance += 1;
+    else {
+      logResolution(finding, log, resolution);
+      counts.closed += 1;
+    }
+  });
+  return counts;
+}
+
+/** The members who can be given a finding. */
+export async function possibleOwners(caller: Caller): Promise<{ id: string; name: string }[]> {
+  authorize(caller, "findings:work");
+  return sql()<{ id: string; name: string }[]>`
+    select u.id, coalesce(u.name, u.email) as name from members m join users u on u.id = m.user_id
+    where m.workspace_id = ${caller.workspace.id} and m.disabled_at is null
+      and m.roles && ${holdersOf("findings:work")}::text[]
+    order by name`;
+}
+
+/** With no owner, it is nobody's again. */
+export async function assignFinding(caller: Caller, id: string, ownerId?: string): Promise<void> {
+  if (ownerId && !(await possibleOwners(caller)).some((owner) => owner.id === ownerId)) {
+    throw invalid("The owner must be a member whose role can work on findings.");
+  }
+  await workOn(caller, [id], (finding, log) => {
+    if (finding.ownerId !== (ownerId ?? null)) log("finding.assigned", { owner_id: ownerId });
+  });
+}
+
+export async function noteFinding(caller: Caller, id: string, note: string): Promise<void> {
+  await workOn(caller, [id], (_, log) => log("finding.noted", undefined, required(note)));
+}
+
+export async function sendToFinance(caller: Caller, id: string, note?: string): Promise<void> {
+  await workOn(caller, [id], (finding, log) => {
+    if (finding.withFinance) throw new Refusal(409, "already_with_finance", "Finance has this finding already.");
+    log("finding.referred", undefined, note?.trim());
+  });
+}

@@ -1,0 +1,37 @@
+import { sql } from "@/db/client";
+import { aliasOf, type Envelope } from "@/lib/domain/envelope";
+import { toolName } from "@/lib/domain/words";
+import { toLoggedEvent } from "@/lib/server/core/log/read";
+import { authorize, type Caller } from "@/lib/server/platform/caller";
+
+export interface Arrival extends Pick<Envelope, "seq" | "event_type" | "recorded_at"> {
+  tool?: string;
+  agent?: string;
+  /** The id that opens it, as an action, a trace or a conversation. */
+  opens?: { as: "action" | "trace" | "conversation"; id: string };
+}
+
+const SHOWN = 5;
+/** People's own events are skipped, but only this far back. */
+const EVENTS_SEARCHED = 5000;
+
+/** The newest events that agents and imports have sent. */
+export async function latestArrivals(caller: Caller): Promise<Arrival[]> {
+  authorize(caller, "log:read");
+  const { id } = caller.workspace;
+  const rows = await sql()<{ envelope: string; body: string | null }[]>`
+    select envelope, (select body from details where workspace_id = ${id} and seq = newest.seq) as body
+    from (select seq, source, envelope from events where workspace_id = ${id} order by seq desc limit ${EVENTS_SEARCHED}) as newest
+    where source in ('reported', 'gate') limit ${SHOWN}`;
+  return rows.map(toLoggedEvent).map(({ envelope, detail }) => {
+    const as = (["action", "trace", "conversation"] as const).find((level) => envelope[`${level}_key`]);
+    return {
+      seq: envelope.seq,
+      event_type: envelope.event_type,
+      recorded_at: envelope.recorded_at,
+      tool: envelope.tool && toolName(envelope),
+      agent: envelope.agent?.id,
+      opens: as && { as, id: detail?.[`${as}_id`] ?? aliasOf(envelope[`${as}_key`] ?? "") },
+    };
+  });
+}

@@ -1,0 +1,74 @@
+import { sql } from "@/db/client";
+import { layerOf, toLoggedEvent } from "@/lib/server/core/log/read";
+import { recordEvents } from "@/lib/server/core/record/record";
+import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
+import { keysOf } from "@/lib/server/platform/keys";
+import { inTurn } from "@/lib/server/platform/turns";
+import { eventsOfTrace, sightingOf, type Trace, tracesOf } from "@/lib/sources/otlp/events";
+import type { Sighting } from "@/lib/sources/otlp/nesting";
+import type { Span } from "@/lib/sources/otlp/span";
+import type { IngestReply } from "@/sdk/src/contract";
+
+/** How long before a span, or after it, another span of the same call may have started. */
+const NEARBY_MS = 60_000;
+
+/** For each trace, its stored tool spans from around the time of the new ones. */
+async function storedSightings(workspace: Workspace, traces: readonly Trace[]): Promise<Map<string, Sighting[]>> {
+  const keys = keysOf(workspace);
+  const windows = traces.map(({ id, toolSpans }) => ({
+    id,
+    key: keys.id(id),
+    since: toolSpans.reduce((first, span) => Math.min(first, span.startMs), Number.MAX_SAFE_INTEGER) - NEARBY_MS,
+    until: toolSpans.reduce((last, span) => Math.max(last, span.endMs), 0) + NEARBY_MS,
+  }));
+  const stored = new Map<string, Sighting[]>(traces.map(({ id }) => [id, []]));
+  if (traces.length === 0) return stored;
+  // `offset 0` keeps each step an index look-up, whatever the planner believes of a table that is growing fast.
+  const rows = await sql()<{ id: string; envelope: string; body: string }[]>`
+    select trace.id, e.envelope, d.body
+    from json_to_recordset(${JSON.stringify(windows)}::text::json) as trace (id text, key text, since float8, until float8),
+      lateral (select key, at from actions where trace_key = trace.key offset 0) a,
+      lateral (select workspace_id, seq, envelope from events where action_key = a.key
+               and event_type = 'tool.attempt.finished' and source = 'reported' offset 0) e,
+      ${layerOf(sql(), "details")} d
+    where e.workspace_id + 0 = ${workspace.id} and extract(epoch from a.at) * 1000 between trace.since and trace.until`;
+  for (const row of rows) {
+    const sighting = sightingOf(toLoggedEvent(row));
+    if (sighting) stored.get(row.id)?.push(sighting);
+  }
+  return stored;
+}
+
+/** Records the tool calls among the spans, and what the others tell of their traces. A rejection's index is its span's. */
+export async function recordSpans(caller: Caller, spans: readonly Span[]): Promise<IngestReply> {
+  authorize(caller, "events:record");
+  const { workspace } = caller;
+  const traces = tracesOf(spans);
+  const withCalls = traces.filter((trace) => trace.toolSpans.length > 0);
+
+  // An MCP client and its server may report one call at the same moment. The second must see what the first stored.
+  return inTurn(
+    withCalls.map((trace) => `${workspace.id} ${trace.id}`),
+    async () => {
+      const stored = await storedSightings(workspace, withCalls);
+      const mapped = traces.map((trace) => eventsOfTrace(trace, stored.get(trace.id) ?? []));
+      const made = mapped.flatMap(({ events }) => events);
+      const reply = await recordEvents(
+        caller,
+        made.map(({ event }) => event),
+      );
+      // A span that comes again among other spans may learn more from them. It is still the same span.
+      const rejected = reply.rejected.filter(({ code }) => code !== "event_id_conflict");
+      const resent = mapped.reduce((sum, trace) => sum + trace.resent, reply.rejected.length - rejected.length);
+      const places = new Map(rejected.length > 0 ? spans.map((span, index) => [span, index]) : []);
+      return {
+        accepted: reply.accepted,
+        duplicates: reply.duplicates + resent,
+        rejected: rejected.map((rejection) => ({
+          ...rejection,
+          index: places.get(made[rejection.index]?.span as Span) ?? 0,
+        })),
+      };
+    },
+  );
+}

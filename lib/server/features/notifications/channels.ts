@@ -1,0 +1,132 @@
+import { once } from "node:events";
+import { request as httpRequest, type IncomingMessage } from "node:http";
+import { request as httpsRequest } from "node:https";
+import { mailText, slackBody, toMessage } from "@/lib/domain/notifications/message";
+import type { Notice } from "@/lib/domain/notifications/notice";
+import { retryAfterSeconds } from "@/lib/domain/notifications/retry";
+import type { Workspace } from "@/lib/server/platform/caller";
+import { isRefusal } from "@/lib/server/platform/errors";
+import { allowedAddresses } from "./addresses";
+import { outboundSettings } from "./settings";
+import { type Delivery, type Destination, openTarget } from "./store";
+
+const TIMEOUT_MS = 15_000;
+
+export interface Failure {
+  /** Shown to admins, so it holds no secret and nothing that the receiver wrote. */
+  problem: string;
+  /** Trying again would not help. */
+  final?: boolean;
+  /** The receiver asked for nothing more to be sent. */
+  gone?: boolean;
+  retryAfterS?: number;
+}
+
+/** Follows no redirect, and reads no body. */
+async function post(
+  address: string,
+  headers: Record<string, string>,
+  body: string,
+  stopping: AbortSignal,
+): Promise<IncomingMessage> {
+  const url = new URL(address);
+  const addresses = await allowedAddresses(url, outboundSettings().allowedPrivate);
+  const request = (url.protocol === "https:" ? httpsRequest : httpRequest)(url, {
+    method: "POST",
+    headers: { "content-type": "application/json", "user-agent": "Deedbook", ...headers },
+    agent: false,
+    lookup: (_hostname, _options, answer) => process.nextTick(answer, null, addresses),
+    signal: stopping,
+  });
+  const timer = setTimeout(() => request.destroy(Object.assign(new Error(), { code: "ETIMEDOUT" })), TIMEOUT_MS);
+  try {
+    const [response] = (await once(request.end(body), "response")) as [IncomingMessage];
+    return response;
+  } finally {
+    clearTimeout(timer);
+    request.on("error", () => {}).destroy();
+  }
+}
+
+function failureOf({ statusCode = 0, headers }: IncomingMessage, finalStatuses: number[] = []): Failure | undefined {
+  if (statusCode >= 200 && statusCode < 300) return undefined;
+  const redirected = statusCode >= 300 && statusCode < 400 ? " Redirects are not followed." : "";
+  return {
+    problem: `It answered HTTP ${statusCode}.${redirected}`,
+    final: finalStatuses.includes(statusCode),
+    gone: statusCode === 410,
+    retryAfterS: retryAfterSeconds(headers["retry-after"], Date.now()),
+  };
+}
+
+async function signed(id: string, secret: string, body: string): Promise<Record<string, string>> {
+  const { Webhook } = await import("standardwebhooks");
+  const now = new Date();
+  return {
+    "webhook-id": id,
+    "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
+    "webhook-signature": new Webhook(secret).sign(id, now, body),
+  };
+}
+
+async function sendMail({ id, recipient }: Delivery, notice: Notice): Promise<Failure | undefined> {
+  const { mail } = outboundSettings();
+  if (!mail) return { problem: "No mail server is set. The operator can set DEEDBOOK_SMTP_URL." };
+  const url = new URL(mail.url);
+  // The password must not cross the network in the clear, unless the URL itself says that it may.
+  const defaults = { requireTLS: Boolean(url.password), connectionTimeout: TIMEOUT_MS, socketTimeout: TIMEOUT_MS };
+  for (const [name, value] of Object.entries(defaults)) {
+    if (!url.searchParams.has(name)) url.searchParams.set(name, String(value));
+  }
+  const { default: nodemailer } = await import("nodemailer");
+  const message = toMessage(notice, id);
+  await nodemailer.createTransport(url.href).sendMail({
+    from: mail.from,
+    to: { name: "", address: recipient ?? "" },
+    subject: message.title,
+    text: mailText(message),
+    messageId: `<${id}@deedbook.invalid>`,
+    headers: { "Auto-Submitted": "auto-generated" },
+  });
+  return undefined;
+}
+
+const CAUSES: Record<string, string> = {
+  ETIMEDOUT: `It gave no answer within ${TIMEOUT_MS / 1000} seconds.`,
+  ECONNREFUSED: "It refused the connection.",
+  ECONNRESET: "It closed the connection without an answer.",
+  ENOTFOUND: "Its name could not be found.",
+  EAUTH: "The mail server refused the user name or password.",
+  ESOCKET: "The mail server could not be reached.",
+  ETLS: "The mail server offered no encryption that could be trusted.",
+};
+
+function failureFrom(error: unknown): Failure {
+  if (isRefusal(error)) return { problem: error.message };
+  const { code = "an unknown error", responseCode = 0 } = error as { code?: string; responseCode?: number };
+  if (CAUSES[code]) return { problem: CAUSES[code] };
+  if (responseCode) return { problem: `The mail server answered ${responseCode}.`, final: responseCode >= 500 };
+  return { problem: `Sending failed with ${code}.` };
+}
+
+/** Tries once. Resolves to nothing when the receiver has accepted the notice. */
+export async function send(
+  workspace: Workspace,
+  destination: Destination,
+  delivery: Delivery,
+  notice: Notice,
+  stopping: AbortSignal,
+): Promise<Failure | undefined> {
+  try {
+    if (destination.channel === "email") return await sendMail(delivery, notice);
+    const { url, secret = "" } = openTarget(workspace, destination);
+    if (destination.channel === "slack") {
+      const body = JSON.stringify(slackBody(toMessage(notice, delivery.id)));
+      return failureOf(await post(url, {}, body, stopping), [400, 403, 404]);
+    }
+    const body = JSON.stringify(notice);
+    return failureOf(await post(url, await signed(delivery.id, secret, body), body, stopping));
+  } catch (error) {
+    return failureFrom(error);
+  }
+}

@@ -1,0 +1,82 @@
+import { z } from "zod";
+import { sql } from "@/db/client";
+import { DAY_MS } from "@/lib/domain/durations";
+import { aliasOf, type Time } from "@/lib/domain/envelope";
+import type { HeaderLine } from "@/lib/log/export-format";
+import { overlaps, pushRange, type Range, rangesOf, union } from "@/lib/log/ranges";
+import type { Removal } from "@/lib/log/removals";
+import type { Workspace } from "@/lib/server/platform/caller";
+import { invalid } from "@/lib/server/platform/errors";
+import { seqsOfTrace, traceKeyOf } from "../privacy/scope";
+import { staffEnvelopes } from "./staff-events";
+
+const WINDOW = 20_000;
+
+/** With none of these, everything. A day is a UTC day, and both ends count; a time given as `to` does not. */
+export interface ExportScope {
+  trace?: string;
+  from?: string;
+  to?: string;
+}
+
+export interface Selection {
+  scope: HeaderLine["scope"];
+  ranges: Range[];
+}
+
+function instant(name: "from" | "to", text: string | undefined): Time | undefined {
+  if (text === undefined) return undefined;
+  const isDay = z.iso.date().safeParse(text).success;
+  if (!isDay && !z.iso.datetime({ offset: true }).safeParse(text).success) {
+    throw invalid(`"${name}" must be a day such as 2026-07-15, or a time such as 2026-07-15T09:00:00Z.`);
+  }
+  return new Date(Date.parse(text) + (isDay && name === "to" ? DAY_MS : 0)).toISOString();
+}
+
+/** By when each event happened, as on the screens. That is no order of the log's, so all of it is read. */
+async function happenedIn({ id }: Workspace, size: number, from = "0", to = ":"): Promise<Range[]> {
+  const ranges: Range[] = [];
+  for (let start = 0; start < size; start += WINDOW) {
+    await sql()<{ seq: number }[]>`
+      select seq from (
+        select seq, coalesce(envelope::json ->> 'occurred_at', envelope::json ->> 'recorded_at') collate "C" as at
+        from events where workspace_id = ${id} and seq >= ${start} and seq < ${Math.min(start + WINDOW, size)} offset 0
+      ) timed where at >= ${from} and at < ${to} order by seq
+    `.forEach(({ seq }) => {
+      pushRange(ranges, seq);
+    });
+  }
+  return ranges;
+}
+
+/** Which of the first `size` events are asked for. */
+export async function select(workspace: Workspace, asked: ExportScope, size: number): Promise<Selection> {
+  const [from, to] = [instant("from", asked.from), instant("to", asked.to)];
+  if (asked.trace !== undefined) {
+    if (from || to) throw invalid("Export either one trace or a period, not both.");
+    const key = await traceKeyOf(workspace, asked.trace);
+    const seqs = await seqsOfTrace(sql(), workspace, key);
+    return { scope: { kind: "trace", trace: aliasOf(key) }, ranges: rangesOf(seqs.filter((seq) => seq < size)) };
+  }
+  if (!from && !to) return { scope: { kind: "everything", size }, ranges: size > 0 ? [[0, size - 1]] : [] };
+  if (from && to && from >= to) throw invalid('The period ends before it starts. Swap "from" and "to".');
+  return { scope: { kind: "period", from, to }, ranges: await happenedIn(workspace, size, from, to) };
+}
+
+/** Adds the events that applied the catalogues which were in force for these. */
+export async function withRules(workspace: Workspace, ranges: Range[]): Promise<Range[]> {
+  const applied = (await staffEnvelopes(workspace, ["tools.applied"])).map(({ seq }) => seq);
+  const inForce = applied.filter((seq, place) =>
+    overlaps(ranges, seq, (applied[place + 1] ?? Number.MAX_SAFE_INTEGER) - 1),
+  );
+  return union([...ranges, ...rangesOf(inForce)]);
+}
+
+/** Adds the removals that account for missing detail: oldest first, since one's own reason may fall to a later one. */
+export function withRemovals(ranges: Range[], removals: readonly Removal[]): Range[] {
+  let all = ranges;
+  for (const { seq, detail } of removals) {
+    if (detail.some(([first, last]) => overlaps(all, first, last))) all = union([...all, [seq, seq]]);
+  }
+  return all;
+}

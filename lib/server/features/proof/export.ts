@@ -1,0 +1,127 @@
+import { createHash } from "node:crypto";
+import { type Envelope, msBetween } from "@/lib/domain/envelope";
+import { EXPORT_FORMAT, type HeaderLine, line, signedSummary, WITHHELD_REASONS } from "@/lib/log/export-format";
+import { signNote } from "@/lib/log/note";
+import { countOf, pagesOf, type Range } from "@/lib/log/ranges";
+import { failureOf } from "@/lib/log/verdict";
+import { eventsAfter } from "@/lib/server/core/log/read";
+import { change, staffEvent } from "@/lib/server/core/write/change";
+import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
+import { currentTime } from "@/lib/server/platform/clock";
+import { notFound, Refusal } from "@/lib/server/platform/errors";
+import { signers } from "@/lib/server/platform/keyring";
+import { checkedReason } from "../privacy/reason";
+import { checkpointNow, originOf, signedSoFar } from "./checkpoints";
+import { BodyWriter } from "./export-body";
+import { type ExportScope, select, withRemovals, withRules } from "./export-scope";
+import { removalsIn } from "./staff-events";
+
+const PAGE = 250;
+/** An export's event lists what it held in at most this many ranges, and beyond that only their span. */
+const MOST_RANGES = 1000;
+/** How long after it was logged an export can still be fetched. */
+const FETCH_WITHIN_MS = 5 * 60_000;
+
+/** The `data` of a `log.exported` event. */
+export type ExportRecord = { scope: HeaderLine["scope"]; log_size: number; events: number; held: Range[] };
+
+export interface ExportOptions {
+  scope?: ExportScope;
+  /** People must give one. */
+  reason?: string;
+  onProgress?: (done: number, total: number) => void;
+}
+
+/** It holds no transaction open: the checkpoint is signed last, so it covers whatever was erased meanwhile. */
+async function* proven(
+  workspace: Workspace,
+  record: ExportRecord,
+  onProgress: ExportOptions["onProgress"],
+): AsyncGenerator<string> {
+  const { scope, log_size: size, events, held } = record;
+  const ranges =
+    scope.kind === "period" && countOf(held) > events ? (await select(workspace, scope, size)).ranges : held;
+  const writer = new BodyWriter(workspace, await removalsIn(workspace));
+  const known = withRemovals(
+    await withRules(workspace, ranges),
+    writer.removals.filter(({ seq }) => seq < size),
+  );
+  let done = 0;
+  for (const seqs of pagesOf(known, PAGE)) {
+    yield await writer.events(seqs);
+    done += seqs.length;
+    onProgress?.(Math.min(done, events), events);
+  }
+  const checkpoint = await checkpointNow(workspace);
+  const late = withRemovals(known, writer.removals).flatMap(([first, last]): Range[] =>
+    last < writer.next ? [] : [[Math.max(first, writer.next), last]],
+  );
+  for (const seqs of pagesOf(late, PAGE)) yield await writer.events(seqs);
+  yield* await writer.omit([[writer.next, checkpoint.size]]);
+  yield line({ type: "checkpoint", note: checkpoint.note });
+}
+
+async function* textOf(
+  workspace: Workspace,
+  logged: Envelope,
+  onProgress?: ExportOptions["onProgress"],
+): AsyncGenerator<string> {
+  const record = logged.data as ExportRecord;
+  const origin = originOf(workspace);
+  const header = line({
+    type: "export",
+    format: EXPORT_FORMAT,
+    workspace: workspace.name,
+    origin,
+    exported_at: logged.recorded_at,
+    scope: record.scope,
+    withheld: WITHHELD_REASONS,
+  });
+  const whole = createHash("sha256").update(header);
+  yield header;
+  for await (const chunk of proven(workspace, record, onProgress)) {
+    whole.update(chunk);
+    yield chunk;
+  }
+  yield line({ type: "signature", note: signNote(signedSummary(origin, whole.digest("base64")), signers()) });
+}
+
+/** Logs an export. Nothing leaves before this is on disk. */
+export async function logExport(caller: Caller, options: ExportOptions): Promise<Envelope & { data: ExportRecord }> {
+  authorize(caller, "log:export");
+  const { workspace } = caller;
+  const reason = caller.kind === "operator" && !options.reason ? undefined : checkedReason(options.reason);
+  const failure = await failureOf(() => checkpointNow(workspace));
+  if (failure)
+    throw new Refusal(409, "log_unverified", `The log cannot be signed, so it cannot be exported. ${failure.message}`);
+
+  const { size } = await signedSoFar(workspace);
+  const { scope, ranges } = await select(workspace, options.scope ?? {}, size);
+  const held: Range[] =
+    ranges.length > MOST_RANGES && scope.kind === "period" ? [[ranges[0]?.[0] ?? 0, ranges.at(-1)?.[1] ?? 0]] : ranges;
+  const data: ExportRecord = { scope, log_size: size, events: countOf(ranges), held };
+  const logged = await change(caller, (book) =>
+    book.append(staffEvent(caller, "log.exported", { facts: { data }, detail: { reason } })),
+  );
+  return { ...logged, data };
+}
+
+/** The text of the export that this caller has just logged, in chunks of whole lines. */
+export async function fetchExport(caller: Caller, seq: number): Promise<AsyncIterable<string>> {
+  authorize(caller, "log:export");
+  const [event] = Number.isSafeInteger(seq) ? await eventsAfter(caller.workspace, seq - 1, 1) : [];
+  if (event?.envelope.event_type !== "log.exported" || event.envelope.by !== caller.id)
+    throw notFound("export of yours");
+  if (msBetween(event.envelope.recorded_at, currentTime()) > FETCH_WITHIN_MS) {
+    throw new Refusal(409, "export_expired", "This link has expired. Export again, so that it is logged again.");
+  }
+  return textOf(caller.workspace, event.envelope);
+}
+
+export async function exportLog(
+  caller: Caller,
+  options: ExportOptions = {},
+): Promise<AsyncIterable<string> & { events: number }> {
+  const logged = await logExport(caller, options);
+  return Object.assign(textOf(caller.workspace, logged, options.onProgress), { events: logged.data.events });
+}

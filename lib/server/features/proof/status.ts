@@ -1,0 +1,107 @@
+import { sql } from "@/db/client";
+import type { Key } from "@/lib/domain/envelope";
+import type { Checkpoint } from "@/lib/log/checkpoint";
+import { leafHash } from "@/lib/log/merkle";
+import { inclusionSpans, provesInclusion, spanHash } from "@/lib/log/proofs";
+import { type Failure, fail, failureOf } from "@/lib/log/verdict";
+import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
+import { publicKeys } from "@/lib/server/platform/keyring";
+import { heldTraces } from "../privacy/holds";
+import { seqsOfTrace } from "../privacy/scope";
+import { accountFor, checkEvent, type StoredEvent } from "./check-event";
+import { checkpointNow, keptCheckpoints, signedSoFar } from "./checkpoints";
+import { type Alarm, readState, type SealView, sealOf } from "./seal";
+import { removalsIn } from "./staff-events";
+import { subtreeHashes } from "./tree";
+
+export interface LogStatus extends SealView {
+  size: number;
+  checkpoint?: string;
+  /** Newest first. */
+  publicKeys: string[];
+  pastFailure?: Alarm;
+}
+
+export async function logStatus(caller: Caller): Promise<LogStatus> {
+  authorize(caller, "audit:read");
+  const { workspace } = caller;
+  const [seal, { size }, pastFailure] = await Promise.all([
+    sealOf(caller),
+    signedSoFar(workspace),
+    readState(workspace, "past-failure"),
+  ]);
+  const status: LogStatus = { ...seal, size, pastFailure, publicKeys: publicKeys().reverse() };
+  // A checkpoint that does not open is already the seal's failure.
+  await failureOf(async () => {
+    status.checkpoint = (await keptCheckpoints(workspace, "newest"))[0]?.note;
+  });
+  return status;
+}
+
+/** A page checks this many of a trace's events. Its export proves them all. */
+const MOST_PROVEN = 200;
+
+export interface TraceProof {
+  total: number;
+  /** The events that were checked, each with its leaf's hash. */
+  events: { seq: number; type: string; leafHash: string }[];
+  checkpoint?: string;
+  publicKey: string;
+  failure?: Failure;
+  isHeld: boolean;
+}
+
+async function checkpointOver(workspace: Workspace, seq: number): Promise<Checkpoint> {
+  const [kept] = await keptCheckpoints(workspace, "newest");
+  return kept && kept.size > seq ? kept : checkpointNow(workspace);
+}
+
+async function proveEvents(
+  workspace: Workspace,
+  seqs: number[],
+  checkpoint: Checkpoint,
+): Promise<TraceProof["events"]> {
+  const paths = seqs.map((seq) => inclusionSpans(seq, checkpoint.size));
+  const spans = [...new Map(paths.flat().map((span) => [span.join(), span])).values()];
+  const [rows, subtrees] = await Promise.all([
+    sql()<StoredEvent[]>`
+      select e.*, (select body from details where workspace_id = e.workspace_id and seq = e.seq) as body, null as sealed
+      from unnest(${seqs}::bigint[]) as wanted (seq),
+      lateral (select * from events where workspace_id = ${workspace.id} and seq = wanted.seq limit 1) e order by e.seq`,
+    subtreeHashes(workspace, spans),
+  ]);
+  const hashes = new Map(spans.map((span, place) => [span.join(), spanHash(subtrees[place] ?? [])]));
+  const checked = rows.map((row) => {
+    const leaf = leafHash(row.envelope);
+    const { seq, event_type: type, detail_digest } = checkEvent(workspace, row, leaf);
+    return { seq, type, leaf, lacksDetail: detail_digest !== undefined && row.body === null };
+  });
+  const missing = checked.flatMap(({ seq, lacksDetail }) => (lacksDetail ? { layer: "detail" as const, seq } : []));
+  if (missing.length > 0) accountFor(missing, await removalsIn(workspace));
+  return checked.map(({ seq, type, leaf }, place) => {
+    const proof = (paths[place] ?? []).flatMap((span) => hashes.get(span.join()) ?? []);
+    if (!provesInclusion(checkpoint, seq, leaf, proof))
+      fail("log_rewritten", null, `Event ${seq} cannot be tied to the signed checkpoint.`);
+    return { seq, type, leafHash: leaf.toString("base64") };
+  });
+}
+
+/** Checks a trace's events, as they are stored now, against a signed checkpoint. */
+export async function proveTrace(caller: Caller, traceKey: Key): Promise<TraceProof> {
+  authorize(caller, "log:read");
+  const { workspace } = caller;
+  const [all, holds] = await Promise.all([seqsOfTrace(sql(), workspace, traceKey), heldTraces(workspace)]);
+  const seqs = all.slice(0, MOST_PROVEN);
+  const proof: TraceProof = {
+    total: all.length,
+    events: [],
+    publicKey: publicKeys().at(-1) ?? "",
+    isHeld: holds.has(traceKey),
+  };
+  const failure = await failureOf(async () => {
+    const checkpoint = await checkpointOver(workspace, seqs.at(-1) ?? 0);
+    proof.events = await proveEvents(workspace, seqs, checkpoint);
+    proof.checkpoint = checkpoint.note;
+  });
+  return { ...proof, failure };
+}

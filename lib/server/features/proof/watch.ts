@@ -1,0 +1,59 @@
+import { failureOf } from "@/lib/log/verdict";
+import type { Workspace } from "@/lib/server/platform/caller";
+import { checkpointNow, signedSoFar } from "./checkpoints";
+import { BUSY_BUDGET, Scan, START } from "./scan";
+import { clearAlarm, type Progress, raiseAlarm, readState, writeState } from "./seal";
+import { checkBeyondTheEvents } from "./verify";
+
+/** How many events one round may read, when the log is not growing. */
+const IDLE_BUDGET = 20_000;
+const SWEEP_BUDGET = 2500;
+const SWEEP_PAUSE_MS = 30_000;
+
+const isOlder = (time: string | undefined, ms: number): boolean => !time || Date.now() - Date.parse(time) >= ms;
+
+/** Reads a little more of the old events, so that a change to one shows without anyone asking. */
+async function sweepOn(workspace: Workspace, progress: Progress): Promise<void> {
+  const { startedAt, ...from } = progress.sweep ?? { ...START, startedAt: new Date().toISOString() };
+  const scan = new Scan(workspace, from, "background");
+  progress.sweep = undefined;
+  if (!(await scan.run(SWEEP_BUDGET))) {
+    progress.sweep = { ...scan.position, startedAt };
+    return;
+  }
+  await checkBeyondTheEvents(workspace);
+  progress.sweptAt = new Date().toISOString();
+  progress.checkedAt = progress.sweptAt;
+  progress.tip = scan.position;
+  await clearAlarm(workspace, startedAt);
+}
+
+async function followHead(workspace: Workspace, progress: Progress, budget: number): Promise<void> {
+  const scan = new Scan(workspace, progress.tip, "background");
+  await scan.run(budget);
+  progress.tip = scan.position;
+  progress.checkedAt = new Date().toISOString();
+}
+
+/** One round of the background work: signs what is new, verifies it, and reads some of the old again. */
+export async function watchLog(workspace: Workspace): Promise<void> {
+  const [{ size, signed }, saved, alarm] = await Promise.all([
+    signedSoFar(workspace),
+    readState(workspace, "progress"),
+    readState(workspace, "failure"),
+  ]);
+  const progress = saved ?? { tip: START, checkedAt: new Date().toISOString() };
+  const behind = !alarm && progress.tip.signed !== size;
+  const sweeps = progress.sweep !== undefined || isOlder(alarm?.at ?? progress.sweptAt, SWEEP_PAUSE_MS);
+  if (size === signed && !behind && !sweeps) return;
+
+  const unsigned = size === signed ? undefined : await failureOf(() => checkpointNow(workspace));
+  const unverified = await failureOf(async () => {
+    if (behind) await followHead(workspace, progress, size === signed ? IDLE_BUDGET : BUSY_BUDGET);
+    if (sweeps && (alarm || progress.tip.size >= size)) await sweepOn(workspace, progress);
+  });
+  // The scan names the event, where the signer only knows that something is wrong.
+  const failure = unverified ?? (alarm ? undefined : unsigned);
+  if (failure) await raiseAlarm(workspace, failure);
+  await writeState(workspace, "progress", progress);
+}

@@ -1,0 +1,43 @@
+import { sql } from "@/db/client";
+import { aliasOf } from "@/lib/domain/envelope";
+import { type Comparisons, comparisonsOf } from "@/lib/domain/story/conversation";
+import { verdictOf } from "@/lib/domain/story/outcome";
+import { isMessageFrom } from "@/lib/domain/story/record";
+import { type Chapter, chapterOf } from "@/lib/domain/story/story";
+import { clipped } from "@/lib/domain/words";
+import { authorize, type Caller } from "@/lib/server/platform/caller";
+import { notFound } from "@/lib/server/platform/errors";
+import { keysOf } from "@/lib/server/platform/keys";
+import { loadConversation } from "./conversation";
+import { loadDossier } from "./dossier";
+
+// What a list's side sheet shows of the open row.
+
+export interface ActionPreview extends Chapter {
+  verdict: string;
+}
+
+export async function previewAction(caller: Caller, id: string): Promise<ActionPreview> {
+  authorize(caller, "log:read");
+  const key = keysOf(caller.workspace).id(id);
+  const { dossier } = await loadDossier(caller, {
+    actions: sql()`a.key = ${key}`,
+    findings: { action_id: aliasOf(key) },
+  });
+  const [deed] = dossier.deeds;
+  if (!deed) throw notFound("action");
+  return { ...chapterOf(deed, dossier), verdict: verdictOf(deed, dossier) };
+}
+
+export interface ConversationPreview {
+  asked: string | null;
+  comparisons: Comparisons;
+}
+
+export async function previewConversation(caller: Caller, id: string): Promise<ConversationPreview> {
+  const conversation = await loadConversation(caller, id);
+  if (!conversation) throw notFound("conversation");
+  const { dossier } = conversation;
+  const asked = dossier.notes.find((note) => isMessageFrom(note, "customer"))?.detail?.text;
+  return { asked: asked ? clipped(asked, 600) : null, comparisons: comparisonsOf(dossier, 5) };
+}

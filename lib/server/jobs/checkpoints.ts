@@ -1,4 +1,0 @@
-import { watchLog } from "../proof/watch";
-import type { Job } from "./job";
-
-export const job: Job = { everyMs: 2000, everyNode: true, run: ({ workspace }) => watchLog(workspace) };

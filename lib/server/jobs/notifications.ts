@@ -1,4 +1,0 @@
-import { notify, sendsSettled } from "../notifications/notify";
-import type { Job } from "./job";
-
-export const job: Job = { everyMs: 500, run: notify, settled: sendsSettled };

@@ -1,0 +1,13 @@
+import { settleDueNotices } from "@/lib/server/features/finance/notices";
+import { deleteOldDrafts } from "@/lib/server/features/finance/runs";
+import { deleteStrandedUploads } from "@/lib/server/features/finance/uploads";
+import type { Job } from "./job";
+
+export const job: Job = {
+  everyMs: 60_000,
+  async run(caller, stopping) {
+    await settleDueNotices(caller, stopping);
+    await deleteOldDrafts(caller);
+    await deleteStrandedUploads();
+  },
+};

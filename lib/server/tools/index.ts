@@ -1,2 +1,0 @@
-export { applyCatalogue, catalogueVersions } from "./catalogue";
-export { pauseTool } from "./pause";
