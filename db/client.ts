@@ -1,4 +1,3 @@
-import { drizzle, type PostgresJsDatabase } from "drizzle-orm/postgres-js";
 import postgres from "postgres";
 import { shared } from "@/lib/shared";
 
@@ -9,13 +8,19 @@ interface Clients {
   raw: postgres.Sql;
   /** Commits have their own pool, so that slow reads cannot starve the gate. */
   writer: postgres.Sql;
-  /** Drizzle overwrites its client's serializers, so it gets one of its own. */
-  orm: PostgresJsDatabase & { $client: postgres.Sql };
 }
 
 const state = shared<{ clients?: Clients }>("database", () => ({}));
 
 const wholeNumbers: postgres.PostgresType<number> = { to: 20, from: [20], serialize: String, parse: Number };
+
+/** Drizzle hands over JSON as text already. */
+const jsonText: postgres.PostgresType<unknown> = {
+  to: 114,
+  from: [114, 3802],
+  serialize: (value) => (typeof value === "string" ? value : JSON.stringify(value)),
+  parse: (text: string) => JSON.parse(text),
+};
 
 /** The driver's own pause before reconnecting grows to 20 seconds, which would outlast most outages. */
 const backoff = (attempt: number): number => Math.min(0.02 * 2 ** attempt, 0.5);
@@ -24,13 +29,12 @@ export function connectDatabase(url: string): void {
   const common = { onnotice: () => {}, idle_timeout: 120, connect_timeout: 5, keep_alive: 10, backoff };
   const camel = {
     ...common,
-    types: { wholeNumbers },
+    types: { wholeNumbers, jsonText },
     transform: { column: { from: postgres.toCamel }, undefined: null },
   };
   state.clients = {
     raw: postgres(url, { max: 8, ...camel }),
     writer: postgres(url, { max: 8, ...camel }),
-    orm: drizzle(postgres(url, { max: 4, ...common }), { casing: "snake_case" }),
   };
 }
 
@@ -41,11 +45,10 @@ function clients(): Clients {
 
 export const sql = (): postgres.Sql => clients().raw;
 export const writerPool = (): postgres.Sql => clients().writer;
-export const db = (): PostgresJsDatabase => clients().orm;
 
 /** Gives the queries under way this many seconds to finish. */
 export async function closeDatabase(timeout = 5): Promise<void> {
   const open = state.clients;
   state.clients = undefined;
-  if (open) await Promise.all([open.raw, open.writer, open.orm.$client].map((pool) => pool.end({ timeout })));
+  if (open) await Promise.all([open.raw, open.writer].map((pool) => pool.end({ timeout })));
 }

@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { bigint, customType, integer, timestamp } from "drizzle-orm/pg-core";
 import { workspaces } from "./workspaces";
 
@@ -13,7 +14,13 @@ export const whole = () => bigint({ mode: "number" });
 
 export const instant = () => timestamp({ withTimezone: true, precision: 3 });
 
-/** For tables that the write path fills in bulk, where a foreign key would cost a look-up a row. */
-export const workspaceId = () => integer().notNull();
+/**
+ * The store fills it in, and narrows every query by it. It has no foreign key, for tables that the write path fills
+ * in bulk, where that would cost a look-up a row.
+ */
+export const workspaceId = () =>
+  integer()
+    .notNull()
+    .$defaultFn(() => sql`null`);
 
 export const workspaceRef = () => workspaceId().references(() => workspaces.id);

@@ -1,5 +1,6 @@
 import type { Statement } from "@/db/bulk";
 import type { Sql } from "@/db/client";
+import type { Store } from "@/db/store";
 import type { Action } from "@/lib/domain/action";
 import type { Draft, Envelope, Facts, Key, Time } from "@/lib/domain/envelope";
 import type { World } from "@/lib/domain/gate/events";
@@ -49,6 +50,11 @@ export class Book implements World {
 
   get tx(): Sql {
     return this.set.tx;
+  }
+
+  /** Reads and writes under the lock, in the same transaction as the events. */
+  get store(): Store {
+    return this.set.store;
   }
 
   get workspace(): Workspace {

@@ -1,4 +1,5 @@
 import type { Sql } from "@/db/client";
+import { type Store, storeOn } from "@/db/store";
 import { type Ask, askingTogether } from "@/db/together";
 import { type Action, isRead } from "@/lib/domain/action";
 import { isAnnotation, type Key, type LoggedEvent, timeOf } from "@/lib/domain/envelope";
@@ -42,6 +43,7 @@ export class WorkingSet {
   readonly entries = new Map<Key, Entry>();
   readonly traces = new Map<Key, TraceEntry>();
   readonly ask: Ask;
+  readonly store: Store;
   readonly added: LoggedEvent[] = [];
   private readonly unfolded = new Set<Entry>();
   /** Entries by twin key, by call key, and, if denied, by thread. Stale members do no harm. */
@@ -55,6 +57,7 @@ export class WorkingSet {
     private readonly horizon?: number,
   ) {
     this.ask = askingTogether(tx);
+    this.store = storeOn(tx, workspace);
   }
 
   /** Asks at once, so that its queries travel with whatever was asked just before. */

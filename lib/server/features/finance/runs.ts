@@ -1,7 +1,8 @@
 import { and, desc, eq } from "drizzle-orm";
 import { bulkInsert } from "@/db/bulk";
-import { db, type Sql, sql } from "@/db/client";
+import { type Sql, sql } from "@/db/client";
 import { statementLines, statementRuns } from "@/db/schema/finance";
+import { storeOf } from "@/db/store";
 import { inBatches } from "@/lib/domain/collections";
 import type { Key } from "@/lib/domain/envelope";
 import { standingOf } from "@/lib/domain/matching/ledger";
@@ -81,7 +82,7 @@ export async function findRun(caller: Caller, id: string): Promise<Run | undefin
   authorize(caller, "finance:read");
   if (!/^\w{1,40}$/.test(id)) return undefined;
   const { workspaceId } = statementRuns;
-  const [run] = await db()
+  const [run] = await storeOf(caller.workspace)
     .select()
     .from(statementRuns)
     .where(and(eq(workspaceId, caller.workspace.id), eq(statementRuns.id, id)));
@@ -97,7 +98,7 @@ export async function getRun(caller: Caller, id: string): Promise<Run> {
 /** The latest runs, newest first. */
 export async function listRuns(caller: Caller): Promise<Run[]> {
   authorize(caller, "finance:read");
-  return db()
+  return storeOf(caller.workspace)
     .select()
     .from(statementRuns)
     .where(eq(statementRuns.workspaceId, caller.workspace.id))

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { and, eq } from "drizzle-orm";
-import { db } from "@/db/client";
 import { statementMappings } from "@/db/schema/finance";
+import { storeOf } from "@/db/store";
 import type { ProviderRow } from "@/lib/domain/matching/model";
 import { findZone, isDay, type Span, spanOfDays, UTC, type Zone } from "@/lib/domain/zones";
 import type { Caller } from "@/lib/server/platform/caller";
@@ -35,7 +35,7 @@ export const periodOf = ({ fromDay, toDay, timeZone }: Pick<Run, "fromDay" | "to
   spanOfDays(fromDay, toDay, zoneNamed(timeZone));
 
 async function savedMapping({ workspace }: Caller, signature: string): Promise<Mapping | undefined> {
-  const [saved] = await db()
+  const [saved] = await storeOf(workspace)
     .select()
     .from(statementMappings)
     .where(and(eq(statementMappings.workspaceId, workspace.id), eq(statementMappings.signature, signature)));
@@ -44,7 +44,7 @@ async function savedMapping({ workspace }: Caller, signature: string): Promise<M
 
 export async function keepMapping({ workspace }: Caller, { mapped }: PeriodStatement["file"]): Promise<void> {
   if (!mapped) return;
-  await db()
+  await storeOf(workspace)
     .insert(statementMappings)
     .values({ workspaceId: workspace.id, ...mapped })
     .onConflictDoUpdate({ target: [statementMappings.workspaceId, statementMappings.signature], set: mapped });

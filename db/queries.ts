@@ -1,0 +1,84 @@
+import {
+  type AnyColumn,
+  Column,
+  type DriverValueDecoder,
+  fillPlaceholders,
+  type GetColumnData,
+  is,
+  type Placeholder,
+  type Query,
+  SQL,
+  sql,
+} from "drizzle-orm";
+import { toSnakeCase } from "drizzle-orm/casing";
+import { installStore, type Store } from "./store";
+
+// Parts for building queries. They belong to no workspace until a store runs them.
+
+/** Builds subqueries and compiled statements. */
+export const query: Pick<
+  Store,
+  "select" | "selectDistinct" | "selectDistinctOn" | "insert" | "update" | "delete" | "$with" | "with"
+> = installStore();
+
+/** Unlike Drizzle's `inArray`, it sends the list as one parameter, so the statement is the same for any length. */
+export const anyOf = <C extends AnyColumn>(
+  column: C,
+  values: readonly GetColumnData<C, "raw">[] | Placeholder,
+): SQL<boolean> => sql`${column} = any(${Array.isArray(values) ? sql.param(values) : values})`;
+
+/** In `onConflictDoUpdate`, the value that the insert would have given the column. */
+export const excluded = (column: AnyColumn): SQL => sql`excluded.${sql.identifier(toSnakeCase(column.name))}`;
+
+/** The values of a compiled statement, as its query names them. */
+export type Given<Values> = { readonly [Name in keyof Values]-?: Placeholder & { readonly holds?: Values[Name] } };
+
+interface Compilable {
+  toSQL(): Query;
+  readonly _: { readonly result: unknown };
+}
+
+type RowOf<Q> = Q extends { _: { result: (infer Row)[] } } ? Row : never;
+
+type Decoder = DriverValueDecoder<unknown, unknown>;
+
+function decoderOf(field: unknown): Decoder {
+  if (is(field, Column)) return field;
+  const expression = is(field, SQL.Aliased) ? field.sql : field;
+  if (!is(expression, SQL)) throw new Error("A compiled statement selects columns and expressions, with no nesting.");
+  return (expression as unknown as { decoder: Decoder }).decoder;
+}
+
+/**
+ * A query that is built once, for the paths where building it each time would cost as much as running it.
+ *
+ *     const findTraces = compiled((given: Given<{ keys: Key[] }>) =>
+ *       query.select().from(traces).where(anyOf(traces.key, given.keys)));
+ *     const rows = await findTraces(store, { keys });
+ */
+export function compiled<Values, Q extends Compilable>(
+  build: (given: Given<Values>) => Q,
+): (store: Store, values: Values) => Promise<RowOf<Q>[]> {
+  let statement: Query & { fields: [string, Decoder][] };
+  function compile(): typeof statement {
+    const built = build(new Proxy({} as Given<Values>, { get: (_, name: string) => sql.placeholder(name) }));
+    const { config } = built as unknown as { config: { fields?: object; returningFields?: object } };
+    const selected = config.fields ?? config.returningFields ?? {};
+    const fields = Object.entries(selected).map(([name, field]): [string, Decoder] => [name, decoderOf(field)]);
+    return { ...built.toSQL(), fields };
+  }
+  return async (store, values) => {
+    statement ??= compile();
+    const { sql: text, params, fields } = statement;
+    const rows = await store.send(text, fillPlaceholders(params, values as Record<string, unknown>));
+    return Array.from(rows, (cells) => {
+      const row: Record<string, unknown> = {};
+      let at = 0;
+      for (const [name, decoder] of fields) {
+        const cell = cells[at++];
+        row[name] = cell === null ? null : decoder.mapFromDriverValue(cell);
+      }
+      return row as RowOf<Q>;
+    });
+  };
+}

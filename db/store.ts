@@ -1,0 +1,94 @@
+import { drizzle, type PgRemoteDatabase } from "drizzle-orm/pg-proxy";
+import type postgres from "postgres";
+import { sql as pool, type Sql } from "./client";
+import { dialect, THE_WORKSPACE } from "./scope";
+
+export { byKey, everyWorkspace } from "./scope";
+
+type Pending = postgres.PendingQuery<postgres.Row[]>;
+type Rows = postgres.RowList<unknown[][]>;
+
+/**
+ * Drizzle, on a database in which only one workspace's rows exist. Selects, updates and deletes are narrowed to the
+ * workspace, and inserts are given it, so no query names it or can forget it.
+ */
+export interface Store extends Omit<PgRemoteDatabase, "transaction" | "query"> {
+  /** Sends a statement that was compiled beforehand, and gives its rows as arrays. Only `db/` calls it. */
+  send(text: string, parameters: unknown[]): Promise<Rows>;
+}
+
+interface Owner {
+  id: number;
+}
+
+/** Past this a statement is a list of values, whose text differs with its length. Each would stay prepared. */
+const MOST_PARAMETERS_PREPARED = 60;
+
+function makeStore(owner: Owner | undefined, connection: () => Sql, ask: (query: Pending) => Promise<unknown>): Store {
+  function ownerId(): number {
+    if (!owner) throw new Error("This query needs a workspace. Use its store, or say everyWorkspace(table).");
+    return owner.id;
+  }
+  function pending(text: string, parameters: unknown[]): Pending {
+    const values = parameters.map((value) => (value === THE_WORKSPACE ? ownerId() : value));
+    return connection().unsafe(text, values as never[], { prepare: values.length <= MOST_PARAMETERS_PREPARED });
+  }
+  const send: Store["send"] = (text, parameters) =>
+    ask(pending(text, parameters).values() as unknown as Pending) as Promise<Rows>;
+  const orm = drizzle(
+    async (text, parameters, method) => ({
+      rows: (await (method === "all" ? send(text, parameters) : ask(pending(text, parameters)))) as unknown[],
+    }),
+    {},
+    () => dialect,
+  );
+  return Object.assign(orm, { send });
+}
+
+export const storeOf = (workspace: Owner): Store => makeStore(workspace, pool, (query) => query);
+
+/** For the tables that belong to no workspace, such as users. It refuses any other, short of `everyWorkspace`. */
+export const installStore = (): Store => makeStore(undefined, pool, (query) => query);
+
+/** Plans each query for its very values. A plan that suits a common tool would scan the table for a rare one. */
+export const plannedAfresh = (workspace: Owner): Store =>
+  makeStore(workspace, pool, async (query) => {
+    const [, rows] = await pool().batch([
+      pool()`select set_config('plan_cache_mode', 'force_custom_plan', true)`,
+      query,
+    ]);
+    return rows;
+  });
+
+/**
+ * A store on a connection that is in a transaction. Queries that are started with no `await` between them travel as
+ * one message, in order, and get one reply: `await Promise.all([one, other])` is one round trip.
+ */
+export function storeOn(connection: Sql, workspace?: Owner): Store {
+  const waiting: Pending[] = [];
+  let answers: Promise<unknown[]>;
+  // Drizzle starts a query one microtask after it is awaited, so the message waits for two.
+  const sendWaiting = async (): Promise<unknown[]> => {
+    await undefined;
+    await undefined;
+    return connection.batch(waiting.splice(0));
+  };
+  return makeStore(
+    workspace,
+    () => connection,
+    async (query) => {
+      if (waiting.length === 0) answers = sendWaiting();
+      const place = waiting.push(query) - 1;
+      return (await answers)[place];
+    },
+  );
+}
+
+/** A transaction that does not take the workspace's lock, and so cannot append to the log. */
+export async function inTransaction<T>(
+  workspace: Owner | undefined,
+  work: (store: Store) => Promise<T>,
+  mode = "",
+): Promise<T> {
+  return (await pool().begin(mode, (tx) => work(storeOn(tx, workspace)))) as T;
+}

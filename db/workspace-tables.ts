@@ -1,0 +1,18 @@
+import { getTableColumns, is } from "drizzle-orm";
+import { PgTable } from "drizzle-orm/pg-core";
+import * as access from "./schema/access";
+import * as finance from "./schema/finance";
+import * as findings from "./schema/findings";
+import * as log from "./schema/log";
+import * as notifications from "./schema/notifications";
+import * as proof from "./schema/proof";
+import * as read from "./schema/read";
+import * as search from "./schema/search";
+import * as settings from "./schema/settings";
+
+const SCHEMAS: object[] = [access, finance, findings, log, notifications, proof, read, search, settings];
+
+/** The tables whose rows belong to a workspace. A query on one that is missing here is refused. */
+export const WORKSPACE_TABLES: PgTable[] = SCHEMAS.flatMap((schema) => Object.values(schema)).filter(
+  (table) => is(table, PgTable) && "workspaceId" in getTableColumns(table),
+);
