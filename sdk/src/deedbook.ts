@@ -94,7 +94,7 @@ export class Deedbook {
 
   /** The words that may be said to the customer. Refused with `no_confirmed_effect` unless an effect stands. */
   async receipt(actionId: string): Promise<Receipt> {
-    await this.link.outbox.catchUp();
+    await this.link.outbox.catchUp({ ...currentContext(), action_id: actionId });
     return this.link.transport.post(actionPath(actionId, "/receipt"), {});
   }
 
@@ -144,9 +144,8 @@ export class Deedbook {
       if (!call.hasRun) unlessDown(error);
     }
     const outcome = call.lastKnown();
-    const whenDown = tool.whenDown ?? (this.link.rules.of(tool.name)?.kind === "read" ? "run" : "block");
     // An action that is resumed was waiting for something, and only the gate knows whether that has come.
-    if (outcome.status !== "blocked" || whenDown === "block" || resumedId) return outcome;
+    if (outcome.status !== "blocked" || !call.runsWhenDown || resumedId) return outcome;
     return this.runUngated(tool, call.input, { ...options, action_id: outcome.action_id ?? options.action_id });
   }
 }

@@ -7,6 +7,7 @@ import { derivedId, randomId } from "./ids";
 import { ended, Lease } from "./lease";
 import type { Link } from "./link";
 import { blocked, type Outcome, outcomeOf, outcomeOfEnding, takenByOtherInput } from "./outcome";
+import type { Subject } from "./parcel";
 import { frozenCopy, toJson, withEdits } from "./payload";
 import { markSpan } from "./span";
 import { askDestination, checkRequest } from "./status-check";
@@ -30,9 +31,6 @@ function refusedAction(error: unknown): ActionReply {
   if (!action) throw error;
   return action;
 }
-
-const finishPath = ({ action_id }: ActionReply, attemptId: string): string =>
-  actionPath(action_id, `/attempts/${encodeURIComponent(attemptId)}/finish`);
 
 /** One call of a guarded tool. It does only what the gate's `next` says, until there is an outcome. */
 export class GatedCall<Input, Output> {
@@ -63,7 +61,7 @@ export class GatedCall<Input, Output> {
   /** Returns an outcome only if the gate will hear no more of this input. */
   async propose(actionId = this.options.action_id): Promise<Outcome<Output> | undefined> {
     await this.link.rules.load();
-    await this.link.outbox.catchUp();
+    await this.catchUp({ ...this.context, action_id: actionId });
     try {
       const readId = actionId ? undefined : this.idIfRead();
       const request = { ...this.context, ...this.payload() };
@@ -88,6 +86,7 @@ export class GatedCall<Input, Output> {
       throw new TypeError(`Action ${actionId} is a call of ${action.tool}, so ${tool} cannot resume it.`);
     }
     this.input = withEdits(this.input, action.edits);
+    await this.catchUp(action);
     return this.propose(actionId);
   }
 
@@ -111,6 +110,11 @@ export class GatedCall<Input, Output> {
     return this.ending !== undefined;
   }
 
+  get runsWhenDown(): boolean {
+    const { whenDown, name } = this.tool;
+    return whenDown ? whenDown === "run" : this.link.rules.of(name)?.kind === "read";
+  }
+
   /** The best that can be said without the gate. */
   lastKnown(): Outcome<Output> {
     const { action, ending } = this;
@@ -118,6 +122,13 @@ export class GatedCall<Input, Output> {
     if (ending) return outcomeOfEnding(action, ending);
     const wouldRun = action.next === "begin" || action.next === "retry";
     return wouldRun ? blocked(action.action_id) : outcomeOf(action);
+  }
+
+  /** Rules read earlier results, so none may be missing. A call that would run unasked had better still ask. */
+  private async catchUp(subject: Subject): Promise<void> {
+    await this.link.outbox.catchUp(subject).catch((error) => {
+      if (!this.runsWhenDown) throw error;
+    });
   }
 
   private async step(action: ActionReply): Promise<Outcome<Output> | undefined> {
@@ -169,6 +180,8 @@ export class GatedCall<Input, Output> {
 
   private async attempt(action: ActionReply): Promise<Outcome<Output> | undefined> {
     const { tool } = this;
+    // The rules are asked again, and a read may have ended while a person was deciding.
+    await this.catchUp(action);
     const lease = new Lease(tool.timeoutMs);
     const attemptId = randomId("att");
     const asked = {
@@ -189,7 +202,7 @@ export class GatedCall<Input, Output> {
       if (action.next === "done") return outcomeOf(action);
       // The grant may have been made. Left alone, its lease would run out and call for a needless review.
       const unused = reportOf(ended("not_accepted", "The grant never arrived, so nothing was sent."));
-      await this.link.outbox.finishLater(finishPath(action, attemptId), unused, error);
+      await this.link.outbox.finishLater(action, attemptId, unused, error);
       throw error;
     }
 
@@ -218,7 +231,7 @@ export class GatedCall<Input, Output> {
   }
 
   private finish(action: ActionReply, attemptId: string, ending: Ending<Output>): Promise<ActionReply | undefined> {
-    return this.link.outbox.finish(finishPath(action, attemptId), {
+    return this.link.outbox.finish(action, attemptId, {
       ...this.who(),
       ...this.tool.name,
       ...reportOf(ending),

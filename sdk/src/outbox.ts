@@ -1,57 +1,55 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { type ActionReply, type FinishRequest, type IngestReply, LIMITS, type ReportedEvent } from "./contract";
-import { DeedbookError, describeError } from "./errors";
-import type { Folder } from "./folder";
+import type { ActionReply, FinishRequest, ReportedEvent } from "./contract";
+import { type Courier, ONE_REQUEST } from "./courier";
 import { randomId } from "./ids";
+import { idsOf, packed, type Report, type Subject, threadOf } from "./parcel";
 import { recordable } from "./payload";
+import type { Spool } from "./spool";
 import type { ToolRules } from "./tool-rules";
-import type { Transport } from "./transport";
-
-/** What waits to be sent. Events are `provisional` if they were stripped before the catalogue's rules were known. */
-type Parcel = { path: string; report: FinishRequest } | { events: ReportedEvent[]; provisional: boolean };
+import { actionPath } from "./transport";
 
 const BATCH_DELAY_MS = 20;
 const RETRY_MS = 5000;
-const CATCH_UP_MS = 1000;
-const PREFIX = "parcel-";
 
-/** A wrong key or address can be put right, so only a refusal of the content itself is final. */
-const isFinal = (error: unknown): error is DeedbookError =>
-  error instanceof DeedbookError && error.status !== 401 && error.code !== "not_deedbook";
-
-function* batchesOf(events: ReportedEvent[]): Generator<ReportedEvent[]> {
-  let batch: ReportedEvent[] = [];
-  let bytes = 0;
-  for (const event of events) {
-    const size = Buffer.byteLength(JSON.stringify(event));
-    if (batch.length === LIMITS.batchEvents || (batch.length > 0 && bytes + size > LIMITS.requestBytes / 2)) {
-      yield batch;
-      batch = [];
-      bytes = 0;
-    }
-    batch.push(event);
-    bytes += size;
-  }
-  if (batch.length > 0) yield batch;
+/** `work` as a function that runs it once more after any run under way. Those who ask meanwhile share that run. */
+function inRounds<Result>(work: () => Promise<Result>): () => Promise<Result> {
+  let latest: Promise<unknown> = Promise.resolve();
+  let next: Promise<Result> | undefined;
+  return () => {
+    next ??= latest.then(() => {
+      next = undefined;
+      return work();
+    });
+    latest = next;
+    return next;
+  };
 }
 
-/** Sends reports and events, and keeps in the spool those that Deedbook could not take. It never throws. */
+const failureOf = (work: Promise<void>): Promise<unknown> => work.catch((error) => error);
+
+const reportOn = (action: ActionReply, attemptId: string, report: FinishRequest): Report => ({
+  path: actionPath(action.action_id, `/attempts/${encodeURIComponent(attemptId)}/finish`),
+  report,
+});
+
+/**
+ * What the process owes Deedbook. New events, the spool and each call's own conversation are sent side by side, so that
+ * none waits for another. An event may therefore be sent twice, and its id makes that harmless.
+ */
 export class Outbox {
-  private events: ReportedEvent[] = [];
-  /** Parcels that the disk would not take either. */
-  private readonly unwritten = new Set<Parcel>();
+  /** An event stays here until it is in Deedbook or in the spool. */
+  private readonly queued = new Set<ReportedEvent>();
+  private readonly catchingUp = new Map<string, Promise<unknown>>();
   /** True at first, since an earlier process may have left parcels. */
   private mayHaveParcels = true;
-  private sending = Promise.resolve();
-  private nextRound: Promise<void> | undefined;
   private batchTimer: NodeJS.Timeout | undefined;
   private retryTimer: NodeJS.Timeout | undefined;
+  private readonly emptyQueue = inRounds(() => this.sendQueue());
+  private readonly emptySpool = inRounds(() => this.drain());
 
   constructor(
-    private readonly transport: Transport,
+    private readonly courier: Courier,
     private readonly rules: ToolRules,
-    private readonly spool: Folder,
-    private readonly warn: (message: string) => void,
+    private readonly spool: Spool,
   ) {}
 
   record(event: ReportedEvent): void {
@@ -60,117 +58,110 @@ export class Outbox {
       name,
       value && typeof value === "object" ? recordable(value) : value,
     ]);
-    this.events.push({
-      event_id: randomId("ev"),
-      occurred_at: new Date().toISOString(),
-      ...Object.fromEntries(copies),
-    });
+    this.queued.add({ event_id: randomId("ev"), occurred_at: new Date().toISOString(), ...Object.fromEntries(copies) });
     this.batchTimer ??= setTimeout(() => this.flush(), BATCH_DELAY_MS);
   }
 
-  /** Reports an attempt's end. Returns the action, or undefined if the report has to wait. */
-  async finish(path: string, request: FinishRequest): Promise<ActionReply | undefined> {
+  /** Reports an attempt's end. Returns the action, or undefined if the report has to wait. It never rejects. */
+  finish(action: ActionReply, attemptId: string, request: FinishRequest): Promise<ActionReply | undefined> {
     const report = this.rules.strip(request);
-    try {
-      return await this.sendReport(path, report);
-    } catch (error) {
-      await this.keep({ path, report }, error);
-      return undefined;
-    }
+    return this.courier
+      .sendReport(reportOn(action, attemptId, report))
+      .catch((error) => this.finishLater(action, attemptId, report, error));
   }
 
-  finishLater(path: string, report: FinishRequest, cause: unknown): Promise<void> {
-    return this.keep({ path, report }, cause);
+  async finishLater(action: ActionReply, attemptId: string, report: FinishRequest, cause: unknown): Promise<undefined> {
+    await this.spool.addReport(reportOn(action, attemptId, report), action, cause);
+    this.retryLater();
   }
 
-  /** Resolves once all that was recorded so far is in Deedbook or in the spool. */
-  flush(): Promise<void> {
-    this.nextRound ??= this.sending.then(() => {
-      this.nextRound = undefined;
-      return this.sendAll().catch((error) => this.warn(`Could not read the spool: ${describeError(error)}`));
-    });
-    this.sending = this.nextRound;
-    return this.sending;
+  /** Resolves once all that was recorded so far is in Deedbook or in the spool. It never rejects. */
+  async flush(): Promise<void> {
+    if (await this.emptyQueue()) await this.emptySpool();
   }
 
-  /** Lets the gate hear of earlier messages and late reports first, without letting a backlog hold up a call. */
-  async catchUp(): Promise<void> {
-    await Promise.race([this.flush(), sleep(CATCH_UP_MS, undefined, { ref: false })]);
+  /** Resolves once Deedbook has all that is owed about this conversation, trace or action, and rejects if it cannot. */
+  async catchUp(subject: Subject): Promise<void> {
+    const thread = threadOf(subject);
+    // Calls of one conversation take turns, so that only the first has anything to send.
+    const turn = Promise.resolve(this.catchingUp.get(thread)).then(() => failureOf(this.sendAbout(idsOf(subject))));
+    this.catchingUp.set(thread, turn);
+    const failure = await turn;
+    if (this.catchingUp.get(thread) === turn) this.catchingUp.delete(thread);
+    if (failure) throw failure;
+    if (this.mayHaveParcels && !this.retryTimer) this.emptySpool();
   }
 
-  private async sendAll(): Promise<void> {
+  private async sendAbout(ids: string[]): Promise<void> {
+    const isOwn = ({ conversation_id, trace_id, action_id }: Subject) =>
+      ids.some((id) => id === conversation_id || id === trace_id || id === action_id);
+    // Looked at before the spool, since an event may be on its way from here to there.
+    const queued = [...this.queued].filter(isOwn);
+    const parcels = await this.spool.about(ids);
+    if (queued.length + parcels.length === 0) return;
+    await this.rules.load();
+    await this.sendParcels(parcels, isOwn);
+    for (const name of parcels) this.spool.passOver(name, ids);
+    await this.courier.sendEvents(this.stripped(queued));
+    for (const event of queued) this.queued.delete(event);
+  }
+
+  /** False if Deedbook did not take it all. */
+  private async sendQueue(): Promise<boolean> {
     clearTimeout(this.batchTimer);
     this.batchTimer = undefined;
-    const events = this.events.splice(0);
-    if (events.length === 0 && !this.mayHaveParcels) return;
-
-    let failure: unknown = await this.rules.load().catch((error) => error);
-    for (const batch of batchesOf(events.map((event) => this.rules.strip(event)))) {
-      const parcel = { events: batch, provisional: !this.rules.known };
-      failure ??= await this.deliver(parcel);
-      if (failure) await this.keep(parcel, failure);
+    if (this.queued.size === 0) return true;
+    let failure = await failureOf(this.rules.load());
+    for (const batch of packed([...this.queued], ONE_REQUEST)) {
+      const events = this.stripped(batch.filter((event) => this.queued.has(event)));
+      failure ??= await failureOf(this.courier.sendEvents(events));
+      if (failure) await this.spool.addEvents({ events, provisional: !this.rules.known }, failure);
+      for (const event of batch) this.queued.delete(event);
     }
-    if (failure || !(await this.drain())) this.retryLater();
+    if (failure) this.retryLater();
+    return !failure;
   }
 
-  private async drain(): Promise<boolean> {
-    if (!this.mayHaveParcels) return true;
+  private async drain(): Promise<void> {
+    if (!this.mayHaveParcels) return;
     this.mayHaveParcels = false;
-    for (const parcel of this.unwritten) {
-      if (await this.deliver(parcel)) return false;
-      this.unwritten.delete(parcel);
+    try {
+      await this.rules.load();
+      await this.sendParcels(await this.spool.all(), () => true);
+    } catch {
+      this.retryLater();
     }
-    for (const name of await this.spool.names(PREFIX)) {
-      const parcel = await this.spool.read<Parcel>(name).catch(() => this.warn(`Skipped ${name}: it is unreadable.`));
+  }
+
+  /** Sends the wanted events of many parcels in few requests, and removes each parcel of which nothing is left. */
+  private async sendParcels(names: string[], isWanted: (event: ReportedEvent) => boolean): Promise<void> {
+    const events: ReportedEvent[] = [];
+    const emptied: string[] = [];
+    let bytes = 0;
+    const send = async () => {
+      await this.courier.sendEvents(events.splice(0));
+      for (const name of emptied.splice(0)) await this.spool.remove(name);
+      bytes = 0;
+    };
+    for (const name of names) {
+      const parcel = await this.spool.read(name);
       if (!parcel) continue;
-      if (await this.deliver(parcel)) return false;
-      await this.spool.remove(name);
+      if ("report" in parcel) {
+        await this.courier.sendReport(parcel);
+        await this.spool.remove(name);
+        continue;
+      }
+      const wanted = parcel.events.filter(isWanted);
+      if (events.length + wanted.length > ONE_REQUEST.events || bytes > ONE_REQUEST.bytes) await send();
+      events.push(...(parcel.provisional ? this.stripped(wanted) : wanted));
+      bytes += JSON.stringify(wanted).length;
+      if (wanted.length === parcel.events.length) emptied.push(name);
     }
-    return true;
+    await send();
   }
 
-  /** Returns the error if the parcel should be sent again later. */
-  private async deliver(parcel: Parcel): Promise<unknown> {
-    try {
-      if ("report" in parcel) await this.sendReport(parcel.path, parcel.report);
-      else
-        await this.sendEvents(parcel.provisional ? parcel.events.map((one) => this.rules.strip(one)) : parcel.events);
-    } catch (error) {
-      if (!isFinal(error)) return error;
-      const wasNeverGranted = error.status === 404 && "report" in parcel && parcel.report.result === "not_accepted";
-      if (!wasNeverGranted) this.warn(`Deedbook refused a report: ${error.message}`);
-    }
-    return undefined;
-  }
-
-  private async sendEvents(events: ReportedEvent[]): Promise<void> {
-    const { rejected } = await this.transport.post<IngestReply>("/events", { events });
-    for (const { index, code, message } of rejected) {
-      // A resumed run records its messages again, under the same ids but at a later time.
-      if (code !== "event_id_conflict") this.warn(`Deedbook refused a ${events[index]?.event_type} event: ${message}`);
-    }
-  }
-
-  /** That the tool ran matters more than what it returned, so a report refused for its content is sent bare. */
-  private async sendReport(path: string, report: FinishRequest): Promise<ActionReply> {
-    try {
-      return await this.transport.post(path, report);
-    } catch (error) {
-      if (!isFinal(error) || ![400, 413, 422].includes(error.status)) throw error;
-      this.warn(`Deedbook refused the details of a report, so only its result was sent: ${error.message}`);
-      return this.transport.post(path, { result: report.result });
-    }
-  }
-
-  private async keep(parcel: Parcel, cause: unknown): Promise<void> {
-    try {
-      await this.spool.write(`${randomId(`${PREFIX}${Date.now()}`)}.json`, parcel);
-      if (!this.retryTimer) this.warn(`Reports are waiting in ${this.spool.path}. ${describeError(cause)}`);
-    } catch (error) {
-      this.unwritten.add(parcel);
-      this.warn(`A report is waiting in memory only; set DEEDBOOK_SPOOL to a writable folder. ${describeError(error)}`);
-    }
-    this.retryLater();
+  private stripped(events: ReportedEvent[]): ReportedEvent[] {
+    return events.map((event) => this.rules.strip(event));
   }
 
   private retryLater(): void {

@@ -23,7 +23,8 @@ export async function openShop({ tools = [REFUND_ENTRY, ORDERS_ENTRY], honoursKe
   const team = await newWorkspace();
   const apply = (entries) => applyCatalogue(team.operator, { tools: entries });
   await apply(tools);
-  const [{ token: key }, approver] = [await team.key(undefined, [REFUND_SCOPE]), await team.person("approver")];
+  const newKey = async () => (await team.key(undefined, [REFUND_SCOPE])).token;
+  const [key, approver] = [await newKey(), await team.person("approver")];
   const provider = await FakeProvider.start({ honoursKeys });
   onTestFinished(() => provider.stop());
 
@@ -62,7 +63,7 @@ export async function openShop({ tools = [REFUND_ENTRY, ORDERS_ENTRY], honoursKe
   }
 
   return {
-    ...{ key, approver, provider, spoolDir, warnings, network, client, deedbook, read, apply },
+    ...{ key, newKey, approver, provider, spoolDir, warnings, network, client, deedbook, read, apply },
     refund: stripeRefund(deedbook, provider),
     refundWith: (options, by = deedbook) => stripeRefund(by, provider, options),
     approve: (id, edits) => decide(id, "approved", { edits }),
