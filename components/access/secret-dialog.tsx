@@ -9,7 +9,7 @@ import { Dialog, DialogClose } from "@/components/ui/dialog";
 
 export function ShownOnce({ secret, advice }: { secret: string; advice: string }): ReactNode {
   return (
-    <div role="status" className="flex flex-col gap-3 text-sm">
+    <div role="status" data-unsaved className="flex flex-col gap-3 text-sm">
       <p>{advice}</p>
       <CodeBlock code={secret} label="Copy it" />
     </div>

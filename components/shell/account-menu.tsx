@@ -3,10 +3,11 @@
 import { Check, ChevronsUpDown, LogOut, UserRound } from "lucide-react";
 import Link from "next/link";
 import { DropdownMenu as Menu } from "radix-ui";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { signOutAndLeave } from "@/components/access/sign-out";
 import { Badge } from "@/components/ui/badge";
 import { buttonClass } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
 import { withQuery } from "@/lib/links";
 
 interface AccountMenuProps {
@@ -21,8 +22,15 @@ const ITEM =
 
 /** Names the workspace in view, and switches it or signs out. */
 export function AccountMenu({ email, holds, current, workspaces }: AccountMenuProps): ReactNode {
+  const [stillSignedIn, setStillSignedIn] = useState(false);
+  function signOut(event: Event): void {
+    // The menu stays open, to say so if it fails.
+    event.preventDefault();
+    setStillSignedIn(false);
+    signOutAndLeave().catch(() => setStillSignedIn(true));
+  }
   return (
-    <Menu.Root modal={false}>
+    <Menu.Root modal={false} onOpenChange={() => setStillSignedIn(false)}>
       <Menu.Trigger className={buttonClass({ variant: "ghost", className: "-mr-2 text-ink!" })}>
         <span className="sr-only">Account and workspace: </span>
         <span className="max-w-16 truncate font-semibold sm:max-w-40">{current}</span>
@@ -56,10 +64,15 @@ export function AccountMenu({ email, holds, current, workspaces }: AccountMenuPr
             Your account
           </Link>
         </Menu.Item>
-        <Menu.Item className={ITEM} onSelect={signOutAndLeave}>
+        <Menu.Item className={ITEM} onSelect={signOut}>
           <LogOut aria-hidden className="size-3.5 text-muted" />
           Sign out
         </Menu.Item>
+        {stillSignedIn && (
+          <Notice tone="danger" role="alert" className="mt-1">
+            You are still signed in: the server did not answer. Try again.
+          </Notice>
+        )}
       </Menu.Content>
     </Menu.Root>
   );

@@ -5,6 +5,7 @@ import { Dialog as Radix } from "radix-ui";
 import { type ComponentProps, type ReactNode, useRef } from "react";
 import { buttonClass } from "./button";
 import { cx } from "./cx";
+import { useHoldPage } from "./page-hold";
 
 interface OverlayProps extends Pick<ComponentProps<typeof Radix.Content>, "onKeyDown" | "onCloseAutoFocus"> {
   title: ReactNode;
@@ -20,12 +21,16 @@ function Overlay(props: OverlayProps & { className: string; scrim: string }): Re
   const { title, description, trigger, open, onOpenChange, children, className, scrim, ...handlers } = props;
   // Radix returns the focus only to its own trigger.
   const opener = useRef<Element>(null);
+  const content = useRef<HTMLDivElement>(null);
   return (
     <Radix.Root open={open} onOpenChange={onOpenChange}>
       {trigger && <Radix.Trigger asChild>{trigger}</Radix.Trigger>}
       <Radix.Portal>
         <Radix.Overlay className={cx("fixed inset-0 z-40 animate-appear", scrim)} />
         <Radix.Content
+          ref={content}
+          // A stray click must not discard typed text, or a secret that is shown once.
+          onInteractOutside={(event) => content.current?.querySelector("[data-unsaved]") && event.preventDefault()}
           className={cx("fixed z-50 overflow-y-auto bg-raised p-5 shadow-overlay outline-none", className)}
           {...(description ? {} : { "aria-describedby": undefined })}
           onOpenAutoFocus={() => {
@@ -49,14 +54,26 @@ function Overlay(props: OverlayProps & { className: string; scrim: string }): Re
   );
 }
 
-/** A question or a short form over the page. Confirm with a verb: "Approve $480.00 refund". */
-export function Dialog(props: OverlayProps): ReactNode {
+/** Mounted only while its dialog is open. */
+function HoldPage(): null {
+  useHoldPage(true);
+  return null;
+}
+
+/**
+ * A question or a short form over the page, which holds still while it is open. Confirm with a verb: "Approve $480.00
+ * refund".
+ */
+export function Dialog({ children, ...props }: OverlayProps): ReactNode {
   return (
     <Overlay
       scrim="bg-scrim"
       className="inset-x-3 top-[8dvh] mx-auto max-h-[84dvh] max-w-lg animate-appear rounded-md border"
       {...props}
-    />
+    >
+      <HoldPage />
+      {children}
+    </Overlay>
   );
 }
 

@@ -7,6 +7,7 @@ import { type ReactNode, useCallback, useEffect, useRef, useState, useTransition
 import { plural } from "@/lib/domain/words";
 import { Badge } from "./badge";
 import { Button } from "./button";
+import { usePageHeld } from "./page-hold";
 import { useLive } from "./use-live";
 
 /** A change this recent may have come after the server read the page's data. */
@@ -19,11 +20,15 @@ interface LiveRefreshProps {
   everyMs?: number;
 }
 
-/** Put it in a `PageHeader`: it renders the page again when the log grows, or counts what is new while switched off. */
+/**
+ * Put it in a `PageHeader`: it renders the page again when the log grows. While it is switched off, or someone is
+ * filling in a form, it counts what is new instead.
+ */
 export function LiveRefresh({ initially = true, everyMs = 500 }: LiveRefreshProps): ReactNode {
   const router = useRouter();
   const [choice, choose] = useQueryState("live");
   const on = choice === null ? initially : choice === "on";
+  const held = usePageHeld();
   const { size, lost, changedAt } = useLive();
   const [shownSize, setShownSize] = useState(Date.now() - changedAt > RACE_MS ? size : undefined);
   const [refreshing, startRefresh] = useTransition();
@@ -37,12 +42,12 @@ export function LiveRefresh({ initially = true, everyMs = 500 }: LiveRefreshProp
 
   useEffect(() => {
     if (size === undefined || size === shownSize || refreshing || lost) return;
-    if (!on) return setShownSize((shown) => shown ?? size);
+    if (!on || held) return setShownSize((shown) => shown ?? size);
     const timer = setTimeout(refresh, Math.max(0, refreshedAt.current + everyMs - Date.now()));
     return () => clearTimeout(timer);
-  }, [on, size, shownSize, refreshing, lost, refresh, everyMs]);
+  }, [on, held, size, shownSize, refreshing, lost, refresh, everyMs]);
 
-  const unseen = on || size === undefined ? 0 : size - (shownSize ?? size);
+  const unseen = (on && !held) || size === undefined ? 0 : size - (shownSize ?? size);
   return (
     <div className="flex h-8 items-center gap-3 print:hidden">
       <span aria-live="polite" className="empty:absolute">
