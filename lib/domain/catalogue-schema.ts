@@ -14,7 +14,45 @@ const name = z
 const expression = z.string().min(1).max(4000);
 const seconds = z.number().min(0).max(TEN_YEARS_S);
 
-const rule = z.strictObject({ id: name, when: expression, then: z.enum(RULE_OUTCOMES) });
+const approvers = z.int().min(1).max(5);
+
+const rule = z
+  .strictObject({
+    id: name,
+    when: expression,
+    then: z.enum(RULE_OUTCOMES),
+    message: expression.optional(),
+    approvers: approvers.optional(),
+    group: name.optional(),
+    shadow: z.boolean().optional(),
+  })
+  .refine(
+    ({ then, approvers, group }) => then === "require_approval" || (approvers ?? group) === undefined,
+    "has approvers or a group, but asks nobody",
+  );
+
+const fact = z.strictObject({
+  from: z
+    .array(
+      z
+        .string()
+        .min(1)
+        .max(2 * LIMITS.idLength + 1),
+    )
+    .min(1)
+    .max(20),
+  where: expression.optional(),
+  max_age_s: seconds.positive().optional(),
+  every: z.boolean().optional(),
+});
+
+const MOST_FACTS = 10;
+
+const facts = z
+  .record(z.string().regex(/^[a-z]\w{0,63}$/i), fact, {
+    error: (issue) => (issue.code === "invalid_key" ? "must be a name of letters, digits and _" : undefined),
+  })
+  .refine((named) => Object.keys(named).length <= MOST_FACTS, `may be at most ${MOST_FACTS}`);
 
 const amount = z
   .strictObject({ minor: expression.optional(), major: expression.optional(), currency: expression })
@@ -38,13 +76,15 @@ export const toolEntrySchema = z.strictObject({
     })
     .optional(),
   scope: name.optional(),
+  facts: facts.optional(),
   rules: z.array(rule).optional(),
   approval: z
     .strictObject({
       expires_in_s: seconds.positive().optional(),
-      approvers: z.int().min(1).max(5).optional(),
+      approvers: approvers.optional(),
       group: name.optional(),
       escalate_after_s: seconds.positive().optional(),
+      escalate_to: name.optional(),
     })
     .optional(),
   error_when: expression.optional(),
@@ -56,7 +96,12 @@ export const toolEntrySchema = z.strictObject({
     .optional(),
 });
 
-export const catalogueSchema = z.object({ tools: z.array(toolEntrySchema).max(5000) });
+export const catalogueSchema = z.strictObject({
+  $schema: z.string().max(2000).optional(),
+  tools: z.array(toolEntrySchema).max(5000),
+});
 
 export type ToolEntry = z.infer<typeof toolEntrySchema>;
+export type CatalogueSource = z.infer<typeof catalogueSchema>;
+export type FactEntry = z.infer<typeof fact>;
 export type ToolRule = z.infer<typeof rule>;

@@ -1,59 +1,75 @@
-import { type ASTNode, Environment } from "@marcbachmann/cel-js";
+import type { ASTNode, Environment } from "@marcbachmann/cel-js";
 import type { Json } from "@/sdk/src/contract";
+import { library } from "./cel/functions";
+import { checkEvaluable, ExpressionError, pathOf, type Read, readsOf } from "./cel/inspect";
+import { compile } from "./cel/program";
+import { type OnRead, type Payload, Run, type Scope, Unevaluable } from "./cel/values";
+
+export { ExpressionError } from "./cel/inspect";
+export { ABSENT_BY_PEEKING, type Group, type OnRead, type Payload, type Scope } from "./cel/values";
 
 export interface Call {
   input?: Json;
   output?: Json;
 }
 
+export interface Outcome {
+  /** Undefined if it cannot be evaluated. */
+  value?: unknown;
+  /** Why not, in words that hold none of the call's data. */
+  failure?: { kind: Unevaluable["kind"]; why: string };
+  /** It used a masked value for more than equality with another field. */
+  peeked: boolean;
+  /** What it cost, in steps of the budget. */
+  spent: number;
+}
+
 export interface Expression {
   /** The paths that it reads, such as `input.amount`. A bare `input` means that it may read any part. */
   reads: string[];
-  /** Undefined if it cannot be evaluated on this call. */
+  /** It is nothing but a path. */
+  isPath: boolean;
+  /** On a call as it is, marks and all. Undefined if it cannot be evaluated. */
   evaluate(call: Call): unknown;
+  /** On originals, where what was removed, cut or has expired cannot be evaluated. */
+  run(scope: Scope, onRead?: OnRead): Outcome;
+  /** For a sentence: a plain path gives the mark of a hidden value, but nothing is worked out from a mark. */
+  show(scope: Scope): Outcome;
 }
 
-const environment = new Environment({ enableOptionalTypes: true, homogeneousAggregateLiterals: false })
-  .registerVariable("input", "dyn")
-  .registerVariable("output", "dyn");
-
-// JSON's numbers are doubles, which CEL will not mix with a literal such as 100. As integers, 2099 / 100 would be 20.
-const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
-  "+": (a, b) => a + b,
-  "-": (a, b) => a - b,
-  "*": (a, b) => a * b,
-  "/": (a, b) => a / b,
-  "%": (a, b) => a % b,
+const text = "string";
+const SHAPES = {
+  call: {
+    tool: text,
+    operation: text,
+    kind: text,
+    target: text,
+    amount: { minor: "dyn", currency: text },
+    customer_id: text,
+    tenant_id: text,
+    conversation_id: text,
+    on_behalf_of: text,
+    metadata: "dyn",
+  },
+  agent: { id: text, version: text, model: text, prompt_version: text },
 };
-for (const [sign, apply] of Object.entries(ARITHMETIC)) {
-  const signatures = [`double ${sign} int`, `int ${sign} double`, ...(sign === "%" ? ["double % double"] : [])];
-  for (const signature of signatures)
-    environment.registerOperator(`${signature}: double`, (a, b) => apply(Number(a), Number(b)));
-}
 
-function pathOf(node: ASTNode): string[] | undefined {
-  if (node.op === "id") return node.args === "input" || node.args === "output" ? [node.args] : undefined;
-  let member: unknown;
-  if (node.op === "." || node.op === ".?") member = node.args[1];
-  else if ((node.op === "[]" || node.op === "[?]") && node.args[1].op === "value") member = node.args[1].args;
-  if (typeof member !== "string") return undefined;
-  const parent = pathOf((node.args as [ASTNode, unknown])[0]);
-  return parent && [...parent, member];
-}
+const environment: Environment = library
+  .clone()
+  .registerVariable("input", "dyn")
+  .registerVariable("output", "dyn")
+  .registerVariable("call", { schema: SHAPES.call })
+  .registerVariable("agent", { schema: SHAPES.agent })
+  .registerVariable("now", "google.protobuf.Timestamp")
+  .registerVariable("facts", "dyn")
+  .registerVariable("totals", "dyn");
 
-function pathsIn(part: unknown): string[] {
-  if (Array.isArray(part)) return part.flatMap(pathsIn);
-  if (typeof part !== "object" || part === null || !("op" in part)) return [];
-  const node = part as ASTNode;
-  const path = pathOf(node);
-  return path ? [path.join(".")] : pathsIn(node.args);
-}
-
-/** Maps, so that no name in a payload can be mistaken for a property of objects. */
-function toCel(value: Json | undefined): unknown {
-  if (Array.isArray(value)) return value.map(toCel);
-  if (typeof value !== "object" || value === null) return value;
-  return new Map(Object.entries(value).map(([name, member]) => [name, toCel(member)]));
+/** `has()` is not type-checked, so a slip in it would be false for ever. */
+function misnamed(path: string[]): string | undefined {
+  const [root, name = ""] = path;
+  if (root !== "call" && root !== "agent") return undefined;
+  const names = Object.keys(SHAPES[root]);
+  return names.includes(name) ? undefined : `reads ${path.join(".")}, but ${root} has only ${names.join(", ")}`;
 }
 
 function follow(call: Call, path: string[]): unknown {
@@ -65,27 +81,78 @@ function follow(call: Call, path: string[]): unknown {
   return value;
 }
 
-/** Throws, with CEL's own message, if the source is not a well-typed expression. */
-export function compileExpression(source: string): Expression {
-  const program = environment.parse(source);
-  const { error } = program.check();
-  if (error) throw error;
-  const reads = pathsIn(program.ast);
+export interface Demands {
+  /** It must be able to be true or false. */
+  isCondition?: boolean;
+  /** Says why a path may not be read here, if it may not. */
+  objectTo?(path: string[]): string | undefined;
+}
 
-  // Most expressions are only a path, and run for every event.
-  const path = /^[\w.]+$/.test(source) ? pathOf(program.ast) : undefined;
-  if (path) return { reads, evaluate: (call) => follow(call, path) };
+/** Throws an ExpressionError unless the source is well typed. */
+export function parseExpression(source: string): { tree: ASTNode; type?: string } {
+  try {
+    const program = environment.parse(source);
+    const { error, type } = program.check();
+    if (error) throw error;
+    return { tree: program.ast, type };
+  } catch (error) {
+    const { message, range } = error as Error & Partial<Read>;
+    throw new ExpressionError(`is not a valid expression: ${message.split("\n")[0]}`, range);
+  }
+}
 
+function check(source: string, { isCondition, objectTo }: Demands): ASTNode {
+  const { tree, type } = parseExpression(source);
+  if (isCondition && type !== "bool" && type !== "dyn")
+    throw new ExpressionError(`gives ${type}, and must give true or false`, tree.range);
+  for (const { path, range } of readsOf(tree)) {
+    const objection = objectTo?.(path) ?? misnamed(path);
+    if (objection) throw new ExpressionError(objection, range);
+  }
+  try {
+    checkEvaluable(tree);
+  } catch (error) {
+    const { message, range } = error as ExpressionError;
+    throw new ExpressionError(`can never be evaluated: ${message}`, range);
+  }
+  return tree;
+}
+
+/** The library's messages can quote a value, which may be a masked one. */
+const failureOf = (error: unknown): Outcome["failure"] =>
+  error instanceof Unevaluable
+    ? { kind: error.kind, why: error.message }
+    : { kind: "error", why: "a value is not of the type or form that it needs" };
+
+export const asPayload = (value: Json | undefined): Payload => ({ whole: value, shown: value });
+
+/** Throws an ExpressionError if the source can never be evaluated, or falls short of what is demanded. */
+export function compileExpression(source: string, demands: Demands = {}): Expression {
+  const tree = check(source, demands);
+  const program = compile(tree);
+  const reads = readsOf(tree).map(({ path }) => path.join("."));
+  const path = pathOf(tree);
+
+  function outcomeOf(run: Run): Outcome {
+    try {
+      const value = run.plain(program(run));
+      return { value, peeked: run.peeked, spent: run.spent };
+    } catch (error) {
+      return { failure: failureOf(error), peeked: run.peeked, spent: run.spent };
+    }
+  }
   const roots = (["input", "output"] as const).filter((root) => reads.some((read) => read.startsWith(root)));
+  function evaluate(call: Call): unknown {
+    if (roots.length > 0 && roots.every((root) => call[root] === undefined)) return undefined;
+    const scope = { input: asPayload(call.input ?? null), output: asPayload(call.output ?? null) };
+    return outcomeOf(new Run(scope, false)).value;
+  }
   return {
     reads,
-    evaluate(call) {
-      if (roots.length > 0 && roots.every((root) => call[root] === undefined)) return undefined;
-      try {
-        return program(Object.fromEntries(roots.map((root) => [root, toCel(call[root] ?? null)])));
-      } catch {
-        return undefined;
-      }
-    },
+    isPath: path !== undefined,
+    // Most expressions are only a path, and run for every event.
+    evaluate: path && /^[\w.]+$/.test(source) ? (call) => follow(call, path) : evaluate,
+    run: (scope, onRead) => outcomeOf(new Run(scope, true, onRead)),
+    show: (scope) => outcomeOf(new Run(scope, !/^[\w.]+(?:\[[^\]]+\][\w.]*)*$/.test(source))),
   };
 }

@@ -1,46 +1,10 @@
-import type { Decision, Json } from "@/sdk/src/contract";
-import type { Tool, ToolRule } from "./catalogue";
-import type { Cause, Facts, ReviewMode } from "./envelope";
-
-export interface Verdict {
-  decision: Decision;
-  cause: Cause;
-  /** The id of the rule that matched, or that could not be evaluated. */
-  rule?: string;
-  alert?: boolean;
-}
-
-const BY_RULE: Record<ToolRule["then"], Decision> = {
-  allow: "approved",
-  alert: "approved",
-  deny: "denied",
-  require_approval: "approval_required",
-};
-
-const BY_MODE: Record<ReviewMode, Decision> = {
-  sample: "approved",
-  alert: "approved",
-  pre_approval: "approval_required",
-  policy: "denied",
-};
-
-/** What a tool's rules and review mode say of an input. The first rule that matches wins. */
-export function applyRules(tool: Tool | undefined, input: Json | undefined): Verdict {
-  if (!tool) return { decision: "approval_required", cause: "uncatalogued" };
-  for (const rule of tool.rules) {
-    const matched = rule.test.evaluate({ input });
-    if (matched === true) {
-      return { decision: BY_RULE[rule.then], cause: "rule", rule: rule.id, alert: rule.then === "alert" };
-    }
-    if (matched !== false) return { decision: "approval_required", cause: "rule_failed", rule: rule.id };
-  }
-  return { decision: BY_MODE[tool.entry.review_mode], cause: "review_mode" };
-}
+import type { Tool } from "./catalogue";
+import type { Facts } from "./envelope";
+import { applyRules, type Situation, type Verdict } from "./rules";
 
 /** The policy in force for one call, as the gate needs it. */
 export interface Policy extends Verdict {
   version: number;
-  approvers: number;
   expiresInS: number;
   group?: string;
 }
@@ -54,17 +18,19 @@ export interface Circumstances {
   paused: boolean;
 }
 
-export function policyFor(tool: Tool | undefined, input: Json, { version, scopes, paused }: Circumstances): Policy {
+export function policyFor(tool: Tool | undefined, situation: Situation, circumstances: Circumstances): Policy {
+  const { version, scopes, paused } = circumstances;
   const { scope, approval } = tool?.entry ?? {};
-  const terms = {
-    version,
-    approvers: approval?.approvers ?? 1,
-    expiresInS: approval?.expires_in_s ?? DAY_S,
-    group: approval?.group,
-  };
-  if (scope !== undefined && !scopes.includes(scope)) return { ...terms, decision: "denied", cause: "out_of_scope" };
-  if (paused) return { ...terms, decision: "denied", cause: "paused" };
-  return { ...terms, ...applyRules(tool, input) };
+  const terms = { version, expiresInS: approval?.expires_in_s ?? DAY_S, group: approval?.group };
+  const refusal = (cause: Verdict["cause"]): Policy => ({
+    ...applyRules(undefined, {}),
+    ...terms,
+    decision: "denied",
+    cause,
+  });
+  if (scope !== undefined && !scopes.includes(scope)) return refusal("out_of_scope");
+  if (paused) return refusal("paused");
+  return { ...terms, ...applyRules(tool, situation) };
 }
 
 /** A request or a handoff can only take scopes away. */

@@ -2,7 +2,7 @@ import type { Json } from "@/sdk/src/contract";
 import { markedClasses } from "@/sdk/src/redact/index";
 import type { Tool, ToolRule } from "./catalogue";
 import { fieldsOf } from "./input-fields";
-import { applyRules, type Verdict } from "./policy";
+import { applyRules, type Verdict } from "./rules";
 
 type Treatment = ToolRule["then"];
 
@@ -27,7 +27,8 @@ export function tryDraft(inForce: Tool | undefined, draft: Tool, input: Json | u
   const hidden = fieldsOf(input)
     .filter(({ covered, value }) => covered || markedClasses(value).length > 0)
     .map(({ name, place }) => (place.length > 0 ? `input.${name}.` : "input."));
-  const [before, after] = [applyRules(inForce, input), applyRules(draft, input)];
+  const situation = { input: { whole: input, shown: input } };
+  const [before, after] = [applyRules(inForce, situation), applyRules(draft, situation)];
   if (readsHidden(inForce, before, hidden) || readsHidden(draft, after, hidden)) return "masked";
   const ruleFailed = after.cause === "rule_failed";
   return { before: treatmentOf(before), after: treatmentOf(after), rule: after.rule, ruleFailed };

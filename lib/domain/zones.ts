@@ -12,6 +12,8 @@ export interface Zone {
   name: string;
   /** The instant at which this zone's clocks show `wall`, which is given as if it were UTC. */
   instantOf(wall: number): number;
+  /** What its clocks show at an instant, given as if it were UTC. */
+  wallOf(instant: number): number;
   /** The date there at an instant, as `2026-07-31`. */
   dayOf(instant: number): string;
 }
@@ -25,6 +27,7 @@ function zoneWith(name: string, offsetAt: (instant: number) => number): Zone {
       const after = offsetAt(wall + DAY_MS);
       return wall - (offsetAt(wall - before) !== before && offsetAt(wall - after) === after ? after : before);
     },
+    wallOf: (instant) => instant + offsetAt(instant),
     dayOf: (instant) => new Date(instant + offsetAt(instant)).toISOString().slice(0, 10),
   };
 }
@@ -38,6 +41,7 @@ function namedZone(timeZone: string): Zone {
   return zoneWith(format.resolvedOptions().timeZone, (instant) => {
     const quarter = Math.floor(instant / (15 * MINUTE_MS));
     const offset = offsets.get(quarter) ?? fixedOffset(format.format(instant).split(" ").at(-1) ?? "") ?? 0;
+    if (offsets.size > 100_000) offsets.clear();
     offsets.set(quarter, offset);
     return offset;
   });

@@ -83,7 +83,7 @@ export function maskPersonal(text: string, pass: Pass): string {
   return replaceAssignments(detected, wanted, mask);
 }
 
-const CUT_MARK = "… [cut at 16 KB]";
+export const CUT_MARK = "… [cut at 16 KB]";
 const encoder = new TextEncoder();
 const fullRoom = new Uint8Array(LIMITS.detailTextBytes);
 const roomBeforeMark = fullRoom.subarray(encoder.encode(CUT_MARK).length);

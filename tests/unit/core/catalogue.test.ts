@@ -4,10 +4,11 @@ import { compileCatalogue } from "@/lib/domain/catalogue";
 import { readEvent } from "@/lib/domain/event-schema";
 import { fieldAt, fieldsOf } from "@/lib/domain/input-fields";
 import { formatMoney, toMajor, toMinor } from "@/lib/domain/money";
-import { applyRules } from "@/lib/domain/policy";
 import { resultOfError } from "@/lib/domain/results";
+import { applyRules as applyTo } from "@/lib/domain/rules";
 import { EVENT_TYPES } from "@/sdk/src/contract";
 
+const applyRules = (tool, input) => applyTo(tool, { input: { whole: input, shown: input } });
 const compile = (entry) =>
   compileCatalogue({ tools: [{ tool: "pay", kind: "refund", review_mode: "sample", ...entry }] });
 const toolOf = (entry) => compile(entry).catalogue.find("pay", "any");
@@ -21,14 +22,18 @@ test.each([
   [{ ...loose, ...rule("input.exists(k, input[k] == 1)") }, /reads input.at/],
   [{ ...loose, target: "input.auth" }, /target reads input.auth.key/],
   [{ ...loose, amount: { minor: "input.at", currency: "USD" } }, /amount reads input.at/],
-  [{ ...loose, consequence: "Pay {input.auth.key}" }, /consequence reads input.auth.key/],
+  [{ ...loose, consequence: "Pay {input.auth.key}" }, /consequence .* reads input.auth.key/],
   [rule("input.a >"), /not a valid expression/],
   [rule("inptu.a"), /not a valid expression/],
   [{ review_mode: "never" }, /review_mode/],
   [{ rule: [] }, /Unrecognized key/],
   [{ fields: { note: "mask" } }, /must start with input/],
 ])("a catalogue with %j is refused", (entry, problem) => {
-  expect(compile(entry).problems.join("\n")).toMatch(problem);
+  expect(
+    compile(entry)
+      .problems.map(({ message }) => message)
+      .join("\n"),
+  ).toMatch(problem);
 });
 
 test.each([

@@ -29,7 +29,7 @@ export function policyOn(
     scopes: narrowScopes(held, call.scopes),
     paused: isPaused(settings, call),
   };
-  return policyFor(tool, input, circumstances);
+  return policyFor(tool, { input: { whole: input, shown: input } }, circumstances);
 }
 
 /** The conversation that the log knows a trace to belong to. */

@@ -1,5 +1,5 @@
 import { sql } from "@/db/client";
-import { type Catalogue, compileCatalogue, EMPTY_CATALOGUE } from "@/lib/domain/catalogue";
+import { type Catalogue, EMPTY_CATALOGUE, loadCatalogue } from "@/lib/domain/catalogue";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { shared } from "@/lib/shared";
 import type { Json } from "@/sdk/src/contract";
@@ -29,11 +29,7 @@ export async function settingsOf(workspace: Workspace): Promise<Settings> {
   if (!row) throw new Error(`Workspace ${workspace.name} has no log.`);
 
   let catalogue = row.latest === null ? EMPTY_CATALOGUE : (known?.catalogue ?? EMPTY_CATALOGUE);
-  if (row.body !== null && row.latest !== null) {
-    const compiled = compileCatalogue(JSON.parse(row.body), row.latest);
-    if ("problems" in compiled) throw new Error(`The stored catalogue is not valid: ${compiled.problems.join("; ")}`);
-    catalogue = compiled.catalogue;
-  }
+  if (row.body !== null && row.latest !== null) catalogue = loadCatalogue(JSON.parse(row.body), row.latest);
   const settings = { version: row.version, catalogue, values: row.values };
   cache.set(workspace.logId, settings);
   return settings;

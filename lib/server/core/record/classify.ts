@@ -1,7 +1,8 @@
 import type { Tool } from "@/lib/domain/catalogue";
 import { type Detail, type Facts, isGateProposal, type Key } from "@/lib/domain/envelope";
 import type { Call } from "@/lib/domain/expression";
-import { applyRules, DAY_S } from "@/lib/domain/policy";
+import { DAY_S } from "@/lib/domain/policy";
+import { applyRules } from "@/lib/domain/rules";
 import type { Keys } from "@/lib/server/platform/keys";
 
 export interface Classified {
@@ -52,7 +53,8 @@ export function classify(keys: Keys, tool: Tool, raw: Call, shown: Call, { facts
   if (hidden.length > 0) detail.masked_keys = [...new Set([...(detail.masked_keys ?? []), ...hidden])];
 
   if (entry.kind !== "read" && (raw.input !== undefined || tool.rules.length === 0)) {
-    const verdict = applyRules(tool, raw.input);
+    const input = raw.input === undefined ? undefined : { whole: raw.input, shown: shown.input ?? null };
+    const verdict = applyRules(tool, { input });
     facts.verdict = verdict.decision;
     if (verdict.alert) facts.alert_rule = verdict.rule;
   }

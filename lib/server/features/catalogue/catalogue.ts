@@ -1,5 +1,6 @@
 import { sql } from "@/db/client";
 import { compileCatalogue, type ToolEntry } from "@/lib/domain/catalogue";
+import { notEnforced } from "@/lib/domain/not-enforced";
 import { sha256 } from "@/lib/log/sha256";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { change, staffEvent } from "@/lib/server/core/write/change";
@@ -26,10 +27,10 @@ export async function applyCatalogue(
 ): Promise<Applied> {
   authorize(caller, "tools:manage");
   const compiled = compileCatalogue(source);
-  if ("problems" in compiled) {
-    const { problems } = compiled;
+  const problems =
+    "problems" in compiled ? compiled.problems.map((one) => one.message) : notEnforced(compiled.catalogue);
+  if ("problems" in compiled || problems.length > 0)
     throw new Refusal(400, "invalid_catalogue", `The catalogue was not applied.\n${problems.join("\n")}`, { problems });
-  }
   const { entries } = compiled.catalogue;
   const body = JSON.stringify({ tools: entries });
   const { id } = caller.workspace;

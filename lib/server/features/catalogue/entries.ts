@@ -13,7 +13,7 @@ import { suggestCatalogue } from "./suggest";
 export function compileEntry(draft: unknown): Tool {
   const compiled = compileCatalogue({ tools: [draft] });
   if ("problems" in compiled)
-    throw invalid(compiled.problems.map((text) => text.replace(/^tools\.0\./, "")).join("\n"));
+    throw invalid(compiled.problems.map(({ message }) => message.replace(/^tools\.0\./, "")).join("\n"));
   const { tool, operation } = compiled.catalogue.entries[0] as ToolEntry;
   return compiled.catalogue.find(tool, operation) as Tool;
 }
