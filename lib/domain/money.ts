@@ -3,9 +3,14 @@ import type { Money } from "@/sdk/src/contract";
 const NO_DECIMALS = new Set("BIF CLP DJF GNF ISK JPY KMF KRW MGA PYG RWF UGX VND VUV XAF XOF XPF".split(" "));
 const THREE_DECIMALS = new Set("BHD IQD JOD KWD LYD OMR TND".split(" "));
 
+/** The name of something counted that is not money, such as `MILES`. A currency's code has three letters. */
+export const UNIT_NAME = /^[A-Z][A-Z_]{3,19}$/;
+
+export const isUnit = (currency: string): boolean => currency.length > 3;
+
 export function minorDigits(currency: string): number {
   const code = currency.toUpperCase();
-  if (NO_DECIMALS.has(code)) return 0;
+  if (NO_DECIMALS.has(code) || isUnit(code)) return 0;
   return THREE_DECIMALS.has(code) ? 3 : 2;
 }
 
@@ -19,6 +24,16 @@ export function toMinor(major: string, currency: string): number | undefined {
   return sign === "-" && minor !== 0 ? -minor : minor;
 }
 
+/** A count of hundredths in the currency's own minor units, if those hold it exactly. */
+export const fromHundredths = (hundredths: number, currency: string): number | undefined =>
+  toMinor(toMajor({ minor: hundredths, currency: "USD" }), currency);
+
+/** An amount as Stripe's API gives it. ISK and UGX have no decimals, but it counts them in hundredths. */
+export const fromStripe = ({ minor, currency }: Money): Money => ({
+  minor: currency === "ISK" || currency === "UGX" ? Math.round(minor / 100) : minor,
+  currency,
+});
+
 /** The amount as a plain decimal, such as `48.00`. */
 export function toMajor({ minor, currency }: Money): string {
   const digits = minorDigits(currency);
@@ -31,6 +46,7 @@ const formats = new Map<string, Intl.NumberFormat>();
 
 export function formatMoney(money: Money): string {
   const { currency } = money;
+  if (isUnit(currency)) return `${money.minor.toLocaleString("en-US")} ${currency.toLowerCase().replaceAll("_", " ")}`;
   let format = formats.get(currency);
   if (!format) {
     const digits = minorDigits(currency);

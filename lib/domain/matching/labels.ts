@@ -11,6 +11,7 @@ export const PART_LABELS: Record<ControlPart, string> = {
   reversal_unmatched: "Other failed refunds",
   outside_period: "Outside the period",
   repeated: "Repeated rows",
+  unknown: "Unknown types, money out",
   other: "Not refunds",
 };
 

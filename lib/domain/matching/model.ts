@@ -4,6 +4,9 @@ import type { Key } from "../envelope";
 /** The kind of tool, in the catalogue, whose actions a statement should show. */
 export const REFUND_KIND = "refund";
 
+/** Starts the id of a row whose file gives it none. */
+export const MADE_UP = "row_";
+
 /** A refund, or the failure of one, as its provider tells it. Nothing in it can name a customer. */
 export interface ProviderRow {
   line: number;

@@ -16,7 +16,7 @@ export interface CurrencyTotals extends Counts {
 }
 
 /** Why a row of the file is not a refund to match: it is of another type, or repeats an earlier row. */
-export type ControlPart = LineOutcome | "other" | "repeated";
+export type ControlPart = LineOutcome | "other" | "unknown" | "repeated";
 
 /** A number of the file's rows, and their sum as the file has it. */
 export interface ControlTotal {

@@ -1,6 +1,12 @@
 import { type FindColumn, kindByType, type Layout } from "./layout";
 
+const REFUNDS = ["Refunded", "RefundedExternally", "RefundedExternallyWithInfo", "RefundedBulk", "RefundedInstallment"];
 const REVERSALS = ["RefundedReversed", "RefundFailed"];
+const OTHERS = `Received Authorised Refused Cancelled Expired Error SentForSettle Settled SettledBulk SettledExternally
+  SettledExternallyWithInfo SettledInstallment SettledReversed CaptureFailed RefundAuthorised Chargeback
+  ChargebackExternallyWithInfo ChargebackReversed SecondChargeback Fee PaymentCost InvoiceDeduction MiscCosts
+  MerchantPayout MerchantPayin AcquirerPayout Balancetransfer DepositCorrection ReserveAdjustment PaidOut
+  SentForPayout`.split(/\s+/);
 
 const sharedColumns = (find: FindColumn): Pick<Layout, "zone" | "payments" | "actionId"> => ({
   zone: find("TimeZone"),
@@ -15,10 +21,11 @@ export function adyenSettlementLayout(find: FindColumn): Layout | undefined {
   return {
     format: "Adyen settlement details report",
     type,
-    kind: kindByType(type, ["Refunded"], REVERSALS),
+    kind: kindByType(type, { refund: REFUNDS, reversal: REVERSALS, other: OTHERS }),
     time,
     amount,
     debit,
+    netDebit: find("Net Debit (NC)"),
     currency,
     otherNumbers: [find("Net Debit (NC)"), find("Net Credit (NC)")],
     reference: find("Modification Reference"),
@@ -33,7 +40,7 @@ export function adyenAccountingLayout(find: FindColumn): Layout | undefined {
   return {
     format: "Adyen payment accounting report",
     type,
-    kind: kindByType(type, ["SentForRefund", "Refunded"], REVERSALS),
+    kind: kindByType(type, { refund: ["SentForRefund", ...REFUNDS], reversal: REVERSALS, other: OTHERS }),
     booksTwice: true,
     time,
     amount,

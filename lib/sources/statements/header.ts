@@ -2,12 +2,14 @@ import { hash } from "node:crypto";
 import { adyenAccountingLayout, adyenSettlementLayout } from "./adyen";
 import { type Column, columnsOf, type FindColumn, kindByType, type Layout, simplify } from "./layout";
 import type { Mapping } from "./mapping";
-import { paypalLayout } from "./paypal";
+import { paypalLayout, paypalReportLayout } from "./paypal";
 import { UnreadableFile } from "./problems";
 import { stripeLayout } from "./stripe";
 import { type Cell, type Table, type TableRow, textOf } from "./table";
 
-const FORMATS = [adyenSettlementLayout, adyenAccountingLayout, paypalLayout, stripeLayout];
+const FORMATS = [adyenSettlementLayout, adyenAccountingLayout, paypalLayout, paypalReportLayout, stripeLayout];
+
+export const MAPPED_FORMAT = "Mapped columns";
 
 /** How far down a title and notes may push the header. */
 const TOP_ROWS = 40;
@@ -57,12 +59,16 @@ export function mappedLayout(find: FindColumn, mapping: Mapping): Layout {
   const type = mapping.refunds === "by_type" ? optional(mapping.type) : undefined;
   const bySign: Layout["kind"] = (_, minor) => (mapping.refunds === "all" || minor < 0 ? "refund" : "other");
   return {
-    format: "Mapped columns",
+    format: MAPPED_FORMAT,
     type,
-    kind: type ? kindByType(type, mapping.refund_types ?? [], mapping.reversal_types ?? []) : bySign,
+    kind: type
+      ? kindByType(type, { refund: mapping.refund_types, reversal: mapping.reversal_types, other: mapping.other_types })
+      : bySign,
     time: needed(mapping.time),
+    clock: optional(mapping.clock),
+    zone: optional(mapping.zone),
     amount: needed(mapping.amount),
-    minorUnits: mapping.minor_units,
+    scale: mapping.minor_units ? "minor" : undefined,
     currency: optional(mapping.currency) ?? mapping.fixed_currency ?? "",
     reference: optional(mapping.reference),
     payments: [optional(mapping.payment)],

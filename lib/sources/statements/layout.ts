@@ -1,6 +1,7 @@
 import { type Cell, textOf } from "./table";
 
-export type RowKind = "refund" | "reversal" | "other";
+/** `unknown` is a type that the reader has never heard of, where `other` is known to be no refund. */
+export type RowKind = "refund" | "reversal" | "other" | "unknown";
 
 /** A row's cell in a column, which is empty if the file has no such column. */
 export type Column = ((cells: readonly Cell[]) => Cell) & { heading: string; index: number };
@@ -8,6 +9,8 @@ export type Column = ((cells: readonly Cell[]) => Cell) & { heading: string; ind
 /** Where a format keeps each thing. */
 export interface Layout {
   format: string;
+  /** A heading or a footer that the format puts among its rows. */
+  isFrame?(cells: readonly Cell[]): boolean;
   /** The column that says what a row is, which no row may leave empty. */
   type?: Column;
   kind(cells: readonly Cell[], minor: number): RowKind;
@@ -21,7 +24,12 @@ export interface Layout {
   amount: Column;
   /** What left the balance, written without a sign. */
   debit?: Column;
-  minorUnits?: boolean;
+  /** Shows that money left, in a row that has no gross amount. */
+  netDebit?: Column;
+  /** For amounts with no sign: whether this row's left the balance. */
+  isDebit?(cells: readonly Cell[]): boolean;
+  /** Set when amounts are whole numbers: of each currency's smallest unit, or of hundredths even for yen. */
+  scale?: "minor" | "hundredths";
   currency: Column | string;
   /** Set when `amount` is in the account's currency. The columns, if the file has them, give the customer's. */
   customer?: { amount?: Column; currency?: Column };
@@ -54,11 +62,15 @@ export function columnsOf(header: readonly Cell[]): FindColumn {
   };
 }
 
+/** The values of a type column, by what they mean. */
+export type Types = Partial<Record<Exclude<RowKind, "unknown">, readonly string[]>>;
+
 /** Tells a row's kind by the value of its type column. */
-export function kindByType(type: Column, refunds: string[], reversals: string[]): Layout["kind"] {
+export function kindByType(type: Column, { refund = [], reversal = [], other = [] }: Types): Layout["kind"] {
   const kinds = new Map<string, RowKind>([
-    ...refunds.map((value) => [simplify(value), "refund"] as const),
-    ...reversals.map((value) => [simplify(value), "reversal"] as const),
+    ...other.map((value) => [simplify(value), "other"] as const),
+    ...refund.map((value) => [simplify(value), "refund"] as const),
+    ...reversal.map((value) => [simplify(value), "reversal"] as const),
   ]);
-  return (cells) => kinds.get(simplify(type(cells))) ?? "other";
+  return (cells) => kinds.get(simplify(type(cells))) ?? "unknown";
 }

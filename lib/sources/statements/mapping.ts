@@ -7,6 +7,9 @@ const values = z.array(z.string().max(200)).max(50);
 export const Mapping = z
   .strictObject({
     time: column,
+    /** The time of day, and the time zone, where each has a column of its own. */
+    clock: column.optional(),
+    zone: column.optional(),
     amount: column,
     /** The amounts are cents, or the currency's like. */
     minor_units: z.boolean().optional(),
@@ -23,6 +26,8 @@ export const Mapping = z
     type: column.optional(),
     refund_types: values.optional(),
     reversal_types: values.optional(),
+    /** Types that take money out and are no refund, such as fees. Any other that does is pointed out. */
+    other_types: values.optional(),
   })
   .refine((mapping) => mapping.currency ?? mapping.fixed_currency, {
     message: "Name the currency column, or give one currency for the whole file.",

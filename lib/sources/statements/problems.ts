@@ -25,6 +25,8 @@ export interface MappingQuestion {
   sample: string[][];
   /** The mapping saved for these columns, if there is one. */
   saved?: Mapping;
+  /** What the file is recognised as. A mapping then serves this run alone. */
+  format?: string;
 }
 
 export type Question = CellQuestion | MappingQuestion;

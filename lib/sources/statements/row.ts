@@ -1,9 +1,9 @@
-import { minorDigits, toMinor } from "@/lib/domain/money";
+import { fromHundredths, minorDigits, toMinor } from "@/lib/domain/money";
 import { findZone, UTC, type Zone } from "@/lib/domain/zones";
 import { LIMITS, type Money } from "@/sdk/src/contract";
 import { readTime, readZone, type WallTime } from "./dates";
 import { type Column, type Layout, type RowKind, simplify } from "./layout";
-import { readNumber } from "./numbers";
+import { isBlank, readNumber } from "./numbers";
 import { type Answers, type CellQuestion, NeedsAnswer } from "./problems";
 import { timeCell } from "./spelling";
 import { type Cell, type TableRow, textOf } from "./table";
@@ -23,10 +23,15 @@ export interface RefundCells {
 
 export interface ReadRow {
   kind: RowKind;
-  at: number;
-  booked: Money;
+  /** Absent, as are the times, for a line of totals or a note. A row of fees may have a time and no amount. */
+  booked?: Money;
+  at?: number;
+  /** Its time as the file writes it, which no choice of zone changes. */
+  wall?: number;
   refund?: RefundCells;
 }
+
+const negated = ({ minor, currency }: Money): Money => ({ minor: 0 - Math.abs(minor), currency });
 
 const isTotalLabel = (cell: Cell): boolean => /^(sub|grand)?(totals?|sum)$/.test(simplify(cell));
 
@@ -52,12 +57,16 @@ export class RowReader {
     return typeof column === "function" ? textOf(column(this.row.cells)) : (column ?? "");
   }
 
+  private has(column: Column | undefined): boolean {
+    return !isBlank(this.text(column));
+  }
+
   private ask(about: CellQuestion["about"], column: Column, value = this.text(column)): never {
     throw new NeedsAnswer({ about, line: this.row.line, column: column.heading, value });
   }
 
   private refuse(column: Column, fault: string): never {
-    throw new UnreadableRow(`"${column.heading}" ${this.text(column) === "" ? "is empty" : fault}.`);
+    throw new UnreadableRow(`"${column.heading}" ${this.has(column) ? fault : "is empty"}.`);
   }
 
   private number(column: Column): string {
@@ -83,18 +92,21 @@ export class RowReader {
 
   private money(amount: Column, currencyColumn: Column | string): Money {
     const currency = this.currency(currencyColumn);
-    const { minorUnits } = this.layout;
-    // Yen have no decimals, which is just how minor units read.
-    const minor = toMinor(this.number(amount), minorUnits ? "JPY" : currency);
-    const decimals = minorUnits ? 0 : minorDigits(currency);
+    const { scale } = this.layout;
+    const number = this.number(amount);
+    // Yen have no decimals, which is just how whole numbers read.
+    const read = toMinor(number, scale ? "JPY" : currency);
+    const minor = scale === "hundredths" && read !== undefined ? fromHundredths(read, currency) : read;
+    const decimals = scale === "minor" ? 0 : minorDigits(currency);
     return { minor: minor ?? this.refuse(amount, `has more than ${decimals} decimals, or is too large`), currency };
   }
 
   private booked(): Money {
-    const { amount, debit, currency } = this.layout;
-    const taken = debit && this.text(debit) !== "" ? this.money(debit, currency) : undefined;
+    const { amount, debit, currency, isDebit } = this.layout;
+    if (isDebit?.(this.row.cells)) return negated(this.money(amount, currency));
+    const taken = debit && this.has(debit) ? this.money(debit, currency) : undefined;
     if (!taken) return this.money(amount, currency);
-    const added = this.text(amount) === "" ? 0 : this.money(amount, currency).minor;
+    const added = !this.has(amount) ? 0 : this.money(amount, currency).minor;
     return { ...taken, minor: added - Math.abs(taken.minor) };
   }
 
@@ -110,8 +122,7 @@ export class RowReader {
     return dayFirst ?? monthFirst ?? this.refuse(time, "is not a date");
   }
 
-  private instant(): number {
-    const { wall, zone = this.text(this.layout.zone) } = this.wallTime();
+  private instantOf({ wall, zone = this.text(this.layout.zone) }: WallTime): number {
     if (zone === "") return (this.askedZone ?? UTC).instantOf(wall);
     if (!this.zones.has(zone)) this.zones.set(zone, readZone(zone));
     const own = this.zones.get(zone);
@@ -120,10 +131,15 @@ export class RowReader {
     return (own ?? this.askedZone ?? this.ask("timeZone", column, zone.slice(0, 40))).instantOf(wall);
   }
 
+  private times(): Pick<ReadRow, "at" | "wall"> {
+    const time = this.wallTime();
+    return { at: this.instantOf(time), wall: time.wall };
+  }
+
   private id(column: Column | undefined): string | undefined {
     const cell = column?.(this.row.cells);
     const text = textOf(cell);
-    if (!column || text === "") return undefined;
+    if (!column || isBlank(text)) return undefined;
     if ((typeof cell === "number" && cell >= 1e15) || /^\d[.,]\d+e\+\d+$/i.test(text)) {
       this.refuse(column, "has been rounded by a spreadsheet. Use the file as the provider exported it");
     }
@@ -136,32 +152,48 @@ export class RowReader {
     const source = this.id(reference);
     const sourceIsPayment = source !== undefined && isPayment?.test(source);
     const { amount, currency } = customer ?? {};
-    const facing = amount && currency && this.text(amount) !== "" ? this.money(amount, currency) : undefined;
+    const facing = amount && currency && this.has(amount) ? this.money(amount, currency) : undefined;
     const paid = facing?.minor ? facing : booked;
     return {
       id: this.id(id),
       reference: sourceIsPayment ? undefined : source,
-      payments: [...payments.map((column) => this.text(column)), sourceIsPayment ? source : ""].filter(Boolean),
-      actionId: this.text(actionId) || undefined,
+      payments: [...payments.map((column) => this.text(column)), sourceIsPayment ? source : ""].filter(
+        (one) => !isBlank(one),
+      ),
+      actionId: this.has(actionId) ? this.text(actionId) : undefined,
       amount: { minor: Math.abs(paid.minor), currency: paid.currency },
       mayBeConverted: customer !== undefined && paid === booked,
     };
   }
 
-  /** A line of totals, a note, or a row such as Adyen's fees that has no gross amount. */
-  private holdsNoMoney(): boolean {
-    const { type, kind, time, amount, debit } = this.layout;
-    const { cells } = this.row;
-    if (type && kind(cells, -1) !== "other") return false;
-    if (this.text(amount) + this.text(debit) === "") return type !== undefined || this.text(time) === "";
-    return !/\d/.test(this.text(time)) && cells.some(isTotalLabel);
+  /** A type that is not known matters only if the row may be a refund. */
+  private kindOf(minor: number): RowKind {
+    const kind = this.layout.kind(this.row.cells, minor);
+    if (kind !== "unknown") return kind;
+    // U+FFFD stands for bytes that could not be decoded, and so for a name that may be any.
+    return minor < 0 || /refund|\ufffd/i.test(this.text(this.layout.type)) ? "unknown" : "other";
   }
 
-  /** Undefined for a row that holds no money. */
-  read(row: TableRow): ReadRow | undefined {
+  /** A line of totals, a note, or a row such as Adyen's fees that has no gross amount. */
+  private withoutMoney(): ReadRow | undefined {
+    const { isFrame, type, time, amount, debit, netDebit } = this.layout;
+    const { cells } = this.row;
+    if (isFrame?.(cells)) return { kind: "other" };
+    const hasAmount = this.has(amount) || this.has(debit);
+    if (hasAmount && (/\d/.test(this.text(time)) || !cells.some(isTotalLabel))) return undefined;
+    if (type && ["refund", "reversal"].includes(this.layout.kind(cells, -1))) return undefined;
+    if (hasAmount || !this.has(time)) return { kind: "other" };
+    if (!type && this.text(amount) === "") return undefined;
+    const when = timeCell(this.layout, cells);
+    if (!readTime(when, "day-first") && !readTime(when, "month-first")) return { kind: "other" };
+    return { kind: type ? this.kindOf(this.has(netDebit) ? -1 : 1) : "other", ...this.times() };
+  }
+
+  read(row: TableRow): ReadRow {
     this.row = row;
     const { cells } = row;
-    if (this.holdsNoMoney()) return undefined;
+    const moneyless = this.withoutMoney();
+    if (moneyless) return moneyless;
     if (cells.length < this.width) {
       throw new UnreadableRow(`The row has ${cells.length} cells, and the header ${this.width}. It may be cut off.`);
     }
@@ -171,7 +203,14 @@ export class RowReader {
     const { type } = this.layout;
     if (type && this.text(type) === "") this.refuse(type, "is empty");
     const booked = this.booked();
-    const kind = this.layout.kind(cells, booked.minor);
-    return { kind, booked, at: this.instant(), refund: kind === "other" ? undefined : this.refund(booked) };
+    const kind = this.kindOf(booked.minor);
+    const { at, wall } = this.times();
+    return {
+      kind,
+      booked,
+      at,
+      wall,
+      refund: kind === "refund" || kind === "reversal" ? this.refund(booked) : undefined,
+    };
   }
 }

@@ -2,18 +2,26 @@ import { hash } from "node:crypto";
 import { sameMoney } from "@/lib/domain/action";
 import type { Key } from "@/lib/domain/envelope";
 import { reversalId } from "@/lib/domain/matching/ledger";
-import type { ProviderRow } from "@/lib/domain/matching/model";
+import { MADE_UP, type ProviderRow } from "@/lib/domain/matching/model";
 import { type ControlTotal, ControlTotals } from "@/lib/domain/matching/totals";
 import { findHeader, type Header, mappedLayout } from "./header";
 import { columnsOf, type Layout, simplify } from "./layout";
 import type { Mapping } from "./mapping";
 import { type Answers, NeedsAnswer } from "./problems";
-import { type ReadRow, type RefundCells, RowReader, UnreadableRow } from "./row";
+import { type ReadRow, RowReader, UnreadableRow } from "./row";
 import { dateOrderShown, decimalMarkShown } from "./spelling";
 import { openTable, type Table, type TableRow, textOf } from "./table";
 
 /** Unreadable rows past this many are counted but not listed. */
 const LISTED_UNREADABLE = 1000;
+const LISTED_TYPES = 20;
+
+/** Rows that take money out, under a type that the reader does not know. */
+export interface UnknownType {
+  type: string;
+  rows: number;
+  firstLine: number;
+}
 
 /** What a file holds besides its refunds, so that a result can be tied back to it. */
 export interface FileFacts {
@@ -24,7 +32,8 @@ export interface FileFacts {
   control: ControlTotal[];
   unreadableRows: number;
   unreadable: { line: number; cause: string }[];
-  /** A mapping that was given for it, to be saved for files with the same columns. */
+  unknownTypes?: UnknownType[];
+  /** A mapping that was given for a file that is not recognised, to be saved for those with the same columns. */
   mapped?: { signature: string; mapping: Mapping };
 }
 
@@ -40,6 +49,8 @@ export interface Statement {
 export interface ReadOptions extends Answers {
   /** Payments and action ids may name a customer, so only their keys are kept. References are kept as the log would. */
   keys: { id(id: string): Key; label(reference: string): string };
+  /** The provider account, so that equal rows of two accounts get different ids. */
+  account?: string;
   savedMapping?(signature: string): Promise<Mapping | undefined>;
   /** Ask for a mapping even if the file is recognised or has a saved one. */
   askMapping?: boolean;
@@ -56,42 +67,53 @@ class Refunds {
   private readonly alike = new Map<string, number>();
 
   constructor(
-    private readonly keys: ReadOptions["keys"],
+    private readonly options: ReadOptions,
     private readonly layout: Layout,
   ) {}
 
-  /** For a file with no ids: the same in any file that has the row, and different for equal rows of one file. */
+  /** For a file with no ids. It depends on no zone or optional column, and differs for equal rows of one file. */
   private madeUpId(content: unknown[]): string {
     const digest = hash("sha256", JSON.stringify(content), "base64url").slice(0, 16);
     const nth = (this.alike.get(digest) ?? 0) + 1;
     this.alike.set(digest, nth);
-    return `row_${digest}_${nth}`;
+    return `${MADE_UP}${digest}_${nth}`;
   }
 
   /** False if an earlier row was the same refund. */
-  add(line: number, { kind, at, booked }: ReadRow, refund: RefundCells): boolean {
+  add(line: number, { kind, at, wall, booked, refund }: Required<ReadRow>): boolean {
+    const { keys, account } = this.options;
     const { amount, mayBeConverted } = refund;
-    const reference = refund.reference && this.keys.label(refund.reference);
-    const entryId = refund.id && this.keys.label(refund.id);
+    const reference = refund.reference && keys.label(refund.reference);
+    const entryId = refund.id && keys.label(refund.id);
     const reversal = kind === "reversal";
-    const paymentKeys = [...new Set(refund.payments)].map(this.keys.id);
-    const ownId = entryId ?? reference ?? this.madeUpId([at, amount.minor, amount.currency, paymentKeys]);
+    const paymentKeys = [...new Set(refund.payments)].map(keys.id);
+    const ownId = entryId ?? reference ?? this.madeUpId([account, wall, booked.minor, booked.currency]);
     const id = reversal ? reversalId(ownId) : ownId;
     const earlier = this.byId.get(id);
     if (earlier) {
       if (this.layout.booksTwice || sameMoney(earlier.amount, amount)) return false;
       throw new UnreadableRow(`It has the id of line ${earlier.line}, with another amount.`);
     }
-    const actionKey = refund.actionId === undefined ? undefined : this.keys.id(refund.actionId);
+    const actionKey = refund.actionId === undefined ? undefined : keys.id(refund.actionId);
     this.byId.set(id, { line, reversal, id, reference, paymentKeys, actionKey, at, amount, mayBeConverted, booked });
     return true;
   }
 }
 
+const isRefundRow = (read: ReadRow): read is Required<ReadRow> => read.refund !== undefined;
+
+function noteType(file: FileFacts, name: string, line: number): void {
+  file.unknownTypes ??= [];
+  const type = name.slice(0, 60);
+  const known = file.unknownTypes.find((one) => one.type === type);
+  if (known) known.rows += 1;
+  else if (file.unknownTypes.length < LISTED_TYPES) file.unknownTypes.push({ type, rows: 1, firstLine: line });
+}
+
 async function readRows(table: Table, header: Header, layout: Layout, options: ReadOptions): Promise<Statement> {
   const width = header.cells.findLastIndex((cell) => textOf(cell) !== "") + 1;
   const reader = new RowReader(layout, width, options);
-  const refunds = new Refunds(options.keys, layout);
+  const refunds = new Refunds(options, layout);
   const control = new ControlTotals();
   const file: FileFacts = { format: layout.format, rows: 0, control: [], unreadableRows: 0, unreadable: [] };
   const amountHeading = simplify(layout.amount.heading);
@@ -101,17 +123,20 @@ async function readRows(table: Table, header: Header, layout: Layout, options: R
     file.rows += 1;
     try {
       const isHeaderAgain = simplify(layout.amount(row.cells)) === amountHeading;
-      const read = isHeaderAgain ? undefined : reader.read(row);
-      if (!read?.refund) control.add("other", read?.booked.currency ?? null, read?.booked.minor ?? 0);
-      else if (!refunds.add(row.line, read, read.refund))
-        control.add("repeated", read.booked.currency, read.booked.minor);
-      if (read) [first, last] = [Math.min(first, read.at), Math.max(last, read.at)];
+      const read: ReadRow = isHeaderAgain ? { kind: "other" } : reader.read(row);
+      const { kind, booked, at } = read;
+      if (!isRefundRow(read) || !refunds.add(row.line, read)) {
+        const part = kind === "other" || kind === "unknown" ? kind : "repeated";
+        control.add(part, booked?.currency ?? null, booked?.minor ?? 0);
+      }
+      if (kind === "unknown") noteType(file, options.keys.label(textOf(layout.type?.(row.cells))), row.line);
+      if (at !== undefined) [first, last] = [Math.min(first, at), Math.max(last, at)];
     } catch (error) {
       if (!(error instanceof UnreadableRow)) throw error;
       if (file.unreadableRows++ < LISTED_UNREADABLE) file.unreadable.push({ line: row.line, cause: error.message });
     }
   }
-  const { mapping } = options;
+  const mapping = header.layout ? undefined : options.mapping;
   return {
     file: { ...file, control: control.list(), mapped: mapping && { signature: header.signature, mapping } },
     refunds: [...refunds.byId.values()],
@@ -121,11 +146,17 @@ async function readRows(table: Table, header: Header, layout: Layout, options: R
 }
 
 async function chooseLayout(header: Header, options: ReadOptions): Promise<Layout> {
-  const saved = await options.savedMapping?.(header.signature);
+  const saved = header.layout ? undefined : await options.savedMapping?.(header.signature);
   const mapping = options.mapping ?? saved;
   const layout = mapping ? mappedLayout(columnsOf(header.cells), mapping) : header.layout;
   if (layout && !options.askMapping) return layout;
-  throw new NeedsAnswer({ about: "mapping", columns: header.cells.map(textOf), sample: header.sample, saved });
+  throw new NeedsAnswer({
+    about: "mapping",
+    columns: header.cells.map(textOf),
+    sample: header.sample,
+    saved,
+    format: header.layout?.format,
+  });
 }
 
 /** Reads a provider's export. Throws `NeedsAnswer` rather than guess, and `UnreadableFile` if it is no table. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { reversalId } from "@/lib/domain/matching/ledger";
 import type { ProviderRow } from "@/lib/domain/matching/model";
+import { fromStripe } from "@/lib/domain/money";
 import type { ReadOptions } from "./statement";
 
 const id = z.string().regex(/^[\w-]{1,255}$/);
@@ -23,19 +24,12 @@ const Charge = z.object({ refunds: z.object({ data: z.array(Refund) }).nullish()
 
 const REFUND_EVENTS = ["refund.created", "refund.updated", "refund.failed", "charge.refund.updated"];
 
-/** These have no decimals, but Stripe's API counts them in hundredths. */
-const IN_HUNDREDTHS = ["ISK", "UGX"];
-
 type RefundRow = ProviderRow & { reference: string };
 
 function toRow(refund: z.infer<typeof Refund>, keys: ReadOptions["keys"]): RefundRow[] {
   const reversal = refund.status === "failed" || refund.status === "canceled";
   if (!reversal && refund.status !== "succeeded") return [];
-  const currency = refund.currency.toUpperCase();
-  const amount = {
-    minor: IN_HUNDREDTHS.includes(currency) ? Math.round(refund.amount / 100) : refund.amount,
-    currency,
-  };
+  const amount = fromStripe({ minor: refund.amount, currency: refund.currency.toUpperCase() });
   const reference = keys.label(refund.id);
   const actionId = refund.metadata?.action_id;
   const row = {

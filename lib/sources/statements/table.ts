@@ -1,8 +1,11 @@
 import { createReadStream } from "node:fs";
 import { open } from "node:fs/promises";
-import { pipeline } from "node:stream";
+import { Duplex, pipeline } from "node:stream";
+import type { TransformStream } from "node:stream/web";
+import { detect } from "chardet";
 import { CsvError, type Options, parse } from "csv-parse";
 import { parse as parseText } from "csv-parse/sync";
+import iconv from "iconv-lite";
 import { UnreadableFile } from "./problems";
 
 /** Only a spreadsheet has numbers and dates, and so no doubt about how they are spelled. */
@@ -19,12 +22,11 @@ export type Table = (onProgress?: (share: number) => void) => AsyncIterable<Tabl
 
 /** A workbook is unpacked in memory, where CSV is streamed. */
 const MAX_XLSX_MB = 10;
-const HEAD_BYTES = 64 * 1024;
+const HEAD_BYTES = 256 * 1024;
 const ZIP_SIGNATURE = "504b0304";
 const XLS_SIGNATURE = "d0cf11e0";
 
 const CSV: Options = {
-  bom: true,
   ltrim: true,
   record_delimiter: ["\r\n", "\n", "\r"],
   relax_column_count: true,
@@ -38,7 +40,7 @@ export const textOf = (cell: Cell | undefined): string =>
 const hasContent = (cells: readonly Cell[]): boolean => cells.some((cell) => textOf(cell) !== "");
 
 /** How many cells lie in the largest block of equally wide rows. The true separator gives the most. */
-function gridSize(head: Buffer, delimiter: string): number {
+function gridSize(head: string, delimiter: string): number {
   const cellsByWidth = new Map<number, number>();
   for (const { length } of parseText(head, { ...CSV, delimiter, to: 60, skip_records_with_error: true })) {
     if (length > 1) cellsByWidth.set(length, (cellsByWidth.get(length) ?? 0) + length);
@@ -46,14 +48,24 @@ function gridSize(head: Buffer, delimiter: string): number {
   return Math.max(0, ...cellsByWidth.values());
 }
 
-function csvTable(path: string, head: Buffer, size: number): Table {
+function csvTable(path: string, headBytes: Buffer, size: number): Table {
+  // What starts as ASCII may go on as UTF-8.
+  const encoding = (detect(headBytes) ?? "ASCII").replace("ASCII", "UTF-8");
+  if (!iconv.encodingExists(encoding))
+    throw new UnreadableFile("This is not text. Save it as CSV in UTF-8, or as XLSX.");
+  const head = iconv.decode(headBytes, encoding);
   const [delimiter] = [",", ";", "\t", "|"].sort((a, b) => gridSize(head, b) - gridSize(head, a));
   return async function* (onProgress) {
     const file = createReadStream(path);
     let line = 0;
     const parser = parse({ ...CSV, delimiter });
     try {
-      for await (const cells of pipeline(file, parser, () => {}) as AsyncIterable<string[]>) {
+      for await (const cells of pipeline(
+        file,
+        Duplex.fromWeb(iconv.decodeWebStream(encoding) as TransformStream),
+        parser,
+        () => {},
+      ) as AsyncIterable<string[]>) {
         const first = line + 1;
         line = cells.reduce((last, cell) => (cell.includes("\n") ? last + cell.split("\n").length - 1 : last), first);
         if (first % 2000 === 0) onProgress?.(file.bytesRead / size);

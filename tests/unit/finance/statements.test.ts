@@ -1,24 +1,12 @@
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { afterAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { NeedsAnswer, UnreadableFile } from "@/lib/sources/statements/problems";
 import { readStatement } from "@/lib/sources/statements/statement";
 import { usd } from "../../support/cases";
 import { damaged } from "../../support/damage";
-
-const folder = mkdtempSync(join(tmpdir(), "statements-"));
-afterAll(() => rmSync(folder, { recursive: true }));
-
-const keys = { id: (id) => id, label: (reference) => reference };
-let files = 0;
-
-function read(content, options = {}) {
-  const path = join(folder, `${files++}.csv`);
-  writeFileSync(path, content);
-  return readStatement(path, { keys, ...options });
-}
+import { keys, read } from "./read";
 
 const month = readFileSync("tests/fixtures/cases/month.csv", "utf8");
 const withoutLines = ({ refunds }) => refunds.map(({ line, ...row }) => row);
