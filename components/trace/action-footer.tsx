@@ -8,6 +8,7 @@ import { CopyId } from "@/components/ui/copy";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Fact, Facts } from "@/components/ui/facts";
 import { type Action, isRead } from "@/lib/domain/action";
+import { ofType } from "@/lib/domain/envelope";
 import { type Deed, firstSaid, ownEvents } from "@/lib/domain/story/record";
 import { clipped } from "@/lib/domain/words";
 import { links } from "@/lib/links";
@@ -35,7 +36,9 @@ function fieldsOf(input: Json | undefined): [name: string, text: string][] {
 
 function Particulars({ deed }: { deed: Deed }): ReactNode {
   const { id, action, events } = deed;
-  const policyVersion = ownEvents(deed).findLast(({ envelope }) => envelope.policy_version)?.envelope.policy_version;
+  const policyVersion = ownEvents(deed)
+    .filter(ofType("policy.decided"))
+    .findLast(({ envelope }) => envelope.policy_version)?.envelope.policy_version;
   const ids = Object.entries(IDS).map(([field, label]) => [label, firstSaid(events, field as keyof typeof IDS)]);
   return (
     <Facts>

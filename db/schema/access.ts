@@ -1,11 +1,11 @@
 import { boolean, index, integer, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import type { Ability, Grant, Role } from "@/lib/domain/permissions";
-import { instant, key, workspaceRef } from "./columns";
+import { instant, label, workspaceRef } from "./columns";
 import { workspaces } from "./workspaces";
 
 /** One account a person, across all workspaces. */
 export const users = pgTable("users", {
-  id: key().primaryKey(),
+  id: label().primaryKey(),
   email: text().notNull().unique(),
   name: text(),
   passwordHash: text(),
@@ -16,7 +16,7 @@ export const users = pgTable("users", {
   createdAt: instant().notNull().defaultNow(),
 });
 
-const userRef = () => key().references(() => users.id);
+const userRef = () => label().references(() => users.id);
 
 export const members = pgTable(
   "members",
@@ -39,9 +39,9 @@ export const members = pgTable(
 export const credentials = pgTable(
   "credentials",
   {
-    id: key().primaryKey(),
+    id: label().primaryKey(),
     workspaceId: workspaceRef(),
-    hash: key().notNull().unique(),
+    hash: label().notNull().unique(),
     /** The secret's last characters, to tell it from the others. */
     hint: text().notNull(),
     name: text(),
@@ -57,13 +57,13 @@ export const credentials = pgTable(
 /** The encrypted cookie names one of these, so that deleting the row signs the browser out on every node. */
 export const sessions = pgTable(
   "sessions",
-  { id: key().primaryKey(), userId: userRef().notNull(), expiresAt: instant().notNull() },
+  { id: label().primaryKey(), userId: userRef().notNull(), expiresAt: instant().notNull() },
   (t) => [index("sessions_of_user").on(t.userId)],
 );
 
 /** One-time links. One with no user makes the install's first. */
 export const signInLinks = pgTable("sign_in_links", {
-  hash: key().primaryKey(),
+  hash: label().primaryKey(),
   workspaceId: workspaceRef(),
   userId: userRef(),
   /** Made at the command line, not by a workspace's admin. */
@@ -74,6 +74,6 @@ export const signInLinks = pgTable("sign_in_links", {
 /** Failed sign-ins, counted in the database so that all nodes share one limit. */
 export const signInTries = pgTable(
   "sign_in_tries",
-  { bucket: key().primaryKey(), tries: integer().notNull(), resetsAt: instant().notNull() },
+  { bucket: label().primaryKey(), tries: integer().notNull(), resetsAt: instant().notNull() },
   (t) => [index("sign_in_tries_by_reset").on(t.resetsAt)],
 );

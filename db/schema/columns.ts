@@ -1,12 +1,13 @@
 import { sql } from "drizzle-orm";
 import { bigint, customType, integer, timestamp } from "drizzle-orm/pg-core";
+import type { Key } from "@/lib/domain/envelope";
 import { workspaces } from "./workspaces";
 
-/**
- * A keyed digest or an opaque id. Byte order is far cheaper to index than a locale's.
- * Digests are keyed per workspace, so an index on one needs no workspace column.
- */
-export const key = customType<{ data: string }>({ dataType: () => 'text COLLATE "C"' });
+/** A short name or an opaque id. Byte order is far cheaper to index than a locale's. */
+export const label = customType<{ data: string }>({ dataType: () => 'text COLLATE "C"' });
+
+/** A keyed digest, which stands for an id. */
+export const key = () => label().$type<Key>();
 
 export const bytes = customType<{ data: Buffer }>({ dataType: () => "bytea" });
 

@@ -4,7 +4,7 @@ import type { LineOutcome, ProviderRow } from "@/lib/domain/matching/model";
 import type { Summary } from "@/lib/domain/matching/totals";
 import type { Mapping } from "@/lib/sources/statements/mapping";
 import type { FileFacts } from "@/lib/sources/statements/statement";
-import { instant, key, workspaceId, workspaceRef } from "./columns";
+import { instant, key, label, workspaceId, workspaceRef } from "./columns";
 
 // These tables hold references, amounts, times and keys only, so erasure has nothing to remove from them.
 
@@ -13,7 +13,7 @@ export const statementRuns = pgTable(
   "statement_runs",
   {
     workspaceId: workspaceRef(),
-    id: key().notNull(),
+    id: label().notNull(),
     /** A dry run, kept for a day so that it can be applied without the file. */
     draft: boolean().notNull(),
     fromDay: date().notNull(),
@@ -33,8 +33,8 @@ export const statementLines = pgTable(
   "statement_lines",
   {
     workspaceId: workspaceId(),
-    runId: key().notNull(),
-    outcome: key().$type<LineOutcome>().notNull(),
+    runId: label().notNull(),
+    outcome: label().$type<LineOutcome>().notNull(),
     place: integer().notNull(),
     suggested: boolean().notNull(),
     /** A `SavedLine`, as JSON. */
@@ -49,7 +49,7 @@ export const statementLines = pgTable(
 /** Rows with no reference, and the refunds that they were found or confirmed to be. */
 export const statementPairs = pgTable(
   "statement_pairs",
-  { workspaceId: workspaceId(), rowId: key().notNull(), actionKey: key().notNull(), reference: text() },
+  { workspaceId: workspaceId(), rowId: label().notNull(), actionKey: key().notNull(), reference: text() },
   (t) => [
     primaryKey({ columns: [t.workspaceId, t.rowId] }),
     index("statement_pairs_of_action").on(t.workspaceId, t.actionKey),
@@ -58,7 +58,7 @@ export const statementPairs = pgTable(
 
 export const statementMappings = pgTable(
   "statement_mappings",
-  { workspaceId: workspaceRef(), signature: key().notNull(), mapping: jsonb().$type<Mapping>().notNull() },
+  { workspaceId: workspaceRef(), signature: label().notNull(), mapping: jsonb().$type<Mapping>().notNull() },
   (t) => [primaryKey({ columns: [t.workspaceId, t.signature] })],
 );
 
@@ -67,7 +67,7 @@ export const providerNotices = pgTable(
   "provider_notices",
   {
     workspaceId: workspaceRef(),
-    reference: key().notNull(),
+    reference: label().notNull(),
     reversal: boolean().notNull(),
     row: jsonb().$type<ProviderRow>().notNull(),
     receivedAt: instant().notNull().defaultNow(),

@@ -4,7 +4,7 @@ import type { Outcome } from "@/lib/domain/finding-text";
 import type { ReviewVerdict } from "@/lib/domain/review";
 import type { Spike } from "@/lib/domain/volume";
 import type { FindingKind } from "@/sdk/src/contract";
-import { instant, key, whole, workspaceId } from "./columns";
+import { instant, key, label, whole, workspaceId } from "./columns";
 
 /** A read table. The first columns follow from the facts; the rest from people's `finding.*` events. */
 export const findings = pgTable(
@@ -12,7 +12,7 @@ export const findings = pgTable(
   {
     workspaceId: workspaceId(),
     key: key().notNull(),
-    kind: key().$type<FindingKind>().notNull(),
+    kind: label().$type<FindingKind>().notNull(),
     actionKey: key().notNull(),
     /** The earlier action of a finding that spans two. */
     relatedKey: key(),
@@ -21,7 +21,7 @@ export const findings = pgTable(
     /** False once later facts have explained it. */
     holds: boolean().notNull(),
     amountMinor: whole(),
-    currency: key(),
+    currency: label(),
     /** Set on an anomaly of volume, which is about an hour and names only that hour's first action. */
     spike: jsonb().$type<Spike>(),
 
@@ -34,7 +34,7 @@ export const findings = pgTable(
     resolvedAt: instant(),
     /** Its amount when it was resolved. If the excess grows past that, it is open again. */
     resolvedMinor: whole(),
-    status: key()
+    status: label()
       .$type<"open" | "resolved" | "cleared">()
       .notNull()
       .generatedAlwaysAs(
@@ -54,10 +54,10 @@ export const toolHours = pgTable(
   "tool_hours",
   {
     workspaceId: workspaceId(),
-    tool: key().notNull(),
-    operation: key().notNull(),
+    tool: label().notNull(),
+    operation: label().notNull(),
     hour: instant().notNull(),
-    currency: key().notNull(),
+    currency: label().notNull(),
     count: whole().notNull(),
     /** Wider than bigint, so that no absurd amounts can make a commit fail. */
     minor: numeric({ mode: "number" }).notNull(),
@@ -76,7 +76,7 @@ export const traceReviews = pgTable(
     subjectKey: key().notNull(),
     actionKey: key().notNull(),
     seq: whole().notNull(),
-    verdict: key().$type<ReviewVerdict>().notNull(),
+    verdict: label().$type<ReviewVerdict>().notNull(),
     reviewerId: text().notNull(),
     at: instant().notNull(),
   },

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { index, integer, pgTable, primaryKey, smallint, text, uniqueIndex } from "drizzle-orm/pg-core";
-import { bytes, instant, key, whole, workspaceId, workspaceRef } from "./columns";
+import { bytes, instant, key, label, whole, workspaceId, workspaceRef } from "./columns";
 
 /** One row a workspace. Its lock puts all of that workspace's writes in one order. */
 export const logHeads = pgTable("log_heads", {
@@ -19,8 +19,8 @@ export const events = pgTable(
   {
     workspaceId: workspaceId(),
     seq: whole().notNull(),
-    eventType: key().notNull(),
-    source: key().notNull(),
+    eventType: label().notNull(),
+    source: label().notNull(),
     dedupeKey: key(),
     actionKey: key(),
     traceKey: key(),

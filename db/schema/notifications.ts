@@ -1,13 +1,14 @@
 import { sql } from "drizzle-orm";
 import { index, integer, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
+import type { Key } from "@/lib/domain/envelope";
 import type { Channel, OutboundField, Topic } from "@/lib/domain/notifications/destination";
 import type { NoticeType } from "@/lib/domain/notifications/notice";
-import { bytes, instant, key, whole, workspaceRef } from "./columns";
+import { bytes, instant, key, label, whole, workspaceRef } from "./columns";
 
 export const destinations = pgTable(
   "destinations",
   {
-    id: key().primaryKey(),
+    id: label().primaryKey(),
     workspaceId: workspaceRef(),
     channel: text().$type<Channel>().notNull(),
     name: text().notNull(),
@@ -39,7 +40,7 @@ export const destinations = pgTable(
 );
 
 const destinationRef = () =>
-  key()
+  label()
     .notNull()
     .references(() => destinations.id);
 
@@ -47,18 +48,18 @@ const destinationRef = () =>
 export const deliveries = pgTable(
   "deliveries",
   {
-    id: key().primaryKey(),
+    id: label().primaryKey(),
     workspaceId: workspaceRef(),
     destinationId: destinationRef(),
     type: text().$type<NoticeType>().notNull(),
     seq: whole().notNull(),
     /** How many events from `seq` on, for a piece of the stream. */
     count: integer().notNull(),
-    actionKeys: text().array().notNull(),
-    findingKeys: text().array().notNull(),
+    actionKeys: text().array().$type<Key[]>().notNull(),
+    findingKeys: text().array().$type<Key[]>().notNull(),
     /** One e-mail address, so that one bad mailbox does not repeat the message to the others. */
     recipient: text(),
-    status: key().$type<"pending" | "delivered" | "failed" | "skipped">().notNull().default("pending"),
+    status: label().$type<"pending" | "delivered" | "failed" | "skipped">().notNull().default("pending"),
     tries: integer().notNull().default(0),
     dueAt: instant().notNull().defaultNow(),
     /** When it first set out. Even a try that failed may have arrived. */

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { boolean, date, index, integer, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
 import type { FindingKind, State } from "@/sdk/src/contract";
-import { instant, key, whole, workspaceId } from "./columns";
+import { instant, key, label, whole, workspaceId } from "./columns";
 
 // Read tables: a function of the log, remade by `deedbook rebuild`. Columns marked "detail" are null once erased.
 
@@ -15,7 +15,7 @@ export const actions = pgTable(
     at: instant().notNull(),
     timed: boolean().notNull(),
     gated: boolean().notNull(),
-    state: key().$type<State>().notNull(),
+    state: label().$type<State>().notNull(),
     /** A denial stands, even if it ran anyway. */
     denied: boolean().notNull(),
     traceKey: key(),
@@ -27,14 +27,14 @@ export const actions = pgTable(
     /** Set once it has been tried. See `storedTwinKey`. */
     twinKey: key(),
     compensatesKey: key(),
-    tool: key(),
-    operation: key(),
-    kind: key(),
-    reviewMode: key(),
-    agentId: key(),
-    agentVersion: key(),
+    tool: label(),
+    operation: label(),
+    kind: label(),
+    reviewMode: label(),
+    agentId: label(),
+    agentVersion: label(),
     amountMinor: whole(),
-    currency: key(),
+    currency: label(),
     attempts: integer().notNull(),
     unknownAttempts: integer().notNull(),
     refusals: integer().notNull(),
@@ -44,7 +44,7 @@ export const actions = pgTable(
     standingEffects: integer().notNull(),
     /** The sum of its standing effects. */
     paidMinor: whole(),
-    paidCurrency: key(),
+    paidCurrency: label(),
     /** When its first standing effect happened. */
     effectAt: instant(),
     /** The next deadline that the gate must act on: an approval's, or a lease's. */
@@ -93,9 +93,9 @@ export const traces = pgTable(
     timed: boolean().notNull(),
     conversationKey: key(),
     /** From `trace.annotated`: what actions that name no agent inherit. */
-    agentId: key(),
-    agentVersion: key(),
-    model: key(),
+    agentId: label(),
+    agentVersion: label(),
+    model: label(),
     /** The time of the annotation that named the agent. The earliest wins, being the outermost. */
     agentAt: instant(),
     // detail
@@ -117,7 +117,7 @@ export const conversations = pgTable(
     at: instant().notNull(),
     timed: boolean().notNull(),
     customerKey: key(),
-    agentId: key(),
+    agentId: label(),
     // detail
     conversationId: text(),
     customerId: text(),
@@ -135,12 +135,12 @@ export const actionCounts = pgTable(
   {
     workspaceId: workspaceId(),
     day: date().notNull(),
-    tool: key().notNull(),
-    operation: key().notNull(),
-    kind: key().notNull(),
-    agentId: key().notNull(),
-    agentVersion: key().notNull(),
-    state: key().$type<State>().notNull(),
+    tool: label().notNull(),
+    operation: label().notNull(),
+    kind: label().notNull(),
+    agentId: label().notNull(),
+    agentVersion: label().notNull(),
+    state: label().$type<State>().notNull(),
     gated: boolean().notNull(),
     actions: whole().notNull(),
     attempts: whole().notNull(),

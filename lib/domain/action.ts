@@ -4,6 +4,8 @@ import type { Cause, Key, ReviewMode, Time } from "./envelope";
 export interface Attempt {
   key: Key;
   source: Source;
+  /** When its first event happened. */
+  firstSeenAt: Time;
   startedAt?: Time;
   finishedAt?: Time;
   leaseUntil?: Time;
@@ -145,7 +147,7 @@ export const isUnsettled = (attempt: Attempt): boolean =>
 /** A check found nothing, but so soon that the request may still arrive. */
 export const isInDoubt = (attempt: Attempt): boolean => attempt.safeUntil !== undefined && !attempt.explained;
 
-export const startOf = (attempt: Attempt): Time => attempt.startedAt ?? attempt.finishedAt ?? "";
+export const startOf = (attempt: Attempt): Time => attempt.startedAt ?? attempt.firstSeenAt;
 
 export const sameMoney = (a?: Money, b?: Money): boolean =>
   a !== undefined && a.minor === b?.minor && a.currency === b.currency;

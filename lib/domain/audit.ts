@@ -1,6 +1,6 @@
-import type { Json, JsonObject } from "@/sdk/src/contract";
 import type { Envelope, StaffEventType } from "./envelope";
-import { type Retention, retentionInWords } from "./retention";
+import { fieldsOf } from "./envelope";
+import { retentionInWords } from "./retention";
 import { listed, plural, spaced, toolName } from "./words";
 
 /** What people did to the record, in the groups that an auditor asks about. */
@@ -40,82 +40,93 @@ type AuditedType = (typeof AUDIT_GROUPS)[AuditGroup]["types"][number];
 export const isAuditGroup = (name: unknown): name is AuditGroup =>
   typeof name === "string" && Object.hasOwn(AUDIT_GROUPS, name);
 
-type Sentence = (data: JsonObject, nameOf: (id: Json | undefined) => string, envelope: Envelope) => string;
+type Sentence<Type extends AuditedType> = (envelope: Envelope<Type>, nameOf: (id: string) => string) => string;
 
-const all = (...lists: (Json | undefined)[]): string => listed(lists.flatMap((list) => (list ?? []) as string[]));
+const all = (...lists: (readonly string[])[]): string => listed(lists.flat());
 
-const lowered = (text: Json | undefined): string => String(text).replace(/^./, (first) => first.toLowerCase());
+const lowered = (text: string): string => text.replace(/^./, (first) => first.toLowerCase());
 
-const memberChange: Sentence = ({ change, user_id, roles, grants, groups }, nameOf) => {
-  const who = nameOf(user_id);
-  const words: Record<string, string> = {
-    added: `Added ${who}, with ${all(roles, grants, groups)}`,
-    access_set: `Set the access of ${who} to ${all(roles, grants, groups)}`,
-    disabled: `Disabled ${who}`,
-    link_made: `Made a sign-in link for ${who}`,
-    password_set: `A password was set for ${who}`,
-    joined: `${who} joined`,
-  };
-  return words[String(change)] ?? `Changed the membership of ${who}`;
+const memberChange: Sentence<"member.changed"> = ({ data }, nameOf) => {
+  const who = nameOf(data.user_id);
+  switch (data.change) {
+    case "added":
+      return `Added ${who}, with ${all(data.roles, data.grants, data.groups)}`;
+    case "access_set":
+      return `Set the access of ${who} to ${all(data.roles, data.grants, data.groups)}`;
+    case "disabled":
+      return `Disabled ${who}`;
+    case "link_made":
+      return `Made a sign-in link for ${who}`;
+    case "password_set":
+      return `A password was set for ${who}`;
+    case "joined":
+      return `${who} joined`;
+  }
 };
 
-const exported: Sentence = ({ scope, events }) => {
+const exported: Sentence<"log.exported"> = ({ data: { scope, events } }) => {
   const { kind, from, to } = scope as Record<string, string | undefined>;
   const minute = (time: string): string => time.slice(0, 16).replace("T", " ").replace(" 00:00", "");
   const period = `what happened${from ? ` from ${minute(from)}` : ""}${to ? ` until the start of ${minute(to)}` : ""} UTC`;
-  return `Exported ${kind === "period" ? period : kind === "trace" ? "a trace" : "everything"}: ${plural(Number(events), "event")}`;
+  return `Exported ${kind === "period" ? period : kind === "trace" ? "a trace" : "everything"}: ${plural(events, "event")}`;
 };
 
-const erased: Sentence = ({ conversations, actions, confirmed_by, requested_by, replayed }, nameOf) => {
-  const what = `${plural((conversations as Json[]).length, "conversation")} and ${plural((actions as Json[]).length, "action")}`;
+const erased: Sentence<"data.erased"> = (
+  { data: { conversations, actions, confirmed_by, requested_by, replayed } },
+  nameOf,
+) => {
+  const what = `${plural(conversations.length, "conversation")} and ${plural(actions.length, "action")}`;
   if (replayed) return `Erased ${what} again, after a restore`;
   return confirmed_by ? `Erased ${what}, as ${nameOf(requested_by)} asked` : `Erased ${what}`;
 };
 
-const DECIDED: Record<string, string> = { confirmed: "Confirmed", declined: "Declined", withdrawn: "Withdrew" };
+const DECIDED = { confirmed: "Confirmed", declined: "Declined", withdrawn: "Withdrew" };
 
-const SENTENCES: Record<AuditedType, Sentence> = {
+const SENTENCES: { [Type in AuditedType]: Sentence<Type> } = {
   "evidence.revealed": () => "Opened the full payloads of an action",
   "contact.revealed": () => "Unmasked contact details",
   "field.uncovered": () => "Uncovered a masked field of a request",
   "log.exported": exported,
   "data.erased": erased,
-  "retention.changed": ({ to }) => `Set retention to keep ${retentionInWords(to as Retention)}`,
-  "retention.applied": ({ layer, events, days }) =>
-    `Deleted the ${layer} of ${plural(Number(events), "event")} older than ${plural(Number(days), "day")}`,
+  "retention.changed": ({ data: { to } }) => `Set retention to keep ${retentionInWords(to)}`,
+  "retention.applied": ({ data: { layer, events, days } }) =>
+    `Deleted the ${layer} of ${plural(events, "event")} older than ${plural(days, "day")}`,
   "hold.placed": () => "Put a trace on hold",
   "hold.released": () => "Released the hold on a trace",
-  "change.requested": ({ summary }) => `Asked to ${lowered(summary)}`,
-  "change.decided": ({ outcome, summary, requested_by }, nameOf) =>
-    `${DECIDED[String(outcome)]} ${outcome === "withdrawn" ? "their request" : `the request of ${nameOf(requested_by)}`} to ${lowered(summary)}`,
+  "change.requested": ({ data: { summary } }) => `Asked to ${lowered(summary)}`,
+  "change.decided": ({ data: { outcome, summary, requested_by } }, nameOf) =>
+    `${DECIDED[outcome]} ${outcome === "withdrawn" ? "their request" : `the request of ${nameOf(requested_by)}`} to ${lowered(summary)}`,
   "member.changed": memberChange,
-  "key.created": ({ id, can }, nameOf) => `Made the agent key ${nameOf(id)}, which can ${all(can)}`,
-  "key.revoked": ({ id }, nameOf) => `Revoked the agent key ${nameOf(id)}`,
-  "token.created": ({ user_id }, nameOf) => `Made an API token for ${nameOf(user_id)}`,
-  "token.revoked": ({ id }, nameOf) => `Revoked the API token ${nameOf(id)}`,
-  "tools.applied": ({ version, tools }) =>
-    `Applied version ${version} of the catalogue, with ${plural(Number(tools), "tool")}`,
-  "tool.paused": (_data, _names, envelope) => `Paused ${toolName(envelope)}`,
-  "tool.resumed": (_data, _names, envelope) => `Resumed ${toolName(envelope)}`,
-  "destination.changed": ({ change, channel, host, region }) =>
-    `Destination ${spaced(String(change))}: ${channel}${host ? ` at ${host}` : ""}, in ${region}`,
-  "regions.changed": ({ forbidden }) =>
+  "key.created": ({ data: { id, can } }, nameOf) => `Made the agent key ${nameOf(id)}, which can ${all(can)}`,
+  "key.revoked": ({ data: { id } }, nameOf) => `Revoked the agent key ${nameOf(id)}`,
+  "token.created": ({ data: { user_id } }, nameOf) => `Made an API token for ${nameOf(user_id)}`,
+  "token.revoked": ({ data: { id } }, nameOf) => `Revoked the API token ${nameOf(id)}`,
+  "tools.applied": ({ data: { version, tools } }) =>
+    `Applied version ${version} of the catalogue, with ${plural(tools, "tool")}`,
+  "tool.paused": (envelope) => `Paused ${toolName(envelope)}`,
+  "tool.resumed": (envelope) => `Resumed ${toolName(envelope)}`,
+  "destination.changed": ({ data: { change, channel, host, region } }) =>
+    `Destination ${spaced(change)}: ${channel}${host ? ` at ${host}` : ""}, in ${region}`,
+  "regions.changed": ({ data: { forbidden } }) =>
     all(forbidden) ? `Forbade sending to ${all(forbidden)}` : "Allowed sending to any region",
-  "provider.configured": ({ provider, enabled }) => `Turned ${enabled ? "on" : "off"} webhooks from ${provider}`,
-  "keyring.rotated": ({ generation }) => `Rotated the evidence and signing keys, to generation ${generation}`,
-  "backup.restored": ({ backup_at, lost_events }) =>
-    `Restored the backup of ${backup_at}, losing ${lost_events === null ? "an unknown number of events" : plural(Number(lost_events), "event")}`,
+  "provider.configured": ({ data: { provider, enabled } }) =>
+    `Turned ${enabled ? "on" : "off"} webhooks from ${provider}`,
+  "keyring.rotated": ({ data: { generation } }) => `Rotated the evidence and signing keys, to generation ${generation}`,
+  "backup.restored": ({ data: { backup_at, lost_events } }) =>
+    `Restored the backup of ${backup_at}, losing ${lost_events === null ? "an unknown number of events" : plural(lost_events, "event")}`,
   "gate.opened": () => "Opened the gate after a restore",
   "workspace.created": () => "Made this workspace",
-  "finding.resolved": ({ outcome }) => `Closed a finding as ${spaced(String(outcome))}`,
+  "finding.resolved": ({ data: { outcome } }) => `Closed a finding as ${spaced(outcome)}`,
   "statement.reconciled": () => "Reconciled a provider's statement",
 };
 
 /** The ids of the people and keys that a sentence may name. */
-export const staffIn = ({ by, data = {} }: Envelope): string[] =>
-  [by, data.user_id, data.id, data.requested_by].filter((id) => typeof id === "string");
+export function staffIn(envelope: Envelope): string[] {
+  const { user_id, id, requested_by }: Record<string, unknown> = fieldsOf(envelope).data ?? {};
+  return [envelope.by, user_id, id, requested_by].filter((one) => typeof one === "string");
+}
 
 export function auditSentence(envelope: Envelope, names: ReadonlyMap<string, string>): string {
-  const nameOf = (id: Json | undefined): string => names.get(String(id)) ?? String(id);
-  return SENTENCES[envelope.event_type as AuditedType](envelope.data ?? {}, nameOf, envelope);
+  const sentence = SENTENCES[envelope.event_type as AuditedType] as Sentence<AuditedType>;
+  return sentence(envelope as Envelope<AuditedType>, (id) => names.get(id) ?? id);
 }

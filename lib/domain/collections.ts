@@ -8,3 +8,10 @@ export function addTo<Name, Item>(groups: Map<Name, Item[]>, name: Name, item: I
 export function* inBatches<Item>(items: readonly Item[], size: number): Generator<[batch: Item[], from: number]> {
   for (let from = 0; from < items.length; from += size) yield [items.slice(from, from + size), from];
 }
+
+/** A map's value for a key that may be absent. */
+export const valueAt = <K, V>(map: ReadonlyMap<K, V>, key: K | null | undefined): V | undefined =>
+  key === null || key === undefined ? undefined : map.get(key);
+
+export const isIn = <K>(keys: { has(key: K): boolean }, key: K | null | undefined): boolean =>
+  key !== null && key !== undefined && keys.has(key);

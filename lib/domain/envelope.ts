@@ -1,182 +1,33 @@
-import type {
-  Agent,
-  CheckStatus,
-  Decision,
-  EventType,
-  Json,
-  JsonObject,
-  MessageRole,
-  Money,
-  ReportedEvent,
-  Resolution,
-  Result,
-  Source,
-} from "@/sdk/src/contract";
+import type { Json, JsonObject, ReportedEvent } from "@/sdk/src/contract";
+import type { ActionEvent, ThreadEvent } from "./events/agent";
+import type { Key, Time } from "./events/common";
+import { FAMILY_OF } from "./events/families";
+import type { StaffEvent } from "./events/staff";
 
-/** A keyed digest that stands for an id: 16 base64url characters. */
-export type Key = string;
+export { type Cause, REVIEW_MODES, type ReviewMode } from "./events/agent";
+export type { Key, Time };
 
-/** Always UTC with milliseconds, so that times compare as text. */
-export type Time = string;
+export type LogEventType = keyof typeof FAMILY_OF;
+export type ActionEventType = ActionEvent["event_type"];
+export type StaffEventType = StaffEvent["event_type"];
 
-/** What people and the server itself do. No client can send these. */
-export const STAFF_EVENT_TYPES = [
-  "action.classified",
-  "action.reopened",
-  "approval.withdrawn",
-  "approval.escalated",
-  "evidence.revealed",
-  "contact.revealed",
-  "field.uncovered",
-  "tools.applied",
-  "tool.paused",
-  "tool.resumed",
-  "workspace.created",
-  "member.changed",
-  "key.created",
-  "key.revoked",
-  "token.created",
-  "token.revoked",
-  "finding.assigned",
-  "finding.noted",
-  "finding.referred",
-  "finding.resolved",
-  "trace.reviewed",
-  "statement.reconciled",
-  "provider.configured",
-  "log.exported",
-  "data.erased",
-  "retention.changed",
-  "retention.applied",
-  "hold.placed",
-  "hold.released",
-  "keyring.rotated",
-  "change.requested",
-  "change.decided",
-  "destination.changed",
-  "regions.changed",
-  "backup.restored",
-  "gate.opened",
-] as const;
-export type StaffEventType = (typeof STAFF_EVENT_TYPES)[number];
+type EventByType = { [Event in ActionEvent | ThreadEvent | StaffEvent as Event["event_type"]]: Event };
 
-const ANNOTATIONS = new Set<string>(STAFF_EVENT_TYPES);
-for (const type of ["action.classified", "action.reopened", "approval.withdrawn"]) ANNOTATIONS.delete(type);
+/** An event before it has a place in the log: of any type, or of those named. */
+export type LogEvent<Type extends LogEventType = LogEventType> = EventByType[Type];
 
-/** It may name an action or a trace, as a note or a reveal does, but changes nothing about either. */
-export const isAnnotation = ({ event_type }: Pick<Facts, "event_type">): boolean => ANNOTATIONS.has(event_type);
+export type Author = Pick<LogEvent, "source" | "by" | "key_id">;
 
-export const REVIEW_MODES = ["sample", "alert", "pre_approval", "policy"] as const;
-export type ReviewMode = (typeof REVIEW_MODES)[number];
+/** What a writer must say of an event, when its type and its author are given apart. */
+export type FieldsOf<Type extends LogEventType> = Type extends unknown
+  ? Omit<LogEvent<Type>, "event_type" | "source"> & Partial<Author>
+  : never;
 
-/** Why the gate asked a person or denied. */
-export type Cause =
-  | "rule"
-  | "review_mode"
-  | "rule_failed"
-  | "uncatalogued"
-  | "out_of_scope"
-  | "paused"
-  | "twin"
-  | "similar_to_denied"
-  | "predecessor";
-
-/** What the catalogue in force made of a call. Sealed, so that findings never need the catalogue. */
-export interface Classification {
-  catalogue_version?: number;
-  /** Absent for a tool that is not in the catalogue. */
-  kind?: string;
-  review_mode?: ReviewMode;
-  /** What the tool's rules and review mode alone say of this input. */
-  verdict?: Decision;
-  alert_rule?: string;
-  duplicate_window_s?: number;
-  target_key?: Key;
-  customer_key?: Key;
-  amount?: Money;
-  external_reference?: string;
-}
-
-/** An event before it has a place in the log. Nothing in it can name a customer. */
-export interface Facts extends Classification {
-  event_type: EventType | StaffEventType;
-  source: Source;
-  occurred_at?: Time;
-  position?: number;
-
-  /** Tells a resend from a new event: the digest of its `event_id`, or of its content. */
-  dedupe_key?: Key;
-  content_key?: Key;
-
-  conversation_key?: Key;
-  trace_key?: Key;
-  action_key?: Key;
-  attempt_key?: Key;
-  tenant_key?: Key;
-  on_behalf_key?: Key;
-  supersedes_key?: Key;
-  successor_key?: Key;
-  compensates_key?: Key;
-  finding_key?: Key;
-
-  /** The staff member (a user id), or `command` for the operator at the command line. */
-  by?: string;
-  /** The id of the agent key that sent it. */
-  key_id?: string;
-  agent?: Agent;
-  to_agent?: Agent;
-  approver?: { id?: string; role?: string };
-  role?: MessageRole;
-  scopes?: string[];
-
-  tool?: string;
-  operation?: string;
-  /** Equal for equal calls within a workspace. */
-  call_key?: Key;
-  /** The server's hash of the call, salted per action. */
-  input_hash?: string;
-  /** On a proposal, the paths that its hash leaves out. They hold for the action, whatever later catalogues say. */
-  unhashed?: string[];
-  /** The digest of a client's own `input_hash`. */
-  reported_hash?: Key;
-  idempotency_digest?: Key;
-
-  decision?: Decision;
-  cause?: Cause;
-  policy_rule?: string;
-  policy_version?: string;
-  approvers?: number;
-  approver_group?: string;
-  expires_at?: Time;
-  /** On a request, the actions that made the gate ask. On an approval, those that the approver saw. */
-  related_keys?: Key[];
-  reason_category?: string;
-
-  timeout_ms?: number;
-  duration_ms?: number;
-  result?: Result;
-  /** The gate ended this attempt because no report came. */
-  lease_ran_out?: true;
-  http_status?: number;
-  retry_after_ms?: number;
-  code?: string;
-  status?: CheckStatus;
-  resolution?: Resolution;
-  /** The attempts that this check or resolution rules out. */
-  frees?: Key[];
-  /** Set when only the idempotency key makes a retry safe: when the destination stops honouring it. */
-  frees_until?: Time;
-  /** When a check could first rule the open attempts out for good. */
-  settles_at?: Time;
-  /** When the provider says that the effect happened. */
-  effect_at?: Time;
-
-  input_bytes?: number;
-  output_bytes?: number;
-  masked?: string[];
-  /** The facts of a staff event. */
-  data?: JsonObject;
-
+/** What the log adds to an event. */
+export interface Stamp {
+  /** Counts from 0, as the tree's leaves do. */
+  seq: number;
+  recorded_at: Time;
   /** SHA-256 of the stored detail, salt included. */
   detail_digest?: string;
   /** SHA-256 of the evidence's plain text, salt included. */
@@ -185,11 +36,18 @@ export interface Facts extends Classification {
   withheld?: "erased";
 }
 
-/** A leaf of the log: its RFC 8785 form is what is stored and hashed. `seq` counts from 0, as leaves do. */
-export interface Envelope extends Facts {
-  seq: number;
-  recorded_at: Time;
-}
+/** A leaf of the log: its RFC 8785 form is what is stored and hashed. */
+export type Envelope<Type extends LogEventType = LogEventType> = LogEvent<Type> & Stamp;
+
+export type ActionEnvelope = Envelope<ActionEventType>;
+
+type FieldName<Event> = Event extends unknown ? keyof Event : never;
+type ValueOf<Event, Name> = Event extends unknown ? (Name extends keyof Event ? Event[Name] : never) : never;
+
+/** Every field that some type has, for code that shows, stores or copies events and does not ask what they mean. */
+export type AnyFields = { [Name in FieldName<Envelope>]?: ValueOf<Envelope, Name> };
+
+export const fieldsOf = (event: LogEvent): AnyFields => event;
 
 /** The readable, redacted and erasable side of an event. */
 export interface Detail
@@ -244,32 +102,52 @@ export interface Detail
 }
 
 /** An event on its way into the log. `evidence` is plain here, and is encrypted before it is stored. */
-export interface Draft {
-  facts: Facts;
+export interface Draft<Type extends LogEventType = LogEventType> {
+  event: LogEvent<Type>;
   detail?: Detail;
   evidence?: JsonObject;
 }
 
 /** An event as screens get it. `detail` is null after erasure or retention. */
-export interface LoggedEvent {
-  envelope: Envelope;
+export interface LoggedEvent<Type extends LogEventType = LogEventType> {
+  envelope: Envelope<Type>;
   detail: Detail | null;
 }
 
+export const isActionEvent = <Event extends LogEvent>(event: Event): event is Event & ActionEvent =>
+  FAMILY_OF[event.event_type] === "action";
+
+export const isStaffEvent = <Event extends LogEvent>(event: Event): event is Event & StaffEvent =>
+  FAMILY_OF[event.event_type] === "staff";
+
+/** For `filter` and `find`: the logged events of these types. */
+export const ofType =
+  <Type extends LogEventType>(...types: Type[]) =>
+  (event: LoggedEvent): event is LoggedEvent & LoggedEvent<Type> =>
+    (types as LogEventType[]).includes(event.envelope.event_type);
+
 /** A proposal that the gate ruled on, as opposed to one that was only reported. */
-export const isGateProposal = ({ event_type, source }: Facts): boolean =>
+export const isGateProposal = ({ event_type, source }: Pick<LogEvent, "event_type" | "source">): boolean =>
   event_type === "action.proposed" && source !== "reported";
 
-export const proposalIn = (events: readonly LoggedEvent[]): LoggedEvent | undefined =>
-  events.find(({ envelope }) => isGateProposal(envelope));
+export const proposalIn = (events: readonly LoggedEvent[]): LoggedEvent<"action.proposed"> | undefined =>
+  events.filter(ofType("action.proposed")).find(({ envelope }) => isGateProposal(envelope));
 
-export const timeOf = (envelope: Envelope): Time => envelope.occurred_at ?? envelope.recorded_at;
+export const timeOf = (envelope: Pick<Envelope, "occurred_at" | "recorded_at">): Time =>
+  envelope.occurred_at ?? envelope.recorded_at;
 
-export const addMs = (time: Time, ms: number): Time => new Date(Date.parse(time) + ms).toISOString();
+export const timeAt = (moment: Date | number | string): Time => new Date(moment).toISOString() as Time;
+
+export const addMs = (time: Time, ms: number): Time => timeAt(Date.parse(time) + ms);
 
 export const msBetween = (from: Time, to: Time): number => Date.parse(to) - Date.parse(from);
+
+/** A deadline that is not set never passes. */
+export const hasPassed = (deadline: Time | undefined, now: Time): boolean => deadline !== undefined && deadline <= now;
+
+export const isAhead = (time: Time | undefined, now: Time): boolean => time !== undefined && time > now;
 
 /** The id to show and accept when the real one was erased, or could not be stored as it is. */
 export const aliasOf = (key: Key): string => `~${key}`;
 
-export const keyInAlias = (id: string): Key | undefined => (/^~[\w-]{16}$/.test(id) ? id.slice(1) : undefined);
+export const keyInAlias = (id: string): Key | undefined => (/^~[\w-]{16}$/.test(id) ? (id.slice(1) as Key) : undefined);

@@ -1,12 +1,14 @@
 import { LIMITS } from "@/sdk/src/contract";
 import { type Action, type Attempt, type Effect, isRead, isRunning, isUnsettled } from "./action";
-import { addMs, type Envelope, timeOf } from "./envelope";
+import { type ActionEnvelope, addMs, type Envelope, type Key, timeOf } from "./envelope";
 
 const LONGEST_BACKOFF_MS = 60_000;
 
 const anonymous = (attempt: Attempt): boolean => attempt.key.startsWith("#");
 
-function attemptOf(action: Action, event: Envelope): Attempt {
+type AttemptEvent = Envelope<"tool.attempt.started" | "tool.attempt.finished">;
+
+function attemptOf(action: Action, event: AttemptEvent): Attempt {
   const finishing = event.event_type === "tool.attempt.finished";
   const known = event.attempt_key
     ? action.attempts.findLast((attempt) => attempt.key === event.attempt_key)
@@ -16,7 +18,8 @@ function attemptOf(action: Action, event: Envelope): Attempt {
   const startedAt = finishing ? addMs(timeOf(event), -(event.duration_ms ?? 0)) : timeOf(event);
   const { permission, denial } = action;
   const attempt: Attempt = {
-    key: event.attempt_key ?? `#${event.content_key ?? event.seq}`,
+    key: event.attempt_key ?? (`#${event.content_key ?? event.seq}` as Key),
+    firstSeenAt: timeOf(event),
     source: event.source,
     startedAt: finishing && event.duration_ms === undefined ? undefined : startedAt,
     wasUnknown: false,
@@ -32,7 +35,7 @@ function attemptOf(action: Action, event: Envelope): Attempt {
   return attempt;
 }
 
-function touch(action: Action, event: Envelope): Attempt {
+function touch(action: Action, event: AttemptEvent): Attempt {
   const attempt = attemptOf(action, event);
   // Telemetry may be dated before the gate's own record of the same attempt.
   if (event.source === "gate" && event.event_type === "tool.attempt.started" && attempt.source !== "gate") {
@@ -43,18 +46,27 @@ function touch(action: Action, event: Envelope): Attempt {
   attempt.idempotencyDigest ??= event.idempotency_digest;
   if (action.permission.status === "expired") attempt.approvalExpiresAt ??= action.permission.expiresAt;
   const { approvalExpiresAt } = attempt;
-  if (approvalExpiresAt && !event.lease_ran_out && timeOf(event) > approvalExpiresAt) attempt.afterExpiry = true;
+  const isGuess = event.event_type === "tool.attempt.finished" && event.lease_ran_out;
+  if (approvalExpiresAt && !isGuess && timeOf(event) > approvalExpiresAt) attempt.afterExpiry = true;
   return attempt;
 }
 
-function start(action: Action, event: Envelope): void {
+function start(action: Action, event: Envelope<"tool.attempt.started">): void {
   const attempt = touch(action, event);
   attempt.startedAt ??= timeOf(event);
   if (action.gated)
     attempt.leaseUntil ??= addMs(timeOf(event), Math.min(event.timeout_ms ?? LIMITS.defaultLeaseMs, LIMITS.maxLeaseMs));
 }
 
-function learnEffect(action: Action, event: Envelope, learnedLater: boolean, attemptKey = event.attempt_key): Effect {
+type StatusEvent = Envelope<"status.checked" | "action.resolved">;
+type EffectEvent = StatusEvent | Envelope<"tool.attempt.finished" | "effect.confirmed" | "effect.reversed">;
+
+function learnEffect(
+  action: Action,
+  event: EffectEvent,
+  learnedLater: boolean,
+  attemptKey = event.attempt_key,
+): Effect {
   const reference = event.external_reference;
   let effect = action.effects.find((known) => known.reference === reference);
   if (!effect) {
@@ -67,7 +79,7 @@ function learnEffect(action: Action, event: Envelope, learnedLater: boolean, att
   return effect;
 }
 
-function finish(action: Action, event: Envelope): void {
+function finish(action: Action, event: Envelope<"tool.attempt.finished">): void {
   const attempt = touch(action, event);
   const { result } = event;
   const onlyTheGateSettles = attempt.source === "gate" || (action.gated && isUnsettled(attempt));
@@ -93,7 +105,7 @@ function finish(action: Action, event: Envelope): void {
 }
 
 /** A catalogue that came later may find a reference, or a refusal, in the output of a call that succeeded. */
-function reread(action: Action, event: Envelope): void {
+function reread(action: Action, event: Envelope<"action.classified">): void {
   const attempt = action.attempts.findLast(({ key }) => event.attempt_key === undefined || key === event.attempt_key);
   if (attempt?.result !== "succeeded" || attempt.source === "gate") return;
   const effect = action.effects.find(({ attemptKey }) => attemptKey === attempt.key);
@@ -110,18 +122,19 @@ function reread(action: Action, event: Envelope): void {
 }
 
 /** A status check, or a person's resolution. */
-function learnStatus(action: Action, event: Envelope): void {
+function learnStatus(action: Action, event: StatusEvent): void {
   const at = timeOf(event);
   const trusted = event.source !== "reported";
   for (const attempt of action.attempts) if (attempt.result) attempt.checkedAt ??= at;
-  if (event.status && (trusted || !action.gated)) {
+  const word = event.event_type === "status.checked" ? event.status : event.resolution;
+  if (event.event_type === "status.checked" && (trusted || !action.gated)) {
     action.lastCheck = { status: event.status, at, settlesAt: event.settles_at };
   }
-  if (event.status === "found" || event.resolution === "happened") {
+  if (word === "found" || word === "happened") {
     if (!isRead(action)) learnEffect(action, event, true);
     return;
   }
-  if (event.status === "unavailable" || (action.gated && !trusted)) return;
+  if (word === "unavailable" || (action.gated && !trusted)) return;
   for (const attempt of action.attempts) {
     if (trusted ? !event.frees?.includes(attempt.key) : !isUnsettled(attempt) && !isRunning(attempt)) continue;
     attempt.ruledOut = true;
@@ -130,14 +143,14 @@ function learnStatus(action: Action, event: Envelope): void {
 }
 
 /** A reversed reference stays reversed, so that a confirmation which arrives after it cannot bring it back. */
-function reverse(action: Action, event: Envelope): void {
+function reverse(action: Action, event: Envelope<"effect.reversed">): void {
   if (event.source === "reported") action.reversalUnverified = true;
   const everything = event.external_reference === undefined && action.effects.length > 0;
   for (const effect of everything ? action.effects : [learnEffect(action, event, true)]) effect.standing = false;
 }
 
 /** Applies one event to what was tried and what came of it. */
-export function evolveOutcome(action: Action, event: Envelope): void {
+export function evolveOutcome(action: Action, event: ActionEnvelope): void {
   switch (event.event_type) {
     case "tool.attempt.started":
       start(action, event);
@@ -164,6 +177,17 @@ export function evolveOutcome(action: Action, event: Envelope): void {
     case "receipt.issued":
       action.receipts.push({ reference: event.external_reference });
       break;
+    case "action.proposed":
+    case "action.reopened":
+    case "policy.decided":
+    case "approval.granted":
+    case "approval.denied":
+    case "approval.expired":
+    case "approval.invalidated":
+    case "approval.withdrawn":
+      break;
+    default:
+      event satisfies never;
   }
 }
 

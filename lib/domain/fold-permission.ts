@@ -1,10 +1,7 @@
 import { type Action, startOf } from "./action";
-import { type Envelope, timeOf } from "./envelope";
+import { type ActionEnvelope, type Envelope, timeOf } from "./envelope";
 
-const isDenial = (event: Envelope): boolean =>
-  event.event_type === "approval.denied" || (event.event_type === "policy.decided" && event.decision === "denied");
-
-function deny(action: Action, event: Envelope): void {
+function deny(action: Action, event: Envelope<"approval.denied" | "policy.decided">): void {
   const at = timeOf(event);
   const { permission } = action;
   const byPerson = event.event_type === "approval.denied";
@@ -18,7 +15,7 @@ function deny(action: Action, event: Envelope): void {
   permission.cause = event.cause;
 }
 
-function askOrAllow(action: Action, event: Envelope): void {
+function askOrAllow(action: Action, event: Envelope<"policy.decided">): void {
   const asks = event.decision === "approval_required";
   action.denial = undefined;
   if (!asks) action.decidedAt ??= timeOf(event);
@@ -36,7 +33,7 @@ function askOrAllow(action: Action, event: Envelope): void {
   };
 }
 
-function grant(action: Action, event: Envelope): void {
+function grant(action: Action, event: Envelope<"approval.granted">): void {
   const { permission } = action;
   const approver = event.approver?.id ?? "";
   if (!permission.approvers.includes(approver)) permission.approvers.push(approver);
@@ -51,7 +48,7 @@ function grant(action: Action, event: Envelope): void {
   permission.since = timeOf(event);
 }
 
-function expire(action: Action, event: Envelope): void {
+function expire(action: Action, event: Envelope<"approval.expired">): void {
   const { permission } = action;
   if (permission.status === "denied" || permission.status === "invalidated") return;
   const used = action.attempts.some((attempt) => startOf(attempt) >= (permission.since ?? ""));
@@ -61,10 +58,13 @@ function expire(action: Action, event: Envelope): void {
 }
 
 /** Applies one event to the question "may it run?". */
-export function evolvePermission(action: Action, event: Envelope): void {
+export function evolvePermission(action: Action, event: ActionEnvelope): void {
   // On a gated action a report can only deny, and a denial is final.
   const unheard = action.gated && (event.source === "reported" || action.permission.status === "denied");
-  if (isDenial(event)) {
+  if (
+    event.event_type === "approval.denied" ||
+    (event.event_type === "policy.decided" && event.decision === "denied")
+  ) {
     deny(action, event);
     return;
   }
@@ -97,12 +97,24 @@ export function evolvePermission(action: Action, event: Envelope): void {
       action.decidedAt ??= action.at;
       if (permission.status === "undecided" || permission.status === "awaiting") permission.status = "approved";
       break;
+    case "action.proposed":
+    case "action.classified":
+    case "action.resolved":
+    case "tool.attempt.refused":
+    case "tool.attempt.started":
+    case "status.checked":
+    case "effect.confirmed":
+    case "effect.reversed":
+    case "receipt.issued":
+      break;
+    default:
+      event satisfies never;
   }
 }
 
 /** The server's hash and a client's own are different things, so each is compared only with its like. */
 const HASH_FIELDS = ["input_hash", "reported_hash"] as const;
-type Hashes = Pick<Envelope, (typeof HASH_FIELDS)[number]>;
+type Hashes = Pick<ActionEnvelope, (typeof HASH_FIELDS)[number]>;
 
 export interface HashCheck {
   proposed?: Hashes;
@@ -110,7 +122,7 @@ export interface HashCheck {
 }
 
 /** Notes when something other than what was approved is executed or refused. Runs after `evolvePermission`. */
-export function trackHashes(action: Action, event: Envelope, seen: HashCheck): void {
+export function trackHashes(action: Action, event: ActionEnvelope, seen: HashCheck): void {
   if (action.gated && event.source === "reported") return;
   switch (event.event_type) {
     case "action.proposed":
@@ -127,7 +139,8 @@ export function trackHashes(action: Action, event: Envelope, seen: HashCheck): v
     case "tool.attempt.started":
     case "tool.attempt.finished":
     case "tool.attempt.refused": {
-      const approved = seen.approved ?? (event.decision === "approved" ? seen.proposed : undefined);
+      const saysApproved = event.event_type === "tool.attempt.finished" && event.decision === "approved";
+      const approved = seen.approved ?? (saysApproved ? seen.proposed : undefined);
       action.hashMismatch ||= HASH_FIELDS.some(
         (field) => approved?.[field] !== undefined && event[field] !== undefined && approved[field] !== event[field],
       );

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { Agent, State } from "@/sdk/src/contract";
 import { type Action, isRead, isRunning, isUnsettled } from "./action";
-import { addMs, type Envelope, isAnnotation, isGateProposal, type Key, timeOf } from "./envelope";
+import { type ActionEnvelope, addMs, type Envelope, isActionEvent, isGateProposal, type Key, timeOf } from "./envelope";
 import { evolveOutcome, settleEffects } from "./fold-outcome";
 import { evolvePermission, type HashCheck, trackHashes } from "./fold-permission";
 import { inOrder } from "./order";
@@ -14,12 +14,12 @@ export interface TraceContext {
 }
 
 /** A report dated in the future would come after every check that the gate makes, and so could never be settled. */
-const noLaterThanRecorded = (event: Envelope): Envelope =>
+const noLaterThanRecorded = (event: ActionEnvelope): ActionEnvelope =>
   timeOf(event) > event.recorded_at ? { ...event, occurred_at: event.recorded_at } : event;
 
-function blank(first: Envelope, gated: boolean): Action {
+function blank(first: ActionEnvelope, gated: boolean): Action {
   return {
-    key: first.action_key ?? "",
+    key: first.action_key,
     firstSeq: first.seq,
     lastSeq: first.seq,
     gated,
@@ -41,12 +41,13 @@ function blank(first: Envelope, gated: boolean): Action {
 }
 
 /** What one event says of its action need not be repeated, so the first to say a thing stands. */
-function describe(action: Action, event: Envelope): void {
+function describe(action: Action, event: ActionEnvelope): void {
   action.firstSeq = Math.min(action.firstSeq, event.seq);
   action.lastSeq = Math.max(action.lastSeq, event.seq);
   if (!action.timed && event.occurred_at && (event.source === "reported" || isGateProposal(event))) {
     action.timed = true;
-    action.at = event.duration_ms ? addMs(event.occurred_at, -event.duration_ms) : event.occurred_at;
+    const took = event.event_type === "tool.attempt.finished" && event.duration_ms;
+    action.at = took ? addMs(event.occurred_at, -took) : event.occurred_at;
   }
   action.position ??= event.position;
   action.traceKey ??= event.trace_key;
@@ -66,7 +67,7 @@ function describe(action: Action, event: Envelope): void {
   action.verdict ??= event.verdict;
   action.callKey ??= event.call_key;
   action.inputHash ??= event.input_hash;
-  action.unhashed ??= event.unhashed;
+  if (event.event_type === "action.proposed") action.unhashed ??= event.unhashed;
   action.supersedesKey ??= event.supersedes_key;
   action.compensatesKey ??= event.compensates_key;
   if (action.kind === undefined && event.kind !== undefined) {
@@ -78,14 +79,15 @@ function describe(action: Action, event: Envelope): void {
   }
 }
 
-function twinKeyOf(action: Action, proposal: Envelope | undefined): Key | undefined {
+function twinKeyOf(action: Action, proposal: ActionEnvelope | undefined): Key | undefined {
   if (isRead(action) || (action.kind === undefined && !action.gated)) return undefined;
   // An amount learned from the output would hide a gated action from the next proposal, which has no output yet.
   const asProposed = proposal?.kind !== undefined;
   const target = asProposed ? proposal.target_key : action.targetKey;
   const amount = asProposed ? proposal.amount : action.amount;
   const likeness = target && amount ? `${target} ${amount.minor} ${amount.currency} ${action.kind}` : action.callKey;
-  return likeness && hash("sha256", `${action.tenantKey ?? ""} ${likeness}`, "base64url").slice(0, 16);
+  if (likeness === undefined) return undefined;
+  return hash("sha256", `${action.tenantKey ?? ""} ${likeness}`, "base64url").slice(0, 16) as Key;
 }
 
 function stateOf(action: Action): State {
@@ -110,9 +112,9 @@ function stateOf(action: Action): State {
 
 /** An action from its envelopes, in whatever order they are given. There must be at least one. */
 export function foldAction(envelopes: readonly Envelope[], trace?: TraceContext): Action {
-  const proposal = envelopes.find(isGateProposal);
-  const facts = envelopes.filter((event) => !isAnnotation(event));
-  const events = inOrder(proposal ? facts.map(noLaterThanRecorded) : facts);
+  const steps: ActionEnvelope[] = envelopes.filter(isActionEvent);
+  const proposal = steps.find(isGateProposal);
+  const events = inOrder(proposal ? steps.map(noLaterThanRecorded) : steps);
   const first = proposal ?? events[0];
   if (!first) throw new Error("An action needs at least one event.");
 

@@ -26,7 +26,8 @@ export function compareEvents(a: Envelope, b: Envelope): number {
 }
 
 /** The order in which things happened. */
-export const inOrder = (envelopes: readonly Envelope[]): Envelope[] => envelopes.toSorted(compareEvents);
+export const inOrder = <Event extends Envelope>(envelopes: readonly Event[]): Event[] =>
+  envelopes.toSorted(compareEvents);
 
 export function compareActions(a: Action, b: Action): number {
   const byPosition = (a.position ?? 0) - (b.position ?? 0);

@@ -1,5 +1,5 @@
 import type { Tool } from "./catalogue";
-import type { Facts } from "./envelope";
+import type { LogEvent } from "./envelope";
 import { applyRules, type Situation, type Verdict } from "./rules";
 
 /** The policy in force for one call, as the gate needs it. */
@@ -43,7 +43,10 @@ type Limit = string[] | undefined;
 export const bothLimits = (one: Limit, other: Limit): Limit => (one ? narrowScopes(one, other) : other);
 
 /** An agent gets no more than whoever handed over to it had. Handing back takes nothing from the first holder. */
-export function limitAfter(handoffs: readonly Pick<Facts, "agent" | "to_agent" | "scopes">[], agentId: string): Limit {
+export function limitAfter(
+  handoffs: readonly Pick<LogEvent<"handoff.recorded">, "agent" | "to_agent" | "scopes">[],
+  agentId: string,
+): Limit {
   const limits = new Map<string | undefined, Limit>();
   for (const { agent: from, to_agent: to, scopes } of handoffs) {
     if (!limits.has(from?.id)) limits.set(from?.id, undefined);

@@ -1,5 +1,3 @@
-import type { Key } from "./envelope";
-
 export const REVIEW_VERDICTS = ["fine", "unclear", "wrong"] as const;
 export type ReviewVerdict = (typeof REVIEW_VERDICTS)[number];
 
@@ -13,7 +11,7 @@ const PLACES = 4;
  * A trace is sampled when its key sorts before this text. Keys are evenly spread digests, so that picks `rate` of
  * all traces, always the same ones, and no agent can tell which. Raising the rate only adds to them.
  */
-export function sampleBound(rate: number): Key {
+export function sampleBound(rate: number): string {
   if (rate >= 1) return "~";
   const digitAt = (_: unknown, place: number): string => DIGITS.charAt(Math.floor(rate * 64 ** (place + 1)) % 64);
   return Array.from({ length: PLACES }, digitAt).join("");

@@ -1,5 +1,5 @@
 import type { Json } from "@/sdk/src/contract";
-import type { Detail, Envelope } from "./envelope";
+import type { AnyFields, Detail } from "./envelope";
 
 const DETAIL_IDS = [
   "conversation_id",
@@ -81,7 +81,7 @@ export const callInRun = (runId: string, inputHash: string): string => `${runId}
 
 /** Calls `visit` with every readable text that the event can be found by, the most telling first. */
 export function visitTerms(
-  envelope: Pick<Envelope, "external_reference">,
+  envelope: Pick<AnyFields, "external_reference">,
   detail: Detail,
   visit: (term: string, field: Matched) => void,
 ): void {

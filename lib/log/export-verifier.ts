@@ -119,7 +119,9 @@ class ExportReader {
     fail("detail_missing", seq, `The detail of event ${seq} is missing, and no erasure or retention covers it.`);
   }
 
-  private readRules({ seq, data }: Envelope, line: RulesLine): void {
+  private readRules(envelope: Envelope, line: RulesLine): void {
+    const { seq } = envelope;
+    const data = envelope.event_type === "tools.applied" ? envelope.data : undefined;
     if (line.type !== "rules" || sha256(line.text) !== data?.digest) {
       fail("rules_changed", seq, `The rules that event ${seq} applied were changed or removed.`);
     }

@@ -15,10 +15,11 @@ export interface Removal extends Record<Layer, Range[]> {
   cause: (typeof CAUSES)[keyof typeof CAUSES];
 }
 
-export function removalOf({ seq, event_type: type, data }: Envelope): Removal | undefined {
-  if (type !== "data.erased" && type !== "retention.applied") return undefined;
-  const { detail = [], evidence = [] } = (data?.removed ?? {}) as Partial<Record<Layer, Range[]>>;
-  return { seq, cause: CAUSES[type], detail, evidence };
+export function removalOf(envelope: Envelope): Removal | undefined {
+  if (envelope.event_type !== "data.erased" && envelope.event_type !== "retention.applied") return undefined;
+  // A tampered envelope may lack its data, and the verifier must get far enough to name it.
+  const { detail = [], evidence = [] } = envelope.data?.removed ?? {};
+  return { seq: envelope.seq, cause: CAUSES[envelope.event_type], detail, evidence };
 }
 
 /** For events from `first` to `last`: finds the earliest removal of one's layer. */

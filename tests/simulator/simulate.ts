@@ -32,7 +32,7 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
   const callOf = ({ payment, amount }) => `${payment} ${amount}`;
   const hashOf = (key, input) => `${key} ${callOf(input)}`;
   const event = (event_type, action_key, facts = {}) => ({
-    facts: { event_type, source: "gate", action_key, ...facts },
+    event: { event_type, source: "gate", action_key, ...facts },
   });
 
   const policyOn = ({ amount }) => ({

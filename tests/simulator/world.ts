@@ -50,12 +50,12 @@ export class Gate {
   }
 
   append(drafts) {
-    for (const { facts } of drafts) {
+    for (const { event } of drafts) {
       const { now } = this;
-      const log = this.logs.get(facts.action_key) ?? [];
-      log.push({ ...facts, seq: this.seq++, occurred_at: now, recorded_at: now });
-      this.logs.set(facts.action_key, log);
-      this.folded.delete(facts.action_key);
+      const log = this.logs.get(event.action_key) ?? [];
+      log.push({ ...event, seq: this.seq++, occurred_at: now, recorded_at: now });
+      this.logs.set(event.action_key, log);
+      this.folded.delete(event.action_key);
     }
   }
 

@@ -4,6 +4,7 @@ import { redirect } from "next/navigation";
 import { z } from "zod";
 import { action } from "@/app/action";
 import { financeLinks } from "@/components/finance/links";
+import type { Key } from "@/lib/domain/envelope";
 import { amountInCase, recordCorrection } from "@/lib/server/features/finance/cases";
 import { confirmClearPairs, confirmPairs, pairByHand } from "@/lib/server/features/finance/pairs";
 import { applyRun, discardDraft } from "@/lib/server/features/finance/reconcile";
@@ -25,7 +26,7 @@ export const discard = action("finance:work", Id, async (caller, { id }) => {
 });
 
 const SeenPairs = z
-  .array(z.object({ rowId: z.string(), actionKey: z.string(), further: z.boolean() }))
+  .array(z.object({ rowId: z.string(), actionKey: z.string().transform((key) => key as Key), further: z.boolean() }))
   .min(1, "Tick at least one pair.")
   .max(LIMITS.pageSize);
 

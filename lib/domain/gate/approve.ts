@@ -1,5 +1,5 @@
 import { type Action, isInDoubt, startOf } from "../action";
-import type { Draft, Key } from "../envelope";
+import type { Author, Draft, Key } from "../envelope";
 import type { Policy } from "../policy";
 import { supersede } from "./begin";
 import { declined, extend, gateEvent, type Ruling, unchanged, type World } from "./events";
@@ -18,7 +18,7 @@ export interface Vote {
   /** The twins that were on screen. Without it, those that the request named. */
   seenKeys?: readonly Key[];
   /** The prepared `approval.granted` or `approval.denied` event. */
-  draft: Draft;
+  draft: Draft<"approval.granted" | "approval.denied">;
 }
 
 /** Why this person cannot decide this action now, if they cannot. Screens show the same words. */
@@ -47,7 +47,7 @@ function objectToVote(action: Action, { approver, inputHash }: Vote): Ruling | u
 export function vote(action: Action, ballot: Vote): Ruling {
   const { approver, draft, inputHash, seenKeys = action.permission.relatedKeys } = ballot;
   const { permission } = action;
-  const approves = draft.facts.event_type === "approval.granted";
+  const approves = draft.event.event_type === "approval.granted";
   const holds = permission.status === "awaiting" || permission.status === "approved";
   const repeated = approves && holds && inputHash === action.inputHash && permission.approvers.includes(approver.id);
   if (repeated) return unchanged(action);
@@ -72,9 +72,9 @@ export function editAndApprove(world: World, action: Action, ballot: Vote, succe
     );
   }
   const events = supersede(world, action, successor, "edited");
-  const { action_key: key = "", input_hash } = successor.draft.facts;
-  const request = events.at(-1)?.facts;
-  if (request?.decision !== "approval_required") return { events, key };
+  const { action_key: key, input_hash } = successor.draft.event;
+  const request = events.at(-1)?.event;
+  if (request?.event_type !== "policy.decided" || request.decision !== "approval_required") return { events, key };
   // Twins of the edited call were not on screen, so the editor must see them before approving it.
   if (request.related_keys?.some((related) => !ballot.seenKeys?.includes(related))) return { events, key };
   const { expires_at, policy_rule, related_keys } = request;
@@ -90,8 +90,8 @@ export function canWithdraw(action: Action, approverId: string): boolean {
   return action.gated && (status === "approved" || status === "awaiting") && approvers.includes(approverId) && !begun;
 }
 
-export function withdraw(action: Action, withdrawn: Draft): Ruling {
-  if (canWithdraw(action, withdrawn.facts.by ?? "")) return { events: [withdrawn], key: action.key };
+export function withdraw(action: Action, withdrawn: Draft<"approval.withdrawn">): Ruling {
+  if (canWithdraw(action, withdrawn.event.by ?? "")) return { events: [withdrawn], key: action.key };
   return declined(
     action,
     "cannot_withdraw",
@@ -100,7 +100,7 @@ export function withdraw(action: Action, withdrawn: Draft): Ruling {
 }
 
 /** Asks afresh about an expired or stopped action. */
-export function reopen(world: World, action: Action, policy: Policy, by: Partial<Draft["facts"]> = {}): Ruling {
+export function reopen(world: World, action: Action, policy: Policy, by?: Author): Ruling {
   if (!action.gated || !(action.state === "expired" || (action.state === "failed" && action.stopped))) {
     return declined(
       action,
@@ -109,6 +109,6 @@ export function reopen(world: World, action: Action, policy: Policy, by: Partial
     );
   }
   if (policy.cause === "out_of_scope") return declined(action, "denied", reasonFor(policy));
-  const reopened = gateEvent(action, "action.reopened", by);
+  const reopened = gateEvent(action, "action.reopened", { ...by });
   return { events: [reopened, judge(world, action, policy, action.permission.needsPerson)], key: action.key };
 }

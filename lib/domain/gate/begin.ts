@@ -20,7 +20,7 @@ export interface Begin extends Claim {
   attemptKey: Key;
   timeoutMs: number;
   /** The prepared `tool.attempt.started` event. */
-  started: Draft;
+  started: Draft<"tool.attempt.started">;
 }
 
 const MESSAGES: Record<RefusalCode, string> = {
@@ -102,7 +102,7 @@ export const BEGIN_GUARDS: Readonly<Record<string, Guard<Begin>>> = {
   },
   backoff({ now }, action) {
     const until = backoffUntil(action);
-    return until > now && { code: "too_early", retryAfterMs: msBetween(now, until) };
+    return until !== undefined && until > now && { code: "too_early", retryAfterMs: msBetween(now, until) };
   },
 };
 

@@ -1,5 +1,5 @@
 import type { Action } from "../action";
-import type { Draft, Facts, Key } from "../envelope";
+import type { Author, Draft, Key, LogEvent } from "../envelope";
 import type { Policy } from "../policy";
 import { editAndApprove, reopen, type Vote, vote, withdraw } from "./approve";
 import { type Begin, begin, type Claim, reclaim } from "./begin";
@@ -10,20 +10,20 @@ import { check, finish, issueReceipt, resolve, type Settling } from "./settle";
 export type GateCommand = { key: Key } & (
   | { type: "propose"; proposal: Proposal; named: boolean; claim(known: Action): Claim }
   | { type: "begin"; request: Begin }
-  | { type: "finish"; draft: Draft }
-  | { type: "check"; draft: Draft; settling: Settling }
-  | { type: "resolve"; draft: Draft }
+  | { type: "finish"; draft: Draft<"tool.attempt.finished"> }
+  | { type: "check"; draft: Draft<"status.checked">; settling: Settling }
+  | { type: "resolve"; draft: Draft<"action.resolved"> }
   | { type: "receipt"; text(reference?: string): string }
   | { type: "vote"; vote: Vote }
   | { type: "edit"; vote: Vote; successor: Proposal }
-  | { type: "withdraw"; draft: Draft }
-  | { type: "reopen"; policy: Policy; by?: Partial<Draft["facts"]> }
+  | { type: "withdraw"; draft: Draft<"approval.withdrawn"> }
+  | { type: "reopen"; policy: Policy; by?: Author }
   | { type: "look" }
 );
 
 type Propose = GateCommand & { type: "propose" };
 
-const isAnotherCall = (known: Action, { tool, operation, call_key }: Facts): boolean =>
+const isAnotherCall = (known: Action, { tool, operation, call_key }: LogEvent<"action.proposed">): boolean =>
   (known.tool !== undefined && known.tool !== tool) ||
   (known.operation !== undefined && known.operation !== operation) ||
   (known.callKey !== undefined && known.callKey !== call_key);
@@ -31,7 +31,7 @@ const isAnotherCall = (known: Action, { tool, operation, call_key }: Facts): boo
 function propose(world: World, { key, proposal, named, claim }: Propose): Ruling {
   const known = world.action(key);
   if (known?.gated) return reclaim(world, known, claim(known));
-  if (known && isAnotherCall(known, proposal.draft.facts)) {
+  if (known && isAnotherCall(known, proposal.draft.event)) {
     return declined(
       known,
       "id_in_use",

@@ -1,5 +1,5 @@
 import type { Action } from "../action";
-import type { Detail, Draft, Facts, Key, Time } from "../envelope";
+import type { ActionEventType, Detail, Draft, FieldsOf, Key, LogEvent, Time } from "../envelope";
 
 /** What the gate may look at: the log, as it stands under the workspace's lock. */
 export interface World {
@@ -23,15 +23,22 @@ export interface Ruling {
   refused?: Refused;
 }
 
-export const gateEvent = (
+export function gateEvent<Type extends ActionEventType>(
   action: Pick<Action, "key">,
-  type: Facts["event_type"],
-  facts: Partial<Facts>,
+  type: Type,
+  fields: Omit<FieldsOf<Type>, "action_key">,
   detail?: Detail,
-): Draft => ({ facts: { event_type: type, source: "gate", action_key: action.key, ...facts }, detail });
+): Draft<Type> {
+  const event = { event_type: type, source: "gate", action_key: action.key, ...fields } as unknown as LogEvent<Type>;
+  return { event, detail };
+}
 
-export const extend = (draft: Draft, facts: Partial<Facts>, detail?: Detail): Draft => ({
-  facts: { ...draft.facts, ...facts },
+export const extend = <Type extends ActionEventType>(
+  draft: Draft<Type>,
+  fields: Partial<LogEvent<Type>>,
+  detail?: Detail,
+): Draft<Type> => ({
+  event: { ...draft.event, ...fields },
   detail: detail || draft.detail ? { ...draft.detail, ...detail } : undefined,
   evidence: draft.evidence,
 });

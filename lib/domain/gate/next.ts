@@ -1,17 +1,17 @@
 import { LIMITS, type Next } from "@/sdk/src/contract";
 import { type Action, isInDoubt, isRead, isRunning } from "../action";
-import { addMs, type Draft, type Time } from "../envelope";
+import { addMs, type Draft, hasPassed, isAhead, type Time } from "../envelope";
 import { gateEvent } from "./events";
 
 /** An attempt was ruled out only because of its key, and the destination will have dropped that key by `time`. */
 export const keyLapsedBy = (action: Action, time: Time): boolean =>
-  action.attempts.some((attempt) => isInDoubt(attempt) && (attempt.safeUntil ?? "") <= time);
+  action.attempts.some((attempt) => isInDoubt(attempt) && hasPassed(attempt.safeUntil, time));
 
-export const backoffUntil = (action: Action): Time => action.attempts.at(-1)?.retryAt ?? "";
+export const backoffUntil = (action: Action): Time | undefined => action.attempts.at(-1)?.retryAt;
 
 /** What the executor should do now. */
 export function nextStep(action: Action, now: Time): Next {
-  const retryOrWait = backoffUntil(action) > now ? "wait" : "retry";
+  const retryOrWait = isAhead(backoffUntil(action), now) ? "wait" : "retry";
   const unlessKeyLapsed = (step: Next): Next =>
     keyLapsedBy(action, addMs(now, LIMITS.defaultLeaseMs)) ? "check_status" : step;
   switch (action.state) {
@@ -54,8 +54,8 @@ export function dueAt(action: Action): Time | undefined {
 /** The events that passed deadlines call for. Every command applies them first, so none depends on a sweep. */
 export function lapses(action: Action, now: Time): Draft[] {
   if (!action.gated) return [];
-  const drafts = action.attempts
-    .filter((attempt) => isRunning(attempt) && (attempt.leaseUntil ?? "") <= now)
+  const drafts: Draft[] = action.attempts
+    .filter((attempt) => isRunning(attempt) && !isAhead(attempt.leaseUntil, now))
     .map(({ key }) =>
       gateEvent(action, "tool.attempt.finished", { attempt_key: key, result: "timeout_unknown", lease_ran_out: true }),
     );

@@ -1,5 +1,5 @@
 import { type Action, isRead } from "../action";
-import { addMs, type Cause, type Draft, msBetween } from "../envelope";
+import { addMs, type Cause, type Draft, hasPassed, msBetween, type Time } from "../envelope";
 import { foldAction } from "../fold";
 import type { Policy } from "../policy";
 import { liveTwins, sidesteps } from "../twins";
@@ -7,7 +7,7 @@ import { gateEvent, type Ruling, type World } from "./events";
 
 /** A prepared `action.proposed` event, with the policy in force for its input. */
 export interface Proposal {
-  draft: Draft;
+  draft: Draft<"action.proposed">;
   policy: Policy;
 }
 
@@ -30,8 +30,8 @@ const REASONS: Record<Cause, (policy: Policy) => string> = {
 
 export const reasonFor = (policy: Policy): string => REASONS[policy.cause](policy);
 
-export const asProposed = (draft: Draft, now: string): Action =>
-  foldAction([{ ...draft.facts, seq: Number.MAX_SAFE_INTEGER, occurred_at: now, recorded_at: now }]);
+export const asProposed = (draft: Draft<"action.proposed">, now: Time): Action =>
+  foldAction([{ ...draft.event, seq: Number.MAX_SAFE_INTEGER, occurred_at: now, recorded_at: now }]);
 
 function justDenied(world: World, action: Action, others: Action[]): Action[] {
   return others.filter((other) => {
@@ -42,7 +42,7 @@ function justDenied(world: World, action: Action, others: Action[]): Action[] {
 }
 
 /** The gate's decision on an action. Whatever the rules allow, it asks a person if there is cause for doubt. */
-export function judge(world: World, action: Action, policy: Policy, needsPerson = false): Draft {
+export function judge(world: World, action: Action, policy: Policy, needsPerson = false): Draft<"policy.decided"> {
   const others = isRead(action) ? [] : world.around(action);
   const twins = liveTwins(action, others, world.now);
   const denied = justDenied(world, action, others);
@@ -62,16 +62,16 @@ export function judge(world: World, action: Action, policy: Policy, needsPerson 
     expires_at: addMs(world.now, ruled.expiresInS * 1000),
     related_keys: related.length > 0 ? related : undefined,
   };
-  const facts = { decision: ruled.decision, cause: ruled.cause, policy_rule: ruled.rule, ...request };
+  const fields = { decision: ruled.decision, cause: ruled.cause, policy_rule: ruled.rule, ...request };
   const detail = ruled.decision === "approved" ? undefined : { reason: reasonFor(ruled) };
-  return gateEvent(action, "policy.decided", { ...facts, policy_version: String(policy.version) }, detail);
+  return gateEvent(action, "policy.decided", { ...fields, policy_version: String(policy.version) }, detail);
 }
 
-function isOpen(action: Action, now: string): boolean {
+function isOpen(action: Action, now: Time): boolean {
   if (["started", "pending", "unknown"].includes(action.state)) return true;
   const waits =
     ["approved", "awaiting_approval"].includes(action.state) || (action.state === "failed" && !action.stopped);
-  return waits && (action.permission.expiresAt ?? "9") > now;
+  return waits && !hasPassed(action.permission.expiresAt, now);
 }
 
 /** With no id given, the same call is the same action while it is open, or within one trace. */

@@ -1,6 +1,6 @@
 import type { ActionReply } from "@/sdk/src/contract";
 import { type Action, standingEffects } from "../action";
-import { type Detail, type Envelope, type Key, type LoggedEvent, msBetween, type Time } from "../envelope";
+import { type AnyFields, type Detail, type Key, type LoggedEvent, msBetween, type Time } from "../envelope";
 import { shownId } from "../shown-id";
 import { backoffUntil, nextStep } from "./next";
 
@@ -18,19 +18,19 @@ const idOr = (id: string | null | undefined, key: Key | undefined): string | nul
 
 /** An action as the API gives it. Text comes from the details that were loaded; without them it is null. */
 export function toActionReply({ action, events, row, traceId, conversationId }: Described, now: Time): ActionReply {
-  function latest<Field extends keyof Detail>(field: Field, test: (envelope: Envelope) => boolean): Detail[Field] {
+  function latest<Field extends keyof Detail>(field: Field, test: (envelope: AnyFields) => boolean): Detail[Field] {
     return events.findLast(({ envelope, detail }) => detail?.[field] !== undefined && test(envelope))?.detail?.[field];
   }
-  const own = ({ source }: Envelope): boolean => !action.gated || source !== "reported";
+  const own = ({ source }: AnyFields): boolean => !action.gated || source !== "reported";
   const proposal = events.find(({ envelope }) => envelope.event_type === "action.proposed" && own(envelope))?.detail;
   const { permission, lastCheck, state } = action;
   const next = nextStep(action, now);
   const lease = state === "started" ? action.attempts.at(-1)?.leaseUntil : undefined;
   const worthTrying =
     next === "check_status" ? lastCheck?.settlesAt : next === "wait" && (lease ?? backoffUntil(action));
-  const decided = ({ event_type }: Envelope): boolean =>
+  const decided = ({ event_type }: AnyFields): boolean =>
     event_type === "policy.decided" || event_type === "approval.denied";
-  const tookEffect = ({ result, status }: Envelope): boolean => result === "succeeded" || status === "found";
+  const tookEffect = ({ result, status }: AnyFields): boolean => result === "succeeded" || status === "found";
 
   return {
     action_id: shownId(row?.actionId ?? latest("action_id", () => true), action.key),

@@ -1,5 +1,6 @@
 import { type Action, type Attempt, isInDoubt, isRunning, isUnsettled, standingEffects, startOf } from "../action";
-import { addMs, type Draft, type Facts, type Time } from "../envelope";
+import { addMs, type Draft, type Time } from "../envelope";
+import type { Freeing } from "../events/agent";
 import { declined, extend, gateEvent, type Ruling, unchanged, type World } from "./events";
 
 /** How a destination treats a request that it may or may not have received. */
@@ -13,8 +14,8 @@ const record = (action: Action, draft: Draft): Ruling => ({ events: [draft], key
 const openAttempts = (action: Action): Attempt[] => action.attempts.filter((one) => isUnsettled(one) || isInDoubt(one));
 
 /** A finish is accepted however late it comes. The same report twice is recorded once. */
-export function finish(action: Action, finished: Draft): Ruling {
-  const { attempt_key, result, external_reference } = finished.facts;
+export function finish(action: Action, finished: Draft<"tool.attempt.finished">): Ruling {
+  const { attempt_key, result, external_reference } = finished.event;
   const attempt = action.attempts.find(({ key, source }) => key === attempt_key && source === "gate");
   if (!attempt) return declined(action, "not_found", "The gate granted no attempt with this id.");
   const nothingNew = external_reference === undefined || external_reference === attempt.reference;
@@ -22,7 +23,7 @@ export function finish(action: Action, finished: Draft): Ruling {
 }
 
 /** "Not found" proves nothing while the request may be on its way, unless the key would catch a second one. */
-function whatNotFoundFrees(action: Action, now: Time, { settleS, idempotentForS }: Settling): Partial<Facts> {
+function whatNotFoundFrees(action: Action, now: Time, { settleS, idempotentForS }: Settling): Freeing {
   const open = openAttempts(action);
   const lastEnd = open
     .map((attempt) => attempt.finishedAt ?? now)
@@ -42,19 +43,19 @@ function whatNotFoundFrees(action: Action, now: Time, { settleS, idempotentForS 
     : { settles_at: settlesAt };
 }
 
-export function check(world: World, action: Action, checked: Draft, settling: Settling): Ruling {
-  if (checked.facts.status !== "not_found") return record(action, checked);
+export function check(world: World, action: Action, checked: Draft<"status.checked">, settling: Settling): Ruling {
+  if (checked.event.status !== "not_found") return record(action, checked);
   return record(action, extend(checked, whatNotFoundFrees(action, world.now, settling)));
 }
 
 /** A person's word on an outcome that no check could give. */
-export function resolve(action: Action, resolved: Draft): Ruling {
+export function resolve(action: Action, resolved: Draft<"action.resolved">): Ruling {
   // A reported attempt has no lease, so one that never reported back can be ended only here.
   const open = [...openAttempts(action), ...(action.gated ? [] : action.attempts.filter(isRunning))];
   if (open.length === 0 || standingEffects(action).length > 0) {
     return declined(action, "not_unknown", `This action is ${action.state}, so there is nothing to resolve.`);
   }
-  const frees = resolved.facts.resolution === "did_not_happen" ? open.map(({ key }) => key) : undefined;
+  const frees = resolved.event.resolution === "did_not_happen" ? open.map(({ key }) => key) : undefined;
   return record(action, extend(resolved, { frees }));
 }
 

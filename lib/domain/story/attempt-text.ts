@@ -1,6 +1,6 @@
 import type { Result } from "@/sdk/src/contract";
 import { type Attempt, isRead, isUnsettled, startOf } from "../action";
-import { type LoggedEvent, msBetween, type Time } from "../envelope";
+import { type LoggedEvent, msBetween, ofType, type Time } from "../envelope";
 import { formatDuration } from "../words";
 import { errorText, quoted, saying } from "./phrases";
 import { type Deed, firstSaid, knownTime } from "./record";
@@ -20,9 +20,8 @@ export function triesOf({ action, events }: Deed): Map<LoggedEvent, Try> {
   );
   const tries = new Map<LoggedEvent, Try>();
   let anonymous: Try | undefined;
-  for (const event of events) {
-    const { event_type, attempt_key, content_key, seq } = event.envelope;
-    if (event_type !== "tool.attempt.started" && event_type !== "tool.attempt.finished") continue;
+  for (const event of events.filter(ofType("tool.attempt.started", "tool.attempt.finished"))) {
+    const { attempt_key, content_key, seq } = event.envelope;
     if (!attempt_key) anonymous = byKey.get(`#${content_key ?? seq}`) ?? anonymous;
     const found = attempt_key ? byKey.get(attempt_key) : anonymous;
     if (!found) continue;
@@ -53,7 +52,9 @@ function retryText({ attempt, events }: Try, previous: Attempt, { action }: Deed
 
 function resultText(one: Try, deed: Deed): string {
   const { attempt, events } = one;
-  const finish = events.findLast(({ envelope }) => envelope.result !== undefined && envelope.result === attempt.result);
+  const finish = events
+    .filter(ofType("tool.attempt.finished"))
+    .findLast(({ envelope }) => envelope.result === attempt.result);
   if (!attempt.result) return deed.action.state === "started" ? "has not reported back." : "never reported back.";
 
   const span = spanOf(one);

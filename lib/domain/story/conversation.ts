@@ -1,6 +1,7 @@
 import type { MessageRole } from "@/sdk/src/contract";
 import { isRead } from "../action";
 import type { LoggedEvent, Time } from "../envelope";
+import { fieldsOf } from "../envelope";
 import { compareEvents } from "../order";
 import { type ActionLine, interleave, isDeed, lineOf } from "./line";
 import { changedText, verdictOf } from "./outcome";
@@ -36,7 +37,8 @@ interface Comparison extends ActionLine {
 }
 
 function messageOf(event: LoggedEvent, dossier: Dossier): Message | undefined {
-  const { seq, event_type, role = "agent" } = event.envelope;
+  const { seq, event_type } = event.envelope;
+  const { role = "agent" } = fieldsOf(event.envelope);
   const at = knownTime(event.envelope);
   if (event_type === "handoff.recorded") return { seq, at, role: "handoff", text: noteStep(event, dossier).text };
   return event_type === "message.recorded" ? { seq, at, role, text: event.detail?.text?.trim() ?? null } : undefined;

@@ -1,11 +1,12 @@
 import type { RefusalCode } from "@/sdk/src/contract";
-import { type Cause, type Envelope, keyInAlias, type LoggedEvent, msBetween, type Time } from "../envelope";
+import { type Cause, type Envelope, fieldsOf, keyInAlias, type LoggedEvent, msBetween, type Time } from "../envelope";
 import { formatDuration, spaced } from "../words";
 import { inWords, mentioned, quoted, saying } from "./phrases";
 import { type Dossier, knownTime } from "./record";
 
 /** On a report, `by` is only whoever imported it, and the approver may be unknown to this workspace. */
-export function whoDid({ by, approver, source }: Envelope, { names }: Dossier): string {
+export function whoDid(envelope: Envelope, { names }: Dossier): string {
+  const { by, approver, source } = fieldsOf(envelope);
   if (source !== "reported") return names.get(by ?? approver?.id ?? "") ?? "A person";
   if (approver?.id === undefined || keyInAlias(approver.id)) return "A person";
   const role = approver.role && approver.role !== "approver" ? ` (${approver.role})` : "";
@@ -21,8 +22,8 @@ const DOUBTS: Partial<Record<Cause, string>> = {
   predecessor: "it follows a request that needed a person",
 };
 
-export function policyText({ envelope, detail }: LoggedEvent): string {
-  const { decision = "approved", cause, policy_rule: rule, approvers = 1, approver_group: group, source } = envelope;
+export function policyText({ envelope, detail }: LoggedEvent<"policy.decided">): string {
+  const { decision, cause, policy_rule: rule, approvers = 1, approver_group: group, source } = envelope;
   const people = `${approvers > 1 ? `${inWords(approvers)} people` : "a person"}${group ? ` in ${group}` : ""}`;
   const verb = { approved: "allowed it", denied: "denied it", approval_required: `asked for approval by ${people}` }[
     decision
@@ -39,7 +40,11 @@ export function policyText({ envelope, detail }: LoggedEvent): string {
   return `The gate ${verb}, because ${(cause && DOUBTS[cause]) ?? byDefault}.`;
 }
 
-export function voteText({ envelope, detail }: LoggedEvent, dossier: Dossier, askedAt: Time | null): string {
+export function voteText(
+  { envelope, detail }: LoggedEvent<"approval.granted" | "approval.denied">,
+  dossier: Dossier,
+  askedAt: Time | null,
+): string {
   const at = knownTime(envelope);
   const waited = at && askedAt && at > askedAt ? ` after ${formatDuration(msBetween(askedAt, at))}` : "";
   const who = whoDid(envelope, dossier);
@@ -56,7 +61,7 @@ export function voteText({ envelope, detail }: LoggedEvent, dossier: Dossier, as
   return saying(`${who} approved it${waited}${rule}${twins}`, detail?.reason);
 }
 
-export function invalidationText({ envelope, detail }: LoggedEvent, dossier: Dossier): string {
+export function invalidationText({ envelope, detail }: LoggedEvent<"approval.invalidated">, dossier: Dossier): string {
   if (!envelope.successor_key) return saying("Its approval was made void", detail?.reason);
   const cause = envelope.code === "edited" ? "An approver edited it" : "Its input changed";
   return `${cause}, so it was replaced by ${mentioned(dossier.mentions.get(envelope.successor_key))}.`;
@@ -77,7 +82,7 @@ const REFUSED_BECAUSE: Record<RefusalCode, string> = {
   too_early: "the destination had asked for a pause",
 };
 
-export function refusalText({ source, code = "" }: Envelope): string {
+export function refusalText({ source, code = "" }: Envelope<"tool.attempt.refused">): string {
   const lead = source === "gate" ? "The gate refused an attempt" : "An attempt was refused";
   if (Object.hasOwn(REFUSED_BECAUSE, code)) return `${lead}, because ${REFUSED_BECAUSE[code as RefusalCode]}.`;
   return saying(lead, code);

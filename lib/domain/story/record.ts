@@ -1,4 +1,4 @@
-import type { FindingKind, Money, Source, State } from "@/sdk/src/contract";
+import type { FindingKind, MessageRole, Money, Source, State } from "@/sdk/src/contract";
 import { type Action, isRead } from "../action";
 import type { Detail, Envelope, Key, LoggedEvent, Time } from "../envelope";
 import type { FindingStatus } from "../finding-text";
@@ -69,7 +69,7 @@ export const firstSaid = <Field extends keyof Detail>(events: LoggedEvent[], fie
 export const isErased = ({ envelope, detail }: LoggedEvent): boolean =>
   detail === null && (envelope.detail_digest !== undefined || envelope.withheld !== undefined);
 
-export const isMessageFrom = ({ envelope }: LoggedEvent, role: Envelope["role"]): boolean =>
+export const isMessageFrom = ({ envelope }: LoggedEvent, role: MessageRole): boolean =>
   envelope.event_type === "message.recorded" && envelope.role === role;
 
 /** When it happened. The time at which a report arrived says nothing of that. */

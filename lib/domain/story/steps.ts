@@ -1,5 +1,6 @@
 import type { Source } from "@/sdk/src/contract";
-import type { Envelope, LoggedEvent, Time } from "../envelope";
+import { valueAt } from "../collections";
+import type { ActionEventType, Envelope, LogEventType, LoggedEvent, StaffEventType, Time } from "../envelope";
 import { capitalize, spaced, toolName } from "../words";
 import { attemptText, spanOf, type Try, triesOf } from "./attempt-text";
 import { invalidationText, policyText, refusalText, voteText, whoDid } from "./permission-text";
@@ -39,7 +40,7 @@ const toStep = ({ envelope }: LoggedEvent, told: Told): Step => ({
 
 function proposalStep({ action }: Deed, dossier: Dossier): Told {
   const { supersedesKey, compensatesKey } = action;
-  const other = dossier.mentions.get(compensatesKey ?? supersedesKey ?? "");
+  const other = valueAt(dossier.mentions, compensatesKey ?? supersedesKey);
   const link =
     (compensatesKey && `, to correct ${mentioned(other)}`) ||
     (supersedesKey && `, in place of ${mentioned(other)}`) ||
@@ -66,8 +67,12 @@ function attemptStep(one: Try, deed: Deed): Told {
   };
 }
 
-function checkStep({ envelope, detail }: LoggedEvent, { action }: Deed, dossier: Dossier): Told {
-  const { status, resolution, external_reference: reference, settles_at, frees } = envelope;
+function checkStep(
+  { envelope, detail }: LoggedEvent<"status.checked" | "action.resolved">,
+  { action }: Deed,
+  dossier: Dossier,
+): Told {
+  const { external_reference: reference, settles_at, frees } = envelope;
   const found = reference ? ` (${reference})` : "";
   const tooSoon = settles_at && !frees ? ", but came too soon to rule it out" : "";
   const who = envelope.source === "person" ? whoDid(envelope, dossier) : "Someone";
@@ -79,11 +84,11 @@ function checkStep({ envelope, detail }: LoggedEvent, { action }: Deed, dossier:
       happened: ["proof", `${who} looked, and recorded that it did happen${found}`],
       did_not_happen: ["plain", `${who} looked, and recorded that it did not happen`],
     } as const
-  )[status ?? resolution ?? "unavailable"];
+  )[envelope.event_type === "status.checked" ? envelope.status : envelope.resolution];
   return { phase: "check", mood, text: saying(text, detail?.reason) };
 }
 
-function effectStep({ envelope, detail }: LoggedEvent, { action }: Deed): Told {
+function effectStep({ envelope, detail }: LoggedEvent<"effect.confirmed" | "effect.reversed">, { action }: Deed): Told {
   const reference = envelope.external_reference;
   const effect = `${nounOf(action)}${reference ? ` ${reference}` : ""}`;
   const byProvider = envelope.source === "provider";
@@ -113,7 +118,7 @@ const STAFF_DEEDS: Partial<Record<Envelope["event_type"], string>> = {
   "hold.released": "released a hold on this record",
 };
 
-function staffStep({ envelope, detail }: LoggedEvent, dossier: Dossier): Told {
+function staffStep({ envelope, detail }: LoggedEvent<StaffEventType>, dossier: Dossier): Told {
   const did = STAFF_DEEDS[envelope.event_type];
   const text = did ? `${whoDid(envelope, dossier)} ${did}` : capitalize(spaced(envelope.event_type));
   return { phase: "note", text: saying(text, detail?.reason) };
@@ -127,7 +132,7 @@ function reportedWait(next: LoggedEvent | undefined): Partial<Step> {
   return until ? { mood: "waiting", until } : {};
 }
 
-function decisionStep(event: LoggedEvent, later: () => LoggedEvent[]): Told {
+function decisionStep(event: LoggedEvent<"policy.decided">, later: () => LoggedEvent[]): Told {
   const text = policyText(event);
   const { decision } = event.envelope;
   if (decision !== "approval_required")
@@ -143,24 +148,27 @@ export function stepsOf(deed: Deed, dossier: Dossier): Step[] {
 
   function tell(event: LoggedEvent, index: number): Told | undefined {
     const { envelope, detail } = event;
-    const one = tries.get(event);
-    if (one) return one.events[0] === event ? attemptStep(one, deed) : undefined;
     switch (envelope.event_type) {
+      case "tool.attempt.started":
+      case "tool.attempt.finished": {
+        const one = tries.get(event);
+        return one?.events[0] === event ? attemptStep(one, deed) : undefined;
+      }
       case "action.proposed":
         askedAt ??= knownTime(envelope);
         return { ...proposalStep(deed, dossier), ...reportedWait(deed.events[index + 1]) };
       case "policy.decided":
         askedAt = knownTime(envelope);
-        return decisionStep(event, () => deed.events.slice(index + 1));
+        return decisionStep({ envelope, detail }, () => deed.events.slice(index + 1));
       case "approval.granted": {
         const unheard =
           deed.action.gated && envelope.source === "reported"
             ? " That was only reported, so the gate did not count it."
             : "";
-        return { phase: "decision", text: voteText(event, dossier, askedAt) + unheard };
+        return { phase: "decision", text: voteText({ envelope, detail }, dossier, askedAt) + unheard };
       }
       case "approval.denied":
-        return { phase: "decision", mood: "fault", text: voteText(event, dossier, askedAt) };
+        return { phase: "decision", mood: "fault", text: voteText({ envelope, detail }, dossier, askedAt) };
       case "approval.withdrawn":
         return {
           phase: "decision",
@@ -176,8 +184,8 @@ export function stepsOf(deed: Deed, dossier: Dossier): Step[] {
       case "approval.invalidated":
         return {
           phase: "decision",
-          text: invalidationText(event, dossier),
-          see: dossier.mentions.get(envelope.successor_key ?? "")?.id,
+          text: invalidationText({ envelope, detail }, dossier),
+          see: valueAt(dossier.mentions, envelope.successor_key)?.id,
         };
       case "action.reopened":
         return {
@@ -190,16 +198,16 @@ export function stepsOf(deed: Deed, dossier: Dossier): Step[] {
         return { phase: "attempt", mood: "fault", text: refusalText(envelope) };
       case "status.checked":
       case "action.resolved":
-        return checkStep(event, deed, dossier);
+        return checkStep({ envelope, detail }, deed, dossier);
       case "effect.confirmed":
       case "effect.reversed":
-        return effectStep(event, deed);
+        return effectStep({ envelope, detail }, deed);
       case "receipt.issued": {
         const reference = envelope.external_reference ? ` for ${envelope.external_reference}` : "";
         return { phase: "receipt", text: saying(`The customer was given a receipt${reference}`, detail?.text) };
       }
       default:
-        return noteText(event, dossier);
+        return noteText({ envelope, detail }, dossier);
     }
   }
 
@@ -211,7 +219,9 @@ export function stepsOf(deed: Deed, dossier: Dossier): Step[] {
 
 const SPEAKERS = { customer: "The customer wrote", agent: "The agent wrote", operator: "A member of staff wrote" };
 
-function noteText(event: LoggedEvent, dossier: Dossier): Told {
+type Note = LoggedEvent<Exclude<LogEventType, ActionEventType>>;
+
+function noteText(event: Note, dossier: Dossier): Told {
   const { envelope, detail } = event;
   switch (envelope.event_type) {
     case "message.recorded": {
@@ -231,9 +241,9 @@ function noteText(event: LoggedEvent, dossier: Dossier): Told {
       return { phase: "note", text: `${theAgent(envelope.agent)} ran${model}.` };
     }
     default:
-      return staffStep(event, dossier);
+      return staffStep({ envelope, detail }, dossier);
   }
 }
 
 /** A message, a handoff or another event that belongs to no action. */
-export const noteStep = (event: LoggedEvent, dossier: Dossier): Step => toStep(event, noteText(event, dossier));
+export const noteStep = (event: LoggedEvent, dossier: Dossier): Step => toStep(event, noteText(event as Note, dossier));

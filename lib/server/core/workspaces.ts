@@ -24,7 +24,7 @@ async function insertWorkspace(name: string, sample: boolean): Promise<Workspace
     select * from made`;
   if (!workspace) return undefined;
   const caller = operator(workspace, "system");
-  await change(caller, (book) => book.append(staffEvent(caller, "workspace.created", { facts: { data: { name } } })));
+  await change(caller, (book) => book.append(staffEvent(caller, "workspace.created", { data: { name } })));
   return workspace;
 }
 

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { appendFile, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { Time } from "@/lib/domain/envelope";
 import { config } from "./config";
 
 export interface BackupRecord {
-  at: string;
+  at: Time;
   file: string;
 }
 

@@ -34,7 +34,7 @@ function makeKeys(root: string, logId: string): Keys {
   // A cut SHA-256 with the key in front cannot be extended, and costs a third of an HMAC. There are ten an event.
   const keyed = (purpose: string): ((text: string) => Key) => {
     const prefix = derive(purpose).toString("base64url", 0, 16);
-    return (text) => hash("sha256", prefix + text, "base64url").slice(0, 16);
+    return (text) => hash("sha256", prefix + text, "base64url").slice(0, 16) as Key;
   };
   const digests = { content: keyed("content"), call: keyed("call"), finding: keyed("finding") };
   const [ofId, ofSearch] = [keyed("id"), keyed("search")];

@@ -1,8 +1,10 @@
 import type { LoggedEvent } from "@/lib/domain/envelope";
+import { ofType } from "@/lib/domain/envelope";
 import { eventsAfter } from "@/lib/server/core/log/read";
 import { change } from "@/lib/server/core/write/change";
 import { project } from "@/lib/server/core/write/project";
 import { PROJECTIONS, runProjections } from "@/lib/server/core/write/transaction";
+import { FINDING_WORK } from "@/lib/server/core/write/work-rows";
 import { WorkingSet } from "@/lib/server/core/write/working-set";
 import { resetSearchIndex } from "@/lib/server/features/search/index-maintenance";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
@@ -10,7 +12,7 @@ import { authorize, type Caller } from "@/lib/server/platform/caller";
 const STEP = 1000;
 const READ_TABLES = ["actions", "traces", "conversations", "action_counts", "findings"];
 
-const isFindingWork = ({ envelope }: LoggedEvent): boolean => envelope.finding_key !== undefined;
+const isFindingWork = ofType(...FINDING_WORK);
 
 /** Work on a finding must meet it as it was then, so such events get steps of their own. */
 function steps(events: LoggedEvent[]): LoggedEvent[][] {

@@ -147,6 +147,7 @@ export function eventsOfTrace(trace: Trace, stored: readonly Sighting[]): { even
 
 /** Reads back what `eventsOfTrace` stored of a tool span. */
 export function sightingOf({ envelope, detail }: LoggedEvent): Sighting | undefined {
+  if (envelope.event_type !== "tool.attempt.finished") return undefined;
   if (!detail?.span_id || !detail.action_id || !detail.attempt_id || !envelope.tool) return undefined;
   const endMs = Date.parse(timeOf(envelope));
   return {

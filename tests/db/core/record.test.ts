@@ -270,7 +270,7 @@ describe("the write path", () => {
   test("a command that throws does not fail those that share its commit", async () => {
     const { workspace } = await newWorkspace();
     const queue = (run) => submit(workspace, { settingsVersion: 0, needs: {}, run });
-    const append = (book) => book.append({ facts: { event_type: "gate.opened", source: "person" } }).seq;
+    const append = (book) => book.append({ event: { event_type: "gate.opened", source: "person" } }).seq;
     const fails = (book) => {
       append(book);
       throw new Error("broken");
@@ -281,8 +281,8 @@ describe("the write path", () => {
 
   test("a failure among the rows that were sent ahead is reported as itself, and nothing is kept", async () => {
     const { workspace } = await newWorkspace();
-    const facts = () => ({ event_type: "message.recorded", source: "reported", dedupe_key: `${workspace.id}` });
-    const run = (book) => Array.from({ length: 100 }, () => book.append({ facts: facts(), detail: { text: "hi" } }));
+    const event = () => ({ event_type: "message.recorded", source: "reported", dedupe_key: `${workspace.id}` });
+    const run = (book) => Array.from({ length: 100 }, () => book.append({ event: event(), detail: { text: "hi" } }));
     const before = await eventsAfter(workspace, -1, 200);
     await expect(submit(workspace, { settingsVersion: 0, needs: { offers: [] }, run })).rejects.toThrow(
       "events_dedupe",
@@ -292,9 +292,9 @@ describe("the write path", () => {
 
   test("a failure while the read tables are worked out leaves no row behind", async () => {
     const { workspace } = await newWorkspace();
-    const facts = (n) => ({ event_type: "action.proposed", source: "reported", action_key: `${workspace.id}-${n}` });
+    const event = (n) => ({ event_type: "action.proposed", source: "reported", action_key: `${workspace.id}-${n}` });
     function run(book) {
-      for (let n = 0; n < 100; n++) book.append({ facts: facts(n), detail: { text: "hi" } });
+      for (let n = 0; n < 100; n++) book.append({ event: event(n), detail: { text: "hi" } });
       book.set.around = () => {
         throw new Error("broken");
       };
@@ -309,10 +309,10 @@ describe("the write path", () => {
 
   test("fifty transactions that race for the lock each see the one before", async () => {
     const { workspace } = await newWorkspace();
-    const facts = { event_type: "tool.attempt.started", source: "reported", action_key: keysOf(workspace).id("a") };
-    const startOnce = (book) => book.action(facts.action_key) === undefined && book.append({ facts });
+    const event = { event_type: "tool.attempt.started", source: "reported", action_key: keysOf(workspace).id("a") };
+    const startOnce = (book) => book.action(event.action_key) === undefined && book.append({ event });
     const winners = await Promise.all(
-      Array.from({ length: 50 }, () => transact(workspace, { actions: [facts.action_key] }, startOnce)),
+      Array.from({ length: 50 }, () => transact(workspace, { actions: [event.action_key] }, startOnce)),
     );
     expect(winners.filter(Boolean)).toHaveLength(1);
   });

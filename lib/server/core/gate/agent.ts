@@ -65,7 +65,7 @@ export async function begin(caller: Caller, actionId: string, body: unknown): Pr
 
   const reply = await rule(caller, (settings) => {
     const {
-      facts,
+      event,
       detail = {},
       evidence = {},
     } = laterDraft(caller, settings, subject, "tool.attempt.started", {
@@ -74,11 +74,11 @@ export async function begin(caller: Caller, actionId: string, body: unknown): Pr
       attempt_id,
       timeout_ms,
     });
-    const inputHash = facts.input_hash ?? "";
+    const inputHash = event.input_hash ?? "";
     const idempotency_key = keys.idempotencyKey(subject.tenantKey, key, inputHash);
     // The hash shows that the input is the proposal's, so it is not stored again.
     const started = {
-      facts: { ...without(facts, ["call_key", "target_key", "amount"]), idempotency_digest: keys.id(idempotency_key) },
+      event: { ...without(event, ["call_key", "target_key", "amount"]), idempotency_digest: keys.id(idempotency_key) },
       detail: { ...without(detail, ["input", "action_id", "consequence", "target", "lookup"]), idempotency_key },
       evidence: without(evidence, ["input"]),
     };
@@ -116,7 +116,7 @@ export async function finish(caller: Caller, actionId: string, attemptId: string
   const { key, probe } = subject;
   return rule(caller, (settings) => {
     const draft = laterDraft(caller, settings, subject, "tool.attempt.finished", sent);
-    draft.facts.attempt_key = keysOf(caller.workspace).id(attemptId);
+    draft.event.attempt_key = keysOf(caller.workspace).id(attemptId);
     return { key, probe, command: () => ({ type: "finish", key, draft }) };
   });
 }

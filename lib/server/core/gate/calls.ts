@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { type Action, isRead } from "@/lib/domain/action";
 import type { Draft } from "@/lib/domain/envelope";
+import { type ActionEventType, fieldsOf, type LogEvent } from "@/lib/domain/envelope";
 import { readFields } from "@/lib/domain/event-schema";
 import type { Caller } from "@/lib/server/platform/caller";
 import { invalid, notFound, Refusal } from "@/lib/server/platform/errors";
@@ -76,20 +77,20 @@ export function readBody(body: unknown, { required, optional }: BodyShape): Fiel
   return Object.fromEntries(Object.entries(read.fields).filter(([name]) => takes(name as Field)));
 }
 
-export function gateDraft(
+export function gateDraft<Type extends EventType>(
   caller: Caller,
   { catalogue }: Settings,
-  type: EventType,
+  type: Type,
   fields: Fields,
   source: Source = "gate",
   unhashed?: readonly string[],
-): Draft {
+): Draft<Type> {
   const parts = measure(fields);
   if ("problem" in parts) throw new Refusal(413, parts.problem.code, parts.problem.message);
   return withSizes(
     draftOf({ ...fields, event_type: type }, { caller, catalogue, source, unhashed }, parts.input),
     parts,
-  );
+  ) as Draft<Type>;
 }
 
 /** What a gated action's proposal fixed for good. Its later calls need it to be prepared outside the lock. */
@@ -122,16 +123,16 @@ export function without<T extends object, Name extends keyof T>(value: T, names:
 }
 
 /** A later event of an action, redacted and classified as its tool says. It repeats nothing of the proposal. */
-export function laterDraft(
+export function laterDraft<Type extends EventType & ActionEventType>(
   caller: Caller,
   settings: Settings,
   subject: Subject,
-  type: EventType,
+  type: Type,
   fields: Fields,
   source?: Source,
-): Draft {
+): Draft<Type> {
   const { tool, operation } = subject;
-  const { facts, detail, evidence } = gateDraft(
+  const { event, detail, evidence } = gateDraft(
     caller,
     settings,
     type,
@@ -139,6 +140,6 @@ export function laterDraft(
     source,
     subject.unhashed ?? [],
   );
-  const own = without(facts, ["tool", "operation", "kind", "review_mode", "verdict", "duplicate_window_s"]);
-  return { facts: { ...own, action_key: subject.key }, detail, evidence };
+  const own = without(fieldsOf(event), ["tool", "operation", "kind", "review_mode", "verdict", "duplicate_window_s"]);
+  return { event: { ...own, action_key: subject.key } as LogEvent<Type>, detail, evidence };
 }

@@ -25,7 +25,7 @@ export async function pauseTool(
   if (paused && !catalogue.entries.some((entry) => entry.tool === tool)) throw notFound("tool in its catalogue");
   await change(caller, (book) => {
     book.setSetting(settingFor({ tool, operation }), paused);
-    const facts = { tool, operation };
-    book.append(staffEvent(caller, paused ? "tool.paused" : "tool.resumed", { facts, detail: { reason } }));
+    const event = { tool, operation };
+    book.append(staffEvent(caller, paused ? "tool.paused" : "tool.resumed", event, { reason }));
   });
 }

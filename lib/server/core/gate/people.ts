@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { inBatches } from "@/lib/domain/collections";
-import { aliasOf, type Draft, type LoggedEvent, proposalIn } from "@/lib/domain/envelope";
+import { aliasOf, type LoggedEvent, proposalIn } from "@/lib/domain/envelope";
 import type { Approver, Vote } from "@/lib/domain/gate/approve";
 import type { Proposal } from "@/lib/domain/gate/propose";
 import { asProposed, reasonFor } from "@/lib/domain/gate/propose";
@@ -49,7 +49,10 @@ function person(caller: Caller): PersonCaller {
 }
 
 /** The proposal and its input, as whole as it was kept. */
-async function proposedInput(caller: Caller, actionId: string): Promise<{ original: LoggedEvent; input: Json }> {
+async function proposedInput(
+  caller: Caller,
+  actionId: string,
+): Promise<{ original: LoggedEvent<"action.proposed">; input: Json }> {
   const [loaded] = await loadActions(caller, [keysOf(caller.workspace).id(actionId)]);
   if (!loaded) throw notFound("action");
   const original = proposalIn(loaded.events);
@@ -60,7 +63,13 @@ async function proposedInput(caller: Caller, actionId: string): Promise<{ origin
 
 const cannotEdit = (why: string): Refusal => new Refusal(409, "cannot_edit", `${why} Deny it, and say what to change.`);
 
-function edited(caller: Caller, settings: Settings, original: LoggedEvent, input: Json, edits: JsonObject): Proposal {
+function edited(
+  caller: Caller,
+  settings: Settings,
+  original: LoggedEvent<"action.proposed">,
+  input: Json,
+  edits: JsonObject,
+): Proposal {
   const { tool = "", operation, call_key, unhashed } = original.envelope;
   if (callKeyOf(keysOf(caller.workspace), { tool, operation, input }, unhashed) !== call_key) {
     throw cannotEdit("Part of this input was never stored, so an edited copy could not be hashed.");
@@ -77,8 +86,8 @@ function edited(caller: Caller, settings: Settings, original: LoggedEvent, input
     { input: getPath(changed, "input") ?? null },
     "person",
   );
-  const { facts, detail = {} } = successor.draft;
-  if (facts.call_key === call_key) throw invalid("The edits change nothing that the hash covers.");
+  const { event, detail = {} } = successor.draft;
+  if (event.call_key === call_key) throw invalid("The edits change nothing that the hash covers.");
   // The edits go back to the agent in the clear, so they must hold nothing that is masked.
   for (const [path, value] of Object.entries(edits)) {
     if (canonicalJson(getPath({ input: detail.input ?? null }, path) ?? null) !== canonicalJson(value)) {
@@ -114,14 +123,16 @@ export async function decide(caller: Caller, actionId: string, body: unknown): P
   const denies = decision === "denied";
   if (denies && !reason?.trim()) throw invalid("A denial needs a reason.");
 
-  const draft: Draft = staffEvent(caller, denies ? "approval.denied" : "approval.granted", {
-    facts: {
+  const draft = staffEvent(
+    caller,
+    denies ? "approval.denied" : "approval.granted",
+    {
       action_key: key,
       approver: { id: approver.id, role: "approver" },
       reason_category: denies ? (reason_category ?? "other") : undefined,
     },
-    detail: { reason: reason?.trim() || undefined },
-  });
+    { reason: reason?.trim() || undefined },
+  );
   const vote: Vote = { approver, inputHash, draft, seenKeys: seen?.map(keys.id) };
   if (denies || !edits || Object.keys(edits).length === 0) {
     return rule(caller, () => ({ key, command: () => ({ type: "vote", key, vote }) }));
@@ -160,7 +171,7 @@ export async function denyAll(
 
 export function withdraw(caller: Caller, actionId: string, reason?: string): Promise<ActionReply> {
   const key = keysOf(person(caller).workspace).id(actionId);
-  const draft = staffEvent(caller, "approval.withdrawn", { facts: { action_key: key }, detail: { reason } });
+  const draft = staffEvent(caller, "approval.withdrawn", { action_key: key }, { reason });
   return rule(caller, () => ({ key, command: () => ({ type: "withdraw", key, draft }) }));
 }
 

@@ -1,5 +1,5 @@
 import { sql } from "@/db/client";
-import type { Detail, Envelope, Facts, Key, LoggedEvent } from "@/lib/domain/envelope";
+import type { Detail, Key, LogEvent, LoggedEvent } from "@/lib/domain/envelope";
 import type { Proposal } from "@/lib/domain/gate/propose";
 import { inOrder } from "@/lib/domain/order";
 import { bothLimits, limitAfter, narrowScopes, type Policy, policyFor } from "@/lib/domain/policy";
@@ -9,6 +9,7 @@ import type { Caller } from "@/lib/server/platform/caller";
 import { invalid } from "@/lib/server/platform/errors";
 import { keysOf, newId } from "@/lib/server/platform/keys";
 import type { Json, Source } from "@/sdk/src/contract";
+import { parseEnvelope } from "../log/fields";
 import type { Settings } from "../log/settings";
 import { type Fields, gateDraft } from "./calls";
 import { isPaused } from "./pause";
@@ -51,23 +52,23 @@ export async function scopeLimit(
     select envelope from events
     where (trace_key = ${keys.id(trace_id ?? "")} or (conversation_key = ${keys.id(conversation_id ?? "")} and trace_key || '' is null))
       and action_key is null and workspace_id + 0 = ${workspace.id} and event_type = 'handoff.recorded'`;
-  const handoffs = inOrder(rows.map(({ envelope }) => JSON.parse(envelope) as Envelope));
+  const handoffs = inOrder(rows.map(({ envelope }) => parseEnvelope<"handoff.recorded">(envelope)));
   return bothLimits(scopes, limitAfter(handoffs, keys.label(agent.id)));
 }
 
 export function prepareProposal(caller: Caller, settings: Settings, fields: Fields, source?: Source): Proposal {
   const draft = gateDraft(caller, settings, "action.proposed", fields, source);
-  const { facts, detail = {} } = draft;
-  if (facts.tool !== fields.tool || facts.operation !== fields.operation) {
+  const { event, detail = {} } = draft;
+  if (event.tool !== fields.tool || event.operation !== fields.operation) {
     throw invalid("tool and operation must each be at most 512 bytes, and hold no secret or personal data.");
   }
   const unhashed = settings.catalogue.find(fields.tool ?? "", fields.operation)?.unhashed ?? [];
-  if (unhashed.length > 0) facts.unhashed = unhashed;
-  detail.consequence ??= `Run ${toolName(facts)}${detail.target ? ` on ${detail.target}` : ""}`;
+  if (unhashed.length > 0) event.unhashed = unhashed;
+  detail.consequence ??= `Run ${toolName(event)}${detail.target ? ` on ${detail.target}` : ""}`;
   return { draft, policy: policyOn(caller, settings, fields, fields.input ?? null) };
 }
 
-const INHERITED_FACTS = [
+const INHERITED_FIELDS = [
   "conversation_key",
   "trace_key",
   "tenant_key",
@@ -94,7 +95,7 @@ const pick = <T, Name extends keyof T>(from: T, names: readonly Name[]): Partial
 export function prepareSuccessor(
   caller: Caller,
   settings: Settings,
-  original: LoggedEvent,
+  original: LoggedEvent<"action.proposed">,
   call: Fields,
   source?: Source,
 ): Proposal {
@@ -103,17 +104,17 @@ export function prepareSuccessor(
   const { tool, operation } = call.tool === undefined ? was : call;
   const fields = { ...call, action_id: newId("act"), tool, operation, scopes: bothLimits(was.scopes, call.scopes) };
   const { draft, policy } = prepareProposal(caller, settings, fields, source);
-  const facts: Facts = {
-    ...draft.facts,
-    ...pick<Facts, keyof Facts>(was, INHERITED_FACTS),
+  const event: LogEvent<"action.proposed"> = {
+    ...draft.event,
+    ...pick(was, INHERITED_FIELDS),
     supersedes_key: was.action_key,
   };
   const detail: Detail = {
     ...draft.detail,
     ...pick(told, INHERITED_DETAIL),
-    supersedes: shownId(told.action_id, was.action_key ?? ""),
+    supersedes: shownId(told.action_id, was.action_key),
   };
-  facts.customer_key ??= was.customer_key;
-  if (facts.customer_key === was.customer_key) detail.customer_id = told.customer_id;
-  return { draft: { facts, detail, evidence: draft.evidence }, policy };
+  event.customer_key ??= was.customer_key;
+  if (event.customer_key === was.customer_key) detail.customer_id = told.customer_id;
+  return { draft: { event, detail, evidence: draft.evidence }, policy };
 }

@@ -1,10 +1,18 @@
 import type { Catalogue } from "@/lib/domain/catalogue";
-import type { Detail, Draft, Facts, Key } from "@/lib/domain/envelope";
+import type { AnyFields, Detail, Draft, Key, LogEvent } from "@/lib/domain/envelope";
 import { isAboutAction, type Problem, readEvent } from "@/lib/domain/event-schema";
 import { canonicalJson } from "@/lib/log/canonical";
 import type { Caller } from "@/lib/server/platform/caller";
 import { type Keys, keysOf } from "@/lib/server/platform/keys";
-import { type Agent, type Json, type JsonObject, LIMITS, type ReportedEvent, type Source } from "@/sdk/src/contract";
+import {
+  type Agent,
+  type EventType,
+  type Json,
+  type JsonObject,
+  LIMITS,
+  type ReportedEvent,
+  type Source,
+} from "@/sdk/src/contract";
 import { withoutPaths } from "@/sdk/src/paths";
 import { type Found, type Redacted, redact, redactText } from "@/sdk/src/redact/index";
 import { classify } from "./classify";
@@ -14,7 +22,7 @@ export interface Preparing {
   catalogue: Catalogue;
   source: Source;
   /** The ids and labels already found harmless, with their keys. The events of a batch repeat most of theirs. */
-  harmless?: Map<string, Key>;
+  harmless?: Map<string, Key | undefined>;
   /** The operations of actions whose events leave theirs out, by action id. */
   operations?: ReadonlyMap<string, string>;
   /** The paths to leave out of the hash, where the action's proposal has fixed them. */
@@ -61,7 +69,7 @@ type Field = keyof ReportedEvent;
  * Where each field goes. `id`s are readable in the detail, and a digest in the envelope if they name a `key`.
  * `label`s are in the envelope as they are, so any that could name a person becomes its alias. `payload`s are redacted.
  */
-const PLACES: Record<Field, { as: "id"; key?: keyof Facts } | { as: "label" | "labels" | "plain" | "payload" }> = {
+const PLACES: Record<Field, { as: "id"; key?: keyof AnyFields } | { as: "label" | "labels" | "plain" | "payload" }> = {
   event_id: { as: "id" },
   conversation_id: { as: "id", key: "conversation_key" },
   trace_id: { as: "id", key: "trace_key" },
@@ -148,7 +156,7 @@ export function draftOf(
   event: ReportedEvent,
   { caller, catalogue, source, harmless, unhashed }: Preparing,
   canonicalInput?: string,
-): Draft {
+): Draft<EventType> {
   const keys = keysOf(caller.workspace);
   const tool = event.tool === undefined ? undefined : catalogue.find(event.tool, event.operation);
   // Until its operation is known, a call hides what any of its tool's would, and has no hash to compare.
@@ -165,14 +173,14 @@ export function draftOf(
   function label(text: string): string {
     if (harmless?.has(text)) return text;
     const shown = keys.label(text);
-    if (shown === text) harmless?.set(text, "");
+    if (shown === text) harmless?.set(text, undefined);
     return shown;
   }
   function keep(field: Field, { shown, whole }: Redacted): void {
     shownFields[field] = shown;
     if (shown !== whole) evidence[field] = whole;
   }
-  function placeId(field: Field, id: string, keyName?: keyof Facts): void {
+  function placeId(field: Field, id: string, keyName?: keyof AnyFields): void {
     const isHarmless = label(id) === id;
     if (keyName) {
       const key = harmless?.get(id) || keys.id(id);
@@ -198,28 +206,29 @@ export function draftOf(
     else keep(field, redact(value as Json, field, tool?.entry.fields ?? unsure, found));
   }
 
-  const facts = loose as unknown as Facts;
+  const fields = loose as AnyFields;
   const detail = shownFields as Detail;
-  if (caller.kind === "key") facts.key_id = caller.id;
-  else facts.by = caller.id;
-  if (event.on_behalf_of !== undefined) facts.on_behalf_key = keys.search(event.on_behalf_of);
-  if (!isAboutAction(event.event_type)) facts.action_key = undefined;
-  if (found.classes.size > 0) facts.masked = [...found.classes].sort();
-  if (event.external_reference !== facts.external_reference) hidden.push(event.external_reference ?? "");
+  if (caller.kind === "key") fields.key_id = caller.id;
+  else fields.by = caller.id;
+  if (event.on_behalf_of !== undefined) fields.on_behalf_key = keys.search(event.on_behalf_of);
+  if (!isAboutAction(event.event_type)) fields.action_key = undefined;
+  if (found.classes.size > 0) fields.masked = [...found.classes].sort();
+  if (event.external_reference !== fields.external_reference) hidden.push(event.external_reference ?? "");
   if (found.emails.size + hidden.length > 0)
     detail.masked_keys = [...new Set([...found.emails, ...hidden].map(keys.search))];
 
   if (tool) {
-    facts.catalogue_version = catalogue.version;
-    if (facts.result === "succeeded") facts.result = tool.errorIn(event) ?? facts.result;
-    classify(keys, tool, event, detail, { facts, detail });
+    fields.catalogue_version = catalogue.version;
+    if (fields.result === "succeeded") fields.result = tool.errorIn(event) ?? fields.result;
+    classify(keys, tool, event, detail, { fields, detail });
   }
   // Reads raise no findings and have no twins, so only the gate needs their hash.
-  if (event.input !== undefined && facts.action_key && !unsure && (facts.kind !== "read" || source !== "reported")) {
-    facts.call_key = callKeyOf(keys, event, unhashed ?? tool?.unhashed, canonicalInput);
-    facts.input_hash = keys.inputHash(facts.action_key, facts.call_key);
+  if (event.input !== undefined && fields.action_key && !unsure && (fields.kind !== "read" || source !== "reported")) {
+    fields.call_key = callKeyOf(keys, event, unhashed ?? tool?.unhashed, canonicalInput);
+    fields.input_hash = keys.inputHash(fields.action_key, fields.call_key);
   }
-  return { facts, detail, evidence };
+  // The schema has held each type to the fields that it needs.
+  return { event: fields as LogEvent<EventType>, detail, evidence };
 }
 
 export interface Measured {
@@ -245,14 +254,14 @@ export function measure(event: Partial<ReportedEvent>): Measured | { problem: Pr
   return { problem: { code: "too_large", message: `It is ${bytes} bytes, past the limit of 1 MB an event.` } };
 }
 
-export function withSizes(draft: Draft, { inputBytes, outputBytes }: Measured): Draft {
-  if (inputBytes !== undefined) draft.facts.input_bytes = inputBytes;
-  if (outputBytes !== undefined) draft.facts.output_bytes = outputBytes;
+export function withSizes(draft: Draft<EventType>, { inputBytes, outputBytes }: Measured): Draft<EventType> {
+  if (inputBytes !== undefined) draft.event.input_bytes = inputBytes;
+  if (outputBytes !== undefined) draft.event.output_bytes = outputBytes;
   return draft;
 }
 
 /** Validates, hashes, classifies and redacts one event as a client sent it. */
-export function prepareEvent(raw: unknown, preparing: Preparing): { draft: Draft } | { problem: Problem } {
+export function prepareEvent(raw: unknown, preparing: Preparing): { draft: Draft<EventType> } | { problem: Problem } {
   const read = readEvent(raw);
   if ("problem" in read) return read;
   const { event } = read;
@@ -266,8 +275,8 @@ export function prepareEvent(raw: unknown, preparing: Preparing): { draft: Draft
   if (event.event_id !== undefined || event.occurred_at !== undefined) {
     const keys = keysOf(preparing.caller.workspace);
     const content = keys.digest("content", `${parts.rest}\n${parts.input ?? ""}\n${parts.output ?? ""}`);
-    draft.facts.content_key = content;
-    draft.facts.dedupe_key = event.event_id === undefined ? content : keys.event(preparing.source, event.event_id);
+    draft.event.content_key = content;
+    draft.event.dedupe_key = event.event_id === undefined ? content : keys.event(preparing.source, event.event_id);
   }
   return { draft };
 }

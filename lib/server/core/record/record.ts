@@ -36,12 +36,12 @@ const CONFLICT: Problem = {
 };
 
 /** A reported successor ends the action that it names, which only an event of that action can record. */
-function endOfPredecessor({ facts, detail }: Draft): Draft | undefined {
-  const { event_type, source, occurred_at, position, supersedes_key, action_key } = facts;
-  if (event_type !== "action.proposed" || supersedes_key === undefined || supersedes_key === action_key)
-    return undefined;
+function endOfPredecessor({ event, detail }: Draft): Draft | undefined {
+  if (event.event_type !== "action.proposed") return undefined;
+  const { source, occurred_at, position, supersedes_key, action_key } = event;
+  if (supersedes_key === undefined || supersedes_key === action_key) return undefined;
   return {
-    facts: {
+    event: {
       event_type: "approval.invalidated",
       source,
       occurred_at,
@@ -96,14 +96,14 @@ function recordChunk(chunk: Chunk): { queued: Promise<unknown>; stored: Promise<
     // One at a time, so that a turn of the event loop holds one slice however many batches wait.
     const prepared = await inTurn(["preparing"], () => prepareChunk(chunk, catalogue));
     markQueued();
-    const drafts = prepared.filter((one) => "facts" in one);
-    const offers = drafts.map(({ facts }) => facts);
+    const drafts = prepared.filter((one) => "event" in one);
+    const offers = drafts.map(({ event }) => event);
     for (const draft of drafts) {
       const ending = endOfPredecessor(draft);
-      if (ending) offers.push(ending.facts);
+      if (ending) offers.push(ending.event);
     }
     if (offers.length === 0) return prepared as Problem[];
-    const run = (book: Book): Outcome[] => prepared.map((one) => ("facts" in one ? offer(book, one) : one));
+    const run = (book: Book): Outcome[] => prepared.map((one) => ("event" in one ? offer(book, one) : one));
     return submit(workspace, { settingsVersion: version, needs: { offers }, run });
   });
   return { queued: Promise.race([queued, stored]), stored };

@@ -2,7 +2,9 @@ import type { Statement } from "@/db/bulk";
 import type { Sql } from "@/db/client";
 import type { Store } from "@/db/store";
 import type { Action } from "@/lib/domain/action";
-import type { Draft, Envelope, Facts, Key, Time } from "@/lib/domain/envelope";
+import { valueAt } from "@/lib/domain/collections";
+import type { Draft, Envelope, Key, LogEvent, Time } from "@/lib/domain/envelope";
+import { fieldsOf, type LogEventType, timeAt } from "@/lib/domain/envelope";
 import type { World } from "@/lib/domain/gate/events";
 import { canonicalJson } from "@/lib/log/canonical";
 import { Frontier, leafHash, STORED_LEVEL } from "@/lib/log/merkle";
@@ -40,7 +42,7 @@ export class Book implements World {
     head: Head,
     known: Known,
   ) {
-    this.lockedAt = new Date(Math.max(Date.now(), head.lastRecordedAt?.getTime() ?? 0)).toISOString();
+    this.lockedAt = timeAt(Math.max(Date.now(), head.lastRecordedAt?.getTime() ?? 0));
     this.now = this.lockedAt;
     this.settingsVersion = head.settingsVersion;
     this.validKeyIds = head.validKeyIds;
@@ -83,7 +85,7 @@ export class Book implements World {
     this.remember(
       await lookUp(
         this.set,
-        drafts.map(({ facts }) => facts),
+        drafts.map(({ event }) => event),
       ),
     );
   }
@@ -98,33 +100,33 @@ export class Book implements World {
 
   /** Appends a draft unless the log has it already. Call `loadFor` first. */
   offer(draft: Draft | SealedDraft): "accepted" | "duplicate" | "conflict" {
-    const { dedupe_key: key, content_key: content } = draft.facts;
+    const { dedupe_key: key, content_key: content } = draft.event;
     if (key !== undefined && this.seen.has(key)) return this.seen.get(key) === content ? "duplicate" : "conflict";
     this.append(draft);
     return "accepted";
   }
 
-  private isErased(facts: Facts): boolean {
-    if (facts.source === "person") return false;
-    const first = this.set.entries.get(facts.action_key ?? "")?.events[0]?.envelope;
-    if (first?.withheld && facts.source !== "gate") return true;
+  private isErased(event: LogEvent): boolean {
+    if (event.source === "person") return false;
+    const first = valueAt(this.set.entries, event.action_key)?.events[0]?.envelope;
+    if (first?.withheld && event.source !== "gate") return true;
     if (this.erased.size === 0) return false;
-    const keys = [facts.action_key, facts.supersedes_key];
+    const keys = [event.action_key, fieldsOf(event).supersedes_key];
     // A new request in an erased conversation keeps its detail, or nobody could read what they approve.
-    if (facts.source !== "gate") {
-      const parent = this.set.traces.get(facts.trace_key ?? "")?.current?.conversationKey;
-      keys.push(facts.trace_key, facts.conversation_key, parent ?? undefined);
+    if (event.source !== "gate") {
+      const parent = valueAt(this.set.traces, event.trace_key)?.current?.conversationKey;
+      keys.push(event.trace_key, event.conversation_key, parent ?? undefined);
     }
-    return keys.some((key) => this.erased.has(key ?? ""));
+    return keys.some((key) => key !== undefined && this.erased.has(key));
   }
 
-  append(draft: Draft | SealedDraft): Envelope {
-    const { facts } = draft;
-    const withheld = this.isErased(facts);
+  append<Type extends LogEventType>(draft: Draft<Type> | SealedDraft<Type>): Envelope<Type> {
+    const event: LogEvent = draft.event;
+    const withheld = this.isErased(event);
     const stored = withheld ? {} : ("stored" in draft ? draft : seal(this.workspace, draft)).stored;
     // A report's facts become its envelope, as a copy is dear. Any other's time must be set afresh if it is retried.
     const envelope = (
-      facts.source === "reported" ? facts : { ...facts, occurred_at: facts.occurred_at ?? this.now }
+      event.source === "reported" ? event : { ...event, occurred_at: event.occurred_at ?? this.now }
     ) as Envelope;
     envelope.seq = this.tree.size;
     envelope.recorded_at = this.now;
@@ -138,12 +140,12 @@ export class Book implements World {
     this.rows.events.push({
       workspaceId,
       seq,
-      eventType: facts.event_type,
-      source: facts.source,
-      dedupeKey: facts.dedupe_key,
-      actionKey: facts.action_key,
-      traceKey: facts.trace_key,
-      conversationKey: facts.conversation_key,
+      eventType: event.event_type,
+      source: event.source,
+      dedupeKey: event.dedupe_key,
+      actionKey: event.action_key,
+      traceKey: event.trace_key,
+      conversationKey: event.conversation_key,
       leafPrefix: leaf.readInt32BE(0),
       envelope: text,
     });
@@ -152,9 +154,9 @@ export class Book implements World {
     this.tree.append(leaf, (level, index, hash) => {
       if (level >= STORED_LEVEL) this.rows.nodes.push({ workspaceId, level, index, hash });
     });
-    if (facts.dedupe_key) this.seen.set(facts.dedupe_key, facts.content_key);
+    if (event.dedupe_key) this.seen.set(event.dedupe_key, event.content_key);
     this.set.add({ envelope, detail: stored.body ? (draft.detail ?? null) : null });
-    return envelope;
+    return envelope as Envelope<Type>;
   }
 
   /** Makes every node read the settings and the catalogue again before its next write. */
@@ -187,14 +189,17 @@ export interface Known {
   erased: { key: Key }[];
 }
 
-function keysIn(all: readonly Facts[], field: "dedupe_key" | "action_key" | "trace_key" | "conversation_key"): Key[] {
-  const keys = new Set(all.map((facts) => facts[field]));
+function keysIn(
+  all: readonly LogEvent[],
+  field: "dedupe_key" | "action_key" | "trace_key" | "conversation_key",
+): Key[] {
+  const keys = new Set(all.map((event) => event[field]));
   keys.delete(undefined);
   return [...keys] as Key[];
 }
 
 /** Asks at once, so that its queries travel with the lock. */
-export async function lookUp(set: WorkingSet, all: readonly Facts[], gated: readonly Key[] = []): Promise<Known> {
+export async function lookUp(set: WorkingSet, all: readonly LogEvent[], gated: readonly Key[] = []): Promise<Known> {
   const { tx, workspace, ask } = set;
   const [actions, traces, dedupe] = [keysIn(all, "action_key"), keysIn(all, "trace_key"), keysIn(all, "dedupe_key")];
   const named = [...gated, ...actions, ...traces, ...keysIn(all, "conversation_key")];

@@ -1,4 +1,4 @@
-import type { Detail, Draft, Facts } from "@/lib/domain/envelope";
+import type { Author, Detail, Draft, FieldsOf, LogEvent, LogEventType } from "@/lib/domain/envelope";
 import type { Caller } from "@/lib/server/platform/caller";
 import { pretendedTime } from "@/lib/server/platform/clock";
 import { keysOf } from "@/lib/server/platform/keys";
@@ -27,17 +27,18 @@ export async function change<T>(caller: Caller, work: (book: Book) => T | Promis
 }
 
 /** Who did it, as an envelope says so. */
-export function authorOf(caller: Caller): Pick<Facts, "source" | "by" | "key_id"> {
+export function authorOf(caller: Caller): Author {
   if (caller.kind === "key") return { source: "gate", key_id: caller.id };
   return { source: "person", by: caller.id };
 }
 
 /** An event for what the caller did. What they typed goes in `detail`, and is redacted like any other text. */
-export function staffEvent(
+export function staffEvent<Type extends LogEventType>(
   caller: Caller,
-  type: Facts["event_type"],
-  { facts, detail }: { facts?: Partial<Facts>; detail?: Detail } = {},
-): Draft {
+  type: Type,
+  fields: FieldsOf<Type>,
+  detail?: Detail,
+): Draft<Type> {
   const shown: JsonObject = {};
   const evidence: JsonObject = {};
   const found: Found = { classes: new Set(), emails: new Set() };
@@ -48,5 +49,6 @@ export function staffEvent(
     if (redacted.shown !== redacted.whole) evidence[field] = redacted.whole;
   }
   if (found.emails.size > 0) shown.masked_keys = [...found.emails].map(keysOf(caller.workspace).search);
-  return { facts: { event_type: type, ...authorOf(caller), ...facts }, detail: shown as Detail, evidence };
+  const event = { event_type: type, ...authorOf(caller), ...fields } as unknown as LogEvent<Type>;
+  return { event, detail: shown as Detail, evidence };
 }

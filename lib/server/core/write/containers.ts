@@ -1,6 +1,6 @@
 import { bulkInsert, overwriteOn } from "@/db/bulk";
 import { conversations, traces } from "@/db/schema/read";
-import { type Detail, type Envelope, isAnnotation, type Key, type LoggedEvent, timeOf } from "@/lib/domain/envelope";
+import { type Detail, type Envelope, isStaffEvent, type Key, type LoggedEvent, timeOf } from "@/lib/domain/envelope";
 import type { Workspace } from "@/lib/server/platform/caller";
 import type { TraceRow } from "../log/read";
 import type { ActionChange } from "./projection";
@@ -28,7 +28,7 @@ export function learnTrace(
   const timed = event.occurred_at !== undefined;
   let trace: TraceRow = known ?? {
     workspaceId: workspace.id,
-    key: event.trace_key ?? "",
+    key: event.trace_key as Key,
     firstSeq: event.seq,
     at,
     timed,
@@ -72,7 +72,7 @@ export function conversationsIn(
     row.conversationId ??= told.conversationId ?? null;
   }
   for (const { envelope, detail } of events) {
-    if (!envelope.conversation_key || isAnnotation(envelope)) continue;
+    if (!envelope.conversation_key || isStaffEvent(envelope)) continue;
     learn(envelope.conversation_key, envelope.seq, new Date(timeOf(envelope)), envelope.occurred_at !== undefined, {
       conversationId: detail?.conversation_id,
       customerKey: envelope.customer_key,

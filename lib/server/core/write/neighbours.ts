@@ -14,13 +14,13 @@ const NEWEST_ALIKE = 50;
 const SPENT = "-";
 
 /** What `actions.twin_key` holds. An action that was never tried matters to no twin. */
-export function storedTwinKey(action: Action): string | null {
+export function storedTwinKey(action: Action): Key | null {
   if (action.twinKey === undefined) return null;
   if (isLive(action)) return action.twinKey;
-  return action.attempts.length > 0 ? action.twinKey + SPENT : null;
+  return action.attempts.length > 0 ? ((action.twinKey + SPENT) as Key) : null;
 }
 
-export const twinKeyIn = (stored: string | null | undefined): Key | undefined => stored?.slice(0, 16);
+export const twinKeyIn = (stored: string | null | undefined): Key | undefined => stored?.slice(0, 16) as Key;
 
 /** What to look for near an action. */
 export interface Probe extends Pick<Action, "at" | "timed" | "twinKey" | "conversationKey" | "traceKey"> {
@@ -56,10 +56,10 @@ export function neighboursOf(
   if (probes.length === 0) return undefined;
 
   function keysOf(pick: (probe: Probe) => Key | false | undefined): Key[] {
-    const keys = new Set<Key>();
+    const keys = new Set<string>();
     for (const probe of probes) keys.add(pick(probe) || "");
     keys.delete("");
-    return [...keys];
+    return [...keys] as Key[];
   }
   const twins = probes.filter(({ twinKey }) => twinKey);
   const twinKeys = twins.map(({ twinKey }) => twinKey ?? "");

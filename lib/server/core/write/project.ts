@@ -1,7 +1,9 @@
 import { bulkInsert, overwriteOn, type Statement } from "@/db/bulk";
 import { findings } from "@/db/schema/findings";
 import type { Action } from "@/lib/domain/action";
+import { isIn, valueAt } from "@/lib/domain/collections";
 import type { Key } from "@/lib/domain/envelope";
+import { timeAt } from "@/lib/domain/envelope";
 import { type Finding, findingsOf } from "@/lib/domain/findings";
 import { compareActions } from "@/lib/domain/order";
 import { threadOf } from "@/lib/domain/twins";
@@ -25,7 +27,7 @@ const actionOf = (set: WorkingSet, { key }: Entry): Action => set.action(key) as
 async function spreadTraceContext(set: WorkingSet): Promise<void> {
   for (const entry of touchedIn(set)) {
     const { traceKey, conversationKey } = actionOf(set, entry);
-    const trace = set.traces.get(traceKey ?? "");
+    const trace = valueAt(set.traces, traceKey);
     if (trace?.current) trace.current = withConversation(trace.current, conversationKey);
   }
   const changed = new Set<Key>();
@@ -44,8 +46,8 @@ async function spreadTraceContext(set: WorkingSet): Promise<void> {
   }
   for (const entry of set.entries.values()) {
     const action = set.action(entry.key);
-    if (!action || !changed.has(action.traceKey ?? "")) continue;
-    if (!entry.touched || entry.trace !== set.traces.get(action.traceKey ?? "")?.current) set.touch(entry);
+    if (!action || !isIn(changed, action.traceKey)) continue;
+    if (!entry.touched || entry.trace !== valueAt(set.traces, action.traceKey)?.current) set.touch(entry);
   }
 }
 
@@ -60,7 +62,7 @@ async function withThoseAffected(set: WorkingSet, touched: Entry[]): Promise<Ent
       (twinKey && twinKey !== action.twinKey) || (row.denied && (!action.denial || threadOf(row) !== threadOf(action)));
     const [conversationKey, traceKey] = [row.conversationKey ?? undefined, row.traceKey ?? undefined];
     return moved
-      ? [{ at: row.at.toISOString(), timed: row.timed, twinKey, conversationKey, traceKey, denied: row.denied }]
+      ? [{ at: timeAt(row.at), timed: row.timed, twinKey, conversationKey, traceKey, denied: row.denied }]
       : [];
   });
   await set.loadAround(
@@ -71,7 +73,7 @@ async function withThoseAffected(set: WorkingSet, touched: Entry[]): Promise<Ent
   /** For each twin key and each thread with a denial, the earliest action that changed. Null stands for any time. */
   const changedFrom = new Map<Key, Action | null>();
   function note(group: Key | undefined, from: Action | null): void {
-    const known = changedFrom.get(group ?? "");
+    const known = valueAt(changedFrom, group);
     if (group && (known === undefined || from === null || (known && compareActions(from, known) < 0)))
       changedFrom.set(group, from);
   }
@@ -88,7 +90,7 @@ async function withThoseAffected(set: WorkingSet, touched: Entry[]): Promise<Ent
     if (entry.touched || !entry.row) return false;
     const action = actionOf(set, entry);
     return [action.twinKey, threadOf(action)].some((group) => {
-      const from = changedFrom.get(group ?? "");
+      const from = valueAt(changedFrom, group);
       return from === null || (from !== undefined && compareActions(from, action) < 0);
     });
   });

@@ -1,11 +1,11 @@
-import type { Draft } from "@/lib/domain/envelope";
+import type { Draft, LogEventType } from "@/lib/domain/envelope";
 import { sha256 } from "@/lib/log/sha256";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { pooledRandom } from "@/lib/server/platform/keys";
 import { sealEvidence } from "../log/evidence";
 
 /** A draft whose detail and evidence are in their stored form. Sealing is the costly part, and needs no lock. */
-export interface SealedDraft extends Draft {
+export interface SealedDraft<Type extends LogEventType = LogEventType> extends Draft<Type> {
   stored: { body?: string; detailDigest?: string; sealed?: Buffer; evidenceDigest?: string };
 }
 
@@ -15,7 +15,7 @@ function salted(value: object | undefined): string | undefined {
   return text && text !== "{}" ? `{"salt":"${pooledRandom(12).toString("base64url")}",${text.slice(1)}` : undefined;
 }
 
-export function seal(workspace: Workspace, { facts, detail, evidence }: Draft): SealedDraft {
+export function seal(workspace: Workspace, { event, detail, evidence }: Draft): SealedDraft {
   const body = salted(detail);
   const plain = salted(evidence);
   const stored = {
@@ -24,5 +24,5 @@ export function seal(workspace: Workspace, { facts, detail, evidence }: Draft): 
     sealed: plain === undefined ? undefined : sealEvidence(workspace, plain),
     evidenceDigest: plain && sha256(plain),
   };
-  return { facts, detail, stored };
+  return { event, detail, stored };
 }

@@ -1,6 +1,6 @@
 import type { Statement } from "@/db/bulk";
 import { type Sql, writerPool } from "@/db/client";
-import type { Facts } from "@/lib/domain/envelope";
+import type { LogEvent } from "@/lib/domain/envelope";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { diskIsFull } from "@/lib/server/platform/disk";
 import { announce } from "@/lib/server/platform/live";
@@ -14,7 +14,7 @@ import { type Wanted, WorkingSet } from "./working-set";
 
 export interface Needs extends Wanted {
   /** The facts of the drafts that will be offered. */
-  offers?: readonly Facts[];
+  offers?: readonly LogEvent[];
   /** The ids of agents' keys to check. One that was revoked before the transaction began is found out. */
   keyIds?: readonly string[];
   /** A person's change may run long statements; agents' commits may not. */

@@ -2,7 +2,8 @@ import type { Sql } from "@/db/client";
 import { type Store, storeOn } from "@/db/store";
 import { type Ask, askingTogether } from "@/db/together";
 import { type Action, isRead } from "@/lib/domain/action";
-import { isAnnotation, type Key, type LoggedEvent, timeOf } from "@/lib/domain/envelope";
+import { valueAt } from "@/lib/domain/collections";
+import { isStaffEvent, type Key, type LoggedEvent, timeOf } from "@/lib/domain/envelope";
 import { foldAction } from "@/lib/domain/fold";
 import { threadOf } from "@/lib/domain/twins";
 import type { Workspace } from "@/lib/server/platform/caller";
@@ -127,7 +128,7 @@ export class WorkingSet {
     const envelopes = entry.events.map(({ envelope }) => envelope);
     const guess = entry.row?.traceKey ?? envelopes.find((envelope) => envelope.trace_key)?.trace_key;
     const foldIn = (traceKey?: Key): Action => {
-      entry.trace = this.traces.get(traceKey ?? "")?.current;
+      entry.trace = valueAt(this.traces, traceKey)?.current;
       return foldAction(envelopes, contextOf(entry.trace));
     };
     let action = foldIn(guess);
@@ -146,7 +147,7 @@ export class WorkingSet {
     for (const entry of this.unfolded) this.fold(entry);
     const members = new Set<Action>();
     for (const group of groups) {
-      for (const { action } of this.groups.get(group ?? "") ?? []) if (action) members.add(action);
+      for (const { action } of valueAt(this.groups, group) ?? []) if (action) members.add(action);
     }
     return [...members];
   }
@@ -165,7 +166,7 @@ export class WorkingSet {
   add(event: LoggedEvent): void {
     this.added.push(event);
     const { envelope, detail } = event;
-    if (isAnnotation(envelope)) return;
+    if (isStaffEvent(envelope)) return;
     const { action_key: key, trace_key: traceKey } = envelope;
     if (traceKey) {
       const trace = this.traces.get(traceKey) ?? {};

@@ -5,7 +5,6 @@ import { authorize, type Caller, can } from "@/lib/server/platform/caller";
 import { notFound, Refusal } from "@/lib/server/platform/errors";
 import { checked, KeyRights, label } from "@/lib/server/platform/input";
 import { newId } from "@/lib/server/platform/keys";
-import type { JsonObject } from "@/sdk/src/contract";
 import { activeMember } from "./roster";
 import { hashOfSecret, newBearerSecret } from "./secrets";
 
@@ -40,9 +39,11 @@ async function issue(
       insert into credentials (id, workspace_id, hash, hint, name, user_id, abilities, scopes)
       values (${id}, ${caller.workspace.id}, ${hashOfSecret(secret)}, ${secret.slice(-4)}, ${name ?? null},
               ${userId ?? null}, ${abilities}::text[], ${scopes}::text[])`;
-    const data: JsonObject = userId ? { id, user_id: userId } : { id, can: abilities, scopes };
+    const detail = name ? { data: { name } } : undefined;
     book.append(
-      staffEvent(caller, `${kind}.created`, { facts: { data }, detail: name ? { data: { name } } : undefined }),
+      userId
+        ? staffEvent(caller, "token.created", { data: { id, user_id: userId } }, detail)
+        : staffEvent(caller, "key.created", { data: { id, can: abilities, scopes } }, detail),
     );
   });
   return { id, secret };
@@ -98,7 +99,7 @@ export async function revokeCredential(caller: Caller, kind: "key" | "token", id
     if (!found) throw notFound(kind);
     if (!found.revokedAt) {
       await book.tx`update credentials set revoked_at = now() where id = ${found.id}`;
-      book.append(staffEvent(caller, `${kind}.revoked`, { facts: { data: { id: found.id } } }));
+      book.append(staffEvent(caller, `${kind}.revoked`, { data: { id: found.id } }));
     }
     return found.id;
   });

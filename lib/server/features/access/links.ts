@@ -62,7 +62,7 @@ export async function createSignInLink(caller: Caller, email: string): Promise<s
       const message = `This account is also used outside this workspace, so only the operator can reset its password, with \`deedbook user link\`.`;
       throw new Refusal(403, "shared_account", message);
     }
-    book.append(staffEvent(caller, "member.changed", { facts: { data: { change: "link_made", user_id: id } } }));
+    book.append(staffEvent(caller, "member.changed", { data: { change: "link_made", user_id: id } }));
     return await issueLink(book.tx, caller, id);
   });
 }

@@ -30,8 +30,8 @@ export async function saveMember(
     set roles = excluded.roles, grants = excluded.grants, groups = excluded.groups,
         joined = m.joined or excluded.joined, from_sso = excluded.from_sso, disabled_at = null
     returning xmax = 0 as added`;
-  const data = { change: added ? "added" : "access_set", user_id: userId, roles, grants, groups };
-  book.append(staffEvent(caller, "member.changed", { facts: { data } }));
+  const data = { change: added ? "added" : "access_set", user_id: userId, roles, grants, groups } as const;
+  book.append(staffEvent(caller, "member.changed", { data }));
 }
 
 /** Adds a person, or restores a disabled one, and gives the one-time link to pass on to them. */
@@ -102,7 +102,7 @@ export async function shutOut(book: Book, caller: Caller, userId: string, { byPr
   await book.tx`update members set disabled_at = now(), from_sso = ${byProvider} where ${theirs()}`;
   await book.tx`update credentials set revoked_at = now() where ${theirs()} and revoked_at is null`;
   await book.tx`delete from sign_in_links where ${theirs()}`;
-  book.append(staffEvent(caller, "member.changed", { facts: { data: { change: "disabled", user_id: userId } } }));
+  book.append(staffEvent(caller, "member.changed", { data: { change: "disabled", user_id: userId } }));
 }
 
 export async function disableMember(caller: Caller, email: string): Promise<void> {

@@ -59,8 +59,8 @@ export async function signInWithLink(
       await book.tx`delete from sessions where user_id = ${id}`;
     }
     if (name) await book.tx`update users set name = ${name} where id = ${id}`;
-    const data = { change: hash ? "password_set" : "joined", user_id: id };
-    book.append(staffEvent(system, "member.changed", { facts: { data } }));
+    const data = { change: hash ? "password_set" : "joined", user_id: id } as const;
+    book.append(staffEvent(system, "member.changed", { data }));
     return id;
   });
 }
@@ -76,7 +76,7 @@ export async function changePassword(
   await change(caller, async (book) => {
     await book.tx`update users set password_hash = ${hash} where id = ${caller.id}`;
     await book.tx`delete from sessions where user_id = ${caller.id}`;
-    const data = { change: "password_set", user_id: caller.id };
-    book.append(staffEvent(caller, "member.changed", { facts: { data } }));
+    const data = { change: "password_set", user_id: caller.id } as const;
+    book.append(staffEvent(caller, "member.changed", { data }));
   });
 }

@@ -48,7 +48,7 @@ async function followGroups(workspace: Workspace, userId: string, access: Access
     if (member && !member.fromSso) {
       if (!active || member.joined) return;
       await book.tx`update members set joined = true where ${theirs()}`;
-      book.append(staffEvent(system, "member.changed", { facts: { data: { change: "joined", user_id: userId } } }));
+      book.append(staffEvent(system, "member.changed", { data: { change: "joined", user_id: userId } }));
     } else if (access.roles.length === 0) {
       if (active) await shutOut(book, system, userId, { byProvider: true });
     } else if (

@@ -163,7 +163,7 @@ export async function uncoverField(
     const reason = whyNotDecide(book.action(key) as Action, approverOf(caller));
     if (reason) throw new Refusal(403, reason.code, `${reason.message} Its fields stay masked.`);
     const detail = { reason: `To decide on the field ${field.name}` };
-    book.append(staffEvent(caller, "field.uncovered", { facts: { action_key: key }, detail }));
+    book.append(staffEvent(caller, "field.uncovered", { action_key: key }, detail));
   });
   return whole;
 }

@@ -51,7 +51,7 @@ export async function applyCatalogue(
       values (${id}, ${version}, ${body}, ${caller.id}, ${book.now})`;
     book.settingsChanged();
     const data = { version, digest: sha256(body), tools: entries.length };
-    book.append(staffEvent(caller, "tools.applied", { facts: { catalogue_version: version, data } }));
+    book.append(staffEvent(caller, "tools.applied", { catalogue_version: version, data }));
     return { version, changed: true };
   });
   // Also when nothing changed, so that applying again finishes a run that was cut short.

@@ -1,6 +1,6 @@
 import { sql } from "@/db/client";
 import type { Catalogue } from "@/lib/domain/catalogue";
-import type { Detail, Draft, Facts, Key } from "@/lib/domain/envelope";
+import type { AnyFields, Detail, Draft, Key, LogEvent } from "@/lib/domain/envelope";
 import type { Call } from "@/lib/domain/expression";
 import { type Originals, originalsOf } from "@/lib/server/core/log/evidence";
 import { type LoadedAction, loadActions } from "@/lib/server/core/log/read";
@@ -18,11 +18,11 @@ function classification(
   catalogue: Catalogue,
   { action, events }: LoadedAction,
   originals: Map<number, Originals>,
-): Draft[] {
+): Draft<"action.classified">[] {
   const tool = catalogue.find(action.tool ?? "", action.operation);
   if (!tool) return [];
   const payloads = events.map(({ envelope }) => ({ envelope, ...originals.get(envelope.seq)?.fields })) as (Call & {
-    envelope: Facts;
+    envelope: AnyFields;
   })[];
   const answered = payloads.findLast(({ output }) => output !== undefined);
   const raw: Call = { input: payloads.find(({ input }) => input !== undefined)?.input, output: answered?.output };
@@ -31,7 +31,7 @@ function classification(
 
   const keys = keysOf(caller.workspace);
   const { result, attempt_key } = answered?.envelope ?? {};
-  const facts: Facts = {
+  const event: LogEvent<"action.classified"> = {
     event_type: "action.classified",
     ...authorOf(caller),
     action_key: action.key,
@@ -40,10 +40,10 @@ function classification(
     result: (result === "succeeded" && tool.errorIn(raw)) || result,
   };
   const detail: Detail = {};
-  classify(keys, tool, raw, { input: shownAs("input"), output: shownAs("output") }, { facts, detail });
+  classify(keys, tool, raw, { input: shownAs("input"), output: shownAs("output") }, { fields: event, detail });
   if (raw.input !== undefined && !action.gated)
-    facts.call_key = callKeyOf(keys, { ...action, input: raw.input }, tool.unhashed);
-  return [{ facts, detail }];
+    event.call_key = callKeyOf(keys, { ...action, input: raw.input }, tool.unhashed);
+  return [{ event, detail }];
 }
 
 /** Gives a kind to the actions that were recorded before their tool was in the catalogue, by appending events. */
@@ -72,7 +72,7 @@ export async function classifyEarlierActions(caller: Caller, catalogue: Catalogu
     const drafts = loaded.flatMap((one) => classification(caller, catalogue, one, originals));
     classified += await change(caller, async (book) => {
       await book.loadFor(drafts);
-      const still = drafts.filter(({ facts }) => book.action(facts.action_key ?? "")?.kind === undefined);
+      const still = drafts.filter(({ event }) => book.action(event.action_key)?.kind === undefined);
       for (const draft of still) book.append(draft);
       return still.length;
     });

@@ -2,6 +2,7 @@ import { sql } from "@/db/client";
 import type { ToolEntry } from "@/lib/domain/catalogue";
 import { draftEntry, type SeenTool } from "@/lib/domain/catalogue-draft";
 import type { Key } from "@/lib/domain/envelope";
+import { fieldsOf } from "@/lib/domain/envelope";
 import { toolName } from "@/lib/domain/words";
 import { loadActions } from "@/lib/server/core/log/read";
 import { settingsOf } from "@/lib/server/core/log/settings";
@@ -41,7 +42,7 @@ async function sample(caller: Caller, { tool, operation, lastDay }: Unlisted): P
     operation: operation || undefined,
     calls: loaded.map(({ events }) => ({
       input: events.find(({ detail }) => detail?.input !== undefined)?.detail?.input,
-      output: events.find(({ envelope }) => envelope.result === "succeeded")?.detail?.output,
+      output: events.find(({ envelope }) => fieldsOf(envelope).result === "succeeded")?.detail?.output,
     })),
     // The gate gives every attempt an idempotency key, so only a reported one says anything.
     leftTraces: loaded.some(({ row }) => row.refs !== null || (row.hasIdempotencyKey && !row.gated)),

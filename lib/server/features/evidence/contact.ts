@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { sql } from "@/db/client";
-import type { Facts, Key, LoggedEvent } from "@/lib/domain/envelope";
+import type { Key, LoggedEvent } from "@/lib/domain/envelope";
+import { fieldsOf, type LogEvent } from "@/lib/domain/envelope";
 import { originalsOf } from "@/lib/server/core/log/evidence";
 import { toLoggedEvent } from "@/lib/server/core/log/read";
 import { settingsOf } from "@/lib/server/core/log/settings";
@@ -25,7 +26,7 @@ export interface Contacts {
 
 const MOST_EVENTS = 1000;
 
-type Subject = Pick<Facts, "conversation_key" | "trace_key" | "action_key">;
+type Subject = Pick<LogEvent, "conversation_key" | "trace_key" | "action_key">;
 
 async function findSubject({ id }: Workspace, key: Key, isConversation: boolean): Promise<Subject> {
   const holds = async (table: string): Promise<boolean> =>
@@ -57,7 +58,9 @@ async function eventsWithContacts({ id }: Workspace, subject: Subject): Promise<
     )
     select envelope, (select body from details d where d.workspace_id = ${id} and d.seq = found.seq) as body
     from found where envelope like '%"masked":%' order by seq limit ${MOST_EVENTS}`;
-  return rows.map(toLoggedEvent).filter(({ envelope }) => envelope.masked?.some((one) => isContact(one as DataClass)));
+  return rows
+    .map(toLoggedEvent)
+    .filter(({ envelope }) => fieldsOf(envelope).masked?.some((one) => isContact(one as DataClass)));
 }
 
 /** The places where the log shows a contact mark. The catalogue may have changed since, so its other marks must stay. */
@@ -91,7 +94,8 @@ export async function revealContact(caller: Caller, request: unknown): Promise<C
   const [originals, { catalogue }] = await Promise.all([originalsOf(workspace, events), settingsOf(workspace)]);
   const items = new Map<string, Contacts["items"][number]>();
   for (const { envelope, detail } of events) {
-    const rules = envelope.tool ? catalogue.find(envelope.tool, envelope.operation)?.entry.fields : undefined;
+    const { tool, operation } = fieldsOf(envelope);
+    const rules = tool ? catalogue.find(tool, operation)?.entry.fields : undefined;
     for (const [field, whole] of Object.entries(originals.get(envelope.seq)?.fields ?? {})) {
       const shown = (detail as JsonObject | null)?.[field];
       for (const [path, value] of uncovered(shown, uncoverContact(whole, field, rules), field)) {

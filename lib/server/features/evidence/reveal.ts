@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Facts, type Time, timeOf } from "@/lib/domain/envelope";
+import { type FieldsOf, type Time, timeOf } from "@/lib/domain/envelope";
 import { shownId } from "@/lib/domain/shown-id";
 import { originalsOf } from "@/lib/server/core/log/evidence";
 import { loadActions } from "@/lib/server/core/log/read";
@@ -33,11 +33,11 @@ export interface Revealed {
 export async function logOpening(
   caller: Caller,
   type: "evidence.revealed" | "contact.revealed",
-  facts: Partial<Facts>,
+  fields: FieldsOf<"evidence.revealed">,
   reason: string,
 ): Promise<void> {
   await change(caller, async (book) => {
-    const draft = staffEvent(caller, type, { facts, detail: { reason } });
+    const draft = staffEvent(caller, type, fields, { reason });
     await book.loadFor([draft]);
     book.append(draft);
   });

@@ -1,6 +1,7 @@
 import { sql } from "@/db/client";
 import { sameMoney, startOf } from "@/lib/domain/action";
-import type { Facts, Key, Time } from "@/lib/domain/envelope";
+import type { Key, Time } from "@/lib/domain/envelope";
+import { type FieldsOf, fieldsOf } from "@/lib/domain/envelope";
 import { formatMoney, toMinor } from "@/lib/domain/money";
 import { shownId } from "@/lib/domain/shown-id";
 import { type LoadedAction, loadActions } from "@/lib/server/core/log/read";
@@ -53,7 +54,9 @@ function refundsOf(loaded: LoadedAction[]): CaseRefund[] {
   return loaded.flatMap((one) =>
     one.action.effects.map((effect): CaseRefund => {
       const { reference, amount, at, standing, attemptKey } = effect;
-      const firstWord = one.events.find(({ envelope }) => reference && envelope.external_reference === reference);
+      const firstWord = one.events.find(
+        ({ envelope }) => reference && fieldsOf(envelope).external_reference === reference,
+      );
       return {
         actionId: idOf(one),
         reference,
@@ -150,7 +153,7 @@ export async function recordCorrection(caller: Caller, id: string, amount: Money
     const [known, original] = [book.action(key), book.action(originalKey)];
     if (known && sameMoney(known.amount, amount)) return;
     if (known) throw new Refusal(409, "correction_exists", "This case has another correction under that reference.");
-    const facts: Partial<Facts> = {
+    const fields: FieldsOf<"effect.confirmed"> = {
       // It happened elsewhere, and finance tells of it afterwards.
       source: "reported",
       occurred_at: book.now,
@@ -166,6 +169,6 @@ export async function recordCorrection(caller: Caller, id: string, amount: Money
     };
     const consequence = `Finance recovered ${formatMoney(amount)} of the duplicate`;
     const detail = { action_id: actionId, compensates: action.actionId, consequence };
-    book.append(staffEvent(caller, "effect.confirmed", { facts, detail }));
+    book.append(staffEvent(caller, "effect.confirmed", fields, detail));
   });
 }

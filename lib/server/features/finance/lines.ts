@@ -32,10 +32,10 @@ export async function listLines(
   const keys = page.flatMap(({ log }) => log?.actionKey ?? []);
   const actions = await subjectsByKey(caller.workspace.id, keys);
   const shown = (line: PlacedLine): ShownLine => {
-    const key = line.log?.actionKey ?? "";
+    const key = line.log?.actionKey;
     const hasCase = line.outcome === "duplicate" && !run.draft;
-    const caseId = hasCase ? findingKey(caller.workspace, key, "duplicate_effect") : undefined;
-    return { ...line, action: actions.get(key), caseId };
+    const caseId = hasCase && key ? findingKey(caller.workspace, key, "duplicate_effect") : undefined;
+    return { ...line, action: key && actions.get(key), caseId };
   };
   return {
     lines: page.map(shown),

@@ -63,7 +63,7 @@ function runOf(caller: Caller, statement: PeriodStatement, { lines, lessons }: M
 async function logRun(caller: Caller, run: Run, pairs: number): Promise<void> {
   const { id, fromDay: from, toDay: to, timeZone, events, file, summary } = run;
   const data = { run: id, format: file.format, from, to, time_zone: timeZone, events, pairs, counts: summary.counts };
-  await change(caller, (book) => book.append(staffEvent(caller, "statement.reconciled", { facts: { data } })));
+  await change(caller, (book) => book.append(staffEvent(caller, "statement.reconciled", { data })));
 }
 
 /** Matches, records and saves. Each step can be repeated, so a run that was cut short is finished by the next. */

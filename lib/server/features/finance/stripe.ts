@@ -34,7 +34,7 @@ export async function setStripeSecret(caller: Caller, secret: string | null): Pr
   const data = { provider: "stripe", enabled: sealed !== null };
   await change(caller, (book) => {
     book.setSetting(SETTING, sealed?.toString("base64") ?? null);
-    book.append(staffEvent(caller, "provider.configured", { facts: { data } }));
+    book.append(staffEvent(caller, "provider.configured", { data }));
   });
 }
 

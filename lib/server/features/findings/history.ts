@@ -1,9 +1,10 @@
 import { sql } from "@/db/client";
 import type { Envelope } from "@/lib/domain/envelope";
+import { ofType } from "@/lib/domain/envelope";
 import { OUTCOME_LABELS } from "@/lib/domain/finding-text";
 import { formatMoney, moneyOf } from "@/lib/domain/money";
 import { toLoggedEvent } from "@/lib/server/core/log/read";
-import type { WorkData } from "@/lib/server/core/write/work-rows";
+import { FINDING_WORK, type FindingWork } from "@/lib/server/core/write/work-rows";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { staffNames } from "../access/roster";
 import type { FindingView } from "./list";
@@ -18,18 +19,23 @@ export interface HistoryEntry {
   noteGone: boolean;
 }
 
-const dataOf = (envelope: Envelope): WorkData => envelope.data ?? {};
-
-function describe(envelope: Envelope, finding: FindingView, names: Map<string, string>): string {
-  const { owner_id, outcome, outcome_minor = null } = dataOf(envelope);
-  if (outcome) {
-    const amount = moneyOf(outcome_minor, finding.amount?.currency ?? null);
-    return `resolved it: ${OUTCOME_LABELS[outcome].toLowerCase()}${amount ? `, ${formatMoney(amount)}` : ""}`;
+function describe(envelope: Envelope<FindingWork>, finding: FindingView, names: Map<string, string>): string {
+  switch (envelope.event_type) {
+    case "finding.resolved": {
+      const { outcome, outcome_minor = null } = envelope.data;
+      const amount = moneyOf(outcome_minor, finding.amount?.currency ?? null);
+      return `resolved it: ${OUTCOME_LABELS[outcome].toLowerCase()}${amount ? `, ${formatMoney(amount)}` : ""}`;
+    }
+    case "finding.referred":
+      return "sent it to finance";
+    case "finding.noted":
+      return "added a note";
+    case "finding.assigned": {
+      const { owner_id } = envelope.data;
+      if (!owner_id) return "removed its owner";
+      return owner_id === envelope.by ? "took it on" : `gave it to ${names.get(owner_id) ?? owner_id}`;
+    }
   }
-  if (envelope.event_type === "finding.referred") return "sent it to finance";
-  if (envelope.event_type === "finding.noted") return "added a note";
-  if (!owner_id) return "removed its owner";
-  return owner_id === envelope.by ? "took it on" : `gave it to ${names.get(owner_id) ?? owner_id}`;
 }
 
 /** What people did about a finding, oldest first. */
@@ -39,8 +45,11 @@ export async function findingHistory(caller: Caller, finding: FindingView): Prom
     select e.envelope, (select body from details where workspace_id = e.workspace_id and seq = e.seq)
     from findings f join events e on e.workspace_id = f.workspace_id and e.seq = any(f.work_seqs)
     where f.workspace_id = ${caller.workspace.id} and f.key = ${finding.id} order by e.seq`;
-  const events = rows.map(toLoggedEvent);
-  const ids = events.flatMap(({ envelope }) => [envelope.by, dataOf(envelope).owner_id]);
+  const events = rows.map(toLoggedEvent).filter(ofType(...FINDING_WORK));
+  const ids = events.flatMap(({ envelope }) => [
+    envelope.by,
+    envelope.event_type === "finding.assigned" ? envelope.data.owner_id : undefined,
+  ]);
   const names = await staffNames(caller.workspace, ids);
   return events.map(({ envelope, detail }) => ({
     seq: envelope.seq,

@@ -1,5 +1,6 @@
 import type { Fragment } from "postgres";
 import { sql } from "@/db/client";
+import { valueAt } from "@/lib/domain/collections";
 import type { Key } from "@/lib/domain/envelope";
 import { type FindingStatus, type FindingText, findingText, type Outcome } from "@/lib/domain/finding-text";
 import { moneyOf } from "@/lib/domain/money";
@@ -65,7 +66,7 @@ async function toViews(caller: Caller, rows: FindingRow[]): Promise<FindingView[
       amount,
       about: spike ? `A busy hour of ${toolName(action)}` : action.label,
       action,
-      related: related.get(row.relatedKey ?? "") ?? null,
+      related: valueAt(related, row.relatedKey) ?? null,
       spike,
       ownerId,
       withFinance,

@@ -1,15 +1,17 @@
 import { z } from "zod";
 import { sql } from "@/db/client";
-import type { Key, StaffEventType } from "@/lib/domain/envelope";
+import type { Key } from "@/lib/domain/envelope";
+import { type FieldsOf, type LogEvent, timeAt } from "@/lib/domain/envelope";
+import type { Snapshot } from "@/lib/domain/events/staff";
 import type { FindingStatus, Outcome } from "@/lib/domain/finding-text";
 import { formatMoney, moneyOf } from "@/lib/domain/money";
 import { holdersOf } from "@/lib/domain/permissions";
 import type { Spike } from "@/lib/domain/volume";
 import { type Book, change, staffEvent } from "@/lib/server/core/write/change";
-import type { Snapshot, WorkData } from "@/lib/server/core/write/work-rows";
+import type { FindingWork } from "@/lib/server/core/write/work-rows";
 import { authorize, type Caller, can } from "@/lib/server/platform/caller";
 import { invalid, notFound, Refusal } from "@/lib/server/platform/errors";
-import { type FindingKind, type JsonObject, LIMITS, type Money } from "@/sdk/src/contract";
+import { type FindingKind, LIMITS, type Money } from "@/sdk/src/contract";
 import { type FindingView, getFinding, isFindingId } from "./list";
 
 export const noteSchema = z
@@ -37,7 +39,7 @@ interface Held {
   withFinance: boolean;
 }
 
-type Log = (type: StaffEventType, data?: WorkData, note?: string) => void;
+type Log = <Type extends FindingWork>(type: Type, data: Omit<LogEvent<Type>["data"], "finding">, note?: string) => void;
 
 /** Runs `work` on each finding, in one transaction, so that either all of it is logged or none. */
 async function workOn(caller: Caller, ids: string[], work: (finding: Held, log: Log) => void): Promise<void> {
@@ -59,9 +61,9 @@ async function workOn(caller: Caller, ids: string[], work: (finding: Held, log: 
 const logTo =
   (book: Book, caller: Caller, { key, actionKey, relatedKey, kind, at, amount, spike }: Held): Log =>
   (type, data, note) => {
-    const finding: Snapshot = { kind, at: at.toISOString(), related_key: relatedKey, amount, spike };
-    const facts = { finding_key: key, action_key: actionKey, data: { ...data, finding } as unknown as JsonObject };
-    book.append(staffEvent(caller, type, { facts, detail: note ? { reason: note } : undefined }));
+    const finding: Snapshot = { kind, at: timeAt(at), related_key: relatedKey, amount, spike };
+    const fields = { finding_key: key, action_key: actionKey, data: { ...data, finding } } as FieldsOf<typeof type>;
+    book.append(staffEvent(caller, type, fields, note ? { reason: note } : undefined));
   };
 
 function required(note: string): string {
@@ -145,12 +147,12 @@ export async function assignFinding(caller: Caller, id: string, ownerId?: string
 }
 
 export async function noteFinding(caller: Caller, id: string, note: string): Promise<void> {
-  await workOn(caller, [id], (_, log) => log("finding.noted", undefined, required(note)));
+  await workOn(caller, [id], (_, log) => log("finding.noted", {}, required(note)));
 }
 
 export async function sendToFinance(caller: Caller, id: string, note?: string): Promise<void> {
   await workOn(caller, [id], (finding, log) => {
     if (finding.withFinance) throw new Refusal(409, "already_with_finance", "Finance has this finding already.");
-    log("finding.referred", undefined, note?.trim());
+    log("finding.referred", {}, note?.trim());
   });
 }

@@ -1,5 +1,5 @@
 import { sql } from "@/db/client";
-import { aliasOf, type Envelope } from "@/lib/domain/envelope";
+import { aliasOf, type Envelope, fieldsOf, type Key } from "@/lib/domain/envelope";
 import { toolName } from "@/lib/domain/words";
 import { toLoggedEvent } from "@/lib/server/core/log/read";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
@@ -29,9 +29,9 @@ export async function latestArrivals(caller: Caller): Promise<Arrival[]> {
       seq: envelope.seq,
       event_type: envelope.event_type,
       recorded_at: envelope.recorded_at,
-      tool: envelope.tool && toolName(envelope),
-      agent: envelope.agent?.id,
-      opens: as && { as, id: detail?.[`${as}_id`] ?? aliasOf(envelope[`${as}_key`] ?? "") },
+      tool: fieldsOf(envelope).tool && toolName(fieldsOf(envelope)),
+      agent: fieldsOf(envelope).agent?.id,
+      opens: as && { as, id: detail?.[`${as}_id`] ?? aliasOf(envelope[`${as}_key`] as Key) },
     };
   });
 }

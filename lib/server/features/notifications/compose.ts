@@ -1,5 +1,5 @@
 import { sql } from "@/db/client";
-import { aliasOf, type Detail, type Key, type LoggedEvent } from "@/lib/domain/envelope";
+import { aliasOf, type Detail, type Key, type LoggedEvent, timeAt } from "@/lib/domain/envelope";
 import { nextStep } from "@/lib/domain/gate/next";
 import { moneyOf } from "@/lib/domain/money";
 import { disclose } from "@/lib/domain/notifications/destination";
@@ -38,7 +38,7 @@ function actionData({ fields }: Destination, loaded: LoadedAction, url: string, 
     operation,
     amount,
     state,
-    next: nextStep(action, new Date().toISOString()),
+    next: nextStep(action, timeAt(Date.now())),
     expires_at: permission.expiresAt,
   };
   return {
@@ -78,7 +78,7 @@ export async function compose(
 ): Promise<Notice | { skip: string }> {
   const { workspace } = caller;
   const { type, seq } = delivery;
-  const head = { timestamp: delivery.createdAt.toISOString(), workspace: workspace.name };
+  const head = { timestamp: timeAt(delivery.createdAt), workspace: workspace.name };
   if (type === "destination.tested")
     return { type, ...head, data: { url: urlOf(workspace, "/settings/notifications") } };
   if (type === "finding.opened") {

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import type { Sql } from "@/db/client";
+import type { LogEvent } from "@/lib/domain/envelope";
 import { CHANNELS, DEFAULT_FIELDS, isForbidden, OUTBOUND_FIELDS, TOPICS } from "@/lib/domain/notifications/destination";
 import { type Book, change, staffEvent } from "@/lib/server/core/write/change";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
@@ -68,10 +69,15 @@ export async function ownDestination(db: Sql, caller: Caller, id: string): Promi
   return destination;
 }
 
-export function logDestination(book: Book, caller: Caller, what: string, destination: Destination): void {
+export function logDestination(
+  book: Book,
+  caller: Caller,
+  what: LogEvent<"destination.changed">["data"]["change"],
+  destination: Destination,
+): void {
   const { id, name, channel, host, region, topics, fields } = destination;
-  const facts = { data: { change: what, id, channel, host, region, topics, fields } };
-  book.append(staffEvent(caller, "destination.changed", { facts, detail: { data: { name } } }));
+  const data = { change: what, id, channel, host, region, topics, fields };
+  book.append(staffEvent(caller, "destination.changed", { data }, { data: { name } }));
 }
 
 /** A topic starts from the moment that it is chosen. A stream that was turned off goes on from where it stopped. */
@@ -154,6 +160,6 @@ export async function forbidRegions(caller: Caller, regions: readonly string[]):
   const forbidden = [...new Set(checked(z.array(Region).max(100), regions))];
   await change(caller, (book) => {
     book.setSetting(FORBIDDEN_REGIONS, forbidden);
-    book.append(staffEvent(caller, "regions.changed", { facts: { data: { forbidden } } }));
+    book.append(staffEvent(caller, "regions.changed", { data: { forbidden } }));
   });
 }

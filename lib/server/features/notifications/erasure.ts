@@ -1,5 +1,6 @@
 import { type Sql, sql } from "@/db/client";
 import type { Envelope } from "@/lib/domain/envelope";
+import { timeAt } from "@/lib/domain/envelope";
 import type { ErasureData } from "@/lib/domain/notifications/notice";
 import { seqsOf } from "@/lib/log/ranges";
 import type { Workspace } from "@/lib/server/platform/caller";
@@ -41,7 +42,7 @@ export async function owedBy(destination: Destination, erasure: Envelope): Promi
   const [first, last] = [destination.streamedFrom ?? 0, (destination.streamedTo ?? 0) - 1];
   return {
     erasure_id,
-    messages: sent.map(({ id, leftAt, recipient }) => ({ id, sent_at: leftAt.toISOString(), recipient })),
+    messages: sent.map(({ id, leftAt, recipient }) => ({ id, sent_at: timeAt(leftAt), recipient })),
     events: removed.detail
       .map(([from, to]): [number, number] => [Math.max(from, first), Math.min(to, last)])
       .filter(([from, to]) => from <= to),

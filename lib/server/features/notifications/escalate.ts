@@ -31,8 +31,8 @@ export async function escalateDue(caller: Caller): Promise<void> {
     for (const { actionKey } of rows) {
       const action = book.action(actionKey);
       if (action?.state !== "awaiting_approval" || (action.permission.expiresAt ?? "") <= book.now) continue;
-      const facts = { source: "gate", action_key: actionKey, approver_group: action.permission.group } as const;
-      book.append(staffEvent(caller, "approval.escalated", { facts }));
+      const fields = { source: "gate", action_key: actionKey, approver_group: action.permission.group } as const;
+      book.append(staffEvent(caller, "approval.escalated", fields));
     }
   });
 }

@@ -1,4 +1,5 @@
 import { sql } from "@/db/client";
+import { valueAt } from "@/lib/domain/collections";
 import type { Envelope } from "@/lib/domain/envelope";
 import { foldAction } from "@/lib/domain/fold";
 import { hearsRequest } from "@/lib/domain/notifications/destination";
@@ -101,7 +102,7 @@ export async function planFromLog(
   const planned: NewDelivery[] = [];
   const requests: [Envelope, LoadedAction][] = [];
   for (const event of events) {
-    const [type, loaded] = [NOTICES[event.event_type], actions.get(event.action_key ?? "")];
+    const [type, loaded] = [NOTICES[event.event_type], valueAt(actions, event.action_key)];
     if (type === "data.erased") planned.push(...(await deletionNotices(destination, recipients, event)));
     if (!type || !loaded || !wants(destination, all, type, event, loaded)) continue;
     const actionKeys = [loaded.action.key];

@@ -4,7 +4,6 @@ import { overlaps } from "@/lib/log/ranges";
 import { listBackups } from "@/lib/server/platform/backup-history";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { destinationsThatReceived } from "../notifications/erasure";
-import type { ExportRecord } from "../proof/export";
 import { staffEnvelopes } from "../proof/staff-events";
 import type { Copies } from "./record";
 
@@ -15,12 +14,12 @@ export async function copiesOf(db: Sql, workspace: Workspace, seqs: readonly num
     where workspace_id = ${workspace.id} and seq = ${seqs.reduce((a, b) => Math.min(a, b), Number.MAX_SAFE_INTEGER)}`;
   if (!first) return { exports: [], backups: [], destinations: [] };
   const exports = (await staffEnvelopes(workspace, ["log.exported"], db))
-    .filter(({ data }) => seqs.some((seq) => overlaps((data as ExportRecord).held, seq)))
+    .filter(({ data }) => seqs.some((seq) => overlaps(data.held, seq)))
     .map(({ seq, recorded_at, by = "", data }) => ({
       event: seq,
       at: recorded_at,
       by,
-      scope: (data as ExportRecord).scope.kind,
+      scope: data.scope.kind,
     }));
   const backups = (await listBackups()).flatMap(({ at, file }) =>
     at >= first.recordedAt ? { at, file: basename(file) } : [],

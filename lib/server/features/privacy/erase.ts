@@ -45,7 +45,7 @@ async function carryOut(
   };
   // Journaled before the commit: a crash in between leaves an erasure to be finished, never one that a restore undoes.
   if (!replayed) await writeJournal(tx, workspace, data);
-  return book.append(staffEvent(caller, "data.erased", { facts: { data }, detail: { reason } }));
+  return book.append(staffEvent(caller, "data.erased", { data }, { reason }));
 }
 
 /** Does the slow search now, and returns the part that belongs under the workspace's lock. */

@@ -1,6 +1,7 @@
 import { sql } from "@/db/client";
+import { isIn } from "@/lib/domain/collections";
 import { DAY_MS } from "@/lib/domain/durations";
-import { addMs, type Key, type Time } from "@/lib/domain/envelope";
+import { addMs, type Key, type Time, timeAt } from "@/lib/domain/envelope";
 import type { Range } from "@/lib/log/ranges";
 import type { Layer } from "@/lib/log/removals";
 import { type Book, change, staffEvent } from "@/lib/server/core/write/change";
@@ -62,21 +63,20 @@ async function expireStep(book: Book, caller: Caller, layer: Layer, after: numbe
   const days = (await retentionOf(caller, book.tx))[`${layer}_days`];
   if (days === null) return { removed: 0, held: 0 };
   // The job goes by whole UTC days, so that it adds a few events to the log each day, and not some with every run.
-  const now = caller.id === "system" ? `${book.now.slice(0, 10)}T00:00:00.000Z` : book.now;
+  const now = caller.id === "system" ? timeAt(book.now.slice(0, 10)) : book.now;
   const before = addMs(now, -days * DAY_MS);
   const [candidates, holds] = await Promise.all([
     nextCandidates(book, layer, after),
     heldTraces(book.workspace, book.tx),
   ]);
   const isDue = ({ recordedAt }: Candidate): boolean => recordedAt < before;
-  const goes = (one: Candidate): boolean =>
-    isDue(one) && !holds.has(one.traceKey ?? "") && !inUse.has(one.traceKey ?? "");
+  const goes = (one: Candidate): boolean => isDue(one) && !isIn(holds, one.traceKey) && !isIn(inUse, one.traceKey);
   const due = candidates.filter(isDue).length;
   const seqs = candidates.filter(goes).map(({ seq }) => seq);
   if (seqs.length > 0) {
     await forget(book.tx, book.workspace, layer, seqs);
     const data = { layer, days, events: seqs.length, removed: { [layer]: runsOf(candidates, goes) } };
-    book.append(staffEvent(caller, "retention.applied", { facts: { data } }));
+    book.append(staffEvent(caller, "retention.applied", { data }));
   }
   return { removed: seqs.length, held: due - seqs.length, last: due > 0 ? candidates.at(-1)?.seq : undefined };
 }

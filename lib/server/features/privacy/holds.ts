@@ -21,7 +21,7 @@ export interface Hold {
 export async function heldTraces(workspace: Workspace, db: Sql = sql()): Promise<Map<Key, Envelope>> {
   const held = new Map<Key, Envelope>();
   for (const envelope of await staffEnvelopes(workspace, ["hold.placed", "hold.released"], db)) {
-    const key = String(envelope.data?.trace);
+    const key = envelope.data.trace;
     if (envelope.event_type === "hold.placed") held.set(key, envelope);
     else held.delete(key);
   }
@@ -58,8 +58,8 @@ async function appendHoldEvent(
   reason: string,
 ): Promise<void> {
   const [trace] = await book.tx`select from traces where key = ${key}`;
-  const facts = { ...(trace ? { trace_key: key } : { action_key: key }), data: { trace: key } };
-  book.append(staffEvent(caller, type, { facts, detail: { reason } }));
+  const fields = { ...(trace ? { trace_key: key } : { action_key: key }), data: { trace: key } };
+  book.append(staffEvent(caller, type, fields, { reason }));
 }
 
 /** Keeps a trace's detail and evidence from retention and from erasure, until the hold is released. */

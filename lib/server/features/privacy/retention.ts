@@ -10,12 +10,12 @@ import { checkedReason } from "./reason";
 export async function retentionOf(caller: Caller, db: Sql = sql()): Promise<Retention> {
   authorize(caller, "log:read");
   const last = (await staffEnvelopes(caller.workspace, ["retention.changed"], db)).at(-1);
-  return (last?.data?.to as Retention | undefined) ?? DEFAULT_RETENTION;
+  return last?.data.to ?? DEFAULT_RETENTION;
 }
 
 export async function applyPeriods(book: Book, caller: Caller, to: Retention, reason: string): Promise<void> {
   const from = await retentionOf(caller, book.tx);
-  book.append(staffEvent(caller, "retention.changed", { facts: { data: { from, to } }, detail: { reason } }));
+  book.append(staffEvent(caller, "retention.changed", { data: { from, to } }, { reason }));
 }
 
 /** A longer period holds at once. A shorter one, asked for by a person, waits for a second admin. */

@@ -1,5 +1,6 @@
 import { sql } from "@/db/client";
 import type { Envelope, Key } from "@/lib/domain/envelope";
+import { type AnyFields, fieldsOf } from "@/lib/domain/envelope";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { keysOf } from "@/lib/server/platform/keys";
 
@@ -31,7 +32,7 @@ export function wordPattern(who: string): RegExp {
   return new RegExp(`(?<=^|[^\\w-]|\\\\[nrt])${word}(?![\\w-])`, "g");
 }
 
-function howOf({ source, role, customer_key, conversation_key }: Envelope, key: Key): Sighting["how"] {
+function howOf({ source, role, customer_key, conversation_key }: AnyFields, key: Key): Sighting["how"] {
   if (customer_key === key || conversation_key === key) return "named";
   if (source === "person") return "by_staff";
   return role === "agent" || role === "operator" ? "by_agent" : "mentioned";
@@ -78,7 +79,7 @@ export async function sightingsOf(
       const how = howOf(envelope, key);
       const mentions = body !== null && (body.includes(digest) || (isDistinctive(who) && body.search(word) >= 0));
       if (how === "named" || mentions)
-        sightings.push({ ...place, ownerKey: place.ownerKey ?? envelope.customer_key ?? null, how });
+        sightings.push({ ...place, ownerKey: place.ownerKey ?? fieldsOf(envelope).customer_key ?? null, how });
     });
     onProgress?.(Math.min(start + WINDOW, size), size);
   }

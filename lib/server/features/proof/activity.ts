@@ -1,12 +1,11 @@
 import { sql } from "@/db/client";
 import { AUDIT_GROUPS, type AuditGroup, auditSentence, staffIn } from "@/lib/domain/audit";
-import { aliasOf, type Envelope, keyInAlias, type Time } from "@/lib/domain/envelope";
+import { aliasOf, type Envelope, type Key, keyInAlias, type Time } from "@/lib/domain/envelope";
 import { shownId } from "@/lib/domain/shown-id";
 import { toLoggedEvent } from "@/lib/server/core/log/read";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { staffNames } from "../access/roster";
 import { traceIds } from "../privacy/scope";
-import type { ExportRecord } from "./export";
 
 const PAGE = 50;
 
@@ -24,8 +23,9 @@ export interface Activity {
   about?: { kind: "trace" | "conversation" | "erasure"; id: string };
 }
 
-function traceIn({ event_type, action_key, trace_key, data }: Envelope): string | undefined {
-  const scope = event_type === "log.exported" ? (data as ExportRecord).scope : undefined;
+function traceIn(envelope: Envelope): Key | undefined {
+  const { action_key, trace_key } = envelope;
+  const scope = envelope.event_type === "log.exported" ? envelope.data.scope : undefined;
   return scope?.kind === "trace" ? keyInAlias(scope.trace) : (action_key ?? trace_key);
 }
 

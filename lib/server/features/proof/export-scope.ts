@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { sql } from "@/db/client";
 import { DAY_MS } from "@/lib/domain/durations";
-import { aliasOf, type Time } from "@/lib/domain/envelope";
+import { aliasOf, type Time, timeAt } from "@/lib/domain/envelope";
 import type { HeaderLine } from "@/lib/log/export-format";
 import { overlaps, pushRange, type Range, rangesOf, union } from "@/lib/log/ranges";
 import type { Removal } from "@/lib/log/removals";
@@ -30,7 +30,7 @@ function instant(name: "from" | "to", text: string | undefined): Time | undefine
   if (!isDay && !z.iso.datetime({ offset: true }).safeParse(text).success) {
     throw invalid(`"${name}" must be a day such as 2026-07-15, or a time such as 2026-07-15T09:00:00Z.`);
   }
-  return new Date(Date.parse(text) + (isDay && name === "to" ? DAY_MS : 0)).toISOString();
+  return timeAt(Date.parse(text) + (isDay && name === "to" ? DAY_MS : 0));
 }
 
 /** By when each event happened, as on the screens. That is no order of the log's, so all of it is read. */

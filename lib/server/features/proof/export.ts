@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { type Envelope, msBetween } from "@/lib/domain/envelope";
-import { EXPORT_FORMAT, type HeaderLine, line, signedSummary, WITHHELD_REASONS } from "@/lib/log/export-format";
+import type { ExportRecord } from "@/lib/domain/events/staff";
+import { EXPORT_FORMAT, line, signedSummary, WITHHELD_REASONS } from "@/lib/log/export-format";
 import { signNote } from "@/lib/log/note";
 import { countOf, pagesOf, type Range } from "@/lib/log/ranges";
 import { failureOf } from "@/lib/log/verdict";
@@ -21,9 +22,6 @@ const PAGE = 250;
 const MOST_RANGES = 1000;
 /** How long after it was logged an export can still be fetched. */
 const FETCH_WITHIN_MS = 5 * 60_000;
-
-/** The `data` of a `log.exported` event. */
-export type ExportRecord = { scope: HeaderLine["scope"]; log_size: number; events: number; held: Range[] };
 
 export interface ExportOptions {
   scope?: ExportScope;
@@ -63,10 +61,10 @@ async function* proven(
 
 async function* textOf(
   workspace: Workspace,
-  logged: Envelope,
+  logged: Envelope<"log.exported">,
   onProgress?: ExportOptions["onProgress"],
 ): AsyncGenerator<string> {
-  const record = logged.data as ExportRecord;
+  const record = logged.data;
   const origin = originOf(workspace);
   const header = line({
     type: "export",
@@ -87,7 +85,7 @@ async function* textOf(
 }
 
 /** Logs an export. Nothing leaves before this is on disk. */
-export async function logExport(caller: Caller, options: ExportOptions): Promise<Envelope & { data: ExportRecord }> {
+export async function logExport(caller: Caller, options: ExportOptions): Promise<Envelope<"log.exported">> {
   authorize(caller, "log:export");
   const { workspace } = caller;
   const reason = caller.kind === "operator" && !options.reason ? undefined : checkedReason(options.reason);
@@ -100,10 +98,8 @@ export async function logExport(caller: Caller, options: ExportOptions): Promise
   const held: Range[] =
     ranges.length > MOST_RANGES && scope.kind === "period" ? [[ranges[0]?.[0] ?? 0, ranges.at(-1)?.[1] ?? 0]] : ranges;
   const data: ExportRecord = { scope, log_size: size, events: countOf(ranges), held };
-  const logged = await change(caller, (book) =>
-    book.append(staffEvent(caller, "log.exported", { facts: { data }, detail: { reason } })),
-  );
-  return { ...logged, data };
+  const logged = await change(caller, (book) => book.append(staffEvent(caller, "log.exported", { data }, { reason })));
+  return logged;
 }
 
 /** The text of the export that this caller has just logged, in chunks of whole lines. */

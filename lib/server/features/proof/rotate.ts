@@ -18,9 +18,7 @@ export async function rotateKeys(reason?: string): Promise<{ public_key: string;
   const data = { public_key: publicKeys().at(-1) ?? "", generation };
   for (const workspace of workspaces) {
     const caller = operator(workspace);
-    await change(caller, (book) =>
-      book.append(staffEvent(caller, "keyring.rotated", { facts: { data }, detail: { reason } })),
-    );
+    await change(caller, (book) => book.append(staffEvent(caller, "keyring.rotated", { data }, { reason })));
   }
   return data;
 }

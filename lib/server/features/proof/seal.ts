@@ -1,4 +1,5 @@
 import type { Time } from "@/lib/domain/envelope";
+import { timeAt } from "@/lib/domain/envelope";
 import type { Failure } from "@/lib/log/verdict";
 import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
 import { logger } from "@/lib/server/platform/logger";
@@ -45,7 +46,7 @@ export const writeState = <Name extends keyof Files>(
 
 export async function raiseAlarm(workspace: Workspace, failure: Failure): Promise<void> {
   const known = await readState(workspace, "failure");
-  const at = new Date().toISOString();
+  const at = timeAt(Date.now());
   if (known?.message !== failure.message)
     logger.error({ workspace: workspace.name, failure }, "the log failed verification");
   await writeState(workspace, "failure", { ...failure, since: known?.since ?? at, at });

@@ -4,19 +4,19 @@ import { REMOVAL_TYPES, type Removal, removalOf } from "@/lib/log/removals";
 import type { Workspace } from "@/lib/server/platform/caller";
 
 /** Holds, retention periods and requests are read from the log itself, so that no one can change them unseen. */
-export async function staffEnvelopes(
+export async function staffEnvelopes<Type extends StaffEventType>(
   workspace: Workspace,
-  types: readonly StaffEventType[],
+  types: readonly Type[],
   db: Sql = sql(),
   from = 0,
-): Promise<Envelope[]> {
+): Promise<Envelope<Type>[]> {
   const rows = await db<{ envelope: string }[]>`
     select envelope from events
     where workspace_id = ${workspace.id} and source = 'person' and event_type = any(${types}::text[]) and seq + 0 >= ${from}
     order by seq + 0`;
   return rows.flatMap(({ envelope }) => {
     try {
-      return (JSON.parse(envelope) as Envelope | null) ?? [];
+      return (JSON.parse(envelope) as Envelope<Type> | null) ?? [];
     } catch {
       // Only tampering spoils an envelope. The verifier reads these too, and must get far enough to name it.
       return [];

@@ -1,4 +1,5 @@
 import { sql } from "@/db/client";
+import { timeAt } from "@/lib/domain/envelope";
 import { sha256 } from "@/lib/log/sha256";
 import { type Failure, fail, failureOf } from "@/lib/log/verdict";
 import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
@@ -52,7 +53,7 @@ export async function verifyLog(
 ): Promise<LogVerdict> {
   authorize(caller, "audit:read");
   const { workspace } = caller;
-  const startedAt = new Date().toISOString();
+  const startedAt = timeAt(Date.now());
   const outside = (await signedSoFar(workspace)).signed > 0;
   const scan = new Scan(workspace, START);
   let checkpoint: string | undefined;
@@ -74,7 +75,7 @@ export async function verifyLog(
       outside_checkpoint: outside,
     };
   }
-  const now = new Date().toISOString();
+  const now = timeAt(Date.now());
   await writeState(workspace, "progress", { tip: scan.position, checkedAt: now, sweptAt: now });
   await clearAlarm(workspace, startedAt);
   return { ok: true, events: found.size, signed: found.signed, outside_checkpoint: outside, checkpoint };

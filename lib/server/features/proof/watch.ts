@@ -1,3 +1,4 @@
+import { timeAt } from "@/lib/domain/envelope";
 import { failureOf } from "@/lib/log/verdict";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { checkpointNow, signedSoFar } from "./checkpoints";
@@ -14,7 +15,7 @@ const isOlder = (time: string | undefined, ms: number): boolean => !time || Date
 
 /** Reads a little more of the old events, so that a change to one shows without anyone asking. */
 async function sweepOn(workspace: Workspace, progress: Progress): Promise<void> {
-  const { startedAt, ...from } = progress.sweep ?? { ...START, startedAt: new Date().toISOString() };
+  const { startedAt, ...from } = progress.sweep ?? { ...START, startedAt: timeAt(Date.now()) };
   const scan = new Scan(workspace, from, "background");
   progress.sweep = undefined;
   if (!(await scan.run(SWEEP_BUDGET))) {
@@ -22,7 +23,7 @@ async function sweepOn(workspace: Workspace, progress: Progress): Promise<void> 
     return;
   }
   await checkBeyondTheEvents(workspace);
-  progress.sweptAt = new Date().toISOString();
+  progress.sweptAt = timeAt(Date.now());
   progress.checkedAt = progress.sweptAt;
   progress.tip = scan.position;
   await clearAlarm(workspace, startedAt);
@@ -32,7 +33,7 @@ async function followHead(workspace: Workspace, progress: Progress, budget: numb
   const scan = new Scan(workspace, progress.tip, "background");
   await scan.run(budget);
   progress.tip = scan.position;
-  progress.checkedAt = new Date().toISOString();
+  progress.checkedAt = timeAt(Date.now());
 }
 
 /** One round of the background work: signs what is new, verifies it, and reads some of the old again. */
@@ -42,7 +43,7 @@ export async function watchLog(workspace: Workspace): Promise<void> {
     readState(workspace, "progress"),
     readState(workspace, "failure"),
   ]);
-  const progress = saved ?? { tip: START, checkedAt: new Date().toISOString() };
+  const progress = saved ?? { tip: START, checkedAt: timeAt(Date.now()) };
   const behind = !alarm && progress.tip.signed !== size;
   const sweeps = progress.sweep !== undefined || isOlder(alarm?.at ?? progress.sweptAt, SWEEP_PAUSE_MS);
   if (size === signed && !behind && !sweeps) return;

@@ -1,4 +1,5 @@
 import { sql } from "@/db/client";
+import type { Key } from "@/lib/domain/envelope";
 import type { RetryGroup } from "@/lib/domain/questions";
 import { shownId } from "@/lib/domain/shown-id";
 import type { Period } from "@/lib/domain/trend";
@@ -47,7 +48,7 @@ export async function rankRetries(caller: Caller, by: RetryGroup, period: Period
   const { key, id } = retryColumns(by);
   const retried = sourceOf(caller, "retries", period).rows;
   // `|| ''` keeps the second pass on the index of retries too, and off a customer's many other actions.
-  const rows = await sql()<(Omit<RetryRank, "id"> & { key: string; id: string | null })[]>`
+  const rows = await sql()<(Omit<RetryRank, "id"> & { key: Key; id: string | null })[]>`
     with worst as materialized (
       select ${key} as key, sum(a.attempts - 1) as retries ${retried} and ${key} is not null group by 1
       order by retries desc, key limit ${slice.limit} offset ${slice.offset ?? 0}

@@ -1,5 +1,6 @@
 import type { Fragment } from "postgres";
 import { sql } from "@/db/client";
+import { valueAt } from "@/lib/domain/collections";
 import type { Key } from "@/lib/domain/envelope";
 import type { QuestionId } from "@/lib/domain/questions";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
@@ -47,6 +48,6 @@ export async function questionRows(
   const page = toPage(found, paging);
   const relatedKeys = page.items.flatMap((row) => row.relatedKey ?? []);
   const related = await subjectsByKey(caller.workspace.id, relatedKeys);
-  const items = page.items.map((row) => ({ ...toSubject(row), related: related.get(row.relatedKey ?? "") ?? null }));
+  const items = page.items.map((row) => ({ ...toSubject(row), related: valueAt(related, row.relatedKey) ?? null }));
   return { ...page, items };
 }

@@ -112,7 +112,7 @@ export async function listConversations(
 ): Promise<Page<ConversationItem>> {
   authorize(caller, "log:read");
   const db = sql();
-  const rows = await plannedForItsValues(db<(ContainerRow & Record<"customerKey" | "customerId", string | null>)[]>`
+  const rows = await plannedForItsValues(db<(ContainerRow & { customerKey: Key | null; customerId: string | null })[]>`
     select * from (
       select c.* ${conversationsWhere(caller, filter)} and ${allOf(await facetsMet(caller, "conversation_key", filter))}
       ${pageOfRows(db`c`, paging)}
@@ -147,7 +147,7 @@ export async function listTraces(
     hasAction(caller, "trace_key", rowConditions(caller, { customer_id })),
     ...(await facetsMet(caller, "trace_key", filter)),
   ];
-  const rows = await plannedForItsValues(db<(ContainerRow & Record<"traceId" | "conversationKey", string | null>)[]>`
+  const rows = await plannedForItsValues(db<(ContainerRow & { traceId: string | null; conversationKey: Key | null })[]>`
     select *, (select conversation_id from conversations where key = c.conversation_key limit 1)
     from (
       select c.* from traces c where c.workspace_id = ${caller.workspace.id} and ${allOf(conditions)} ${pageOfRows(db`c`, paging)}

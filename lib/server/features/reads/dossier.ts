@@ -2,6 +2,7 @@ import type { Fragment } from "postgres";
 import { sql } from "@/db/client";
 import { addTo } from "@/lib/domain/collections";
 import type { Key, LoggedEvent } from "@/lib/domain/envelope";
+import { fieldsOf, timeAt } from "@/lib/domain/envelope";
 import { moneyOf } from "@/lib/domain/money";
 import { compareActions, compareEvents } from "@/lib/domain/order";
 import { shownId } from "@/lib/domain/shown-id";
@@ -35,8 +36,8 @@ interface Wanted {
   findings: FindingFilter;
 }
 
-function grouped<Item, Value>(items: Item[], entry: (item: Item) => [string | null, Value]): Map<string, Value[]> {
-  const groups = new Map<string, Value[]>();
+function grouped<Item, Name, Value>(items: Item[], entry: (item: Item) => [Name | null, Value]): Map<Name, Value[]> {
+  const groups = new Map<Name, Value[]>();
   for (const [name, value] of items.map(entry)) {
     if (name !== null) addTo(groups, name, value);
   }
@@ -51,10 +52,10 @@ export async function loadNotes({ workspace }: Caller, seqs: Fragment): Promise<
   return rows.map(toLoggedEvent).sort((a, b) => compareEvents(a.envelope, b.envelope));
 }
 
-async function loadWanted(caller: Caller, { actions, focusKey = "" }: Wanted): Promise<LoadedAction[]> {
+async function loadWanted(caller: Caller, { actions, focusKey }: Wanted): Promise<LoadedAction[]> {
   const rows = await sql()<{ key: Key }[]>`
     select key from actions a where ${actions} and workspace_id + 0 = ${caller.workspace.id}
-    order by key = ${focusKey} desc, first_seq desc limit ${MOST_ENTRIES + 1}`;
+    order by key = ${focusKey ?? ""} desc, first_seq desc limit ${MOST_ENTRIES + 1}`;
   return loadActions(
     caller,
     rows.map(({ key }) => key),
@@ -79,7 +80,7 @@ const toMention = (row: ActionRow): Mention => ({
   state: row.state,
   seq: row.firstSeq,
   source: row.gated ? "gate" : "reported",
-  at: row.timed ? row.at.toISOString() : null,
+  at: row.timed ? timeAt(row.at) : null,
 });
 
 const toDeed = ({ action, events, row }: LoadedAction): Deed => ({
@@ -100,7 +101,7 @@ export async function loadDossier(caller: Caller, wanted: Wanted): Promise<Loade
   const deeds = actions.map(toDeed);
   const staff = [...notes, ...deeds.flatMap(({ events }) => events)].flatMap(({ envelope }) => [
     envelope.by,
-    envelope.approver?.id,
+    fieldsOf(envelope).approver?.id,
   ]);
   const [neighbours, names] = await Promise.all([loadNeighbours(caller, deeds), staffNames(caller.workspace, staff)]);
   const dossier: Dossier = {

@@ -1,6 +1,7 @@
 import type { Fragment } from "postgres";
 import { sql } from "@/db/client";
 import type { Detail, Envelope, Key, LoggedEvent } from "@/lib/domain/envelope";
+import { fieldsOf } from "@/lib/domain/envelope";
 import { shownId } from "@/lib/domain/shown-id";
 import { isErased } from "@/lib/domain/story/record";
 import { toLoggedEvent } from "@/lib/server/core/log/read";
@@ -10,7 +11,7 @@ import { allOf, type Condition, oneOf, plannedForItsValues } from "@/lib/server/
 import { notFound } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
 import { badCursor, DEFAULT_LIMIT, type Paging } from "@/lib/server/platform/paging";
-import { type Page, SOURCES } from "@/sdk/src/contract";
+import { type JsonObject, type Page, SOURCES } from "@/sdk/src/contract";
 import { allMentions } from "../search/find";
 import type { EventFilter } from "./filters";
 
@@ -99,7 +100,10 @@ function flatten(row: Stored & Ids & Record<`${keyof Ids}Key`, Key | null>): Lis
     conversation_id: shown("conversation"),
     ...envelope,
     ...readable(detail),
-    data: envelope.data || detail?.data ? { ...envelope.data, ...detail?.data } : undefined,
+    data:
+      fieldsOf(envelope).data || detail?.data
+        ? ({ ...fieldsOf(envelope).data, ...detail?.data } as JsonObject)
+        : undefined,
     erased: isErased(event) || undefined,
   };
 }

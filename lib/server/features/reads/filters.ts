@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { STAFF_EVENT_TYPES } from "@/lib/domain/envelope";
-import { EVENT_TYPES, FINDING_KINDS, SOURCES, STATES } from "@/sdk/src/contract";
+import type { LogEventType } from "@/lib/domain/envelope";
+import { FAMILY_OF } from "@/lib/domain/events/families";
+import { FINDING_KINDS, SOURCES, STATES } from "@/sdk/src/contract";
 import { filterText } from "../findings/filter";
 import { CURSOR } from "./paging";
 
@@ -61,7 +62,7 @@ export const actionFilterSchema = containerFilterSchema.extend({
 export type ActionFilter = z.output<typeof actionFilterSchema>;
 
 export const eventFilterSchema = z.object({
-  event_type: anyOf([...EVENT_TYPES, ...STAFF_EVENT_TYPES]),
+  event_type: anyOf(Object.keys(FAMILY_OF) as [LogEventType]),
   source: anyOf(SOURCES),
   tool: anyText.describe("The tool of the event's action"),
   action_id: id,

@@ -1,3 +1,4 @@
+import { fieldsOf, timeAt } from "@/lib/domain/envelope";
 import { toActionReply } from "@/lib/domain/gate/reply";
 import { shownId } from "@/lib/domain/shown-id";
 import { knownTime } from "@/lib/domain/story/record";
@@ -25,7 +26,7 @@ interface ListedAction extends ActionReply {
 function toListedAction(loaded: LoadedAction): ListedAction {
   const { action, row } = loaded;
   return {
-    ...toActionReply(loaded, new Date().toISOString()),
+    ...toActionReply(loaded, timeAt(Date.now())),
     at: action.timed ? action.at : null,
     agent: action.agent ?? null,
     customer_id: shownId(row.customerId, row.customerKey),
@@ -70,7 +71,7 @@ export function toTraceReply({
     story: storyText(dossier, focusId),
     messages: messages.map(({ envelope, detail }) => ({
       seq: envelope.seq,
-      role: envelope.role ?? null,
+      role: fieldsOf(envelope).role ?? null,
       text: detail?.text ?? null,
       occurred_at: knownTime(envelope),
     })),

@@ -2,7 +2,6 @@ import { sql } from "@/db/client";
 import type { Key } from "@/lib/domain/envelope";
 import type { ReviewVerdict } from "@/lib/domain/review";
 import { change, staffEvent } from "@/lib/server/core/write/change";
-import type { WorkData } from "@/lib/server/core/write/work-rows";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { notFound } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
@@ -25,9 +24,9 @@ export async function reviewTrace(
     await book.load([key]);
     const action = book.action(key);
     if (!action) throw notFound("action");
-    const data = { subject_key: action.traceKey ?? key, verdict } satisfies WorkData;
+    const data = { subject_key: action.traceKey ?? key, verdict };
     const detail = note?.trim() ? { reason: note.trim() } : undefined;
-    book.append(staffEvent(caller, "trace.reviewed", { facts: { action_key: key, data }, detail }));
+    book.append(staffEvent(caller, "trace.reviewed", { action_key: key, data }, detail));
   });
 }
 

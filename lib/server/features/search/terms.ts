@@ -1,4 +1,4 @@
-import type { Detail, Envelope, Key } from "@/lib/domain/envelope";
+import type { AnyFields, Detail, Key } from "@/lib/domain/envelope";
 import { type Matched, visitTerms } from "@/lib/domain/search-terms";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { keysOf } from "@/lib/server/platform/keys";
@@ -13,7 +13,7 @@ const termOfKey = (key: Key): Term => Buffer.from(key, "base64url").readUIntBE(0
 export interface Terms {
   of(text: string): Term;
   /** Every term of an event, with the first field that gave it. */
-  ofEvent(envelope: Pick<Envelope, "external_reference">, detail: Detail): Map<Term, Matched>;
+  ofEvent(envelope: Pick<AnyFields, "external_reference">, detail: Detail): Map<Term, Matched>;
 }
 
 export function termsFor(workspace: Workspace): Terms {
@@ -31,7 +31,7 @@ export function termsFor(workspace: Workspace): Terms {
     return term;
   }
 
-  function ofEvent(envelope: Pick<Envelope, "external_reference">, detail: Detail): Map<Term, Matched> {
+  function ofEvent(envelope: Pick<AnyFields, "external_reference">, detail: Detail): Map<Term, Matched> {
     const terms = new Map<Term, Matched>();
     visitTerms(envelope, detail, (text, field) => {
       const term = of(text);

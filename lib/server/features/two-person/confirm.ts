@@ -1,5 +1,5 @@
 import type { Sql } from "@/db/client";
-import type { Envelope, Key, Time } from "@/lib/domain/envelope";
+import type { Envelope, Key, LogEvent, Time } from "@/lib/domain/envelope";
 import type { Retention } from "@/lib/domain/retention";
 import { shownId } from "@/lib/domain/shown-id";
 import { originalsOf } from "@/lib/server/core/log/evidence";
@@ -34,7 +34,7 @@ export async function changesAwaiting(caller: Caller): Promise<ChangeView[]> {
   const { workspace } = caller;
   const pending = await pendingChanges(caller);
   if (pending.length === 0) return [];
-  const traceOf = ({ params }: PendingChange): string[] => (typeof params.trace === "string" ? [params.trace] : []);
+  const traceOf = ({ params }: PendingChange): Key[] => (typeof params.trace === "string" ? [params.trace as Key] : []);
   const [details, names, traces] = await Promise.all([
     detailsOf(
       workspace,
@@ -103,7 +103,7 @@ const PREPARE: Record<
   hold_release:
     (caller, { params }, { reason }) =>
     (book) =>
-      applyRelease(book, caller, String(params.trace), reason),
+      applyRelease(book, caller, params.trace as Key, reason),
   self_grant:
     (caller, { params, requestedBy }) =>
     (book) =>
@@ -114,11 +114,11 @@ function appendDecision(
   book: Book,
   caller: Caller,
   { id, kind, summary, requestedBy }: PendingChange,
-  outcome: string,
+  outcome: LogEvent<"change.decided">["data"]["outcome"],
   reason?: string,
 ): void {
   const data = { request_id: id, kind, summary, requested_by: requestedBy, outcome };
-  book.append(staffEvent(caller, "change.decided", { facts: { data }, detail: { reason } }));
+  book.append(staffEvent(caller, "change.decided", { data }, { reason }));
 }
 
 /** The second person's yes. The decision and the change commit together. A masked subject is checked by typing it. */

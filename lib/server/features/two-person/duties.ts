@@ -58,11 +58,8 @@ export async function requestChange(caller: Caller, request: ChangeRequest): Pro
       const ways = `Add another admin, or run \`${COMMANDS[kind]}\` on the server, which is logged as the operator's.`;
       throw new Refusal(409, "no_second_admin", `This needs a second person, and you are the only admin. ${ways}`);
     }
-    const facts = { data: { request_id: id, kind, summary, params } };
-    const draft = staffEvent(caller, "change.requested", {
-      facts,
-      detail: { reason, data: who ? { who } : undefined },
-    });
+    const fields = { data: { request_id: id, kind, summary, params } };
+    const draft = staffEvent(caller, "change.requested", fields, { reason, data: who ? { who } : undefined });
     const { detail = {} } = draft;
     if (who) detail.masked_keys = [...(detail.masked_keys ?? []), keysOf(caller.workspace).search(who)];
     book.append(draft);
@@ -75,16 +72,13 @@ export async function pendingChanges(caller: Caller, db: Sql = sql()): Promise<P
   authorize(caller, "changes:confirm");
   const pending = new Map<string, PendingChange>();
   for (const envelope of await staffEnvelopes(caller.workspace, ["change.requested", "change.decided"], db)) {
-    const {
-      request_id: id,
-      kind,
-      summary,
-      params,
-    } = envelope.data as unknown as ChangeRequest & { request_id: string };
+    const { request_id: id, kind, summary } = envelope.data;
     const expiresAt = addMs(envelope.recorded_at, WAITS_MS);
     if (envelope.event_type === "change.decided") pending.delete(id);
-    else if (expiresAt > currentTime())
+    else if (expiresAt > currentTime()) {
+      const { params } = envelope.data;
       pending.set(id, { id, kind, summary, params, envelope, expiresAt, requestedBy: envelope.by ?? "" });
+    }
   }
   return [...pending.values()];
 }

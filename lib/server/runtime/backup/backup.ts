@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import type { Sql } from "@/db/client";
 import { appliedMigrations } from "@/db/migrate";
 import { dataTables } from "@/db/tables";
+import { timeAt } from "@/lib/domain/envelope";
 import { noteBackup } from "@/lib/server/platform/backup-history";
 import { config } from "@/lib/server/platform/config";
 import { invalid } from "@/lib/server/platform/errors";
@@ -70,7 +71,7 @@ export async function backUp(path: string, onTable: (table: string) => void = ()
     );
     renameSync(draft, file);
     syncFolder(dirname(file));
-    await noteBackup({ at, file });
+    await noteBackup({ at: timeAt(at), file });
     return { file, at, events, bytes: statSync(file).size };
   } finally {
     rmSync(draft, { force: true });

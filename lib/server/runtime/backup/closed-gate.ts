@@ -1,19 +1,11 @@
 import { sql } from "@/db/client";
 import type { Envelope } from "@/lib/domain/envelope";
+import type { Gap } from "@/lib/domain/events/staff";
 import { plural } from "@/lib/domain/words";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { change, staffEvent } from "@/lib/server/core/write/change";
 import { authorize, type Caller, type OperatorCaller } from "@/lib/server/platform/caller";
 import { Refusal } from "@/lib/server/platform/errors";
-
-/** What a restore may have forgotten: the facts of its `backup.restored` event. */
-export type Gap = {
-  backup_at: string;
-  /** By the newest checkpoint on the machine; null if it had none. */
-  lost_events: number | null;
-  erasure_journal: boolean;
-  erasures_replayed: number;
-};
 
 export interface GateStatus {
   open: boolean;
@@ -23,7 +15,7 @@ export interface GateStatus {
 /** A restored log may have forgotten attempts, and the gate would grant them a second time. */
 export function closeGate(caller: OperatorCaller, gap: Gap): Promise<void> {
   return change(caller, (book) => {
-    book.append(staffEvent(caller, "backup.restored", { facts: { data: gap } }));
+    book.append(staffEvent(caller, "backup.restored", { data: gap }));
     book.setSetting("gate_closed", true);
   });
 }
@@ -34,7 +26,7 @@ export async function openGate(caller: Caller, reason?: string): Promise<void> {
     const closed = await book.tx`
       select from settings where workspace_id = ${caller.workspace.id} and name = 'gate_closed' and value = 'true'`;
     if (closed.count === 0) throw new Refusal(409, "gate_open", "The gate is already open.");
-    book.append(staffEvent(caller, "gate.opened", { detail: { reason } }));
+    book.append(staffEvent(caller, "gate.opened", {}, { reason }));
     book.setSetting("gate_closed", false);
   });
 }
@@ -46,10 +38,10 @@ export async function gateStatus(caller: Caller): Promise<GateStatus> {
     select envelope from events
     where workspace_id = ${caller.workspace.id} and source = 'person' and event_type = 'backup.restored'
     order by seq desc limit 1`;
-  const restored: Envelope | undefined = row && JSON.parse(row.envelope);
+  const restored: Envelope<"backup.restored"> | undefined = row && JSON.parse(row.envelope);
   return {
     open: values.gate_closed !== true,
-    last_restore: restored ? { ...(restored.data as Gap), restored_at: restored.recorded_at } : null,
+    last_restore: restored ? { ...restored.data, restored_at: restored.recorded_at } : null,
   };
 }
 

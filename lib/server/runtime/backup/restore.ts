@@ -4,6 +4,7 @@ import { pipeline } from "node:stream/promises";
 import type { Sql } from "@/db/client";
 import { applyMigrations, checkMigrations, grantToApp, knownMigrations } from "@/db/migrate";
 import { advanceSequences, dataTables, dropEverything } from "@/db/tables";
+import type { Gap } from "@/lib/domain/events/staff";
 import { listWorkspaces } from "@/lib/server/core/workspaces";
 import { checkpointAll } from "@/lib/server/features/proof/checkpoints";
 import { recoverAfterRestore } from "@/lib/server/features/proof/restore";
@@ -15,7 +16,7 @@ import { SetupError } from "@/lib/setup-error";
 import { asOwner, keyringIsWhole, openDatabase, restoreMarker } from "../install";
 import { ArchiveReader } from "./archive";
 import { BACKUP_FORMAT, type Manifest } from "./backup";
-import { closeGate, type Gap } from "./closed-gate";
+import { closeGate } from "./closed-gate";
 
 export interface RestoreOptions {
   /** Allows a database that is in use to be overwritten. */

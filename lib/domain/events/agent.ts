@@ -1,0 +1,149 @@
+import type { Agent, CheckStatus, Decision, MessageRole, Money, Resolution, Result } from "@/sdk/src/contract";
+import type { EventBase, Key, Time, UnionOf } from "./common";
+
+// The events that tell what agents did: of an action, or of the conversation around it.
+
+export const REVIEW_MODES = ["sample", "alert", "pre_approval", "policy"] as const;
+export type ReviewMode = (typeof REVIEW_MODES)[number];
+
+/** Why the gate asked a person or denied. */
+export type Cause =
+  | "rule"
+  | "review_mode"
+  | "rule_failed"
+  | "uncatalogued"
+  | "out_of_scope"
+  | "paused"
+  | "twin"
+  | "similar_to_denied"
+  | "predecessor";
+
+/** What the catalogue in force made of a call. Sealed, so that findings never need the catalogue. */
+export interface Classification {
+  catalogue_version?: number;
+  /** Absent for a tool that is not in the catalogue. */
+  kind?: string;
+  review_mode?: ReviewMode;
+  /** What the tool's rules and review mode alone say of this input. */
+  verdict?: Decision;
+  alert_rule?: string;
+  duplicate_window_s?: number;
+  target_key?: Key;
+  customer_key?: Key;
+  amount?: Money;
+  external_reference?: string;
+}
+
+/** What any of these events may tell of its call. One event's word need not be repeated by the others. */
+export interface Description extends EventBase, Classification {
+  attempt_key?: Key;
+  tenant_key?: Key;
+  on_behalf_key?: Key;
+  supersedes_key?: Key;
+  compensates_key?: Key;
+  agent?: Agent;
+  scopes?: string[];
+
+  tool?: string;
+  operation?: string;
+  /** Equal for equal calls within a workspace. */
+  call_key?: Key;
+  /** The server's hash of the call, salted per action. */
+  input_hash?: string;
+  /** The digest of a client's own `input_hash`. */
+  reported_hash?: Key;
+
+  input_bytes?: number;
+  output_bytes?: number;
+  /** The classes of data that were masked. */
+  masked?: string[];
+}
+
+interface OfApproval {
+  approver?: { id?: string; role?: string };
+  policy_rule?: string;
+  expires_at?: Time;
+  reason_category?: string;
+}
+
+interface OfAttempt {
+  timeout_ms?: number;
+  idempotency_digest?: Key;
+}
+
+/** What a status check or a person's resolution rules out. */
+export interface Freeing {
+  /** The attempts that did not take effect. */
+  frees?: Key[];
+  /** Set when only the idempotency key makes a retry safe: when the destination stops honouring it. */
+  frees_until?: Time;
+  /** When a check could first rule the open attempts out for good. */
+  settles_at?: Time;
+}
+
+interface OfEffect {
+  /** When the provider says that the effect happened. */
+  effect_at?: Time;
+}
+
+type Nothing = Record<never, never>;
+
+interface ActionFields {
+  "action.proposed": {
+    /** The paths that its hash leaves out. They hold for the action, whatever later catalogues say. */
+    unhashed?: string[];
+  };
+  /** A later catalogue's reading of a call that was recorded before its tool had an entry. */
+  "action.classified": { result?: Result };
+  "action.reopened": Nothing;
+  "action.resolved": { resolution: Resolution } & Freeing & OfEffect;
+  "policy.decided": {
+    decision: Decision;
+    cause?: Cause;
+    policy_rule?: string;
+    policy_version?: string;
+    approvers?: number;
+    approver_group?: string;
+    expires_at?: Time;
+    /** The actions that made the gate ask. */
+    related_keys?: Key[];
+  };
+  "approval.granted": OfApproval & {
+    /** The actions that the approver saw beside it. */
+    related_keys?: Key[];
+  };
+  "approval.denied": OfApproval;
+  "approval.expired": OfApproval;
+  "approval.invalidated": OfApproval & { successor_key?: Key; code?: string };
+  "approval.withdrawn": Nothing;
+  "tool.attempt.refused": { code?: string };
+  "tool.attempt.started": OfAttempt;
+  "tool.attempt.finished": OfAttempt &
+    OfEffect & {
+      result: Result;
+      duration_ms?: number;
+      /** The gate ended this attempt because no report came. */
+      lease_ran_out?: true;
+      http_status?: number;
+      retry_after_ms?: number;
+      /** An audit record may say in one event that the call was approved and how it ended. */
+      decision?: Decision;
+      policy_rule?: string;
+    };
+  "status.checked": { status: CheckStatus } & Freeing & OfEffect;
+  "effect.confirmed": OfEffect;
+  "effect.reversed": OfEffect;
+  "receipt.issued": Nothing;
+}
+
+interface ThreadFields {
+  "message.recorded": { role?: MessageRole };
+  "trace.annotated": Nothing;
+  "handoff.recorded": { to_agent?: Agent };
+}
+
+/** A step in an action's life. The fold reads these and no others. */
+export type ActionEvent = UnionOf<ActionFields, Description & { action_key: Key }>;
+
+/** What happens in a conversation or a trace, between its actions. */
+export type ThreadEvent = UnionOf<ThreadFields, Description & { action_key?: undefined }>;

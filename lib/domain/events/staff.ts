@@ -1,0 +1,143 @@
+import type { HeaderLine } from "@/lib/log/export-format";
+import type { Range } from "@/lib/log/ranges";
+import type { Layer } from "@/lib/log/removals";
+import type { FindingKind, JsonObject, Money } from "@/sdk/src/contract";
+import type { Outcome } from "../finding-text";
+import type { Grant, Role } from "../permissions";
+import type { Retention } from "../retention";
+import type { ReviewVerdict } from "../review";
+import type { Spike } from "../volume";
+import type { EventBase, Key, Time, UnionOf } from "./common";
+
+// What people and the server itself do. No client can send these. One may name an action or a trace, as a note or a
+// reveal does, but changes nothing about either.
+
+/** A finding as it stood when someone worked on it. */
+export interface Snapshot {
+  kind: FindingKind;
+  at: Time;
+  related_key: Key | null;
+  amount: Money | null;
+  spike: Spike | null;
+}
+
+interface OnFinding<Data> {
+  finding_key: Key;
+  action_key: Key;
+  data: Data & { finding: Snapshot };
+}
+
+/** What an erasure is ordered to remove. It is all keys and numbers, and is enough to do it again. */
+export type ErasureOrder = {
+  erasure_id: string;
+  matched: "customer" | "conversation" | "address" | "text" | "nothing";
+  subject_key: Key;
+  conversations: Key[];
+  traces: Key[];
+  actions: Key[];
+  /** Single events outside those. */
+  mentions: Range[];
+  requested_by: string;
+  confirmed_by: string | null;
+};
+
+/** Where copies of what was erased may remain. */
+export type Copies = {
+  exports: { event: number; at: Time; by: string; scope: string }[];
+  backups: { at: Time; file: string }[];
+  /** One that was removed gets no deletion notice. */
+  destinations: { id: string; name: string; region: string; notified: boolean }[];
+};
+
+export type ErasureRecord = ErasureOrder & Copies & { removed: Record<Layer, Range[]>; replayed: boolean };
+
+export type ExportRecord = { scope: HeaderLine["scope"]; log_size: number; events: number; held: Range[] };
+
+/** What a restore may have lost. */
+export type Gap = {
+  backup_at: string;
+  /** By the newest checkpoint on the machine; null if it had none. */
+  lost_events: number | null;
+  erasure_journal: boolean;
+  erasures_replayed: number;
+};
+
+/** The changes that one person may not make alone in the browser. */
+export type ChangeKind = "erasure" | "retention" | "hold_release" | "self_grant";
+
+type OfChange = { request_id: string; kind: ChangeKind; summary: string };
+
+type MemberChange =
+  | { change: "added" | "access_set"; user_id: string; roles: Role[]; grants: Grant[]; groups: string[] }
+  | { change: "disabled" | "link_made" | "password_set" | "joined"; user_id: string };
+
+type Nothing = Record<never, never>;
+
+interface StaffFields {
+  "approval.escalated": { action_key: Key; approver_group?: string };
+  "evidence.revealed": Nothing;
+  "contact.revealed": Nothing;
+  "field.uncovered": { action_key: Key };
+
+  "workspace.created": { data: { name: string } };
+  "tools.applied": { catalogue_version: number; data: { version: number; digest: string; tools: number } };
+  "tool.paused": { tool: string; operation?: string };
+  "tool.resumed": { tool: string; operation?: string };
+
+  "member.changed": { data: MemberChange };
+  "key.created": { data: { id: string; can: readonly string[]; scopes: readonly string[] } };
+  "key.revoked": { data: { id: string } };
+  "token.created": { data: { id: string; user_id: string } };
+  "token.revoked": { data: { id: string } };
+  "change.requested": { data: OfChange & { params: JsonObject } };
+  "change.decided": { data: OfChange & { requested_by: string; outcome: "confirmed" | "declined" | "withdrawn" } };
+
+  "finding.assigned": OnFinding<{ owner_id?: string }>;
+  "finding.noted": OnFinding<Nothing>;
+  "finding.referred": OnFinding<Nothing>;
+  /** `outcome_minor` is what was recovered or written off. */
+  "finding.resolved": OnFinding<{ outcome: Outcome; outcome_minor?: number }>;
+  /** The subject is the trace, or the action if it has none. */
+  "trace.reviewed": { action_key: Key; data: { subject_key: Key; verdict: ReviewVerdict } };
+
+  "statement.reconciled": {
+    data: {
+      run: string;
+      format: string;
+      from: string;
+      to: string;
+      time_zone: string;
+      events: number;
+      pairs: number;
+      counts: Record<string, number>;
+    };
+  };
+  "provider.configured": { data: { provider: string; enabled: boolean } };
+
+  "log.exported": { data: ExportRecord };
+  "data.erased": { data: ErasureRecord };
+  "retention.changed": { data: { from: Retention; to: Retention } };
+  "retention.applied": {
+    data: { layer: Layer; days: number; events: number; removed: Partial<Record<Layer, Range[]>> };
+  };
+  "hold.placed": { data: { trace: Key } };
+  "hold.released": { data: { trace: Key } };
+  "keyring.rotated": { data: { public_key: string; generation: number } };
+  "backup.restored": { data: Gap };
+  "gate.opened": Nothing;
+
+  "destination.changed": {
+    data: {
+      change: "added" | "edited" | "removed" | "restarted";
+      id: string;
+      channel: string;
+      host: string | null;
+      region: string;
+      topics: string[];
+      fields: string[];
+    };
+  };
+  "regions.changed": { data: { forbidden: string[] } };
+}
+
+export type StaffEvent = UnionOf<StaffFields, EventBase>;
