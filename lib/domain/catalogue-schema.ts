@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { FIELD_RULES, LIMITS } from "@/sdk/src/contract";
 import { REVIEW_MODES } from "./envelope";
+import { limitsSchema } from "./limits/schema";
 
 const RULE_OUTCOMES = ["allow", "deny", "require_approval", "alert"] as const;
 
@@ -99,6 +100,7 @@ export const toolEntrySchema = z.strictObject({
 export const catalogueSchema = z.strictObject({
   $schema: z.string().max(2000).optional(),
   tools: z.array(toolEntrySchema).max(5000),
+  limits: limitsSchema.optional(),
 });
 
 export type ToolEntry = z.infer<typeof toolEntrySchema>;

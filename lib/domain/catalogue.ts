@@ -1,6 +1,9 @@
 import type { FieldRule, FieldRules } from "@/sdk/src/contract";
 import { type CatalogueSource, catalogueSchema, type ToolEntry } from "./catalogue-schema";
 import { compileTool, type Problem, type Surroundings, type Tool } from "./catalogue-tool";
+import { covers } from "./limits/buckets";
+import { type Limit, limitsInForce } from "./limits/schema";
+import { compileTemplate, type Template } from "./template";
 import { toolName } from "./words";
 
 export type { CatalogueSource, ToolEntry, ToolRule } from "./catalogue-schema";
@@ -11,6 +14,10 @@ export interface Catalogue {
   /** As it was written. */
   source: CatalogueSource;
   entries: ToolEntry[];
+  /** Those of the source, and the default unless the source replaces or removes it. */
+  limits: readonly Limit[];
+  /** The `message` of each limit that has one, by its id. */
+  limitMessages: ReadonlyMap<string, Template>;
   /** What would keep it from being applied today. Only one that an earlier release stored has any. */
   problems: Problem[];
   find(tool: string, operation?: string): Tool | undefined;
@@ -32,7 +39,7 @@ function byOperationOnly(entries: ToolEntry[]): Map<string, FieldRules> {
   return hiding;
 }
 
-function surroundingsOf({ tools }: CatalogueSource): Surroundings {
+function surroundingsOf({ tools, limits }: CatalogueSource): Surroundings {
   return {
     entriesNamed: (name) =>
       tools.filter(
@@ -40,8 +47,37 @@ function surroundingsOf({ tools }: CatalogueSource): Surroundings {
           name === entry.tool ||
           (entry.operation === undefined ? name.startsWith(`${entry.tool}.`) : name === toolName(entry)),
       ),
-    limitsOn: () => [],
+    limitsOn: (entry) => limitsInForce(limits).flatMap((limit) => (mayCover(limit, entry) ? limit.id : [])),
   };
+}
+
+/** Whether a limit covers any call of an entry. */
+export const mayCover = ({ kinds, tools }: Limit, entry: ToolEntry): boolean =>
+  covers({ kinds, tools }, { tool: entry.tool, operation: entry.operation, kind: entry.kind }) ||
+  (entry.operation === undefined &&
+    entry.kind !== "read" &&
+    Boolean(tools?.some((name) => name.startsWith(`${entry.tool}.`))));
+
+function compileLimits(limits: readonly Limit[], around: Surroundings, problems: Problem[]): Map<string, Template> {
+  const messages = new Map<string, Template>();
+  const objectTo = ([root]: string[]): string | undefined =>
+    root === "facts" || root === "output" ? `reads ${root}, which a limit does not see` : undefined;
+  for (const [at, { id, tools = [], message }] of limits.entries()) {
+    const complain = (key: string, text: string, range?: Problem["range"]): void => {
+      problems.push({ path: ["limits", at, key], message: `limit "${id}": ${text}`, range });
+    };
+    for (const name of tools) {
+      const entries = around.entriesNamed(name);
+      if (entries.length === 0) complain("tools", `covers ${name}, which is not in the catalogue`);
+      else if (entries.every(({ kind }) => kind === "read"))
+        complain("tools", `covers ${name}, which is a read: limits count changes only`);
+    }
+    if (message === undefined) continue;
+    const template = compileTemplate(message, { objectTo });
+    for (const error of template.errors) complain("message", `its message ${error.message}`, error.range);
+    messages.set(id, template);
+  }
+  return messages;
 }
 
 /** A catalogue that was applied, by any release. Whatever no longer compiles in it asks a person. */
@@ -60,6 +96,8 @@ export function loadCatalogue(source: CatalogueSource, version: number): Catalog
     version,
     source,
     entries: source.tools,
+    limits: limitsInForce(source.limits),
+    limitMessages: compileLimits(source.limits ?? [], around, problems),
     problems,
     find: (tool, operation) => tools.get(slot(tool, operation)) ?? tools.get(slot(tool)),
     byOperationOnly: byOperationOnly(source.tools),

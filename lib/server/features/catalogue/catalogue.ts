@@ -32,7 +32,7 @@ export async function applyCatalogue(
   if ("problems" in compiled || problems.length > 0)
     throw new Refusal(400, "invalid_catalogue", `The catalogue was not applied.\n${problems.join("\n")}`, { problems });
   const { entries } = compiled.catalogue;
-  const body = JSON.stringify({ tools: entries });
+  const body = JSON.stringify({ ...compiled.catalogue.source, $schema: undefined });
   const { id } = caller.workspace;
   const applied = await change(caller, async (book) => {
     const [last] = await book.tx<{ version: number; body: string }[]>`

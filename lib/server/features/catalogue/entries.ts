@@ -23,6 +23,11 @@ async function entriesInForce(caller: Caller): Promise<ToolEntry[]> {
   return (await settingsOf(caller.workspace)).catalogue.entries;
 }
 
+async function applyTools(caller: Caller, tools: unknown[], basedOn: number): Promise<Applied> {
+  const { source } = (await settingsOf(caller.workspace)).catalogue;
+  return applyCatalogue(caller, { ...source, tools }, { basedOn });
+}
+
 export async function saveEntry(
   caller: Caller,
   draft: unknown,
@@ -33,12 +38,12 @@ export async function saveEntry(
   if (isNew && entries.some((old) => isEntry(entry, old))) {
     throw new Refusal(409, "tool_exists", `${toolName(entry)} is in the catalogue already. Edit that entry instead.`);
   }
-  return applyCatalogue(caller, { tools: withEntry(entries, entry) }, { basedOn });
+  return applyTools(caller, withEntry(entries, entry), basedOn);
 }
 
 export async function removeEntry(caller: Caller, name: EntryName, basedOn: number): Promise<Applied> {
   const tools = (await entriesInForce(caller)).filter((entry) => !isEntry(name, entry));
-  return applyCatalogue(caller, { tools }, { basedOn });
+  return applyTools(caller, tools, basedOn);
 }
 
 /** The drafts for tools that have been called but have no entry, with what a person should check in them. */
@@ -49,7 +54,7 @@ export async function draftEntries(caller: Caller): Promise<{ drafts: ToolEntry[
 
 /** Takes the drafts as they were on screen, since newer calls may have changed what would be drafted now. */
 export async function addEntries(caller: Caller, drafts: unknown[], basedOn: number): Promise<Applied> {
-  return applyCatalogue(caller, { tools: [...(await entriesInForce(caller)), ...drafts] }, { basedOn });
+  return applyTools(caller, [...(await entriesInForce(caller)), ...drafts], basedOn);
 }
 
 export async function restoreVersion(caller: Caller, version: number, basedOn: number): Promise<Applied> {
