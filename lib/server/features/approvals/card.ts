@@ -1,4 +1,9 @@
-import { sql } from "@/db/client";
+import { and, desc, eq, isNull, ne, or, sql } from "drizzle-orm";
+import { sql as pool } from "@/db/client";
+import { query } from "@/db/queries";
+import { details, events } from "@/db/schema/log";
+import { actions } from "@/db/schema/read";
+import { byKey, storeOf } from "@/db/store";
 import type { Action } from "@/lib/domain/action";
 import type { Key } from "@/lib/domain/envelope";
 import { proposalIn } from "@/lib/domain/envelope";
@@ -11,6 +16,7 @@ import { liveTwins } from "@/lib/domain/twins";
 import { toolName } from "@/lib/domain/words";
 import { approverOf } from "@/lib/server/core/gate/people";
 import { originalsOf } from "@/lib/server/core/log/evidence";
+import { envelopeField } from "@/lib/server/core/log/fields";
 import { type LoadedAction, loadActions, toLoggedEvent } from "@/lib/server/core/log/read";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { change, staffEvent } from "@/lib/server/core/write/change";
@@ -21,7 +27,7 @@ import { notFound, Refusal } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
 import type { ActionReply, Json } from "@/sdk/src/contract";
 import { staffNames } from "../access/roster";
-import { type Brief, type BriefRow, toBrief } from "./inbox";
+import { BRIEF_COLUMNS, type Brief, toBrief } from "./inbox";
 
 /** All that an approver reads before deciding. */
 export interface Card {
@@ -50,20 +56,42 @@ export interface Card {
 }
 
 async function customersWords({ workspace }: PersonCaller, { conversationKey, traceKey }: Action): Promise<string[]> {
-  const rows = await sql()<{ envelope: string; body: string }[]>`
-    select e.envelope, d.body from events e join details d using (workspace_id, seq)
-    where (e.conversation_key = ${conversationKey ?? ""} or e.trace_key = ${traceKey ?? ""}) and e.action_key is null
-      and e.workspace_id + 0 = ${workspace.id} and e.event_type = 'message.recorded' and e.envelope like '%"role":"customer"%'
-    order by e.seq + 0 desc limit 3`;
+  const inThread = or(
+    conversationKey && eq(events.conversationKey, conversationKey),
+    traceKey && eq(events.traceKey, traceKey),
+  );
+  if (!inThread) return [];
+  // Sorting by an expression keeps the planner from reading the whole log backwards.
+  const newest = query
+    .select({ seq: events.seq, envelope: events.envelope })
+    .from(byKey(events))
+    .where(
+      and(
+        inThread,
+        isNull(events.actionKey),
+        eq(events.eventType, "message.recorded"),
+        eq(envelopeField("role"), "customer"),
+      ),
+    )
+    .orderBy(desc(sql`${events.seq} + 0`))
+    .limit(3)
+    .as("newest");
+  const rows = await storeOf(workspace)
+    .select({ envelope: newest.envelope, body: details.body })
+    .from(newest)
+    .innerJoin(details, eq(details.seq, newest.seq));
   const messages = rows.map(toLoggedEvent).sort((a, b) => compareEvents(a.envelope, b.envelope));
   return messages.flatMap(({ detail }) => detail?.text ?? []);
 }
 
 async function earlierOnTarget({ workspace }: PersonCaller, { targetKey, key }: Action): Promise<Brief[]> {
-  const rows = await sql()<BriefRow[]>`
-    select key, action_id, consequence, tool, amount_minor, currency, state, at from actions
-    where target_key = ${targetKey ?? ""} and workspace_id + 0 = ${workspace.id} and key <> ${key} and kind is distinct from 'read'
-    order by first_seq desc limit 8`;
+  if (!targetKey) return [];
+  const rows = await storeOf(workspace)
+    .select(BRIEF_COLUMNS)
+    .from(byKey(actions))
+    .where(and(eq(actions.targetKey, targetKey), ne(actions.key, key), sql`${actions.kind} is distinct from 'read'`))
+    .orderBy(desc(actions.firstSeq))
+    .limit(8);
   return rows.map(toBrief);
 }
 
@@ -93,7 +121,7 @@ export async function cardOf(caller: PersonCaller, actionId: string): Promise<Ca
   if (!loaded?.action.gated) return undefined;
   const { action } = loaded;
   const { permission } = action;
-  const neighbours = (await neighboursOf(sql(), workspace, [probeOf(action)])) ?? [];
+  const neighbours = (await neighboursOf(pool(), workspace, [probeOf(action)])) ?? [];
   const nearKeys: Key[] = [...permission.relatedKeys, ...neighbours.map(({ key }) => key)];
   const [near, [predecessor], words, onTarget, names, { catalogue }] = await Promise.all([
     loadActions(caller, [...new Set(nearKeys)], { details: false }),

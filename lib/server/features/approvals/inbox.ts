@@ -1,7 +1,12 @@
-import { sql } from "@/db/client";
-import type { Envelope, Key } from "@/lib/domain/envelope";
+import { and, desc, eq, gt, sql } from "drizzle-orm";
+import { query } from "@/db/queries";
+import { events } from "@/db/schema/log";
+import { actions } from "@/db/schema/read";
+import { byKey, storeOf } from "@/db/store";
+import type { Key } from "@/lib/domain/envelope";
 import { moneyOf } from "@/lib/domain/money";
 import { shownId } from "@/lib/domain/shown-id";
+import { parseEnvelope } from "@/lib/server/core/log/fields";
 import type { ActionRow } from "@/lib/server/core/log/read";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import type { Money, State } from "@/sdk/src/contract";
@@ -16,10 +21,11 @@ export interface Brief {
   at: string;
 }
 
-export type BriefRow = Pick<
-  ActionRow,
-  "key" | "actionId" | "consequence" | "tool" | "amountMinor" | "currency" | "state" | "at"
->;
+const { key, actionId, consequence, tool, amountMinor, currency, state, at } = actions;
+
+export const BRIEF_COLUMNS = { key, actionId, consequence, tool, amountMinor, currency, state, at };
+
+type BriefRow = Pick<ActionRow, keyof typeof BRIEF_COLUMNS>;
 
 export const toBrief = (row: BriefRow): Brief => ({
   id: shownId(row.actionId, row.key),
@@ -34,29 +40,42 @@ export const INBOX_LIMIT = 2500;
 
 export async function waitingRequests(caller: Caller): Promise<Brief[]> {
   authorize(caller, "log:read");
-  const rows = await sql()<BriefRow[]>`
-    select key, action_id, left(consequence, 160) as consequence, tool, amount_minor, currency, state, due_at as at
-    from actions where workspace_id = ${caller.workspace.id} and state = 'awaiting_approval' and gated and due_at > now()
-    order by due_at, first_seq limit ${INBOX_LIMIT}`;
+  const rows = await storeOf(caller.workspace)
+    .select({
+      ...BRIEF_COLUMNS,
+      consequence: sql<string | null>`left(${consequence}, 160)`,
+      at: sql`${actions.dueAt}`.mapWith(at),
+    })
+    .from(actions)
+    .where(and(eq(state, "awaiting_approval"), eq(actions.gated, true), gt(actions.dueAt, sql`now()`)))
+    .orderBy(actions.dueAt, actions.firstSeq)
+    .limit(INBOX_LIMIT);
   return rows.map(toBrief);
 }
+
+const MOST_DECIDED = 100;
 
 /** The actions that people decided last, newest first. */
 export async function decidedRequests(caller: Caller): Promise<Brief[]> {
   authorize(caller, "log:read");
-  const rows = await sql()<(BriefRow & { envelope: string })[]>`
-    select a.key, a.action_id, a.consequence, a.tool, a.amount_minor, a.currency, a.state, decision.envelope
-    from unnest(array['approval.granted', 'approval.denied']) as wanted (type),
-    lateral (
-      select seq, action_key, envelope from events
-      where workspace_id = ${caller.workspace.id} and source = 'person' and event_type = wanted.type order by seq desc limit 100
-    ) decision
-    join actions a on a.key = decision.action_key
-    order by decision.seq desc limit 100`;
+  const newest = (type: "approval.granted" | "approval.denied") =>
+    query
+      .select({ seq: events.seq, actionKey: events.actionKey, envelope: events.envelope })
+      .from(events)
+      .where(and(sql`${events.source} = 'person'`, eq(events.eventType, type)))
+      .orderBy(desc(events.seq))
+      .limit(MOST_DECIDED);
+  const decisions = newest("approval.granted").unionAll(newest("approval.denied")).as("decisions");
+  const rows = await storeOf(caller.workspace)
+    .select({ ...BRIEF_COLUMNS, envelope: decisions.envelope })
+    .from(decisions)
+    .innerJoin(byKey(actions), eq(key, decisions.actionKey))
+    .orderBy(desc(decisions.seq))
+    .limit(MOST_DECIDED);
   const latest = new Map<Key, Brief>();
   for (const row of rows) {
-    const at = new Date((JSON.parse(row.envelope) as Envelope).recorded_at);
-    if (!latest.has(row.key)) latest.set(row.key, toBrief({ ...row, at }));
+    const decidedAt = new Date(parseEnvelope(row.envelope).recorded_at);
+    if (!latest.has(row.key)) latest.set(row.key, toBrief({ ...row, at: decidedAt }));
   }
   return [...latest.values()];
 }

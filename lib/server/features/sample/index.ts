@@ -1,4 +1,9 @@
+import { eq } from "drizzle-orm";
 import { sql } from "@/db/client";
+import { anyOf } from "@/db/queries";
+import { settings } from "@/db/schema/settings";
+import { workspaces } from "@/db/schema/workspaces";
+import { installStore, storeOf } from "@/db/store";
 import { GRANTS, ROLES, type Role } from "@/lib/domain/permissions";
 import { addDays, dayOf } from "@/lib/domain/trend";
 import { createWorkspace } from "@/lib/server/core/workspaces";
@@ -71,14 +76,22 @@ async function makeSample(onProgress?: Progress): Promise<Workspace> {
 
 /** The user's own finished sample, or else one that the command line made for nobody. */
 async function findSample(userId: string | undefined): Promise<(Workspace & { owned: boolean }) | undefined> {
-  const [found] = await sql()<(Workspace & { owned: boolean })[]>`
-    select w.id, w.name, w.log_id, w.sample, owner.value is not null as owned
-    from workspaces w
-    join settings filling on filling.workspace_id = w.id and filling.name = ${FILLING} and filling.value = 'false'
-    left join settings owner on owner.workspace_id = w.id and owner.name = ${OWNER}
-    where w.sample and (owner.value is null or owner.value #>> '{}' = ${userId ?? null})
-    order by owned desc, w.id limit 1`;
-  return found;
+  const samples = await installStore()
+    .select()
+    .from(workspaces)
+    .where(eq(workspaces.sample, true))
+    .orderBy(workspaces.id);
+  const finished = [];
+  for (const { id, name, logId, sample } of samples) {
+    const rows = await storeOf({ id })
+      .select()
+      .from(settings)
+      .where(anyOf(settings.name, [FILLING, OWNER]));
+    const values = Object.fromEntries(rows.map((row) => [row.name, row.value]));
+    if (values[FILLING] === false) finished.push({ workspace: { id, name, logId, sample }, owner: values[OWNER] });
+  }
+  const found = finished.find(({ owner }) => owner && owner === userId) ?? finished.find(({ owner }) => !owner);
+  return found && { ...found.workspace, owned: found.owner !== undefined };
 }
 
 /** Finds or makes a sample workspace. The user, if one is given, holds every role and grant there and only there. */

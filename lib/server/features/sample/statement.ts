@@ -1,7 +1,9 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { sql } from "@/db/client";
+import { and, eq, lt } from "drizzle-orm";
+import { actions } from "@/db/schema/read";
+import { storeOf } from "@/db/store";
 import { addDays, type Day } from "@/lib/domain/trend";
 import type { Caller } from "@/lib/server/platform/caller";
 import { type CsvColumns, csvChunks } from "@/lib/server/platform/csv";
@@ -28,12 +30,16 @@ const COLUMNS: CsvColumns<Payout> = {
 
 /** What the provider paid: each refund as it was sent, and one that somebody made by hand in its dashboard. */
 async function payouts({ workspace }: Caller, from: Day, to: Day): Promise<Payout[]> {
-  const logged = await sql()<Payout[]>`
-    select unnest(refs) as reference, target as payment, effect_at as at, currency,
-      amount_minor + case when 'payload_mismatch' = any(finding_kinds) then ${EXPRESS_SHIPPING}::int else 0 end as minor
-    from actions
-    where workspace_id = ${workspace.id} and kind = 'refund' and effect_at < ${new Date(addDays(to, 1))}
-    order by effect_at`;
+  const refunds = await storeOf(workspace)
+    .select()
+    .from(actions)
+    .where(and(eq(actions.kind, "refund"), lt(actions.effectAt, new Date(addDays(to, 1)))))
+    .orderBy(actions.effectAt);
+  const logged = refunds.flatMap(({ refs, target, effectAt, amountMinor, currency, findingKinds }): Payout[] => {
+    if (!refs || !target || !effectAt || amountMinor === null || !currency) return [];
+    const minor = amountMinor + (findingKinds?.includes("payload_mismatch") ? EXPRESS_SHIPPING : 0);
+    return refs.map((reference) => ({ reference, payment: target, at: effectAt, minor, currency }));
+  });
   const at = new Date(`${addDays(from, 12)}T16:20:00Z`);
   return [...logged, { reference: "rf_7702", payment: "pay_9773", at, minor: 3400, currency: "USD" }];
 }
