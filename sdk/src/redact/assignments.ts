@@ -8,6 +8,9 @@ const NAME = /(?<![\w.-])-{0,2}_?([A-Za-z][\w.-]{1,127})\]?(\\{0,7}["'])? ?(=>|[
 const OPENING_QUOTE = /\\{0,7}["']/y;
 const WORD = /(?:(?:Bearer|Basic|Token) )?[^\s&,;"'<>)}\\]+/y;
 const REST_OF_LINE = /[^\r\n"\\]+/y;
+/** Further words, up to punctuation or the next name. */
+const MORE_WORDS = /(?:(?<!\.) (?![\w.-]{1,128} ?[:=])[\p{L}\d][^\s&,;"'<>)}\\]*){0,24}/uy;
+const MAY_HOLD_SPACES = /(?:pass(?:word|wd|code)?|pwd|phrase|secret|mnemonic)$/i;
 const HEADER = /(?:cookie|authorization)$/i;
 const NO_VALUE = /^(?:true|false|null|none|undefined)$/i;
 
@@ -36,7 +39,9 @@ function valueSpan(text: string, name: string, start: number): [number, number] 
   const quote = matchAt(OPENING_QUOTE, text, start);
   if (quote) return [start + quote.length, closingQuote(text, quote, start + quote.length)];
   const rest = text[start] === "{" || text[start] === "[" ? closingBracket(text, start) : start;
-  return [start, rest + matchAt(HEADER.test(name) ? REST_OF_LINE : WORD, text, rest).length];
+  const end = rest + matchAt(HEADER.test(name) ? REST_OF_LINE : WORD, text, rest).length;
+  const goesOn = MAY_HOLD_SPACES.test(name) && !NO_VALUE.test(text.slice(start, end));
+  return [start, goesOn ? end + matchAt(MORE_WORDS, text, end).length : end];
 }
 
 /**

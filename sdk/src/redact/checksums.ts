@@ -11,6 +11,28 @@ export function isCardNumber(digits: string): boolean {
   return sum % 10 === 0;
 }
 
+/** The countries whose IBANs have each length. */
+export const IBAN_LENGTHS: Record<number, string> = {
+  15: "NO",
+  16: "BE",
+  18: "DK FI FK FO GL NL SD",
+  19: "MK SI",
+  20: "AT BA EE KZ LT LU MN XK",
+  21: "CH HR LI LV",
+  22: "BG BH CR DE GB GE IE ME RS VA",
+  23: "AE GI IL IQ OM SO TL",
+  24: "AD CZ ES MD PK RO SA SE SK TN VG",
+  25: "LY PT ST",
+  26: "IS TR",
+  27: "BI DJ FR GR IT MC MR SM",
+  28: "AL AZ BY CY DO GT HN HU LB NI PL SV",
+  29: "BR EG PS QA UA",
+  30: "JO KW MU YE",
+  31: "MT SC",
+  32: "LC",
+  33: "RU",
+};
+
 /** ISO 13616: with its first four characters moved to the end, an IBAN leaves 1 when divided by 97. */
 export function isIban(compact: string): boolean {
   const rotated = compact.slice(4) + compact.slice(0, 4);

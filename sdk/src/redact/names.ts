@@ -23,12 +23,16 @@ const NAMES: readonly (readonly [DataClass, RegExp])[] = [
   ["email", endingIn("e_?mails? e_?mail_?address(?:es)?")],
   [
     "phone",
-    endingIn("(?:tele|cell|mobile)?phones? (?:(?:tele)?phone|mobile|cell|fax)_?(?:numbers?|no) mobile tel fax"),
+    endingIn(`
+      (?:tele|cell|mobile)?phones? (?:(?:tele)?phone|mobile|cell|fax|contact|whats_?app|callback)_?(?:numbers?|no)
+      mobile tel fax msisdn telefon[oe]? telefoon (?:telefon|telefoon|handy)nummer`),
   ],
   [
     "address",
     endingIn(`
-      address(?:es)? addr address_?line street street_(?:name|number) house_number zip zip_?code post(?:al)?_?code`),
+      address(?:es)? addr address_?line street street_(?:name|number) house_number zip zip_?code post(?:al)?_?code
+      (?:shipping|billing|delivery|mailing|home|ship_to|bill_to|recipient)_(?:line|city|town)
+      adresse anschrift strasse plz direccion indirizzo adres`),
   ],
   ["birth_date", endingIn("dob birth_?date birthday date_?of_?birth")],
   [
@@ -61,6 +65,22 @@ function classOfWords(name: string): DataClass | undefined {
   const words = snakeCase(name);
   return HARMLESS.test(words) ? undefined : NAMES.find(([, pattern]) => pattern.test(words))?.[0];
 }
+
+const MAYBE_PHONE = endingIn("contacts? contact_(?:info|details|value) whats_?app sms cell caller callback");
+const PART = /^(?:line_?\d|city|town|number|value|id)$/i;
+const REFERENCE = endingIn(`
+  id ref references? (?:order|refund|tracking|invoice|transaction|item|serial|confirmation)_(?:ids|numbers?|no)`);
+const OF_A_CARD = /card|payment_method|account|source|(?:^|_)(?:cc|pan)_/;
+
+/** What a name says of a value that is only a number, when it says nothing of other values. */
+export function numberCalled(name: string): "phone" | "reference" | undefined {
+  const words = snakeCase(name.slice(-LONGEST_NAME));
+  if (MAYBE_PHONE.test(words)) return "phone";
+  return REFERENCE.test(words) && !OF_A_CARD.test(words) ? "reference" : undefined;
+}
+
+/** Names that mean little without their parent's: `city` is personal under `shipping`, and not under `airport`. */
+export const needsParent = (name: string): boolean => PART.test(name);
 
 /** The parts of a dotted key that speak for everything beneath them, as `address` does in `user.address.city`. */
 const CONTAINER = /(?:^|[._])(?:(cookies?|credentials|secrets)|(address)|health|medical)[.[]/i;

@@ -1,7 +1,9 @@
 import { LIMITS } from "../contract";
 import { ASSIGNMENT_HINT, replaceAssignments } from "./assignments";
 import { type DataClass, isContact, isSecret, markOf, replaceSecretMarks } from "./classes";
-import { anyOf, CHARACTERS, type Detector, PERSONAL_DETECTORS, SECRET_DETECTORS } from "./detectors";
+import { anyOf, CHARACTERS, type Detector } from "./detector";
+import { EMAILS, PERSONAL_DETECTORS } from "./personal";
+import { SECRET_DETECTORS } from "./secrets";
 
 /** Collects what a redaction met. */
 export interface Found {
@@ -22,19 +24,29 @@ export interface Pass {
 const hintsNeeding = (kind: Detector["needs"]): RegExp[] =>
   [...SECRET_DETECTORS, ...PERSONAL_DETECTORS].flatMap(({ needs, hint }) => (needs === kind ? hint : []));
 const DIGIT_HINT = anyOf("i", ...hintsNeeding("digit"));
+const NUMBER_HINT = anyOf("i", ...hintsNeeding("number"));
 const SIGN_HINT = anyOf("i", ...hintsNeeding("sign"), ASSIGNMENT_HINT);
 const OTHER_HINTS = [...hintsNeeding(undefined), /\[removed |[\0\ud800-\udfff]/];
 const UNSTORABLE = /\0|[\ud800-\udbff](?![\udc00-\udfff])|(?<![\ud800-\udbff])[\udc00-\udfff]/g;
-/** A W3C trace id, a span id, or both. Their runs of digits would send it through every detector. */
-const TRACE_ID = /^(?:[\da-f]{32}|(?:[\da-f]{32}:)?(?=\d*[a-f])[\da-f]{16})$/;
+/** A W3C trace id, a span id or both, a short number, or a time. Their digits would send them through every detector. */
+const MACHINE_MADE = anyOf(
+  "",
+  /^(?:[\da-f]{32}|(?:[\da-f]{32}:)?(?=\d*[a-f])[\da-f]{16})$/,
+  /^\d{1,13}$/,
+  /^\d{4}-\d\d-\d\d(?:T[\d:.]{5,18}(?:Z|[+-]\d\d:\d\d)?)?$/,
+);
+/** How far from a match the words that say what it is may stand. */
+const NEARBY = 60;
 /** A UTF-16 code unit is at most three bytes of UTF-8. */
 const SURELY_SHORT = LIMITS.detailTextBytes / 3;
 
 /** True for most text: there is nothing in it to remove, mask, escape or cut. */
 export function isPlain(text: string): boolean {
   if (text.length > SURELY_SHORT) return false;
-  if (TRACE_ID.test(text)) return true;
-  if (CHARACTERS.digit.test(text) && DIGIT_HINT.test(text)) return false;
+  if (CHARACTERS.digit.test(text)) {
+    if (MACHINE_MADE.test(text)) return true;
+    if (DIGIT_HINT.test(text) || (CHARACTERS.number.test(text) && NUMBER_HINT.test(text))) return false;
+  }
   if (CHARACTERS.sign.test(text) && SIGN_HINT.test(text)) return false;
   return !OTHER_HINTS.some((hint) => hint.test(text));
 }
@@ -49,10 +61,16 @@ function detect(text: string, detectors: readonly Detector[], replace: (dataClas
   let result = text;
   for (const { dataClass, hint, pattern, confirm } of detectors) {
     if (!hint.test(result)) continue;
-    result = result.replace(pattern, (match, group: unknown) => {
-      const context = typeof group === "string" ? group : "";
-      const hit = match.slice(context.length);
-      return confirm?.(hit) === false ? match : context + replace(dataClass, hit);
+    const searched = result;
+    result = searched.replace(pattern, (match, group: unknown, next: unknown) => {
+      const [context, index] = typeof group === "string" ? [group, Number(next)] : ["", Number(group)];
+      const [start, end] = [index + context.length, index + match.length];
+      const hit = searched.slice(start, end);
+      const around = {
+        before: searched.slice(Math.max(0, start - NEARBY), start),
+        after: searched.slice(end, end + NEARBY),
+      };
+      return confirm?.(hit, around) === false ? match : context + replace(dataClass, hit);
     });
   }
   return result;
@@ -70,17 +88,23 @@ export function removeSecrets(text: string, pass: Pass): string {
   return replaceAssignments(detected, wanted, remove);
 }
 
-export function maskPersonal(text: string, pass: Pass): string {
-  const mask = (dataClass: DataClass, value: string) =>
-    pass.uncovers?.(dataClass) ? value : conceal(dataClass, value, pass);
-  const detected = detect(text, PERSONAL_DETECTORS, (dataClass, value) => {
+function masker(pass: Pass): (dataClass: DataClass, value: string) => string {
+  return (dataClass, value) => (pass.uncovers?.(dataClass) ? value : conceal(dataClass, value, pass));
+}
+
+function detectPersonal(text: string, detectors: readonly Detector[], pass: Pass): string {
+  return detect(text, detectors, (dataClass, value) => {
     if (dataClass === "email") pass.found?.emails.add(value.replace("%40", "@").replace(/%2b/i, "+").toLowerCase());
-    return mask(dataClass, value);
+    return masker(pass)(dataClass, value);
   });
+}
+
+function maskPersonal(text: string, pass: Pass): string {
+  const detected = detectPersonal(text, PERSONAL_DETECTORS, pass);
   if (!ASSIGNMENT_HINT.test(detected)) return detected;
   // After "Address:" in a sentence nothing says where the value ends, so the detectors alone judge it.
   const wanted = (dataClass: DataClass, isProse: boolean) => !isSecret(dataClass) && !(isProse && isContact(dataClass));
-  return replaceAssignments(detected, wanted, mask);
+  return replaceAssignments(detected, wanted, masker(pass));
 }
 
 export const CUT_MARK = "… [cut at 16 KB]";
@@ -93,4 +117,20 @@ export function storable(text: string): string {
   const escaped = text.replace(UNSTORABLE, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
   if (escaped.length <= SURELY_SHORT || encoder.encodeInto(escaped, fullRoom).read === escaped.length) return escaped;
   return escaped.slice(0, encoder.encodeInto(escaped, roomBeforeMark).read) + CUT_MARK;
+}
+
+/** More than any one address or number takes. */
+const LONGEST_VALUE = 512;
+const SEARCHED = LIMITS.detailTextBytes + 2 * LONGEST_VALUE;
+
+/** What members may read of a text. Of what is too far in to be shown, only e-mail addresses are noted, for search. */
+export function readable(text: string, pass: Pass): string {
+  if (text.length <= SEARCHED) return storable(maskPersonal(text, pass));
+  detectPersonal(text, [EMAILS], pass);
+  // The end of the part that was searched may hold half a value, which no detector would know.
+  const start = maskPersonal(text.slice(0, SEARCHED), {
+    ...pass,
+    found: pass.found && { ...pass.found, emails: new Set() },
+  });
+  return storable(start.slice(0, -LONGEST_VALUE) + CUT_MARK);
 }

@@ -3,8 +3,8 @@ import { isJsonObject, nestsDeeperThan, parseStructure } from "../json";
 import { descend, type PathTree } from "../paths";
 import { isCardNumber } from "./checksums";
 import { type DataClass, isContact, isSecret } from "./classes";
-import { classOfName } from "./names";
-import { conceal, isPlain, maskPersonal, type Pass, removeSecrets, storable } from "./text";
+import { classOfName, needsParent, numberCalled } from "./names";
+import { conceal, isPlain, type Pass, readable, removeSecrets, storable } from "./text";
 
 export interface Redacted<Value = Json> {
   /** For every member: secrets removed and personal data masked. */
@@ -19,13 +19,20 @@ type Rules = PathTree<FieldRule> | undefined;
 type Change<Value = Json> = Redacted<Value> | undefined;
 
 const SMALLEST_CARD = 1e13;
+const ONLY_DIGITS = /^\d{1,19}$/;
 const REASONING_BLOCKS: ReadonlySet<Json | undefined> = new Set(["thinking", "redacted_thinking", "reasoning"]);
 const BLOCK_CONTENTS = new Set(["text", "content", "summary", "data", "encrypted_content", "signature"]);
 
 interface KeyFacts {
+  name: string;
   dataClass: DataClass | undefined;
+  number: ReturnType<typeof numberCalled>;
+  needsParent: boolean;
   plain: boolean;
 }
+
+/** The field that holds a value. The value at the root has none. */
+type Field = KeyFacts | undefined;
 
 const knownKeys = new Map<string, KeyFacts>();
 const MOST_KNOWN_KEYS = 10_000;
@@ -34,16 +41,24 @@ const LONGEST_KNOWN_KEY = 128;
 function factsOf(key: string): KeyFacts {
   const known = knownKeys.get(key);
   if (known) return known;
-  const facts = { dataClass: classOfName(key), plain: isPlain(key) };
+  const facts = {
+    name: key,
+    dataClass: classOfName(key),
+    number: numberCalled(key),
+    needsParent: needsParent(key),
+    plain: isPlain(key),
+  };
   if (knownKeys.size >= MOST_KNOWN_KEYS) knownKeys.clear();
   if (facts.plain && key.length <= LONGEST_KNOWN_KEY) knownKeys.set(key, facts);
   return facts;
 }
 
+const REASONING = factsOf("reasoning");
+
 function scanText(text: string, pass: Pass): Change<string> {
   if (isPlain(text)) return undefined;
   const whole = removeSecrets(text, pass);
-  const shown = storable(maskPersonal(whole, pass));
+  const shown = readable(whole, pass);
   return shown === text && whole === text ? undefined : { shown, whole };
 }
 
@@ -62,10 +77,10 @@ function namesIn(value: Json): number {
   );
 }
 
-function walkString(text: string, rules: Rules, pass: Pass): Change {
+function walkString(text: string, field: Field, rules: Rules, pass: Pass): Change {
   const inner = parseStructure(text);
   if (inner === undefined || nestsDeeperThan(inner, LIMITS.nesting)) return scanText(text, pass);
-  const change = walk(inner, rules, pass);
+  const change = walk(inner, field, rules, pass);
   // Parsing keeps only the last value of a repeated name, so the text may hold one that the walk never met.
   const hidesValues = (text.match(NAME_END)?.length ?? 0) > namesIn(inner);
   const textOf = (value: Json = inner) => (value === inner && !hidesValues ? text : JSON.stringify(value));
@@ -74,11 +89,11 @@ function walkString(text: string, rules: Rules, pass: Pass): Change {
   return shown === text && whole === text ? undefined : { shown, whole };
 }
 
-function walkArray(items: Json[], rules: Rules, pass: Pass): Change {
+function walkArray(items: Json[], field: Field, rules: Rules, pass: Pass): Change {
   let shown = items;
   let whole = items;
   for (const [index, item] of items.entries()) {
-    const change = walk(item, rules, pass);
+    const change = walk(item, field, rules, pass);
     if (!change) continue;
     if (change.shown !== item) {
       if (shown === items) shown = [...items];
@@ -109,14 +124,15 @@ function rebuild(object: JsonObject, changes: Changes, side: keyof Redacted): Js
   return changed ? Object.fromEntries(entries) : object;
 }
 
-function walkObject(object: JsonObject, rules: Rules, pass: Pass): Change {
+function walkObject(object: JsonObject, parent: Field, rules: Rules, pass: Pass): Change {
   const isReasoning = REASONING_BLOCKS.has(object.type);
   let changes: Changes | undefined;
   for (const name of Object.keys(object)) {
     const facts = factsOf(name);
     const key = facts.plain ? undefined : scanText(name, pass);
-    const dataClass = isReasoning && BLOCK_CONTENTS.has(name) ? "reasoning" : facts.dataClass;
-    const value = walkField(object[name] ?? null, dataClass, descend(rules, name), pass);
+    const field = parent && facts.needsParent ? factsOf(`${parent.name}.${name}`) : facts;
+    const named = isReasoning && BLOCK_CONTENTS.has(name) ? REASONING : field;
+    const value = walkField(object[name] ?? null, named, descend(rules, name), pass);
     if (!key && !value) continue;
     changes ??= new Map();
     changes.set(name, { key, value });
@@ -142,31 +158,38 @@ function fits(dataClass: DataClass, value: Json): boolean {
   return Array.isArray(value) ? !value.some(isJsonObject) : dataClass === "phone" || !isJsonObject(value);
 }
 
+const PHONE_NUMBER = /^[+(]{0,2}\d(?:[\s./()-]{0,3}\d){6,14}$/;
+const isPhoneNumber = (value: Json): boolean =>
+  Array.isArray(value) ? value.some(isPhoneNumber) : typeof value !== "object" && PHONE_NUMBER.test(String(value));
+
 const uncoverAll = (): boolean => true;
 
 /** The tool's rule comes first, then the field's name, then the detectors. No rule uncovers a secret. */
-export function walkField(value: Json, nameClass: DataClass | undefined, rules: Rules, pass: Pass): Change {
+export function walkField(value: Json, field: Field, rules: Rules, pass: Pass): Change {
   const rule = rules?.mark;
-  if ((!rule && !nameClass) || value === null || value === "") return walk(value, rules, pass);
+  const nameClass = field?.dataClass ?? (field?.number === "phone" && isPhoneNumber(value) ? "phone" : undefined);
+  if ((!rule && !nameClass) || value === null || value === "") return walk(value, field, rules, pass);
   if (rule === "credential") return remove("credential", value, pass);
   if (rule === "drop") return remove("dropped", value, pass);
 
   const named = nameClass && fits(nameClass, value) ? nameClass : undefined;
   if (named && isSecret(named)) return remove(named, value, pass);
-  if (rule === "show") return walk(value, rules, { ...pass, uncovers: uncoverAll });
+  if (rule === "show") return walk(value, field, rules, { ...pass, uncovers: uncoverAll });
 
-  const change = walk(value, rules, pass);
+  const change = walk(value, field, rules, pass);
   const masked = rule === "mask" ? "field" : named;
   if (!masked || (rule !== "mask" && pass.uncovers?.(masked))) return change;
   const shown = mask(change ? change.shown : value, masked, rules, pass);
   return shown === value ? change : { shown, whole: change ? change.whole : value };
 }
 
-function walk(value: Json, rules: Rules, pass: Pass): Change {
-  if (typeof value === "string") return walkString(value, rules, pass);
+function walk(value: Json, field: Field, rules: Rules, pass: Pass): Change {
+  // A provider's reference may pass for a card number, and without it a refund could not be found or matched.
+  if (field?.number === "reference" && typeof value !== "object" && ONLY_DIGITS.test(String(value))) return undefined;
+  if (typeof value === "string") return walkString(value, field, rules, pass);
   if (typeof value === "number") {
     return value >= SMALLEST_CARD && isCardNumber(String(value)) ? remove("card", value, pass) : undefined;
   }
   if (typeof value !== "object" || value === null) return undefined;
-  return Array.isArray(value) ? walkArray(value, rules, pass) : walkObject(value, rules, pass);
+  return Array.isArray(value) ? walkArray(value, field, rules, pass) : walkObject(value, field, rules, pass);
 }

@@ -1,9 +1,13 @@
 import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { markedClasses, redact, redactText, stripSecrets, uncoverContact } from "@/sdk/src/redact";
-import { CHARACTERS, PERSONAL_DETECTORS, SECRET_DETECTORS } from "@/sdk/src/redact/detectors";
+import { CHARACTERS } from "@/sdk/src/redact/detector";
+import { PERSONAL_DETECTORS } from "@/sdk/src/redact/personal";
+import { SECRET_DETECTORS } from "@/sdk/src/redact/secrets";
 import { isPlain } from "@/sdk/src/redact/text";
+import { scoreMasking } from "../../support/masking";
 
 const GONE = "[removed credential]";
 const shown = (value, fields?) => redact(value, "input", fields).shown;
@@ -46,6 +50,38 @@ describe("by name", () => {
         "user.address.city": "[masked address]",
       },
     });
+  });
+
+  test("some names need their value, or their parent, to say what they hold", () => {
+    const shipping = { line1: "Rose Cottage", city: "Leeds", country: "GB", method: "express" };
+    const harmless = { airport: { city: "Leeds" }, engraving: { line1: "For Kim" }, contact: "chat", cell: "B2" };
+    expect(
+      shown({ a: { contact: "4155550123", whatsapp: 447700900123 }, shipping, "billing.city": "York", ...harmless }),
+    ).toEqual({
+      a: { contact: "[masked phone]", whatsapp: "[masked phone]" },
+      shipping: { ...shipping, line1: "[masked address]", city: "[masked address]" },
+      "billing.city": "[masked address]",
+      ...harmless,
+    });
+  });
+
+  test("a provider's reference that passes for a card number is kept, and a card's is not", () => {
+    const number = "4242424242424242";
+    const references = {
+      id: number,
+      pspReference: number,
+      refund: { id: Number(number) },
+      note: `Refund reference: ${number}`,
+    };
+    expect([strip(references), shown(references)]).toEqual([references, references]);
+    const cards = {
+      card: { id: number },
+      payment_method_id: number,
+      number,
+      id: "4242 4242 4242 4242",
+      note: `Refund ${number}`,
+    };
+    expect(JSON.stringify(redact(cards, "input"))).not.toContain("4242");
   });
 
   test("JSON inside a string is cleaned, however often it was quoted, and when cut short", () => {
@@ -95,7 +131,12 @@ describe("in text", () => {
     ["sent Bearer a1b2c3d4e5", `sent Bearer ${GONE}`],
     ["{'api_key': 'a b', 'n': 1}", `{'api_key': '${GONE}', 'n': 1}`],
     ["DB_PASSWORD=hunter2 ./run", `DB_PASSWORD=${GONE} ./run`],
-    ["password=[hunter]2 ok", `password=${GONE} ok`],
+    ["password=[hunter]2, ok", `password=${GONE}, ok`],
+    ["password: correct horse battery staple\nuser: kim", `password: ${GONE}\nuser: kim`],
+    ["passphrase=salt and pepper user=kim", `passphrase=${GONE} user=kim`],
+    ["My password is Blue horse 9 and it fails", `My password is ${GONE} and it fails`],
+    ["the passphrase is correct horse battery staple", `the passphrase is ${GONE}`],
+    ["4242\u00a04242\u00a04242\u00a04242", "[removed card]"],
     ["run --password hunter2 --force", `run --password ${GONE} --force`],
     ["my password is hunter2", `my password is ${GONE}`],
     ["eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.c2ln expired", `${GONE} expired`],
@@ -115,6 +156,20 @@ describe("in text", () => {
     ["Ship to 101 Elm Street, Suite 5, Austin, TX 78701 please", "Ship to [masked address] please"],
     ["Kim (DOB: April 12, 1997), born on 1990-01-02", "Kim (DOB: [masked birth_date]), born on [masked birth_date]"],
     ["Musterstraße 12", "[masked address]"],
+    ["Tel: 4155550123", "Tel: [masked phone]"],
+    ["my number is 4155550123", "my number is [masked phone]"],
+    ["(415)5550123", "[masked phone]"],
+    ["Ring me on 07700900123", "Ring me on [masked phone]"],
+    ["Telefon 030/12345678", "Telefon [masked phone]"],
+    ["Mi teléfono es 612 34 56 78", "Mi teléfono es [masked phone]"],
+    ["123 main st, austin tx 78701", "[masked address]"],
+    ["123 MAIN STREET", "[masked address]"],
+    ["14 Elm Close, Leeds LS1 4AB", "[masked address]"],
+    ["12 rue des Lilas", "[masked address]"],
+    ["10 Downing Street\nLondon\nSW1A 2AA, order 10492", "[masked address], order 10492"],
+    ["gb82west12345698765432", "[masked bank]"],
+    ["GB82\u00a0WEST\u00a01234\u00a05698\u00a07654\u00a032", "[masked bank]"],
+    ["BE68 5390 0754 7034 BIC GKCCBEBB", "[masked bank] BIC GKCCBEBB"],
     ["GB82 WEST 1234 5698 7654 32, 078-05-1120", "[masked bank], [masked national_id]"],
   ])("%j is masked", (text, masked) => {
     expect(redactText(text)).toEqual({ shown: masked, whole: text });
@@ -133,6 +188,23 @@ describe("in text", () => {
     expect(shown).toMatch(/^(😀)+… \[cut at 16 KB\]$/u);
     expect(Buffer.byteLength(shown)).toBeLessThanOrEqual(16 * 1024);
   });
+});
+
+test("no part of a value shows where a long text is cut, wherever it falls", () => {
+  for (let shift = 0; shift < 40; shift++) {
+    const { shown } = redactText("x".repeat(shift) + " Call +1 415 555 0132 at 9 Birch Close.".repeat(600));
+    expect(shown.replace("16 KB", "")).not.toMatch(/\d|Birch/);
+  }
+});
+
+// Tune on the first half only. The other's misses stay unread, so that its figure means something.
+test("the labelled sentences give the figures in the manual", () => {
+  const manual = readFileSync("docs/redaction.md", "utf8");
+  for (const half of ["tuning", "unseen"]) {
+    const { personal, missed, harmless, wronglyMasked } = scoreMasking(half, redactText);
+    const share = ({ length }, all) => `${length} of ${all} (${((100 * length) / all).toFixed(1)}%)`;
+    expect(manual).toContain(`${half}.txt\` | ${share(missed, personal)} | ${share(wronglyMasked, harmless)} |`);
+  }
 });
 
 describe("by rule", () => {
@@ -230,7 +302,8 @@ test("no cheap test turns away a text that a detector would match", () => {
     SG.abcdefghijklmnop. pi_12345678_secret_ eyJabcde.ab. hooks.slack.com/services/ -----BEGIN~PRIVATE~KEY <think> Bearer~
     https://u:p@ a@example.com a%40example.com ?sig= PIN~was~ --token~ 4242424242424242 cvv~123 GB82WEST12345698765432
     dob~1990-01-02 078-05-1120 +44~20~7946~0958 (415)~555-0132 06.12.34.56.78 call~me~at~4155550132 12b~O'Neil~5th~Ave
-    7~old~mill~lane 9~Broadway Musterstraße~1 Hauptstr.~2 Kerkstraat~3 Parkallee~4 Apt.~5 Suite~6 P.O.~Box~7`;
+    7~old~mill~lane 9~Broadway Musterstraße~1 Hauptstr.~2 Kerkstraat~3 Parkallee~4 Apt.~5 Suite~6 P.O.~Box~7
+    sort~code~20-00-00 DNI~12345678Z Am~Bach~3,~79114~Ulm Austin,~TX~78701 zip:78701 3~rue~Foch Via~Roma~1 c/Luna~2 Hauptstr.5 passphrase~is~Xy1`;
   const start = fc.constantFrom(...starts.split(/\s+/).map((text) => text.replaceAll("~", " ")));
   const filler = fc.constantFrom("", " ", "to ", "ABCDEFGHIJKLMNOP", "abcdefghijklmnopqrstuvwxyzabcdef", ".");
   const detectors = [...SECRET_DETECTORS, ...PERSONAL_DETECTORS];
