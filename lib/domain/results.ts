@@ -10,3 +10,9 @@ const UNCLEAR = new RegExp([TIMEOUT, LOST_CONNECTION, SERVER_FAULT].map((pattern
 /** What an error's text says of the call: one that speaks of a timeout, a lost connection or a 5xx may have run. */
 export const resultOfError = (text: string): "timeout_unknown" | "rejected" =>
   UNCLEAR.test(text) ? "timeout_unknown" : "rejected";
+
+const PLAIN_REFUSAL =
+  /input validation|invalid (?:argument|param|input|amount)|not found|no such|does not exist|not (?:allowed|permitted|eligible)|denied|forbidden|unauthori[sz]ed|insufficient|declined|exceeds/i;
+
+/** Whether an error's text is of a kind that tools give before they act. */
+export const isPlainRefusal = (text: string): boolean => PLAIN_REFUSAL.test(text);

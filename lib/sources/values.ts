@@ -1,5 +1,4 @@
-import { resultOfError } from "@/lib/domain/results";
-import { type Json, type JsonObject, LIMITS, type ReportedEvent } from "@/sdk/src/contract";
+import { type Json, type JsonObject, LIMITS } from "@/sdk/src/contract";
 import { isJsonObject, nestsDeeperThan, parseStructure } from "@/sdk/src/json";
 
 /** A record that cannot be read. The message says why, and never repeats the record's content. */
@@ -16,6 +15,9 @@ export function idIn(value: unknown): string | undefined {
 export const objectIn = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
 
 export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isJsonObject) : []);
+
+export const hasOnly = (object: JsonObject, keys: readonly string[]): boolean =>
+  Object.keys(object).every((key) => keys.includes(key));
 
 /** Arguments and results travel as JSON inside a string. A string that is not JSON is kept as it is. */
 export const payloadIn = (value: Json | undefined): Json | undefined =>
@@ -36,12 +38,3 @@ export function timeIn(value: Json | undefined): string | undefined {
 /** Empty past the nesting limit, where writing it out could overflow the stack. The server refuses such a value. */
 export const jsonTextOf = (value: Json): string =>
   nestsDeeperThan(value, LIMITS.nesting) ? "" : JSON.stringify(value);
-
-export type Outcome = Pick<ReportedEvent, "result" | "output" | "error">;
-
-/** What a tool's reply says of the call. The server also applies the catalogue's `error_when`. */
-export function outcomeOf(reply: Json | undefined, flaggedAsError: boolean): Outcome {
-  const failed = flaggedAsError || (typeof reply === "string" && /^\s*Error/.test(reply));
-  if (!failed) return { result: "succeeded", output: reply };
-  return { result: resultOfError(typeof reply === "string" ? reply : jsonTextOf(reply ?? "")), error: reply };
-}

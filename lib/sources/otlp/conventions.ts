@@ -1,6 +1,8 @@
 import type { Json } from "@/sdk/src/contract";
 import { isJsonObject } from "@/sdk/src/json";
-import { idIn, type Outcome, objectIn, outcomeOf, payloadIn } from "../values";
+import { openArguments } from "../calls/open";
+import { type Outcome, outcomeOf } from "../calls/outcome";
+import { idIn, payloadIn } from "../values";
 import type { Span } from "./span";
 
 // Where each convention keeps each fact. The first attribute present wins.
@@ -52,7 +54,6 @@ const CONTEXT = new Map(
   }).flatMap(([fact, names]) => names.map((name, rank) => [name, { fact: fact as keyof Context, rank }] as const)),
 );
 
-const RATE_LIMIT = /rate[\s_-]?limit|too many requests|^429\b/i;
 const WITHHELD = ["__REDACTED__", "<not specified>"];
 /** ADK's summary of parallel calls, and Pydantic AI's way of returning the answer. */
 const NOT_TOOLS = ["(merged tools)", "final_result"];
@@ -104,37 +105,14 @@ function layerOf({ attributes, isServer }: Span): Layer | undefined {
   return attributes.has("gen_ai.tool.name") && attributes.has("logfire.msg") ? "genai" : undefined;
 }
 
-/** OpenLLMetry records a function's signature, or LangChain's callback, around the arguments. */
-function unwrapOpenLlmetry(value: Json | undefined): Json | undefined {
-  if (!isJsonObject(value)) return value;
-  if ("input_str" in value) return value.inputs ?? payloadIn(value.input_str);
-  const { args, kwargs } = value;
-  if (!Array.isArray(args) || !isJsonObject(kwargs)) return value;
-  if (args.length === 0) return kwargs;
-  const [only] = args;
-  return args.length === 1 && isJsonObject(only) ? { ...only, ...kwargs } : { args, ...kwargs };
-}
+/** OpenLLMetry records LangChain's callback around the arguments. */
+const unwrapOpenLlmetry = (value: Json | undefined): Json | undefined =>
+  isJsonObject(value) && "input_str" in value ? (value.inputs ?? value.input_str) : value;
 
 function outcomeOfSpan(span: Span, output: Json | undefined): Outcome {
-  const flagged = objectIn(output).isError === true;
-  if (!span.failed && !span.attributes.get("error.type")) {
-    return flagged ? outcomeOf(output, true) : { result: "succeeded", output };
-  }
-  const causes = [
-    ...new Set(
-      [...ERROR.map((name) => span.attributes.get(name)), span.statusMessage].flatMap((said) => idIn(said) ?? []),
-    ),
-  ];
-  // An error that gives no cause does not show that nothing happened.
-  if (causes.length === 0) {
-    return output === undefined
-      ? { result: "timeout_unknown", error: "The span gives no cause." }
-      : outcomeOf(output, true);
-  }
-  const error = causes.join(": ");
-  const mayHaveRun = [...causes, output].some((said) => outcomeOf(said, true).result === "timeout_unknown");
-  if (mayHaveRun) return { result: "timeout_unknown", error, output };
-  return { result: RATE_LIMIT.test(error) ? "rate_limited" : "rejected", error, output };
+  if (!span.failed && !span.attributes.get("error.type")) return outcomeOf(output);
+  const said = [...ERROR.map((name) => span.attributes.get(name)), span.statusMessage];
+  return outcomeOf(output, { failed: true, causes: said.flatMap((cause) => idIn(cause) ?? []) });
 }
 
 export interface ToolCall {
@@ -160,7 +138,7 @@ export function toolCallOf(span: Span): ToolCall | undefined {
   const input =
     captureOff && written === "{}"
       ? undefined
-      : (payloadIn(written) ?? unwrapOpenLlmetry(payloadIn(first(span, ["traceloop.entity.input"]))));
-  const outcome = outcomeOfSpan(span, captureOff ? undefined : payloadIn(first(span, RESULT)));
+      : openArguments(written ?? unwrapOpenLlmetry(payloadIn(first(span, ["traceloop.entity.input"]))));
+  const outcome = outcomeOfSpan(span, captureOff ? undefined : first(span, RESULT));
   return { layer, tool, callId: idIn(first(span, CALL_ID)), input, outcome };
 }

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "@/sdk/src/contract";
 import { idIn, objectIn, objectsIn } from "../values";
-import { resultIn, type Step, spoken } from "./steps";
+import { type Step, spoken } from "./steps";
 
 // The prefixes are those of tools that run elsewhere: `server_tool_use`, `mcp_tool_result`, `web_search_tool_result`.
 const isCall = (block: JsonObject): boolean => idIn(block.type)?.endsWith("tool_use") ?? false;
@@ -18,7 +18,7 @@ function toolStep(block: JsonObject): Step | undefined {
   return {
     kind: "reply",
     callId: idIn(block.tool_use_id),
-    content: resultIn(block.content),
+    content: block.content,
     isError: block.is_error === true || block.status === "failed" || serverToolFailed,
     interim: block.status === "running",
   };

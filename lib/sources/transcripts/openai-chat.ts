@@ -1,6 +1,6 @@
 import type { JsonObject } from "@/sdk/src/contract";
-import { idIn, objectIn, objectsIn, payloadIn } from "../values";
-import { type Call, resultIn, type Step, spoken } from "./steps";
+import { idIn, objectIn, objectsIn } from "../values";
+import { type Call, type Step, spoken } from "./steps";
 
 export const CHAT_ROLES = ["system", "developer", "user", "assistant", "tool", "function"];
 
@@ -10,7 +10,7 @@ function callOf(toolCall: JsonObject): Call {
     kind: "call",
     callId: idIn(toolCall.id),
     tool: idIn(called.name),
-    input: payloadIn(called.arguments ?? called.input),
+    input: called.arguments ?? called.input,
   };
 }
 
@@ -19,7 +19,7 @@ export function chatSteps(message: JsonObject): Step[] {
   if (message.role === "tool" || message.role === "function") {
     const callId = idIn(message.tool_call_id);
     const isError = message.is_error === true;
-    return [{ kind: "reply", callId, tool: idIn(message.name), content: resultIn(message.content), isError }];
+    return [{ kind: "reply", callId, tool: idIn(message.name), content: message.content, isError }];
   }
   const calls = message.function_call ? [{ function: message.function_call }] : [];
   return [

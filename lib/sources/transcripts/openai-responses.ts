@@ -1,13 +1,13 @@
 import type { JsonObject } from "@/sdk/src/contract";
-import { idIn, objectIn, payloadIn } from "../values";
-import { type Call, type Reply, resultIn, type Step } from "./steps";
+import { idIn, objectIn } from "../values";
+import type { Call, Reply, Step } from "./steps";
 
 /** A built-in tool, such as `web_search_call` or `shell_call`, is named by its item's type. */
 const callOf = (item: JsonObject, type: string): Call => ({
   kind: "call",
   callId: idIn(item.call_id ?? item.id),
   tool: idIn(item.name) ?? type.replace(/_call$/, ""),
-  input: payloadIn(item.arguments ?? item.input ?? item.action ?? item.operation ?? item.queries ?? item.code),
+  input: item.arguments ?? item.input ?? item.action ?? item.operation ?? item.queries ?? item.code,
 });
 
 function replyOf(item: JsonObject): Reply {
@@ -15,7 +15,7 @@ function replyOf(item: JsonObject): Reply {
   return {
     kind: "reply",
     callId: idIn(item.call_id ?? item.id),
-    content: isScreenshot ? "[image]" : resultIn(item.error ?? item.output),
+    content: isScreenshot ? "[image]" : (item.error ?? item.output),
     isError: Boolean(item.error) || item.status === "failed",
   };
 }

@@ -1,6 +1,5 @@
 import type { Json, JsonObject, MessageRole } from "@/sdk/src/contract";
-import { isJsonObject } from "@/sdk/src/json";
-import { idIn, payloadIn } from "../values";
+import { textOf } from "../calls/parts";
 
 /** What every transcript format comes down to. Reasoning has no step, so it is never stored. */
 export type Step =
@@ -21,34 +20,6 @@ export interface Reply {
   isError?: boolean;
   /** More replies follow for the same call. */
   interim?: boolean;
-}
-
-const TEXT_PARTS = ["text", "input_text", "output_text", "refusal"];
-const ATTACHMENT = /^(?:input_)?(image|audio|file|document)(?:_url)?$/;
-
-/** An attachment is named, never stored. */
-function textOfPart(part: Json): string | undefined {
-  if (!isJsonObject(part)) return idIn(part);
-  const type = idIn(part.type) ?? "";
-  if (TEXT_PARTS.includes(type)) return idIn(part.text ?? part.refusal) ?? "";
-  const attachment = ATTACHMENT.exec(type)?.[1];
-  return attachment && `[${attachment}]`;
-}
-
-/** Content is a string or a list of parts. */
-export const textOf = (content: Json | undefined): string =>
-  [content ?? []]
-    .flat()
-    .flatMap((part) => textOfPart(part) || [])
-    .join("\n");
-
-/** A tool's result: the JSON or the text that its parts hold, or the value itself if it is not made of parts. */
-export function resultIn(content: Json | undefined): Json | undefined {
-  const isParts =
-    Array.isArray(content) &&
-    content.length > 0 &&
-    content.every((part) => isJsonObject(part) && textOfPart(part) !== undefined);
-  return payloadIn(isParts ? textOf(content) : content);
 }
 
 export function spoken(message: JsonObject, content = message.content): Step[] {

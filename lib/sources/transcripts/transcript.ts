@@ -1,11 +1,14 @@
 import { hash } from "node:crypto";
 import type { Agent, CommonFields, Json, JsonObject, ReportedEvent } from "@/sdk/src/contract";
 import { isJsonObject } from "@/sdk/src/json";
-import { idIn, jsonTextOf, objectIn, outcomeOf, timeIn, Unreadable } from "../values";
+import { openArguments } from "../calls/open";
+import { outcomeOf } from "../calls/outcome";
+import { textOf } from "../calls/parts";
+import { idIn, jsonTextOf, objectIn, timeIn, Unreadable } from "../values";
 import { anthropicSteps, hasToolBlocks } from "./anthropic";
 import { CHAT_ROLES, chatSteps } from "./openai-chat";
 import { responsesSteps } from "./openai-responses";
-import { type Call, type Reply, type Step, textOf } from "./steps";
+import type { Call, Reply, Step } from "./steps";
 
 export interface Transcript {
   events: ReportedEvent[];
@@ -126,9 +129,9 @@ export function readTranscript(record: JsonObject): Transcript {
       action_id: id,
       attempt_id: "1",
       tool: step.tool,
-      input: step.input,
+      input: openArguments(step.input),
       ...(reply
-        ? { ...outcomeOf(reply.content, reply.isError ?? false), occurred_at: reply.at ?? step.at }
+        ? { ...outcomeOf(reply.content, { failed: reply.isError }), occurred_at: reply.at ?? step.at }
         : // An id of its own, so that a later copy which holds the result can settle the same attempt.
           { event_id: `${id}:unanswered`, result: "timeout_unknown", error: "The transcript holds no result." }),
     });

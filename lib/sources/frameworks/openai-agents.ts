@@ -1,0 +1,7 @@
+import type { Framework } from "../calls/framework";
+
+export const openaiAgents: Framework = {
+  errorText:
+    /^An error occurred while running the tool\. Please try again\.(?: Error:)?|^(?=Tool '[^']+' timed out after)/,
+  refusalText: /^(?:Tool execution was not approved\.|An error occurred while parsing tool arguments\.)/,
+};
