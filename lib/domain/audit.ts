@@ -31,7 +31,20 @@ export const AUDIT_GROUPS = {
       "workspace.created",
     ],
   },
-  outcomes: { label: "Outcomes", types: ["finding.resolved", "statement.reconciled"] },
+  outcomes: {
+    label: "Outcomes",
+    types: [
+      "finding.resolved",
+      "statement.reconciled",
+      "statement.taken_back",
+      "statement.unpaired",
+      "statement.explained",
+      "mapping.forgotten",
+      "month.closed",
+      "month.reopened",
+      "journal.configured",
+    ],
+  },
 } as const satisfies Record<string, { label: string; types: readonly StaffEventType[] }>;
 
 export type AuditGroup = keyof typeof AUDIT_GROUPS;
@@ -118,6 +131,13 @@ const SENTENCES: { [Type in AuditedType]: Sentence<Type> } = {
   "workspace.created": () => "Made this workspace",
   "finding.resolved": ({ data: { outcome } }) => `Closed a finding as ${spaced(outcome)}`,
   "statement.reconciled": () => "Reconciled a provider's statement",
+  "statement.taken_back": () => "Took back a statement's run",
+  "statement.unpaired": () => "Took back the pair of a statement's row",
+  "statement.explained": ({ data: { rows } }) => `Explained ${plural(rows, "line")} of a statement's run`,
+  "mapping.forgotten": () => "Forgot a saved mapping of a statement's columns",
+  "month.closed": ({ data: { month } }) => `Closed the books for ${month}`,
+  "month.reopened": ({ data: { month } }) => `Reopened the books for ${month}`,
+  "journal.configured": () => "Renamed the journal's accounts",
 };
 
 /** The ids of the people and keys that a sentence may name. */

@@ -56,7 +56,12 @@ const facts = z
   .refine((named) => Object.keys(named).length <= MOST_FACTS, `may be at most ${MOST_FACTS}`);
 
 const amount = z
-  .strictObject({ minor: expression.optional(), major: expression.optional(), currency: expression })
+  .strictObject({
+    minor: expression.optional(),
+    major: expression.optional(),
+    currency: expression,
+    scale: z.enum(["iso", "stripe"]).optional(),
+  })
   .refine(({ minor, major }) => (minor === undefined) !== (major === undefined), "needs either minor or major");
 
 export const toolEntrySchema = z.strictObject({
@@ -71,6 +76,10 @@ export const toolEntrySchema = z.strictObject({
   reference: expression.optional(),
   lookup: z.array(expression).optional(),
   amount: amount.optional(),
+  account: z
+    .string()
+    .regex(/^[\w][\w .-]{0,39}$/, "must be up to 40 letters, digits, spaces, points and hyphens")
+    .optional(),
   fields: z
     .record(z.string().regex(/^(input|output)\../), z.enum(FIELD_RULES), {
       error: (issue) => (issue.code === "invalid_key" ? "must start with input. or output." : undefined),

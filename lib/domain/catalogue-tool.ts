@@ -1,7 +1,7 @@
 import type { Money, Result } from "@/sdk/src/contract";
 import type { FactEntry, ToolEntry, ToolRule } from "./catalogue-schema";
 import { asPayload, type Call, compileExpression, type Expression, type ExpressionError } from "./expression";
-import { toMinor } from "./money";
+import { fromStripe, toMinor, UNIT_NAME } from "./money";
 import { resultOfError } from "./results";
 import { compileTemplate, type Template } from "./template";
 import { listed, toolName } from "./words";
@@ -54,8 +54,14 @@ function asText(value: unknown): string | undefined {
   return typeof value === "number" || typeof value === "bigint" ? String(value) : undefined;
 }
 
+const isCode = (text: string): boolean => /^[a-z]{3}$/i.test(text) || UNIT_NAME.test(text);
+
+/** Unless it says otherwise, a tool with Stripe in its name or its account's counts as Stripe's API does. */
+const countsAsStripe = ({ tool, account, amount }: ToolEntry): boolean =>
+  amount?.minor !== undefined && (amount.scale ? amount.scale === "stripe" : /stripe/i.test(`${tool} ${account}`));
+
 function asMoney(value: unknown, unit: "minor" | "major", currency: unknown): Money | undefined {
-  if (typeof currency !== "string" || !/^[a-z]{3}$/i.test(currency)) return undefined;
+  if (typeof currency !== "string" || !isCode(currency)) return undefined;
   // Sums of binary fractions leave dust, as in 0.1 + 0.2, far below any currency's smallest unit.
   const text = typeof value === "number" ? value.toFixed(6) : asText(value);
   const minor = text === undefined ? undefined : toMinor(text, unit === "major" ? currency : "JPY");
@@ -184,7 +190,8 @@ export function compileTool(entry: ToolEntry, around: Surroundings, problems: Pr
   const errorWhen = compile(["error_when"], entry.error_when, "free");
   const unit = entry.amount?.major === undefined ? "minor" : "major";
   const quantity = compile(["amount", unit], entry.amount?.[unit], "bound");
-  const code = entry.amount?.currency.replace(/^[a-z]{3}$/i, '"$&"');
+  const code = entry.amount && (isCode(entry.amount.currency) ? `"${entry.amount.currency}"` : entry.amount.currency);
+  const isStripe = countsAsStripe(entry);
   const currency = compile(["amount", "currency"], code, "bound", "currency");
   const consequence = sentence(["consequence"], entry.consequence, "consequence", "consequence");
 
@@ -201,7 +208,10 @@ export function compileTool(entry: ToolEntry, around: Surroundings, problems: Pr
     customer: (call) => asText(customer.evaluate(call)),
     reference: (call) => asText(reference.evaluate(call)),
     lookup: (call) => lookup.flatMap((value) => [value.evaluate(call)].flat().flatMap((one) => asText(one) ?? [])),
-    amount: (call) => entry.amount && asMoney(quantity.evaluate(call), unit, currency.evaluate(call)),
+    amount(call) {
+      const money = entry.amount && asMoney(quantity.evaluate(call), unit, currency.evaluate(call));
+      return money && isStripe ? fromStripe(money) : money;
+    },
     errorIn: (call) =>
       call.output !== undefined && errorWhen.evaluate(call) === true
         ? resultOfError(JSON.stringify(call.output))

@@ -38,7 +38,7 @@ export const moneySchema = z.object({
   minor: z.int("must be a whole number of minor units, below 2^53"),
   currency: z
     .string()
-    .regex(/^[A-Za-z]{3}$/, "must be a three-letter code")
+    .regex(/^([A-Za-z]{3}|[A-Z][A-Z_]{3,19})$/, "must be a three-letter code, or a unit in capitals such as MILES")
     .toUpperCase(),
 });
 

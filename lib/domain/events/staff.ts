@@ -3,6 +3,7 @@ import type { Range } from "@/lib/log/ranges";
 import type { Layer } from "@/lib/log/removals";
 import type { FindingKind, JsonObject, Money } from "@/sdk/src/contract";
 import type { Outcome } from "../finding-text";
+import type { MonthSeal } from "../ledger/seal";
 import type { Grant, Role } from "../permissions";
 import type { Retention } from "../retention";
 import type { ReviewVerdict } from "../review";
@@ -103,6 +104,7 @@ interface StaffFields {
   "statement.reconciled": {
     data: {
       run: string;
+      account?: string;
       format: string;
       from: string;
       to: string;
@@ -112,6 +114,13 @@ interface StaffFields {
       counts: Record<string, number>;
     };
   };
+  "statement.taken_back": { data: { run: string; events: number } };
+  "statement.unpaired": { action_key: Key; data: { run: string; row: string } };
+  "statement.explained": { data: { run: string; part: string; rows: number } };
+  "mapping.forgotten": { data: { signature: string } };
+  "month.closed": { data: MonthSeal };
+  "month.reopened": { data: { month: string } };
+  "journal.configured": Nothing;
   "provider.configured": { data: { provider: string; enabled: boolean } };
 
   "log.exported": { data: ExportRecord };
