@@ -2,7 +2,8 @@ import { type Retention, retentionInWords } from "@/lib/domain/retention";
 import { plural } from "@/lib/domain/words";
 import { applyRetention } from "@/lib/server/features/privacy/expiry";
 import { listHolds, placeHold, releaseHold } from "@/lib/server/features/privacy/holds";
-import { retentionOf, setRetention } from "@/lib/server/features/privacy/retention";
+import { retentionOf } from "@/lib/server/features/privacy/retention";
+import { setRetention } from "@/lib/server/features/two-person/kinds/retention";
 import type { Caller } from "@/lib/server/platform/caller";
 import { columns, defineCommand, type Outcome, UsageError } from "../command";
 

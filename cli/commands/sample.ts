@@ -1,4 +1,4 @@
-import { sql } from "@/db/client";
+import { storeOf } from "@/db/store";
 import { activeMember } from "@/lib/server/features/access/roster";
 import { openSample } from "@/lib/server/features/sample";
 import { type Command, defineCommand } from "../command";
@@ -10,7 +10,7 @@ export const commands: Command[] = [
     options: { user: { value: "EMAIL", help: "a member who gets every role and grant in the sample" } },
     async run({ options, caller, progress }) {
       const command = await caller();
-      const member = options.user ? await activeMember(sql(), command.workspace, options.user) : undefined;
+      const member = options.user ? await activeMember(storeOf(command.workspace), options.user) : undefined;
       const { name } = await openSample(command, member?.id, (done, total) => {
         progress(`Playing conversation ${done + 1} of ${total}`);
       });

@@ -38,7 +38,19 @@ export const commands: Command[] = [
         one.status,
       ]);
       return {
-        json: { items: members.map(({ fromSso, ...member }) => ({ ...member, from_sso: fromSso })) },
+        json: {
+          items: members.map(({ id, email, name, roles, grants, groups, status, fromSso, protection }) => ({
+            id,
+            email,
+            name,
+            roles,
+            grants,
+            groups,
+            status,
+            from_sso: fromSso,
+            protection,
+          })),
+        },
         text: columns(rows) || "No members yet. `deedbook user add` adds one.",
       };
     },

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Choice, Field, Input } from "@/components/ui/field";
 import { GRANTS, type Grant, ROLES, type Role } from "@/lib/domain/permissions";
 import { capitalize } from "@/lib/domain/words";
-import type { Access } from "@/lib/server/platform/input";
+import type { Access } from "@/lib/server/features/access/rights";
 
 const MEANINGS: Record<Role | Grant, string> = {
   support: "Looks up what happened",

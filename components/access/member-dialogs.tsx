@@ -30,7 +30,9 @@ export function InviteDialog(): ReactNode {
   );
 }
 
-const REQUESTED = <Notice tone="waiting">Asked. Another admin can confirm it under Approvals.</Notice>;
+const REQUESTED = (
+  <Notice tone="waiting">Asked. Nothing changes until another admin confirms it under Approvals.</Notice>
+);
 
 export function MemberDialog({ member, isSelf }: { member: Member; isSelf: boolean }): ReactNode {
   const [open, setOpen] = useState(false);
@@ -60,7 +62,12 @@ export function MemberDialog({ member, isSelf }: { member: Member; isSelf: boole
         {member.fromSso ? (
           <Notice>Their groups at your identity provider set their access, each time that they sign in.</Notice>
         ) : (
-          <ActionForm action={editMember} success={REQUESTED} onSuccess={(outcome) => toggle(outcome === "requested")}>
+          <ActionForm
+            action={editMember}
+            basedOn={member.version}
+            success={REQUESTED}
+            onSuccess={(outcome) => toggle(outcome === "requested")}
+          >
             {who}
             <AccessFields access={member} />
             {isSelf && (

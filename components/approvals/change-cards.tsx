@@ -10,55 +10,9 @@ import { Fact, Facts } from "@/components/ui/facts";
 import { Field, Input } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/time";
-import { type ErasureCounts, WHAT_STAYS } from "@/lib/domain/erasure";
-import { type Retention, retentionInWords } from "@/lib/domain/retention";
-import { plural } from "@/lib/domain/words";
-import { links } from "@/lib/links";
-import type { ChangeView } from "@/lib/server/features/two-person/confirm";
-import type { ChangeKind } from "@/lib/server/features/two-person/duties";
+import type { ChangeView } from "@/lib/server/features/two-person/decide";
 
-const WORDS: Record<ChangeKind, { verb: string; effect: string }> = {
-  erasure: {
-    verb: "Erase for good",
-    effect: "It cannot be undone, even from a backup. What has come for the same person since the request goes too.",
-  },
-  retention: {
-    verb: "Shorten retention",
-    effect: "What is older than the new period will be deleted within minutes, unless it is held.",
-  },
-  hold_release: {
-    verb: "Release the hold",
-    effect: "Retention and erasure can then delete this trace's detail and evidence.",
-  },
-  self_grant: { verb: "Give the access", effect: "They keep it until an admin takes it away." },
-};
-
-function Particulars({ kind, params, subject, customers }: ChangeView): ReactNode {
-  if (kind === "retention") return <Fact label="Now">Keeping {retentionInWords(params.from as Retention)}</Fact>;
-  if (kind === "hold_release" && subject) {
-    return (
-      <Fact label="Trace">
-        <Link href={links.trace(subject)} prefetch={false} className="link">
-          {subject}
-        </Link>
-      </Fact>
-    );
-  }
-  if (kind !== "erasure") return null;
-  const { details, evidence } = params.counts as ErasureCounts;
-  return (
-    <>
-      <Fact label="Who">{subject}</Fact>
-      <Fact label="Customer">{customers.join(", ")}</Fact>
-      <Fact label="What goes">
-        The detail of {plural(details, "event")}, and the evidence of {plural(evidence, "event")}
-      </Fact>
-      <Fact label="What stays">{WHAT_STAYS}</Fact>
-    </>
-  );
-}
-
-function Decision({ id, kind, summary, isOwn }: ChangeView): ReactNode {
+function Decision({ id, summary, verb, effect, namesSomeone, isOwn }: ChangeView): ReactNode {
   const idField = <input type="hidden" name="id" value={id} />;
   if (isOwn) {
     return (
@@ -73,7 +27,7 @@ function Decision({ id, kind, summary, isOwn }: ChangeView): ReactNode {
     <div className="flex gap-2">
       <Dialog
         title={`${summary}?`}
-        description={WORDS[kind].effect}
+        description={effect}
         trigger={
           <Button variant="primary" size="lg">
             Confirm
@@ -82,7 +36,7 @@ function Decision({ id, kind, summary, isOwn }: ChangeView): ReactNode {
       >
         <ActionForm action={confirmRequest}>
           {idField}
-          {kind === "erasure" && (
+          {namesSomeone && (
             <Field
               label="Check whom it names (optional)"
               hint="Type the id or address from the ticket. If it is not the one in this request, nothing is erased."
@@ -90,7 +44,7 @@ function Decision({ id, kind, summary, isOwn }: ChangeView): ReactNode {
               <Input name="who" autoComplete="off" />
             </Field>
           )}
-          <Submit size="lg">{WORDS[kind].verb}</Submit>
+          <Submit size="lg">{verb}</Submit>
         </ActionForm>
       </Dialog>
       <Dialog
@@ -115,7 +69,6 @@ function Decision({ id, kind, summary, isOwn }: ChangeView): ReactNode {
 }
 
 function ChangeCard(change: ChangeView): ReactNode {
-  const others = Number(change.params.other_customers ?? 0);
   return (
     <article aria-label={change.summary} className="card">
       <header className="px-4 py-5 sm:px-6">
@@ -128,10 +81,9 @@ function ChangeCard(change: ChangeView): ReactNode {
           </span>
         </div>
         <h2 className="mt-3 text-lg wrap-anywhere">{change.summary}</h2>
-        {others > 0 && (
+        {change.warning && (
           <Notice tone="waiting" className="mt-3">
-            It also removes text from the records of {plural(others, "customer")} who {others === 1 ? "is" : "are"} not
-            erased whole.
+            {change.warning}
           </Notice>
         )}
       </header>
@@ -140,7 +92,17 @@ function ChangeCard(change: ChangeView): ReactNode {
           {change.requestedBy}, <RelativeTime at={change.requestedAt} />
         </Fact>
         <Fact label="Their reason">{change.reason}</Fact>
-        <Particulars {...change} />
+        {change.facts.map(({ label, text, href }) => (
+          <Fact key={label} label={label}>
+            {href ? (
+              <Link href={href} prefetch={false} className="link">
+                {text}
+              </Link>
+            ) : (
+              text
+            )}
+          </Fact>
+        ))}
       </Facts>
       <footer className="border-t px-4 py-3 sm:px-6">
         <Decision {...change} />

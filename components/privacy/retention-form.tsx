@@ -12,10 +12,9 @@ const OUTCOMES = {
   requested: "Nothing has changed yet. Another admin confirms a shorter period on the Approvals page.",
 };
 
-export function RetentionForm({ periods }: { periods: Retention }): ReactNode {
+export function RetentionForm({ periods, version }: { periods: Retention; version: string }): ReactNode {
   const days = (name: keyof Retention): ReactNode => (
     <Input
-      key={periods[name]}
       type="number"
       name={name}
       min={1}
@@ -25,7 +24,7 @@ export function RetentionForm({ periods }: { periods: Retention }): ReactNode {
     />
   );
   return (
-    <ActionForm action={savePeriods} success={(outcome) => OUTCOMES[outcome]}>
+    <ActionForm action={savePeriods} basedOn={version} success={(outcome) => OUTCOMES[outcome]}>
       <div className="grid gap-3 sm:grid-cols-2">
         <Field label="Days to keep evidence" hint="Full payloads and the originals of masked values.">
           {days("evidence_days")}

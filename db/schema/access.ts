@@ -1,6 +1,6 @@
 import { boolean, index, integer, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import type { Ability, Grant, Role } from "@/lib/domain/permissions";
-import { instant, label, workspaceRef } from "./columns";
+import { bytes, instant, label, whole, workspaceRef } from "./columns";
 import { workspaces } from "./workspaces";
 
 /** One account a person, across all workspaces. */
@@ -31,6 +31,11 @@ export const members = pgTable(
     /** The identity provider's groups set their roles, at each sign-in. */
     fromSso: boolean().notNull().default(false),
     disabledAt: instant(),
+    /** When they were last restored. No session from before then opens this workspace. */
+    restoredAt: instant(),
+    /** Who last set or ended their access, to tell whoever holds an older form. */
+    changedBy: label(),
+    changedAt: instant(),
   },
   (t) => [primaryKey({ columns: [t.workspaceId, t.userId] }), index("members_of_user").on(t.userId)],
 );
@@ -54,10 +59,31 @@ export const credentials = pgTable(
   (t) => [index("credentials_of_workspace").on(t.workspaceId)],
 );
 
+/** An authenticator app that its owner has confirmed. */
+export const secondFactors = pgTable("second_factors", {
+  userId: userRef().primaryKey(),
+  /** The app's secret, encrypted. */
+  sealed: bytes().notNull(),
+  /** The 30-second step of the last code that was used. No code works twice. */
+  lastStep: whole().notNull(),
+  /** Of the recovery codes that are still unused. */
+  recoveryHashes: text().array().notNull(),
+  since: instant().notNull().defaultNow(),
+});
+
+/** What a session's holder showed: a password alone, a code as well, or the word of the company's provider. */
+export type Proof = "password" | "second_factor" | "company";
+
 /** The encrypted cookie names one of these, so that deleting the row signs the browser out on every node. */
 export const sessions = pgTable(
   "sessions",
-  { id: label().primaryKey(), userId: userRef().notNull(), expiresAt: instant().notNull() },
+  {
+    id: label().primaryKey(),
+    userId: userRef().notNull(),
+    proof: text().$type<Proof>().notNull().default("password"),
+    startedAt: instant().notNull().defaultNow(),
+    expiresAt: instant().notNull(),
+  },
   (t) => [index("sessions_of_user").on(t.userId)],
 );
 
@@ -68,6 +94,8 @@ export const signInLinks = pgTable("sign_in_links", {
   userId: userRef(),
   /** Made at the command line, not by a workspace's admin. */
   byOperator: boolean().notNull(),
+  /** It stops working when whoever made it is no longer an admin. */
+  madeBy: label(),
   expiresAt: instant().notNull(),
 });
 

@@ -35,6 +35,9 @@ export const destinations = pgTable(
     /** The row outlives its removal, since an erasure's certificate must still name it. */
     removedAt: instant(),
     createdAt: instant().notNull().defaultNow(),
+    /** Who last edited it, to tell whoever holds an older form. */
+    changedBy: label(),
+    changedAt: instant(),
   },
   (t) => [index("destinations_of_workspace").on(t.workspaceId)],
 );

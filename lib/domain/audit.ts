@@ -14,7 +14,7 @@ export const AUDIT_GROUPS = {
   confirmed: { label: "Second person", types: ["change.requested", "change.decided"] },
   access: {
     label: "Access",
-    types: ["member.changed", "key.created", "key.revoked", "token.created", "token.revoked"],
+    types: ["member.changed", "sign_in.configured", "key.created", "key.revoked", "token.created", "token.revoked"],
   },
   settings: {
     label: "Rules and settings",
@@ -74,6 +74,12 @@ const memberChange: Sentence<"member.changed"> = ({ data }, nameOf) => {
       return `A password was set for ${who}`;
     case "joined":
       return `${who} joined`;
+    case "second_factor_set":
+      return `Set up a second factor for ${who}`;
+    case "second_factor_removed":
+      return `Removed the second factor of ${who}`;
+    case "recovery_code_used":
+      return `${who} signed in with a recovery code`;
   }
 };
 
@@ -110,6 +116,8 @@ const SENTENCES: { [Type in AuditedType]: Sentence<Type> } = {
   "change.decided": ({ data: { outcome, summary, requested_by } }, nameOf) =>
     `${DECIDED[outcome]} ${outcome === "withdrawn" ? "their request" : `the request of ${nameOf(requested_by)}`} to ${lowered(summary)}`,
   "member.changed": memberChange,
+  "sign_in.configured": ({ data }) =>
+    data.second_factor_required ? "Required a second factor" : "Stopped requiring a second factor",
   "key.created": ({ data: { id, can } }, nameOf) => `Made the agent key ${nameOf(id)}, which can ${all(can)}`,
   "key.revoked": ({ data: { id } }, nameOf) => `Revoked the agent key ${nameOf(id)}`,
   "token.created": ({ data: { user_id } }, nameOf) => `Made an API token for ${nameOf(user_id)}`,

@@ -1,4 +1,5 @@
-import { requestChange } from "@/lib/server/features/two-person/duties";
+import { selfGrant } from "@/lib/server/features/two-person/kinds/self-grant";
+import { requestChange } from "@/lib/server/features/two-person/requests";
 import { closeGate } from "@/lib/server/runtime/backup/closed-gate";
 import { expect, expectAccessible, openSample, test } from "./fixtures";
 
@@ -34,7 +35,7 @@ test("a change that needs a second admin counts as waiting, for admins only", as
   await page.goto("/approvals");
   await expect(page.getByText("Nothing is waiting")).toBeVisible();
   const params = { roles: ["finance"], grants: [], groups: [] };
-  await requestChange(colleague, { kind: "self_grant", summary: "Give finance", params, reason: "Month end" });
+  await requestChange(colleague, selfGrant, { summary: "Give finance", params, reason: "Month end" });
   await expect(page.getByRole("article", { name: "Give finance" })).toBeVisible();
   await expect(approvalsLink(page)).toHaveText("Approvals1 waiting");
   await expect(page.getByText("Nothing is waiting")).toBeHidden();

@@ -12,7 +12,7 @@ import { PageHeader } from "@/components/ui/page-header";
 import { Tabs } from "@/components/ui/tabs";
 import { cardOf } from "@/lib/server/features/approvals/card";
 import { decidedRequests, waitingRequests } from "@/lib/server/features/approvals/inbox";
-import { changesAwaiting } from "@/lib/server/features/two-person/confirm";
+import { changesAwaiting } from "@/lib/server/features/two-person/decide";
 import { can } from "@/lib/server/platform/caller";
 
 export const metadata: Metadata = { title: "Approvals" };

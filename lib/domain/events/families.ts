@@ -36,6 +36,7 @@ export const FAMILY_OF: Readonly<Families> = {
   "tool.resumed": "staff",
   "workspace.created": "staff",
   "member.changed": "staff",
+  "sign_in.configured": "staff",
   "key.created": "staff",
   "key.revoked": "staff",
   "token.created": "staff",

@@ -64,13 +64,23 @@ export type Gap = {
 };
 
 /** The changes that one person may not make alone in the browser. */
-export type ChangeKind = "erasure" | "retention" | "hold_release" | "self_grant";
+export type ChangeKind = "erasure" | "retention" | "hold_release" | "self_grant" | "factor_waiver";
 
 type OfChange = { request_id: string; kind: ChangeKind; summary: string };
 
+/** What can happen to a member, other than a change of their access. */
+export type MemberNote =
+  | "disabled"
+  | "link_made"
+  | "password_set"
+  | "joined"
+  | "second_factor_set"
+  | "second_factor_removed"
+  | "recovery_code_used";
+
 type MemberChange =
   | { change: "added" | "access_set"; user_id: string; roles: Role[]; grants: Grant[]; groups: string[] }
-  | { change: "disabled" | "link_made" | "password_set" | "joined"; user_id: string };
+  | { change: MemberNote; user_id: string };
 
 type Nothing = Record<never, never>;
 
@@ -86,6 +96,7 @@ interface StaffFields {
   "tool.resumed": { tool: string; operation?: string };
 
   "member.changed": { data: MemberChange };
+  "sign_in.configured": { data: { second_factor_required: boolean } };
   "key.created": { data: { id: string; can: readonly string[]; scopes: readonly string[] } };
   "key.revoked": { data: { id: string } };
   "token.created": { data: { id: string; user_id: string } };

@@ -55,3 +55,9 @@ export function authorize(caller: Caller, permission: Permission): void {
   const needs = holdersOf(permission).join(", ");
   throw new Refusal(403, "forbidden", `This needs one of: ${needs}. Ask an admin of this workspace for it.`);
 }
+
+/** For what only the command line may do alone. A person asks for it, and a second admin confirms. */
+export function refuseUnlessOperator(caller: Caller): void {
+  if (caller.kind === "operator") return;
+  throw new Refusal(403, "second_person_needed", "Another admin must confirm this. Ask for it under Settings.");
+}

@@ -28,3 +28,7 @@ export const unauthorized = (message: string): Refusal => new Refusal(401, "unau
 
 export const unknownOrRevoked = (): Refusal =>
   unauthorized("This key or token is unknown or was revoked. Ask an admin for a new one.");
+
+/** Refuses to confirm a two-person request that no longer says what would happen. */
+export const staleRequest = (why: string): Refusal =>
+  new Refusal(409, "request_stale", `${why} Decline it, and ask again if need be.`);

@@ -6,31 +6,26 @@ import { authenticate } from "@/lib/server/features/access/authenticate";
 import { createKey, createToken, listCredentials, revokeCredential } from "@/lib/server/features/access/credentials";
 import { firstUserLink } from "@/lib/server/features/access/first-user";
 import { createSignInLink } from "@/lib/server/features/access/links";
-import { addUser, disableMember, setAccess } from "@/lib/server/features/access/members";
+import { addUser, disableMember } from "@/lib/server/features/access/members";
 import { TRIES } from "@/lib/server/features/access/rate-limit";
 import { listMembers, staffNames } from "@/lib/server/features/access/roster";
 import { endSession, readSession, startSession } from "@/lib/server/features/access/sessions";
-import { changePassword, signInWithLink, signInWithPassword } from "@/lib/server/features/access/sign-in";
-import { changeAccess } from "@/lib/server/features/two-person/change-access";
-import { confirmChange } from "@/lib/server/features/two-person/confirm";
-import { pendingChanges } from "@/lib/server/features/two-person/duties";
+import { changePassword, signInWithPassword } from "@/lib/server/features/access/sign-in";
+import { confirmChange } from "@/lib/server/features/two-person/decide";
+import { changeAccess } from "@/lib/server/features/two-person/kinds/self-grant";
+import { pendingChanges } from "@/lib/server/features/two-person/requests";
 import { operator } from "@/lib/server/platform/caller";
 import { openTestInstall } from "../../support/install";
 import { newWorkspace } from "../../support/people";
+import { ADDRESS, newEmail, openLink, opens, PASSWORD, refused } from "./support";
 
 await openTestInstall();
 
-const PASSWORD = "correct horse battery";
-const ADDRESS = "192.0.2.1";
-
 const useLink = (url, password = PASSWORD, more = {}) =>
-  signInWithLink({ link: url.split("/").at(-1), password, ...more }, ADDRESS);
-const refused = (promise, code) => expect(promise).rejects.toMatchObject({ code });
-const opened = async (userId) =>
-  (await readSession(await startSession(userId)))?.callers.map(({ workspace }) => workspace.name) ?? [];
-
-let count = 0;
-const newEmail = () => `person-${++count}@example.com`;
+  openLink(url, { password, ...more }).then(({ userId }) => userId);
+const signIn = (email, password, address) =>
+  signInWithPassword({ email, password }, address).then(({ userId }) => userId);
+const opened = async (userId) => opens(await startSession(userId));
 
 beforeEach(() => sql()`delete from sign_in_tries`);
 
@@ -44,7 +39,7 @@ test("the first link makes one admin of default, once, and other first links die
   expect(outcomes.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
   const members = await listMembers(operator(await ensureDefaultWorkspace()));
   expect(members).toMatchObject([{ roles: ["admin"], grants: [], status: "active" }]);
-  expect(await signInWithPassword(members[0].email.toUpperCase(), PASSWORD, ADDRESS)).toBe(members[0].id);
+  expect(await signIn(members[0].email.toUpperCase(), PASSWORD, ADDRESS)).toBe(members[0].id);
   expect(await firstUserLink()).toBeUndefined();
 });
 
@@ -52,7 +47,7 @@ describe("links and passwords", () => {
   test("a link works once, expires, and is replaced by the next", async () => {
     const team = await newWorkspace();
     const { email, signInUrl } = await addUser(team.operator, { email: newEmail(), roles: ["support"] });
-    await refused(signInWithPassword(email, "", ADDRESS), "wrong_password");
+    await refused(signIn(email, "", ADDRESS), "wrong_password");
     const newer = await createSignInLink(team.operator, email);
     await refused(useLink(signInUrl), "link_spent");
     await useLink(newer);
@@ -78,21 +73,21 @@ describe("links and passwords", () => {
     );
     await changePassword(caller, { current: PASSWORD, next: "another long one" }, ADDRESS);
     expect(await readSession(phone)).toBeUndefined();
-    expect(await signInWithPassword(email, "another long one", ADDRESS)).toBe(id);
+    expect(await signIn(email, "another long one", ADDRESS)).toBe(id);
   });
 
   test("parallel guesses cannot outrun the limit, which spares the same person elsewhere and then lifts", async () => {
     const team = await newWorkspace();
     const { id, email, signInUrl } = await addUser(team.operator, { email: newEmail(), roles: ["support"] });
     await useLink(signInUrl);
-    const guess = () => signInWithPassword(email, "a wrong guess", ADDRESS).catch(({ code }) => code);
+    const guess = () => signIn(email, "a wrong guess", ADDRESS).catch(({ code }) => code);
     const codes = await Promise.all(Array.from({ length: TRIES.account + 5 }, guess));
     expect(codes.filter((code) => code === "wrong_password")).toHaveLength(TRIES.pair);
-    await refused(signInWithPassword(email, PASSWORD, ADDRESS), "too_many_tries");
-    expect(await signInWithPassword(email, PASSWORD, "192.0.2.2")).toBe(id);
+    await refused(signIn(email, PASSWORD, ADDRESS), "too_many_tries");
+    expect(await signIn(email, PASSWORD, "192.0.2.2")).toBe(id);
 
     await sql()`update sign_in_tries set resets_at = now() - interval '1 second'`;
-    expect(await signInWithPassword(email, PASSWORD, ADDRESS)).toBe(id);
+    expect(await signIn(email, PASSWORD, ADDRESS)).toBe(id);
   });
 });
 
@@ -130,7 +125,7 @@ describe("an admin cannot reach another workspace through a person's account", (
       expect(await opened(id)).toEqual([ours.workspace.name]);
 
       await useLink(await createSignInLink(theirs.operator, email));
-      await refused(signInWithPassword(email, "the admin's choice", ADDRESS), "wrong_password");
+      await refused(signIn(email, "the admin's choice", ADDRESS), "wrong_password");
       expect(await opened(id)).toContain(theirs.workspace.name);
     },
   );
@@ -147,7 +142,7 @@ describe("changes of access", () => {
     const team = await newWorkspace();
     const [admin, dana] = [await team.person("admin"), await team.person(["approver", "contact"])];
     const session = await startSession(dana.id);
-    await setAccess(admin, dana.email, { roles: ["support"], groups: ["night"] });
+    await changeAccess(admin, { email: dana.email, roles: ["support"], groups: ["night"] });
     expect(await authenticate(dana.token)).toMatchObject({ holds: ["support"], groups: ["night"] });
 
     await disableMember(admin, dana.email);
@@ -172,7 +167,6 @@ describe("changes of access", () => {
       grants: ["evidence"],
       reason: "Covering the night",
     };
-    await refused(setAccess(admin, admin.email, wish), "second_person_needed");
     await refused(addUser(admin, wish), "already_member");
     await refused(changeAccess(admin, wish), "no_second_admin");
 
@@ -188,7 +182,7 @@ describe("changes of access", () => {
   test("the last admin stays", async () => {
     const admin = await (await newWorkspace()).person(["admin", "support"]);
     await refused(disableMember(admin, admin.email), "last_admin");
-    await refused(setAccess(admin, admin.email, { roles: ["support"] }), "last_admin");
+    await refused(changeAccess(admin, { email: admin.email, roles: ["support"] }), "last_admin");
   });
 
   test.each([

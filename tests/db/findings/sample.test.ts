@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { sql } from "@/db/client";
+import { storeOf } from "@/db/store";
 import { GRANTS, ROLES } from "@/lib/domain/permissions";
 import { QUESTION_IDS } from "@/lib/domain/questions";
 import { findWorkspace } from "@/lib/server/core/workspaces";
@@ -71,11 +72,11 @@ test("an admin holds everything in their own sample, and gains nothing elsewhere
   const [first, second] = [await team.person("admin"), await team.person("admin")];
   expect((await openSample(first, first.id)).name).toBe("sample");
   expect((await openSample(first, first.id)).name).toBe("sample");
-  expect(await findMember(sql(), sample.workspace, first.email)).toMatchObject({ roles: ROLES, grants: GRANTS });
-  expect(await findMember(sql(), team.workspace, first.email)).toMatchObject({ roles: ["admin"], grants: [] });
+  expect(await findMember(storeOf(sample.workspace), first.email)).toMatchObject({ roles: ROLES, grants: GRANTS });
+  expect(await findMember(storeOf(team.workspace), first.email)).toMatchObject({ roles: ["admin"], grants: [] });
 
   expect((await openSample(second, second.id)).name).toBe("sample-2");
-  expect(await findMember(sql(), sample.workspace, second.email)).toBeUndefined();
+  expect(await findMember(storeOf(sample.workspace), second.email)).toBeUndefined();
   const support = await team.person("support");
   await expect(openSample(support, support.id)).rejects.toMatchObject({ status: 403 });
 });

@@ -1,13 +1,16 @@
 import { expect, test } from "vitest";
 import { listMembers } from "@/lib/server/features/access/roster";
 import { certificateOf } from "@/lib/server/features/privacy/certificate";
-import { erase, requestErasure } from "@/lib/server/features/privacy/erase";
+import { erase } from "@/lib/server/features/privacy/erase";
 import { applyRetention } from "@/lib/server/features/privacy/expiry";
-import { listHolds, placeHold, releaseHold, requestRelease } from "@/lib/server/features/privacy/holds";
-import { retentionOf, setRetention } from "@/lib/server/features/privacy/retention";
+import { listHolds, placeHold, releaseHold } from "@/lib/server/features/privacy/holds";
+import { retentionOf } from "@/lib/server/features/privacy/retention";
 import { listActivity } from "@/lib/server/features/proof/activity";
-import { changeAccess } from "@/lib/server/features/two-person/change-access";
-import { changesAwaiting, confirmChange, declineChange } from "@/lib/server/features/two-person/confirm";
+import { changesAwaiting, confirmChange, declineChange } from "@/lib/server/features/two-person/decide";
+import { requestErasure } from "@/lib/server/features/two-person/kinds/erasure";
+import { requestRelease } from "@/lib/server/features/two-person/kinds/hold-release";
+import { setRetention } from "@/lib/server/features/two-person/kinds/retention";
+import { changeAccess } from "@/lib/server/features/two-person/kinds/self-grant";
 import { atTime } from "@/lib/server/platform/clock";
 import { openTestInstall } from "../../support/install";
 import { message, newLog } from "./support";
@@ -29,7 +32,12 @@ test("an erasure waits for another admin of this workspace, happens once, and ta
   await expect(erase(first, { who, reason })).rejects.toThrow("Another admin");
   const { id } = await requestErasure(first, { who, reason });
   expect(await changesAwaiting(second)).toMatchObject([
-    { summary: "Erase 1 conversation and 1 trace", customers: ["cus_1"], reason, isOwn: false },
+    {
+      summary: "Erase 1 conversation and 1 trace",
+      facts: expect.arrayContaining([{ label: "Customer", text: "cus_1" }]),
+      reason,
+      isOwn: false,
+    },
   ]);
   expect(JSON.stringify(await changesAwaiting(second))).not.toContain(who);
   await expect(confirmChange(first, id)).rejects.toThrow("another admin must confirm");

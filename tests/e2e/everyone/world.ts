@@ -10,7 +10,8 @@ import { addDestination } from "@/lib/server/features/notifications/destinations
 import { erase } from "@/lib/server/features/privacy/erase";
 import { placeHold } from "@/lib/server/features/privacy/holds";
 import { logExport } from "@/lib/server/features/proof/export";
-import { requestChange } from "@/lib/server/features/two-person/duties";
+import { selfGrant } from "@/lib/server/features/two-person/kinds/self-grant";
+import { requestChange } from "@/lib/server/features/two-person/requests";
 import { WORKSPACE_COOKIE } from "@/lib/workspace-cookie";
 import { caseJson, caseLines, casePath } from "../../support/cases";
 import { newWorkspace } from "../../support/people";
@@ -65,8 +66,7 @@ export async function makeWorld() {
   const draft = (lines) =>
     draftFromUpload(people.finance.caller, [Buffer.from(statement.slice(0, lines).join("\n"))], {});
   const request = () =>
-    requestChange(colleague, {
-      kind: "self_grant",
+    requestChange(colleague, selfGrant, {
       summary: CANARY,
       params: { roles: [], grants: [], groups: [] },
       reason: CANARY,

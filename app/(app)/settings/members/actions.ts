@@ -4,8 +4,9 @@ import { z } from "zod";
 import { action } from "@/app/action";
 import { createSignInLink } from "@/lib/server/features/access/links";
 import { addUser, disableMember } from "@/lib/server/features/access/members";
-import { changeAccess } from "@/lib/server/features/two-person/change-access";
+import { changeAccess } from "@/lib/server/features/two-person/kinds/self-grant";
 import { TypedList } from "@/lib/server/platform/input";
+import { BasedOn } from "@/lib/server/platform/versions";
 
 const Who = z.object({ email: z.string("Give an e-mail address.") });
 
@@ -22,7 +23,7 @@ export const invite = action(
   async (caller, form) => (await addUser(caller, form)).signInUrl,
 );
 
-export const editMember = action("workspace:manage", MemberForm, changeAccess);
+export const editMember = action("workspace:manage", MemberForm.extend(BasedOn.shape), changeAccess);
 
 export const makeLink = action("workspace:manage", Who, (caller, { email }) => createSignInLink(caller, email));
 

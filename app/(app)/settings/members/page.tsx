@@ -1,4 +1,4 @@
-import { Ban, Mail } from "lucide-react";
+import { Ban, Clock, Mail } from "lucide-react";
 import type { Metadata } from "next";
 import Link from "next/link";
 import type { ReactNode } from "react";
@@ -16,6 +16,11 @@ const STATUS: Record<Member["status"], ReactNode> = {
   invited: (
     <Badge icon={Mail} dashed>
       Invited
+    </Badge>
+  ),
+  expired: (
+    <Badge tone="waiting" icon={Clock}>
+      Invitation expired
     </Badge>
   ),
   disabled: <Badge icon={Ban}>Disabled</Badge>,
@@ -71,7 +76,8 @@ export default async function MembersPage(): Promise<ReactNode> {
                 <span className="flex flex-wrap items-center gap-x-2">
                   {member.name ?? member.email}
                   {member.id === caller.id && <span className="text-muted">(you)</span>}
-                  {STATUS[member.status]}
+                  {/* The sample's made-up staff were never sent a link. */}
+                  {!(caller.workspace.sample && member.status === "expired") && STATUS[member.status]}
                 </span>
                 {member.name && <span className="text-xs text-muted">{member.email}</span>}
                 <div className="mt-1 sm:hidden">

@@ -4,12 +4,14 @@ import { redirect } from "next/navigation";
 import { z } from "zod";
 import { action } from "@/app/action";
 import { certificateLink } from "@/components/proof/links";
-import { requestErasure } from "@/lib/server/features/privacy/erase";
-import { placeHold, requestRelease } from "@/lib/server/features/privacy/holds";
+import { placeHold } from "@/lib/server/features/privacy/holds";
 import { REACHES } from "@/lib/server/features/privacy/plan";
 import { previewErasure } from "@/lib/server/features/privacy/preview";
-import { setRetention } from "@/lib/server/features/privacy/retention";
-import { confirmChange, declineChange } from "@/lib/server/features/two-person/confirm";
+import { confirmChange, declineChange } from "@/lib/server/features/two-person/decide";
+import { requestErasure } from "@/lib/server/features/two-person/kinds/erasure";
+import { requestRelease } from "@/lib/server/features/two-person/kinds/hold-release";
+import { setRetention } from "@/lib/server/features/two-person/kinds/retention";
+import { BasedOn } from "@/lib/server/platform/versions";
 
 const reason = z.string().default("");
 const days = z.coerce.number().nullable().default(null);
@@ -29,8 +31,8 @@ export const askToErase = action("privacy:manage", Who.extend({ reason }), reque
 
 export const savePeriods = action(
   "privacy:manage",
-  z.object({ evidence_days: days, detail_days: days, reason }),
-  (caller, { reason, ...to }) => setRetention(caller, to, reason),
+  BasedOn.extend({ evidence_days: days, detail_days: days, reason }),
+  (caller, { reason, basedOn, ...to }) => setRetention(caller, to, reason, basedOn),
 );
 
 export const holdTrace = action("privacy:manage", OnTrace, (caller, { trace, reason }) =>

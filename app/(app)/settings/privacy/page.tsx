@@ -11,7 +11,8 @@ import { Section } from "@/components/ui/section";
 import { plural } from "@/lib/domain/words";
 import { listHolds } from "@/lib/server/features/privacy/holds";
 import { retentionOf } from "@/lib/server/features/privacy/retention";
-import { hasSecondAdmin, pendingChanges } from "@/lib/server/features/two-person/duties";
+import { versionOfPeriods } from "@/lib/server/features/two-person/kinds/retention";
+import { hasSecondAdmin, pendingChanges } from "@/lib/server/features/two-person/requests";
 
 export const metadata: Metadata = { title: "Privacy" };
 
@@ -49,7 +50,7 @@ export default async function PrivacyPage(): Promise<ReactNode> {
         description="Counted from when each event was recorded. A longer period holds at once, and a shorter one needs a second admin."
         className="border-t pt-6"
       >
-        <RetentionForm periods={periods} />
+        <RetentionForm periods={periods} version={versionOfPeriods(periods)} />
       </Section>
       <Section
         title="Holds"

@@ -2,24 +2,20 @@ import type { AuthOptions, Profile, User } from "next-auth";
 import Credentials from "next-auth/providers/credentials";
 import type { OAuthConfig } from "next-auth/providers/oauth";
 import { ADDRESS_HEADER } from "@/lib/server/features/access/headers";
-import {
-  endSession,
-  isSecure,
-  SESSION_SECONDS,
-  sessionCookieName,
-  startSession,
-} from "@/lib/server/features/access/sessions";
-import { signInWithLink, signInWithPassword } from "@/lib/server/features/access/sign-in";
-import { SSO_SESSION_SECONDS, signInWithSso } from "@/lib/server/features/access/sso";
+import { endSession, isSecure, SESSION_SECONDS, sessionCookieName } from "@/lib/server/features/access/sessions";
+import { type Entry, signInWithLink, signInWithPassword } from "@/lib/server/features/access/sign-in";
+import { signInWithSso } from "@/lib/server/features/access/sso";
 import { type SsoSettings, ssoSettings } from "@/lib/server/features/access/sso-settings";
 import { isRefusal } from "@/lib/server/platform/errors";
 import { keyring } from "@/lib/server/platform/keyring";
 import { logger } from "@/lib/server/platform/logger";
 
+// What next-auth calls a user's id is here a session's. Who that is, and what they may do, is read from the database.
+
 /** next-auth shows the browser the text of whatever is thrown, so only refusals may pass. */
-async function asUser(signingIn: Promise<string>): Promise<User> {
+async function asUser(signingIn: Promise<Entry>): Promise<User> {
   try {
-    return { id: await signingIn };
+    return { id: (await signingIn).sessionId };
   } catch (error) {
     if (isRefusal(error)) throw error;
     logger.error({ err: error }, "sign-in failed");
@@ -31,18 +27,29 @@ const text = (value: unknown): string => (typeof value === "string" ? value : ""
 
 const withPassword = Credentials({
   id: "password",
-  credentials: { email: {}, password: {} },
+  credentials: { email: {}, password: {}, code: {} },
   authorize: (given, { headers }) =>
-    asUser(signInWithPassword(text(given?.email), text(given?.password), headers?.[ADDRESS_HEADER])),
+    asUser(
+      signInWithPassword(
+        { email: text(given?.email), password: text(given?.password), code: text(given?.code) },
+        headers?.[ADDRESS_HEADER],
+      ),
+    ),
 });
 
 const withLink = Credentials({
   id: "link",
-  credentials: { link: {}, password: {}, email: {}, name: {} },
+  credentials: { link: {}, password: {}, code: {}, email: {}, name: {} },
   authorize: (given, { headers }) =>
     asUser(
       signInWithLink(
-        { link: text(given?.link), password: text(given?.password), email: given?.email, name: given?.name },
+        {
+          link: text(given?.link),
+          password: text(given?.password),
+          code: text(given?.code),
+          email: given?.email,
+          name: given?.name,
+        },
         headers?.[ADDRESS_HEADER],
       ),
     ),
@@ -56,6 +63,7 @@ const withSso = (sso: SsoSettings): OAuthConfig<Profile> => ({
   clientId: sso.clientId,
   clientSecret: sso.clientSecret,
   authorization: { params: { scope: sso.scope } },
+  client: { id_token_signed_response_alg: sso.algorithm },
   idToken: true,
   checks: ["pkce", "state", "nonce"],
   userinfo: {
@@ -85,20 +93,14 @@ export function authOptions(): AuthOptions {
       async signIn({ user, account, profile }) {
         if (!sso || account?.provider !== "sso") return true;
         try {
-          user.id = await signInWithSso(sso, { ...profile });
+          user.id = (await signInWithSso(sso, { ...profile })).sessionId;
           return true;
         } catch (error) {
           if (!isRefusal(error)) logger.error({ err: error }, "company sign-in failed");
           return `/sign-in?error=${isRefusal(error) ? error.code : "failed"}`;
         }
       },
-      // The cookie holds only a session's id. Who that is, and what they may do, is read from the database.
-      async jwt({ token, user, account }) {
-        if (!user) return token;
-        return {
-          sub: await startSession(user.id, account?.provider === "sso" ? SSO_SESSION_SECONDS : SESSION_SECONDS),
-        };
-      },
+      jwt: ({ token, user }) => (user ? { sub: user.id } : token),
     },
     events: { signOut: ({ token }) => endSession(token?.sub ?? "") },
   };

@@ -16,7 +16,7 @@ function keyAt(place: number): Buffer {
   return Buffer.from(key, "base64url");
 }
 
-export function sealEvidence(workspace: Workspace, text: string): Buffer {
+export function sealEvidence(workspace: Pick<Workspace, "logId">, text: string): Buffer {
   const place = keyring().evidence.length - 1;
   const nonce = pooledRandom(HEADER - 2);
   const cipher = createCipheriv("aes-256-gcm", keyAt(place), nonce).setAAD(Buffer.from(workspace.logId));
@@ -25,7 +25,7 @@ export function sealEvidence(workspace: Workspace, text: string): Buffer {
 }
 
 /** The plain text, whose SHA-256 is the envelope's `evidence_digest`. Throws if the bytes were changed. */
-export function openEvidence(workspace: Workspace, sealed: Buffer): string {
+export function openEvidence(workspace: Pick<Workspace, "logId">, sealed: Buffer): string {
   const decipher = createDecipheriv("aes-256-gcm", keyAt(sealed.readUInt16BE(0)), sealed.subarray(2, HEADER));
   decipher.setAAD(Buffer.from(workspace.logId)).setAuthTag(sealed.subarray(-TAG));
   return Buffer.concat([decipher.update(sealed.subarray(HEADER, -TAG)), decipher.final()]).toString();

@@ -1,18 +1,38 @@
+import { and, eq, isNull } from "drizzle-orm";
 import { LRUCache } from "lru-cache";
-import { sql } from "@/db/client";
-import type { Authority } from "@/lib/domain/permissions";
-import type { Caller, KeyCaller, PersonCaller, Workspace } from "@/lib/server/platform/caller";
+import { compiled, type Given, query } from "@/db/queries";
+import { credentials, members, users } from "@/db/schema/access";
+import { workspaces } from "@/db/schema/workspaces";
+import { everyWorkspace, installStore } from "@/db/store";
+import type { Caller, KeyCaller, PersonCaller } from "@/lib/server/platform/caller";
 import { unauthorized, unknownOrRevoked } from "@/lib/server/platform/errors";
+import { WORKSPACE } from "./columns";
 import { hashOfSecret } from "./secrets";
 
-interface Row extends Workspace {
-  credentialId: string;
-  userId: string | null;
-  email: string;
-  holds: Authority[];
-  scopes: string[];
-  groups: string[];
-}
+const install = installStore();
+
+const findHolder = compiled((given: Given<{ hash: string }>) =>
+  query
+    .select({
+      ...WORKSPACE,
+      keyId: credentials.id,
+      abilities: credentials.abilities,
+      scopes: credentials.scopes,
+      userId: credentials.userId,
+      email: users.email,
+      roles: members.roles,
+      grants: members.grants,
+      groups: members.groups,
+    })
+    .from(everyWorkspace(credentials))
+    .innerJoin(workspaces, eq(workspaces.id, credentials.workspaceId))
+    .leftJoin(
+      everyWorkspace(members),
+      and(eq(members.workspaceId, credentials.workspaceId), eq(members.userId, credentials.userId)),
+    )
+    .leftJoin(users, eq(users.id, credentials.userId))
+    .where(and(eq(credentials.hash, given.hash), isNull(credentials.revokedAt), isNull(members.disabledAt))),
+);
 
 /** By the hash of the secret. Nothing about a key changes, except that it is revoked. */
 const seenKeys = new LRUCache<string, KeyCaller>({ max: 10_000 });
@@ -23,24 +43,20 @@ export async function authenticate(bearer: string | undefined): Promise<KeyCalle
     throw unauthorized("Send `Authorization: Bearer KEY`. `deedbook key create` makes a key.");
   }
   const hash = hashOfSecret(bearer);
-  const [row] = await sql()<Row[]>`
-    select c.id as credential_id, c.user_id, c.scopes, u.email, m.groups,
-           c.abilities || m.roles || m.grants as holds, w.id, w.name, w.log_id, w.sample
-    from credentials c
-    join workspaces w on w.id = c.workspace_id
-    left join members m on m.workspace_id = c.workspace_id and m.user_id = c.user_id
-    left join users u on u.id = c.user_id
-    where c.hash = ${hash} and c.revoked_at is null and m.disabled_at is null`;
+  const [row] = await findHolder(install, { hash });
   if (!row) {
     seenKeys.delete(hash);
     throw unknownOrRevoked();
   }
 
-  const { credentialId, userId, email, holds, scopes, groups, ...workspace } = row;
-  if (userId) return { kind: "person", workspace, id: userId, email, holds, groups };
-  const caller: KeyCaller = { kind: "key", workspace, id: credentialId, holds, scopes };
-  seenKeys.set(hash, caller);
-  return caller;
+  const { keyId, abilities, scopes, userId, email, roles, grants, groups, ...workspace } = row;
+  if (userId === null) {
+    const caller: KeyCaller = { kind: "key", workspace, id: keyId, holds: abilities, scopes };
+    seenKeys.set(hash, caller);
+    return caller;
+  }
+  if (!email || !roles || !grants || !groups) throw unknownOrRevoked();
+  return { kind: "person", workspace, id: userId, email, holds: [...roles, ...grants], groups };
 }
 
 /**

@@ -1,68 +1,128 @@
-import { sql } from "@/db/client";
-import { change, staffEvent } from "@/lib/server/core/write/change";
+import { eq, isNull, or } from "drizzle-orm";
+import { type Proof, signInLinks, users } from "@/db/schema/access";
+import { installStore, inTransaction, type Store } from "@/db/store";
+import { change } from "@/lib/server/core/write/change";
 import { operator, type PersonCaller } from "@/lib/server/platform/caller";
 import { Refusal } from "@/lib/server/platform/errors";
 import { checked, Email, label } from "@/lib/server/platform/input";
-import { findLink } from "./links";
-import { ensureUser, saveMember } from "./members";
+import {
+  type Account,
+  changeAccount,
+  endSessions,
+  ensureUser,
+  joinedWorkspaces,
+  lockAccount,
+  note,
+  noteElsewhere,
+  revokeTokensEverywhere,
+} from "./accounts";
+import { spendCode } from "./codes";
+import { endPasswordLinks, findLink } from "./links";
+import { markJoined, saveMember } from "./members";
 import { hashPassword, isPassword } from "./passwords";
-import { withinRateLimit } from "./rate-limit";
+import { forgetWrongPasswords, withinPasswordLimit } from "./rate-limit";
 import { hashOfSecret } from "./secrets";
+import { startSession } from "./sessions";
 
-async function provePassword(email: string, password: string, address: string): Promise<string> {
-  return await withinRateLimit(email, address, async () => {
-    const [user] = await sql()<{ id: string; passwordHash: string | null }[]>`
-      select id, password_hash from users where email = ${email}`;
-    if (!(await isPassword(password, user?.passwordHash)) || !user) {
-      throw new Refusal(401, "wrong_password", "That e-mail address and password do not match.");
-    }
-    return user.id;
+export interface Entry {
+  userId: string;
+  sessionId: string;
+}
+
+const wrongPassword = (): Refusal =>
+  new Refusal(401, "wrong_password", "That e-mail address and password do not match.");
+
+/** `address` is the client's network address, for the limit on tries. */
+export async function provePassword(email: string, password: string, address: string): Promise<Account> {
+  return await withinPasswordLimit(email, address, async () => {
+    const [account] = await installStore().select().from(users).where(eq(users.email, email));
+    if (!(await isPassword(password, account?.passwordHash)) || !account) throw wrongPassword();
+    return account;
   });
 }
 
-/** Returns the user's id. `address` is the client's network address, for the rate limit. */
-export async function signInWithPassword(email: string, password: string, address: string): Promise<string> {
-  const id = await provePassword(checked(Email, email), password, address);
-  const [member] = await sql()`select from members where user_id = ${id} and joined and disabled_at is null limit 1`;
-  if (!member) throw new Refusal(403, "no_workspace", "This account has no access to any workspace. Ask an admin.");
-  return id;
+/** Checking a password takes long enough for it to be changed meanwhile. */
+function refuseIfReplaced(proven: Account, locked: Account): void {
+  if (proven.passwordHash !== locked.passwordHash) throw wrongPassword();
+}
+
+/** Asks for the second factor, if the account has one, and says what the session will then have proven. */
+async function proveFactor(userId: string, code: string | undefined): Promise<Proof> {
+  const kind = await spendCode(userId, code);
+  if (kind === "recovery") {
+    for (const workspace of await joinedWorkspaces(installStore(), userId)) {
+      const system = operator(workspace, "system");
+      await change(system, (book) => note(book, system, userId, "recovery_code_used"));
+    }
+  }
+  return kind ? "second_factor" : "password";
+}
+
+export async function signInWithPassword(
+  { email, password, code }: { email: string; password: string; code?: string },
+  address: string,
+): Promise<Entry> {
+  const account = await provePassword(checked(Email, email), password, address);
+  if ((await joinedWorkspaces(installStore(), account.id)).length === 0) {
+    throw new Refusal(403, "no_workspace", "This account has no access to any workspace. Ask an admin.");
+  }
+  const proof = await proveFactor(account.id, code);
+  return await inTransaction(undefined, async (store) => {
+    refuseIfReplaced(account, await lockAccount(store, account.id));
+    return { userId: account.id, sessionId: await startSession(account.id, proof, store) };
+  });
+}
+
+/** Ends all that the old password may have won: sessions, tokens and links, in every workspace. */
+export async function replacePassword(
+  store: Store,
+  account: Account,
+  password: Pick<Account, "passwordHash" | "passwordFrom">,
+): Promise<void> {
+  await store.update(users).set(password).where(eq(users.id, account.id));
+  await endSessions(store, account.id);
+  await endPasswordLinks(store, account.id);
+  await forgetWrongPasswords(store, account.email);
+  if (account.passwordHash !== null) await revokeTokensEverywhere(store, account.id);
 }
 
 const spentLink = (): Refusal =>
   new Refusal(401, "link_spent", "This link was already used or has expired. Ask an admin for a new one.");
 
-/** Spends a one-time link, and returns the user's id. */
+/** Spends a one-time link. */
 export async function signInWithLink(
-  input: { link: string; password: string; email?: string; name?: string },
+  input: { link: string; password: string; code?: string; email?: string; name?: string },
   address: string,
-): Promise<string> {
+): Promise<Entry> {
   const link = await findLink(input.link);
   if (!link) throw spentLink();
   const email = link.user?.email ?? checked(Email, input.email);
   const name = checked(label("your name").optional(), input.name || undefined);
-  const hash = link.setsPassword ? await hashPassword(input.password) : undefined;
-  if (!hash) await provePassword(email, input.password, address);
+  const passwordHash = link.setsPassword ? await hashPassword(input.password) : null;
+  const proven = link.setsPassword ? undefined : await provePassword(email, input.password, address);
+  const proof = link.user ? await proveFactor(link.user.id, input.code) : "password";
 
   const system = operator(link.workspace, "system");
-  return await change(system, async (book) => {
-    // The row lock orders this against a link to the same account from another workspace.
-    await book.tx`select from users where email = ${email} for update`;
-    if ((await findLink(input.link, book.tx))?.setsPassword !== link.setsPassword) throw spentLink();
-    await book.tx`delete from sign_in_links where hash = ${hashOfSecret(input.link)} or user_id is null`;
+  const entry = await change(system, async (book) => {
+    const { store } = book;
+    const account = await lockAccount(store, await ensureUser(store, email));
+    const still = await findLink(input.link, store);
+    if (still?.setsPassword !== link.setsPassword || still.needsCode !== link.needsCode) throw spentLink();
+    if (proven) refuseIfReplaced(proven, account);
+    await store
+      .delete(signInLinks)
+      .where(or(eq(signInLinks.hash, hashOfSecret(input.link)), isNull(signInLinks.userId)));
 
-    const id = await ensureUser(book.tx, email);
-    if (!link.user) await saveMember(book, system, id, { roles: ["admin"], grants: [], groups: [] });
-    await book.tx`update members set joined = true where workspace_id = ${link.workspace.id} and user_id = ${id}`;
-    if (hash) {
-      const from = link.byOperator ? null : link.workspace.id;
-      await book.tx`update users set password_hash = ${hash}, password_from = ${from} where id = ${id}`;
-      await book.tx`delete from sessions where user_id = ${id}`;
-    }
-    if (name) await book.tx`update users set name = ${name} where id = ${id}`;
-    const data = { change: hash ? "password_set" : "joined", user_id: id } as const;
-    book.append(staffEvent(system, "member.changed", { data }));
-    return id;
+    if (!link.user) await saveMember(book, system, account.id, { roles: ["admin"], grants: [], groups: [] });
+    await markJoined(store, account.id);
+    const passwordFrom = link.byOperator ? null : link.workspace.id;
+    if (passwordHash) await replacePassword(store, account, { passwordHash, passwordFrom });
+    if (name) await store.update(users).set({ name }).where(eq(users.id, account.id));
+    note(book, system, account.id, passwordHash ? "password_set" : "joined");
+    return { userId: account.id, sessionId: await startSession(account.id, proof, store) };
   });
+  if (passwordHash) await noteElsewhere(system, entry.userId, "password_set");
+  return entry;
 }
 
 /** Signs the person out everywhere, this browser included. */
@@ -71,12 +131,10 @@ export async function changePassword(
   { current, next }: { current: string; next: string },
   address: string,
 ): Promise<void> {
-  const hash = await hashPassword(next);
-  await provePassword(caller.email, current, address);
-  await change(caller, async (book) => {
-    await book.tx`update users set password_hash = ${hash} where id = ${caller.id}`;
-    await book.tx`delete from sessions where user_id = ${caller.id}`;
-    const data = { change: "password_set", user_id: caller.id } as const;
-    book.append(staffEvent(caller, "member.changed", { data }));
+  const passwordHash = await hashPassword(next);
+  const proven = await provePassword(caller.email, current, address);
+  await changeAccount(caller, caller.id, "password_set", async (store, account) => {
+    refuseIfReplaced(proven, account);
+    await replacePassword(store, account, { passwordHash, passwordFrom: account.passwordFrom });
   });
 }

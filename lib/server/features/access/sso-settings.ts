@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { readSettings } from "@/lib/server/platform/config";
-import { Access } from "@/lib/server/platform/input";
+import { Access } from "./rights";
 
 const MAPPING_RULE = 'must be JSON such as [{"group": "support-leads", "roles": ["approver"]}]';
 
@@ -18,6 +18,9 @@ const json = z.string(MAPPING_RULE).transform((text, context) => {
   }
 });
 
+/** How the provider signs ID tokens for this client. It is part of the registration, so no token can choose it. */
+const ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"] as const;
+
 const required = z.string("must be set when DEEDBOOK_OIDC_ISSUER is");
 
 const Settings = z
@@ -32,6 +35,7 @@ const Settings = z
     DEEDBOOK_OIDC_SCOPE: z.string().default("openid email profile"),
     DEEDBOOK_OIDC_GROUPS_CLAIM: z.string().default("groups"),
     DEEDBOOK_OIDC_ROLES: json.pipe(Mapping).default([]),
+    DEEDBOOK_OIDC_ALGORITHM: z.enum(ALGORITHMS, `must be one of ${ALGORITHMS.join(", ")}`).default("RS256"),
     DEEDBOOK_OIDC_TRUST_EMAIL: z.stringbool("must be true or false").default(false),
   })
   .transform((env) => ({
@@ -41,6 +45,7 @@ const Settings = z
     name: env.DEEDBOOK_OIDC_NAME,
     scope: env.DEEDBOOK_OIDC_SCOPE,
     groupsClaim: env.DEEDBOOK_OIDC_GROUPS_CLAIM,
+    algorithm: env.DEEDBOOK_OIDC_ALGORITHM,
     mapping: env.DEEDBOOK_OIDC_ROLES,
     trustEmail: env.DEEDBOOK_OIDC_TRUST_EMAIL,
   }));

@@ -6,7 +6,7 @@ import { toolCoverage } from "../catalogue/coverage";
 import { pausedAs } from "../catalogue/entries";
 import { isFinanceCase, matchingFindings } from "../findings/filter";
 import { reviewQueue } from "../review/queue";
-import { changesAwaiting } from "../two-person/confirm";
+import { changesAwaiting } from "../two-person/decide";
 
 export interface Concerns {
   counts: Record<Concern, number>;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "@/db/client";
+import { storeOf } from "@/db/store";
 import { isForbidden } from "@/lib/domain/notifications/destination";
 import type { Notice } from "@/lib/domain/notifications/notice";
 import { retryDelay } from "@/lib/domain/notifications/retry";
@@ -37,7 +38,7 @@ async function objection(
   if (isForbidden(destination.region, await forbiddenRegions(workspace)))
     return `The region ${destination.region} is forbidden.`;
   if (delivery.recipient === null || destination.recipients.includes(delivery.recipient)) return undefined;
-  const member = await findMember(sql(), workspace, delivery.recipient);
+  const member = await findMember(storeOf(workspace), delivery.recipient);
   return member && member.status !== "disabled" ? undefined : "The recipient no longer has access.";
 }
 

@@ -1,21 +1,19 @@
 import { type Sql, sql } from "@/db/client";
 import { aliasOf, type Envelope, type Key } from "@/lib/domain/envelope";
-import { erasureInWords } from "@/lib/domain/erasure";
 import { rangesOf, seqsOf } from "@/lib/log/ranges";
 import { type Book, change, staffEvent } from "@/lib/server/core/write/change";
-import { authorize, type Caller, operator, type Workspace } from "@/lib/server/platform/caller";
-import { Refusal } from "@/lib/server/platform/errors";
+import { authorize, type Caller, operator, refuseUnlessOperator, type Workspace } from "@/lib/server/platform/caller";
+import { staleRequest } from "@/lib/server/platform/errors";
 import { newId } from "@/lib/server/platform/keys";
 import { redactText } from "@/sdk/src/redact/index";
 import { staffEnvelopes } from "../proof/staff-events";
-import { refuseUnlessOperator, requestChange, staleRequest } from "../two-person/duties";
 import { type Certificate, certificateOf } from "./certificate";
 import { copiesOf } from "./copies";
 import { extentOf, holdsOn } from "./extent";
 import { forget } from "./forget";
 import { journaledIds, openJournal, readJournal, writeJournal } from "./journal";
 import { checkedWho, planErasure } from "./plan";
-import { type ErasureInput, obstacleTo, previewErasure } from "./preview";
+import { type ErasureInput, obstacleTo } from "./preview";
 import { checkedReason } from "./reason";
 import { type ErasureRecord, type Order, recordOf } from "./record";
 import { wordPattern } from "./sightings";
@@ -91,28 +89,6 @@ export async function erase(caller: Caller, input: ErasureInput & { reason: stri
   refuseUnlessOperator(caller);
   const envelope = await change(caller, await prepareErasure(caller, input));
   return certificateOf(caller, recordOf(envelope).erasure_id);
-}
-
-export async function requestErasure(
-  caller: Caller,
-  input: ErasureInput & { reason: string },
-): Promise<{ id: string }> {
-  const reason = checkedReason(input.reason);
-  const { obstacle, counts, other_customers, matched, customer_keys } = await previewErasure(caller, input);
-  if (obstacle) throw new Refusal(409, obstacle.code, obstacle.message);
-  const params = {
-    reach: input.reach ?? null,
-    customers: customer_keys,
-    counts,
-    other_customers: matched === "conversation" ? 0 : other_customers.count,
-  };
-  return requestChange(caller, {
-    kind: "erasure",
-    summary: `Erase ${erasureInWords(counts)}`,
-    params,
-    reason,
-    who: checkedWho(input.who),
-  });
 }
 
 /** Makes the journal and the log agree: journals other nodes' erasures, and repeats those that the database lacks. */

@@ -2,11 +2,10 @@ import { type Sql, sql } from "@/db/client";
 import type { Envelope, Key, Time } from "@/lib/domain/envelope";
 import { shownId } from "@/lib/domain/shown-id";
 import { type Book, change, staffEvent } from "@/lib/server/core/write/change";
-import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
+import { authorize, type Caller, refuseUnlessOperator, type Workspace } from "@/lib/server/platform/caller";
 import { Refusal } from "@/lib/server/platform/errors";
 import { staffNames } from "../access/roster";
 import { detailsOf, staffEnvelopes } from "../proof/staff-events";
-import { refuseUnlessOperator, requestChange } from "../two-person/duties";
 import { checkedReason } from "./reason";
 import { traceIds, traceKeyOf } from "./scope";
 
@@ -74,7 +73,7 @@ export async function placeHold(caller: Caller, traceId: string, reason: string)
   });
 }
 
-async function refuseUnlessHeld(workspace: Workspace, key: Key, db?: Sql): Promise<void> {
+export async function refuseUnlessHeld(workspace: Workspace, key: Key, db?: Sql): Promise<void> {
   if (!(await heldTraces(workspace, db)).has(key)) throw new Refusal(409, "not_held", "This trace is not on hold.");
 }
 
@@ -88,17 +87,4 @@ export async function releaseHold(caller: Caller, traceId: string, reason: strin
   const why = checkedReason(reason);
   const key = await traceKeyOf(caller.workspace, traceId);
   await change(caller, (book) => applyRelease(book, caller, key, why));
-}
-
-/** A release lets data be deleted, so it needs a second person as a shorter period does. */
-export async function requestRelease(caller: Caller, traceId: string, reason: string): Promise<{ id: string }> {
-  authorize(caller, "privacy:manage");
-  const key = await traceKeyOf(caller.workspace, traceId);
-  await refuseUnlessHeld(caller.workspace, key);
-  return requestChange(caller, {
-    kind: "hold_release",
-    summary: "Release the hold on a trace",
-    params: { trace: key },
-    reason,
-  });
 }

@@ -1,6 +1,6 @@
 import { sql } from "@/db/client";
 import { authorize, type Caller, can } from "@/lib/server/platform/caller";
-import { pendingChanges } from "../two-person/duties";
+import { pendingChanges } from "../two-person/requests";
 
 /** What every open page follows. */
 export interface Pulse {

@@ -1,5 +1,4 @@
 import { eq } from "drizzle-orm";
-import { sql } from "@/db/client";
 import { anyOf } from "@/db/queries";
 import { settings } from "@/db/schema/settings";
 import { workspaces } from "@/db/schema/workspaces";
@@ -18,8 +17,9 @@ import {
 } from "@/lib/server/platform/caller";
 import { atTime } from "@/lib/server/platform/clock";
 import { isRefusal } from "@/lib/server/platform/errors";
+import { ensureUser } from "../access/accounts";
 import { createKey } from "../access/credentials";
-import { addMember, ensureUser } from "../access/members";
+import { addMember } from "../access/members";
 import { applyCatalogue } from "../catalogue";
 import catalogue from "./catalogue.json";
 import { FILLING } from "./filling";
@@ -36,7 +36,7 @@ type Progress = (done: number, total: number) => void;
 async function hire(system: OperatorCaller, name: string, role: Role): Promise<PersonCaller> {
   const { workspace } = system;
   const email = `${name.toLowerCase().replace(" ", ".")}@${workspace.name}.example.com`;
-  const id = await ensureUser(sql(), email, name);
+  const id = await ensureUser(installStore(), email, name);
   await addMember(system, id, { roles: [role] });
   return { kind: "person", workspace, id, email, holds: [role], groups: [] };
 }
@@ -98,9 +98,9 @@ async function findSample(userId: string | undefined): Promise<(Workspace & { ow
 export async function openSample(caller: Caller, userId?: string, onProgress?: Progress): Promise<Workspace> {
   authorize(caller, "workspace:manage");
   const { owned, ...workspace } = (await findSample(userId)) ?? { ...(await makeSample(onProgress)), owned: false };
-  if (userId === undefined || owned) return workspace;
+  if (userId === undefined) return workspace;
   const system = operator(workspace, "system");
   await addMember(system, userId, { roles: ROLES, grants: GRANTS });
-  await change(system, (book) => book.setSetting(OWNER, userId));
+  if (!owned) await change(system, (book) => book.setSetting(OWNER, userId));
   return workspace;
 }
