@@ -37,15 +37,19 @@ export const commands: Command[] = [
   }),
   defineCommand({
     name: "tools suggest",
-    summary: "Print the catalogue with a draft entry for each tool that has been called but is not in it",
-    async run({ caller, json }) {
+    args: "-- [COMMAND…]",
+    summary: "Print the catalogue with a draft entry for each tool that it lacks: those called, and an MCP server's",
+    options: { as: { value: "TOOL", help: "catalogue the MCP server as one tool, as `deedbook mcp --as` does" } },
+    async run({ args, options, caller, json }) {
       const { suggestCatalogue } = await import("@/lib/server/features/catalogue/suggest");
-      const suggestion = await suggestCatalogue(await caller());
+      const offered =
+        args.length > 0 ? await (await import("../mcp/declared-tools")).declaredTools(args, options.as) : [];
+      const suggestion = await suggestCatalogue(await caller(), offered);
       const { tools, added, notes } = suggestion;
       const advice =
         added.length > 0
           ? [`Drafted ${plural(added.length, "tool")}.`, ADVICE, ...notes]
-          : ["No call of an unlisted tool has been seen."];
+          : ["No unlisted tool has been seen."];
       // On standard error, so that what is printed can be saved and applied.
       if (!json) process.stderr.write(`${printable(advice.join("\n"))}\n`);
       return { json: suggestion, text: JSON.stringify({ tools }, null, 2) };

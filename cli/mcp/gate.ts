@@ -1,134 +1,165 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { CallToolRequest, CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { LRUCache } from "lru-cache";
 import { canonicalJson } from "@/lib/log/canonical";
-import type { Attempt, CallOptions, Deedbook, GuardOptions, Json } from "@/sdk/src";
+import type { CallOptions, Deedbook, GuardOptions, Json, Outcome, RunningAttempt, ToolName } from "@/sdk/src";
 import { derivedId } from "@/sdk/src/ids";
 import { withoutPaths } from "@/sdk/src/paths";
 import type { ToolConfig } from "@/sdk/src/tool-rules";
-import { errorResult, holdsRoundedInteger, outputOf, resultOf, verdictOfError, verdictOfResult } from "./results";
-import { askStatusTool, type StatusTool } from "./status-tool";
-import { CallTraces } from "./traces";
-import { RpcError, type Upstream } from "./upstream";
+import { answerOf, errorResult, storedResult } from "./answers";
+import { type Audience, Conversations, type Origin } from "./conversations";
+import { catalogueName, isFinal, type Params, type Result } from "./protocol";
+import { holdsRoundedInteger } from "./results";
+import { askStatus, type StatusTool } from "./status-tool";
+import { type Server, ToolCall } from "./tool-call";
 
 export interface GateSettings {
-  conversationId: string;
   /** The catalogue's `tool` for this whole server. Each MCP tool is then an `operation`. */
-  server?: string;
+  server?: string | undefined;
   waitMs: number;
   timeoutMs: number;
   /** A call that is still running by then is answered "pending", ahead of the client's own timeout. */
   replyWithinMs: number;
+  warn(message: string): void;
 }
 
-type Params = CallToolRequest["params"];
+export type CallParams = Params & { name: string };
 
 const STILL_RUNNING = "Deedbook: pending. It is still running. Make the same call again to get its result.";
+const KEPT_RESULT_BYTES = 4 * 1024 * 1024;
 
-function identityOf(name: string, input: Json, entry: ToolConfig | undefined): string {
-  const unhashed = Object.entries(entry?.fields ?? {}).filter(
-    ([, rule]) => rule === "volatile" || rule === "credential",
+const inputOf = (params: Params): Json => (params.arguments ?? {}) as Json;
+
+function identityOf(params: CallParams, entry: ToolConfig | undefined): string {
+  const unhashed = Object.entries(entry?.fields ?? {}).flatMap(([path, rule]) =>
+    rule === "volatile" || rule === "credential" ? [path] : [],
   );
-  return derivedId(
-    "call",
-    name,
-    canonicalJson(
-      withoutPaths(
-        input,
-        "input",
-        unhashed.map(([path]) => path),
-      ),
-    ),
-  );
+  return derivedId("call", params.name, canonicalJson(withoutPaths(inputOf(params), "input", unhashed)));
 }
 
-/** Puts each `tools/call` of one session through the gate. */
+/** Puts each `tools/call` of one audience through the gate. */
 export class McpGate {
-  agent: CallOptions["agent"];
-  private readonly traces = new CallTraces();
+  private readonly conversations: Conversations;
   private readonly running = new Set<Promise<unknown>>();
+  /** By action. A replay is better served from here than from the log, where it is masked. */
+  private readonly results = new LRUCache<string, Result>({
+    maxSize: KEPT_RESULT_BYTES,
+    sizeCalculation: (result) => JSON.stringify(result).length,
+  });
+  /** The gate takes each read for a new one, so those that wait for a person or for input are remembered here. */
+  private readonly openReads = new LRUCache<string, string>({ max: 200 });
 
   constructor(
     private readonly deedbook: Deedbook,
-    private readonly upstream: Upstream,
+    private readonly server: Server,
     private readonly settings: GateSettings,
-  ) {}
+    audience: Audience,
+  ) {
+    this.conversations = new Conversations(audience, settings.warn);
+  }
 
-  call(params: Params, signal: AbortSignal): Promise<CallToolResult> {
+  get isBusy(): boolean {
+    return this.running.size > 0;
+  }
+
+  /** Rejects with the server's own JSON-RPC error, if that is the answer. */
+  call(params: CallParams, origin: Origin, cancel: AbortSignal): Promise<Result> {
     if (holdsRoundedInteger(params.arguments)) {
       return Promise.resolve(
         errorResult("Deedbook: not run. Send an integer past 2^53 as a string, or it is rounded."),
       );
     }
-    return this.deedbook.mode === "observe" ? this.track(this.observe(params, signal)) : this.gate(params, signal);
+    const isObserved = this.deedbook.mode === "observe";
+    return this.track(isObserved ? this.observe(params, origin, cancel) : this.gate(params, origin, cancel));
   }
 
-  /** Resolves once every call has been reported. */
+  /** Resolves once every call has been reported. A task gets as long as a call would, and then stays pending. */
   async settled(): Promise<void> {
-    await Promise.allSettled(this.running);
+    const leaving = setTimeout(() => this.server.tasks.leave(), this.settings.timeoutMs);
+    while (this.running.size > 0) await Promise.allSettled(this.running);
+    clearTimeout(leaving);
     await this.deedbook.flush();
   }
 
-  private async observe(params: Params, signal: AbortSignal): Promise<CallToolResult> {
-    let own: CallToolResult = { content: [] };
-    const run = async () => {
-      own = (await this.upstream.callTool(params, signal)) as CallToolResult;
-      return outputOf(own);
-    };
-    const options = { classify: () => verdictOfResult(own, true), classifyError: verdictOfError };
-    await this.deedbook.observe(this.nameOf(params), run, options)(params.arguments ?? {}, this.contextOf(params));
-    return own;
+  private observe(params: CallParams, origin: Origin, cancel: AbortSignal): Promise<Result> {
+    const call = new ToolCall(this.server, params, true, cancel);
+    const { context } = this.conversations.place(params, origin, identityOf(params, undefined));
+    const tool = this.deedbook.observe(this.nameOf(params), (_: Json, attempt) => call.run(attempt), call.classifiers);
+    return this.firstWord(
+      call,
+      tool(inputOf(params), context).then(() => call.result as Result),
+    );
   }
 
-  private async gate({ task, ...params }: Params, signal: AbortSignal): Promise<CallToolResult> {
-    const { waitMs, timeoutMs, replyWithinMs } = this.settings;
-    const name = this.nameOf(params);
-    const entry = await this.deedbook.catalogued(name);
+  private async gate(params: CallParams, origin: Origin, cancel: AbortSignal): Promise<Result> {
+    const entry = await this.deedbook.catalogued(this.nameOf(params));
     const isRead = entry?.kind === "read";
-    const input = (params.arguments ?? {}) as Json;
-    const identity = identityOf(params.name, input, entry);
-    let own: CallToolResult | undefined;
-    let ownError: RpcError | undefined;
+    const identity = identityOf(params, entry);
+    const { context, traces } = this.conversations.place(params, origin, identity);
+    const call = new ToolCall(this.server, params, isRead, cancel);
+    const guarded = (more: CallOptions) => this.guard(call, params, entry, { ...context, ...more });
 
-    const run = async (final: Json, { idempotencyKey, metadata }: Attempt) => {
-      own = ownError = undefined;
-      const _meta = {
-        ...params._meta,
-        "deedbook/idempotency_key": idempotencyKey,
-        "deedbook/action_id": metadata.action_id,
-      };
-      const sent = this.upstream.callTool({ ...params, arguments: final, _meta }, isRead ? signal : undefined);
-      own = (await sent.catch((error) => {
-        if (error instanceof RpcError) ownError = error;
-        throw error;
-      })) as CallToolResult;
-      return outputOf(own);
-    };
-    const statusTool = entry?.check as StatusTool | undefined;
-    const options: GuardOptions<Json, Json> = {
-      waitMs,
-      timeoutMs,
-      maxAttempts: isRead ? 1 : undefined,
-      classify: () => own && verdictOfResult(own, isRead),
-      classifyError: verdictOfError,
-      check: statusTool && ((final, inquiry) => askStatusTool(this.upstream, statusTool, final, inquiry)),
-    };
-    const context = this.contextOf(params);
-    context.trace_id ??= isRead ? undefined : this.traces.traceOf(identity);
-
-    const answer = this.deedbook
-      .guard(
-        name,
-        run,
-        options,
-      )(input, { ...context, signal })
-      .then((outcome) => {
-        if (outcome.status === "done" && !isRead) this.traces.tookEffect(identity);
-        if (outcome.status !== "failed" && !(isRead && outcome.status === "unknown")) return resultOf(outcome, own);
-        if (ownError && !own) throw ownError;
-        return own?.isError ? own : resultOf(outcome, own);
+    if (isRead) {
+      const read = derivedId("read", context, identity);
+      const action_id = this.openReads.get(read);
+      this.openReads.delete(read);
+      const answer = guarded({ action_id }).then((outcome) => {
+        const isOpen = outcome.status === "pending" || (call.result && !isFinal(call.result));
+        if (isOpen && outcome.action_id) this.openReads.set(read, outcome.action_id);
+        return this.answer(outcome, call, params, true);
       });
+      return this.firstWord(call, answer);
+    }
+
+    const answer = guarded({ trace_id: context.trace_id ?? traces.traceOf(identity) }).then((outcome) => {
+      if (outcome.status === "done") traces.tookEffect(identity);
+      const hasStopped = outcome.status === "expired" || (outcome.status === "failed" && !outcome.retryable);
+      if (hasStopped) traces.cameToNothing(identity);
+      return this.answer(outcome, call, params, false);
+    });
+    const late = sleep(this.settings.replyWithinMs, errorResult(STILL_RUNNING), { ref: false });
+    return Promise.race([this.firstWord(call, answer), late]);
+  }
+
+  private guard(call: ToolCall, params: CallParams, entry: ToolConfig | undefined, context: CallOptions) {
+    const isRead = entry?.kind === "read";
+    const run = async (input: Json, attempt: RunningAttempt) => {
+      const { action_id } = attempt.metadata;
+      const _meta = { "deedbook/idempotency_key": attempt.idempotencyKey, "deedbook/action_id": action_id };
+      const output = await call.run(attempt, { arguments: input, _meta });
+      const { result } = call;
+      if (!isRead && result && isFinal(result) && !result.isError) this.results.set(action_id, result);
+      return output;
+    };
+    const options: GuardOptions<Json, Json> = {
+      ...call.classifiers,
+      waitMs: this.settings.waitMs,
+      timeoutMs: this.settings.timeoutMs,
+      maxAttempts: isRead ? 1 : undefined,
+      check: (input, inquiry) => askStatus(this.server, params, entry?.check as StatusTool | undefined, input, inquiry),
+    };
+    return this.deedbook.guard(this.nameOf(params), run, options)(inputOf(params), { ...context, signal: call.signal });
+  }
+
+  private async answer(outcome: Outcome<Json>, call: ToolCall, params: CallParams, isRead: boolean): Promise<Result> {
+    if (outcome.status === "done" && outcome.replayed) {
+      const kept = this.results.get(outcome.action_id);
+      return answerOf(outcome, kept ?? storedResult(outcome.output, await this.server.tools.outputTestFor(params)));
+    }
+    // Where nothing happened, the server's own words serve the client best.
+    const didNothing = outcome.status === "failed" || (isRead && outcome.status === "unknown");
+    if (didNothing && call.error) throw call.error;
+    if (didNothing && call.result && (call.result.isError || !isFinal(call.result))) return call.result;
+    return answerOf(outcome, didNothing || outcome.status === "done" ? call.result : undefined);
+  }
+
+  /** The answer or, if the call becomes a task, its handle. The answer then waits for the client's `tasks/get`. */
+  private firstWord(call: ToolCall, answer: Promise<Result>): Promise<Result> {
     this.track(answer);
-    return isRead ? answer : Promise.race([answer, sleep(replyWithinMs, errorResult(STILL_RUNNING), { ref: false })]);
+    const handle = call.task.then((task) => {
+      this.server.tasks.expect(task, answer);
+      return task;
+    });
+    return Promise.race([answer, handle]);
   }
 
   private track<Value>(work: Promise<Value>): Promise<Value> {
@@ -138,23 +169,7 @@ export class McpGate {
     return work;
   }
 
-  private nameOf({ name }: Params) {
-    const { server } = this.settings;
-    return server ? { tool: server, operation: name } : { tool: name };
-  }
-
-  /** A client that knows its conversation, request or customer may say so in `_meta`. */
-  private contextOf({ _meta }: Params): CallOptions {
-    const given = (name: string) => {
-      const value = _meta?.[`deedbook/${name}`];
-      return typeof value === "string" ? value : undefined;
-    };
-    return {
-      conversation_id: given("conversation_id") ?? this.settings.conversationId,
-      trace_id: given("trace_id"),
-      customer_id: given("customer_id"),
-      on_behalf_of: given("on_behalf_of"),
-      agent: this.agent,
-    };
+  private nameOf({ name }: CallParams): ToolName {
+    return catalogueName(name, this.settings.server);
   }
 }

@@ -3,8 +3,11 @@ import { textOf } from "@/sdk/src/adapters/turn";
 import type { Json } from "@/sdk/src/contract";
 import { getPath } from "@/sdk/src/paths";
 import type { Inquiry, Status } from "@/sdk/src/tool";
-import { outputOf } from "./results";
-import type { Upstream } from "./upstream";
+import type { Verdict } from "@/sdk/src/verdict";
+import { envelopeOf, isFinal, type Params } from "./protocol";
+import { outputOf, verdictOfError, verdictOfResult } from "./results";
+import { hasEnded, resultOfTask } from "./tasks";
+import { callTool, type Server, TASK_REFERENCE } from "./tool-call";
 
 export type StatusTool = NonNullable<ToolEntry["check"]>;
 
@@ -24,8 +27,9 @@ export function statusIn(output: Json, path: string): Status {
 }
 
 /** Calls the tool that the catalogue names for finding out whether a call took effect. */
-export async function askStatusTool(
-  upstream: Upstream,
+async function askStatusTool(
+  server: Server,
+  call: Params,
   check: StatusTool,
   input: Json,
   inquiry: Inquiry,
@@ -36,7 +40,43 @@ export async function askStatusTool(
     if (value === undefined || value === "") throw new Error(`${path} has no value to give ${check.tool}.`);
     return [name, value];
   });
-  const result = await upstream.callTool({ name: check.tool, arguments: Object.fromEntries(args) }, inquiry.signal);
+  const params = { ...envelopeOf(call), name: check.tool, arguments: Object.fromEntries(args) };
+  const reply = await callTool(server, params, { cancel: inquiry.signal });
+  const result =
+    reply.resultType === "task" ? resultOfTask(await server.tasks.follow(reply, call, inquiry.signal)) : reply;
+  if (!isFinal(result)) return { status: "unavailable", reason: "The status tool asked for input." };
   if (result.isError) return { status: "unavailable", reason: textOf(result.content) };
   return statusIn(outputOf(result), check.reference ?? "output.id");
+}
+
+/** Undefined if the task is gone, or its end leaves the outcome unknown. */
+async function askTask(server: Server, call: Params, taskId: string, inquiry: Inquiry): Promise<Status | undefined> {
+  const task = await server.tasks.ask(taskId, call, inquiry.signal);
+  if (!task) return undefined;
+  if (!hasEnded(task)) return { status: "pending", reference: inquiry.reference };
+  let verdict: Verdict | undefined;
+  try {
+    const result = resultOfTask(task);
+    verdict = verdictOfResult(result, false);
+    if (verdict.result === "succeeded") return { status: "found", output: outputOf(result) };
+  } catch (error) {
+    verdict = verdictOfError(error, false);
+  }
+  return verdict?.result === "rejected" ? { status: "rejected", reason: verdict.error } : undefined;
+}
+
+/** A task is asked first: while it is at work, a status tool would find nothing and so free a retry. */
+export async function askStatus(
+  server: Server,
+  call: Params,
+  check: StatusTool | undefined,
+  input: Json,
+  inquiry: Inquiry,
+): Promise<Status> {
+  const { reference = "" } = inquiry;
+  const isTask = reference.startsWith(TASK_REFERENCE);
+  const ofTask = isTask ? await askTask(server, call, reference.slice(TASK_REFERENCE.length), inquiry) : undefined;
+  if (ofTask) return ofTask;
+  if (check) return askStatusTool(server, call, check, input, inquiry);
+  return { status: "unavailable", reason: "This tool has no status check." };
 }

@@ -2,16 +2,16 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import type { FinishRequest } from "./contract";
 import { describeError } from "./errors";
 import { recordable } from "./payload";
-import type { Attempt, Tool } from "./tool";
+import type { RunningAttempt, Tool } from "./tool";
 import { ToolError, type Verdict, verdictOfHttp } from "./verdict";
 
 /** How one run of a tool ended. */
 export type Ending<Output> = { verdict: Verdict } & ({ output: Output } | { error: unknown });
 
-const running = new AsyncLocalStorage<Attempt>();
+const running = new AsyncLocalStorage<RunningAttempt>();
 
 /** The attempt under way, for a tool whose signature belongs to a framework. */
-export function currentAttempt(): Attempt {
+export function currentAttempt(): RunningAttempt {
   const attempt = running.getStore();
   if (!attempt) throw new Error("currentAttempt() works only inside a guarded tool.");
   return attempt;
@@ -37,7 +37,7 @@ const verdictOfOutput = (output: unknown): Verdict =>
 export async function runTool<Input, Output>(
   tool: Tool<Input, Output>,
   input: Input,
-  attempt: Attempt,
+  attempt: RunningAttempt,
 ): Promise<Ending<Output>> {
   try {
     const output = await running.run(attempt, () => tool.run(input, attempt));
@@ -53,19 +53,25 @@ export const TIMED_OUT = Symbol("timed out");
 /** Starts `work` and waits at most `ms` for it. `settled` goes on, for those who care about a late answer. */
 export function withTimeout<Value>(
   ms: number,
-  work: (signal: AbortSignal) => Promise<Value>,
+  work: (signal: AbortSignal, stopClock: () => void) => Promise<Value>,
 ): { first: Promise<Value | typeof TIMED_OUT>; settled: Promise<Value> } {
   const controller = new AbortController();
-  const settled = work(controller.signal);
-  const first = new Promise<Value | typeof TIMED_OUT>((resolve, reject) => {
-    const timer = setTimeout(() => {
+  let timer: NodeJS.Timeout | undefined;
+  const timedOut = new Promise<typeof TIMED_OUT>((resolve) => {
+    timer = setTimeout(() => {
       resolve(TIMED_OUT);
       controller.abort(new DOMException(`No answer within ${ms} ms`, "TimeoutError"));
     }, ms);
-    settled.then(resolve, reject).finally(() => clearTimeout(timer));
   });
-  return { first, settled };
+  const stopClock = () => clearTimeout(timer);
+  const settled = work(controller.signal, stopClock);
+  return { first: Promise.race([timedOut, settled]).finally(stopClock), settled };
 }
+
+export const queuedAs = (reference: string | undefined): Ending<never> => ({
+  error: undefined,
+  verdict: { result: "pending", reference },
+});
 
 export function reportOf(ending: Ending<unknown>): FinishRequest {
   const { result, reference, requestId, httpStatus, error, fix, retryAfterMs } = ending.verdict;

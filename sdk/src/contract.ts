@@ -309,5 +309,7 @@ export interface Page<T> {
 /** `GET /client-config`: what a client needs to strip secrets as the server would. */
 export interface ClientConfig {
   digest_key: string;
+  /** What the calling key was made for: `gate`, `record`, `read`. */
+  can: string[];
   tools: { tool: string; operation?: string; kind: string; fields: FieldRules; check?: JsonObject }[];
 }

@@ -7,7 +7,7 @@ export { Deedbook, deedbook, type Receipt } from "./deedbook";
 export { DeedbookDown, DeedbookError } from "./errors";
 export type { DeedbookOptions } from "./link";
 export type { Outcome } from "./outcome";
-export type { Attempt, CallOptions, Guarded, GuardOptions, Inquiry, Mode, Run, Status } from "./tool";
+export type { Attempt, CallOptions, Guarded, GuardOptions, Inquiry, Mode, Run, RunningAttempt, Status } from "./tool";
 export type { ToolName } from "./tool-rules";
 export { ToolError, type Verdict, verdictOfHttp } from "./verdict";
 

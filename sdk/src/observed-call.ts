@@ -1,4 +1,4 @@
-import { type Ending, reportOf, runTool } from "./attempt";
+import { type Ending, queuedAs, reportOf, runTool } from "./attempt";
 import { contextIn, inContext, withContext } from "./context";
 import { derivedId, randomId } from "./ids";
 import type { Link } from "./link";
@@ -41,6 +41,10 @@ export async function observeCall<Input, Output>(
 
   // The key is recorded only if the tool took it, or a blind retry would pass for a safe one.
   let keyTaken: string | undefined;
+  const finish = (how: Ending<Output>) => {
+    const report = { ...reportOf(how), input: recorded, idempotency_key: keyTaken };
+    outbox.record({ ...ofAttempt, ...report, event_type: "tool.attempt.finished" });
+  };
   const ending = await withContext(contextIn(context), () =>
     runTool(tool, input, {
       get idempotencyKey() {
@@ -49,9 +53,9 @@ export async function observeCall<Input, Output>(
       },
       metadata: { trace_id: traceId, action_id: actionId },
       signal: signal ?? new AbortController().signal,
+      queued: async (reference) => finish(queuedAs(reference)),
     }),
   );
-  const report = { ...reportOf(ending), input: recorded, idempotency_key: keyTaken };
-  outbox.record({ ...ofAttempt, ...report, event_type: "tool.attempt.finished" });
+  finish(ending);
   return { actionId, ending };
 }

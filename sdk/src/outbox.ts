@@ -65,8 +65,9 @@ export class Outbox {
   /** Reports an attempt's end. Returns the action, or undefined if the report has to wait. It never rejects. */
   finish(action: ActionReply, attemptId: string, request: FinishRequest): Promise<ActionReply | undefined> {
     const report = this.rules.strip(request);
-    return this.courier
-      .sendReport(reportOn(action, attemptId, report))
+    // The attempt's own earlier report, that it was queued, must not overtake this one.
+    return this.catchUp({ action_id: action.action_id })
+      .then(() => this.courier.sendReport(reportOn(action, attemptId, report)))
       .catch((error) => this.finishLater(action, attemptId, report, error));
   }
 

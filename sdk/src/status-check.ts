@@ -18,7 +18,7 @@ export async function askDestination<Input, Output>(
   const inquiry = {
     idempotencyKey: action.idempotency_key ?? "",
     metadata: { trace_id: action.trace_id ?? action.action_id, action_id: action.action_id },
-    reference: action.attempts.findLast((attempt) => attempt.external_reference)?.external_reference ?? undefined,
+    reference: action.attempts.at(-1)?.external_reference ?? undefined,
   };
   try {
     const answer = await withTimeout(timeoutMs, async (signal) => check(input, { ...inquiry, signal })).first;

@@ -16,7 +16,12 @@ export interface Attempt {
   signal: AbortSignal;
 }
 
-export type Run<Input, Output> = (input: Input, attempt: Attempt) => Output | PromiseLike<Output>;
+export interface RunningAttempt extends Attempt {
+  /** Says that the destination has queued the call, under this id. It is `pending`, with no timeout, until it ends. */
+  queued(reference?: string): Promise<void>;
+}
+
+export type Run<Input, Output> = (input: Input, attempt: RunningAttempt) => Output | PromiseLike<Output>;
 
 /** The earlier attempt that a status check asks about. */
 export interface Inquiry extends Attempt {

@@ -23,7 +23,7 @@ export async function openShop({ tools = [REFUND_ENTRY, ORDERS_ENTRY], honoursKe
   const team = await newWorkspace();
   const apply = (entries) => applyCatalogue(team.operator, { tools: entries });
   await apply(tools);
-  const newKey = async () => (await team.key(undefined, [REFUND_SCOPE])).token;
+  const newKey = async (can = undefined, scopes = [REFUND_SCOPE]) => (await team.key(can, scopes)).token;
   const [key, approver] = [await newKey(), await team.person("approver")];
   const provider = await FakeProvider.start({ honoursKeys });
   onTestFinished(() => provider.stop());
@@ -38,6 +38,7 @@ export async function openShop({ tools = [REFUND_ENTRY, ORDERS_ENTRY], honoursKe
     if (network.losesReply(url)) throw new Error("connection reset");
     return response;
   }
+  network.fetch = unreliable;
   /** Each client stands for a process. They share nothing but the spool folder. */
   const client = (options = {}) =>
     new Deedbook({
@@ -63,7 +64,20 @@ export async function openShop({ tools = [REFUND_ENTRY, ORDERS_ENTRY], honoursKe
   }
 
   return {
-    ...{ key, newKey, approver, provider, spoolDir, warnings, network, client, deedbook, read, apply },
+    ...{
+      key,
+      newKey,
+      workspace: team.workspace,
+      approver,
+      provider,
+      spoolDir,
+      warnings,
+      network,
+      client,
+      deedbook,
+      read,
+      apply,
+    },
     refund: stripeRefund(deedbook, provider),
     refundWith: (options, by = deedbook) => stripeRefund(by, provider, options),
     approve: (id, edits) => decide(id, "approved", { edits }),

@@ -80,6 +80,7 @@ export async function clientConfig(caller: Caller): Promise<ClientConfig> {
   const { catalogue } = await settingsOf(caller.workspace);
   return {
     digest_key: keysOf(caller.workspace).derive("client digests").toString("base64url"),
+    can: caller.kind === "key" ? [...caller.holds] : [],
     tools: catalogue.entries.map(({ tool, operation, kind, fields = {}, check }) => {
       // A field that the catalogue reads must reach the server, which drops it there.
       const needed = ([path, rule]: [string, string]): boolean =>

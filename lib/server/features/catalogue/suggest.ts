@@ -49,8 +49,8 @@ async function sample(caller: Caller, { tool, operation, lastDay }: Unlisted): P
   };
 }
 
-/** Drafts an entry for each tool that has been called but is not in the catalogue. It applies nothing. */
-export async function suggestCatalogue(caller: Caller): Promise<Suggestion> {
+/** Drafts an entry for each tool that is not in the catalogue, but has been called or is `offered` by a server. */
+export async function suggestCatalogue(caller: Caller, offered: SeenTool[] = []): Promise<Suggestion> {
   authorize(caller, "log:read");
   const { catalogue } = await settingsOf(caller.workspace);
   const seen = await sql()<Unlisted[]>`
@@ -60,8 +60,15 @@ export async function suggestCatalogue(caller: Caller): Promise<Suggestion> {
   const unlisted = seen.filter(({ tool, operation }) => !catalogue.find(tool, operation));
 
   const suggestion: Suggestion = { tools: [...catalogue.entries], added: [], notes: [] };
+  const known = new Map(
+    offered.filter((one) => !catalogue.find(one.tool, one.operation)).map((one) => [toolName(one), one]),
+  );
   for (const tool of unlisted.slice(0, MOST_DRAFTS)) {
-    const { entry, note } = draftEntry(await sample(caller, tool));
+    const called = await sample(caller, tool);
+    known.set(toolName(called), { ...known.get(toolName(called)), ...called });
+  }
+  for (const tool of known.values()) {
+    const { entry, note } = draftEntry(tool);
     suggestion.tools.push(entry);
     suggestion.added.push(toolName(entry));
     if (note) suggestion.notes.push(`${toolName(entry)}: ${note}`);
