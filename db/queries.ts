@@ -30,15 +30,21 @@ export const anyOf = <C extends AnyColumn>(
 /** In `onConflictDoUpdate`, the value that the insert would have given the column. */
 export const excluded = (column: AnyColumn): SQL => sql`excluded.${sql.identifier(toSnakeCase(column.name))}`;
 
+/** The row of a query that always gives one, such as a count. */
+export function onlyRow<Row>([row]: Row[]): Row {
+  if (row === undefined) throw new Error("A query that always gives a row gave none.");
+  return row;
+}
+
 /** The values of a compiled statement, as its query names them. */
 export type Given<Values> = { readonly [Name in keyof Values]-?: Placeholder & { readonly holds?: Values[Name] } };
 
-interface Compilable {
+export interface Compilable {
   toSQL(): Query;
   readonly _: { readonly result: unknown };
 }
 
-type RowOf<Q> = Q extends { _: { result: (infer Row)[] } } ? Row : never;
+export type RowOf<Q> = Q extends { _: { result: (infer Row)[] } } ? Row : never;
 
 type Decoder = DriverValueDecoder<unknown, unknown>;
 

@@ -9,8 +9,8 @@ import { SearchBox } from "@/components/shell/search-box";
 import { Logo } from "@/components/ui/logo";
 import { Notice } from "@/components/ui/notice";
 import { settingsOf } from "@/lib/server/core/log/settings";
+import { readPulse } from "@/lib/server/features/home/pulse";
 import { sealOf } from "@/lib/server/features/proof/seal";
-import { readPulse } from "@/lib/server/features/reads/pulse";
 import { can } from "@/lib/server/platform/caller";
 import { currentCaller, signedIn } from "../session";
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { readPulse } from "@/lib/server/features/reads/pulse";
+import { readPulse } from "@/lib/server/features/home/pulse";
 import type { Caller } from "@/lib/server/platform/caller";
 import { onAppend } from "@/lib/server/platform/live";
 import { stopping } from "@/lib/server/platform/stopping";

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Passages } from "@/components/trace/story-view";
 import { StateBadge } from "@/components/ui/state-badge";
 import { Time } from "@/components/ui/time";
-import type { Account } from "@/lib/server/features/findings/incident";
+import type { Account } from "@/lib/server/features/review/incident";
 import { ActionLink } from "./action-link";
 
 /** One action's story, to be read beside another's. */

@@ -10,7 +10,7 @@ import { Pager } from "@/components/ui/pager";
 import type { Facets } from "@/lib/domain/facets";
 import { capitalize, plural } from "@/lib/domain/words";
 import { type Query, withQuery } from "@/lib/links";
-import type { ListView } from "@/lib/server/features/reads/filters";
+import type { ListView } from "@/lib/server/platform/filters";
 import type { Page } from "@/sdk/src/contract";
 import { Filters } from "./filters";
 

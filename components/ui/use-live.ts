@@ -1,7 +1,7 @@
 "use client";
 
 import { useSyncExternalStore } from "react";
-import type { Pulse } from "@/lib/server/features/reads/pulse";
+import type { Pulse } from "@/lib/server/features/home/pulse";
 
 interface Live extends Partial<Pulse> {
   lost: boolean;

@@ -1,14 +1,14 @@
 import type { HttpBindings } from "@hono/node-server";
 import type { Context, Hono } from "hono";
-import { z } from "zod";
+import type { z } from "zod";
 import type { Permission } from "@/lib/domain/permissions";
 import { asOutage } from "@/lib/server/core/write/failures";
 import { authenticate, authenticatingOnCommit } from "@/lib/server/features/access/authenticate";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { invalid, isRefusal, Refusal } from "@/lib/server/platform/errors";
+import { paramsOf } from "@/lib/server/platform/filters";
 import { logger } from "@/lib/server/platform/logger";
-import { DEFAULT_LIMIT } from "@/lib/server/platform/paging";
-import { type Json, LIMITS } from "@/sdk/src/contract";
+import type { Json } from "@/sdk/src/contract";
 import { jsonOf } from "./body";
 
 export type ApiContext = Context<{ Bindings: HttpBindings }>;
@@ -64,7 +64,9 @@ export function route<Query extends z.ZodObject>(
   async function answer(context: ApiContext, caller: Caller): Promise<Response> {
     authorize(caller, spec.permission);
     if (context.req.url.includes("%00")) throw invalid("The address holds a NUL character.");
-    const query = (spec.query ? parse(spec.query, context.req.query()) : {}) as z.output<Query>;
+    const query = (
+      spec.query ? parse(spec.query, paramsOf(new URL(context.req.url).searchParams)) : {}
+    ) as z.output<Query>;
     const body = spec.method === "post" ? await jsonOf(context.env.incoming) : null;
     const param = (name: string): string => context.req.param(name) ?? "";
     return json(await handler({ caller, param, query, body, context }));
@@ -100,12 +102,6 @@ export function errorResponse(error: unknown): Response {
   if (status === 401) headers["www-authenticate"] = "Bearer";
   return json({ error: { code, message, ...extra } }, status, headers);
 }
-
-/** The query of every list. */
-export const pageQuery = z.object({
-  limit: z.coerce.number().int().min(1).max(LIMITS.pageSize).default(DEFAULT_LIMIT),
-  cursor: z.string().max(200).optional(),
-});
 
 export const noSuchRoute = (): Refusal =>
   new Refusal(404, "no_such_route", `There is no such call. ${API_PREFIX}/openapi.json lists them all.`);

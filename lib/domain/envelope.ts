@@ -112,6 +112,8 @@ export interface Draft<Type extends LogEventType = LogEventType> {
 export interface LoggedEvent<Type extends LogEventType = LogEventType> {
   envelope: Envelope<Type>;
   detail: Detail | null;
+  /** The size of a detail that was too large to load with the rest. `detail` is then empty. */
+  leftOutBytes?: number;
 }
 
 export const isActionEvent = <Event extends LogEvent>(event: Event): event is Event & ActionEvent =>

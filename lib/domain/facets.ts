@@ -2,6 +2,8 @@
 export interface Group {
   values: Record<string, readonly string[]>;
   count: number;
+  /** What the rows must meet beyond having a value of each choice. */
+  alsoMeets?: (choices: Choices) => boolean;
 }
 
 export interface FacetOption {
@@ -24,13 +26,15 @@ export function countFacets(groups: readonly Group[], choices: Choices): Facets 
   const names = Object.keys(choices);
   const counts = new Map(names.map((name) => [name, new Map(choices[name]?.map((value) => [value, 0]))]));
   let total = 0;
-  for (const { values, count } of groups) {
+  for (const { values, count, alsoMeets } of groups) {
     const missed = names.filter((name) => choices[name]?.every((value) => !values[name]?.includes(value)));
-    if (missed.length === 0) total += count;
+    if (missed.length === 0 && (alsoMeets?.(choices) ?? true)) total += count;
     if (missed.length > 1) continue;
     for (const name of missed.length === 0 ? names : missed) {
       const tally = counts.get(name);
-      for (const value of values[name] ?? []) tally?.set(value, (tally.get(value) ?? 0) + count);
+      for (const value of values[name] ?? []) {
+        if (alsoMeets?.({ ...choices, [name]: [value] }) ?? true) tally?.set(value, (tally.get(value) ?? 0) + count);
+      }
     }
   }
   const sorted = (tally: Map<string, number>): FacetOption[] =>
@@ -38,4 +42,14 @@ export function countFacets(groups: readonly Group[], choices: Choices): Facets 
       .map(([value, count]) => ({ value, count }))
       .sort((a, b) => b.count - a.count || a.value.localeCompare(b.value));
   return { total, options: Object.fromEntries([...counts].map(([name, tally]) => [name, sorted(tally)])) };
+}
+
+/** Adds, with no count, the values that are known to exist but were not among the rows counted. */
+export function withOlderValues(facets: Facets, known: readonly Group["values"][]): Facets {
+  const options = Object.entries(facets.options).map(([name, counted]): [string, FacetOption[]] => {
+    const older = new Set(known.flatMap((values) => values[name] ?? []));
+    for (const { value } of counted) older.delete(value);
+    return [name, [...counted, ...[...older].sort().map((value) => ({ value, count: 0 }))]];
+  });
+  return { ...facets, options: Object.fromEntries(options) };
 }

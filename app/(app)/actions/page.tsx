@@ -3,8 +3,10 @@ import type { ReactNode } from "react";
 import { currentCaller } from "@/app/session";
 import { ActionTable } from "@/components/lists/action-table";
 import { ListPage } from "@/components/lists/list-page";
-import { actionFacets, listActions } from "@/lib/server/features/reads/action-list";
-import { actionFilterSchema, type Params, readList } from "@/lib/server/features/reads/filters";
+import { listActions } from "@/lib/server/features/reads/action-list";
+import { actionFacets } from "@/lib/server/features/reads/facets";
+import { actionFilterSchema } from "@/lib/server/features/reads/filters";
+import { type Params, readList } from "@/lib/server/platform/filters";
 
 export const metadata: Metadata = { title: "Actions" };
 

@@ -3,8 +3,10 @@ import type { ReactNode } from "react";
 import { currentCaller } from "@/app/session";
 import { ConversationTable } from "@/components/lists/conversation-table";
 import { ListPage } from "@/components/lists/list-page";
-import { conversationFacets, listConversations, openingLines } from "@/lib/server/features/reads/container-list";
-import { containerFilterSchema, type Params, readList } from "@/lib/server/features/reads/filters";
+import { listConversations, openingLines } from "@/lib/server/features/reads/container-list";
+import { conversationFacets } from "@/lib/server/features/reads/facets";
+import { containerFilterSchema } from "@/lib/server/features/reads/filters";
+import { type Params, readList } from "@/lib/server/platform/filters";
 
 export const metadata: Metadata = { title: "Conversations" };
 

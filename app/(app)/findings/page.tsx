@@ -1,7 +1,7 @@
 import { CircleCheck, X } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { z } from "zod";
+import type { z } from "zod";
 import { currentCaller } from "@/app/session";
 import { type FindingLine, FindingsTable } from "@/components/findings/findings-table";
 import { ButtonLink } from "@/components/ui/button";
@@ -20,25 +20,24 @@ import { withQuery } from "@/lib/links";
 import { staffNames } from "@/lib/server/features/access/roster";
 import { findingFilterSchema } from "@/lib/server/features/findings/filter";
 import { countFindings, type FindingView, listFindings, moneyAtRisk } from "@/lib/server/features/findings/list";
-import { afterSchema } from "@/lib/server/features/findings/paging";
-import { type Params, readList } from "@/lib/server/features/reads/filters";
 import { can } from "@/lib/server/platform/caller";
+import { type Params, readList } from "@/lib/server/platform/filters";
 import { FINDING_KINDS } from "@/sdk/src/contract";
 
 export const metadata: Metadata = { title: "Findings" };
 
-const querySchema = findingFilterSchema.extend({
-  status: z.enum(FINDING_STATUSES).default("open"),
-  after: afterSchema,
-});
-type Query = Partial<z.infer<typeof querySchema>>;
+type Query = z.output<typeof findingFilterSchema>;
 
+const OWNERS = { me: "Mine", none: "No owner" };
 const SWITCHES = [
-  ["Mine", "owner", "me"],
-  ["No owner", "owner", "none"],
-  ["With finance", "finance", true],
-  ["Money at risk", "at_risk", true],
+  ["finance", "With finance"],
+  ["at_risk", "Money at risk"],
 ] as const;
+
+/** The list with the value taken out, or else added. */
+function toggled<Value>(values: Value[] = [], value: Value): Value[] {
+  return values.includes(value) ? values.filter((one) => one !== value) : [...values, value];
+}
 
 /** Filters that arrive by link, and have no control of their own. */
 const BY_LINK = ["currency", "tool", "action_id", "trace_id", "conversation_id", "from", "to"] as const;
@@ -69,23 +68,22 @@ const toLine = (finding: FindingView, names: Map<string, string>): FindingLine =
 
 export default async function FindingsPage({ searchParams }: { searchParams: Promise<Params> }): Promise<ReactNode> {
   const caller = await currentCaller("log:read");
-  const { filter: query, problems } = readList(querySchema, await searchParams);
-  const { after: cursor, ...filter } = query;
-  const { status, kind, ...rest } = filter;
+  const { filter: asked, cursor, problems } = readList(findingFilterSchema, await searchParams);
+  const { status = ["open"], kind, ...rest } = asked;
+  const filter = { ...asked, status };
   const [page, counts, atRisk] = await Promise.all([
     listFindings(caller, filter, { cursor }),
     countFindings(caller, rest),
-    status === "open" ? moneyAtRisk(caller, filter) : [],
+    status.includes("open") ? moneyAtRisk(caller, filter) : [],
   ]);
   const ownerIds = page.items.map(({ ownerId }) => ownerId);
   const names = await staffNames(caller.workspace, ownerIds);
 
   const hrefOf = (change: Query): string => withQuery("/findings", { ...filter, ...change });
   const count = (wanted: Query): number =>
-    counts.reduce(
-      (sum, one) => sum + (one.status === wanted.status && one.kind === (wanted.kind ?? one.kind) ? one.count : 0),
-      0,
-    );
+    counts
+      .filter((one) => wanted.status?.includes(one.status) && (wanted.kind?.includes(one.kind) ?? true))
+      .reduce((sum, one) => sum + one.count, 0);
   const narrowed = kind !== undefined || Object.keys(rest).length > 0;
 
   return (
@@ -98,19 +96,19 @@ export default async function FindingsPage({ searchParams }: { searchParams: Pro
       <Tabs
         label="Status"
         tabs={FINDING_STATUSES.map((one) => ({
-          href: hrefOf({ status: one }),
+          href: hrefOf({ status: [one] }),
           label: capitalize(one),
-          count: count({ status: one, kind }),
-          current: one === status,
+          count: count({ status: [one], kind }),
+          current: status.includes(one),
         }))}
       />
       <nav aria-label="Kind" className="mb-2 flex gap-1 *:shrink-0 max-md:overflow-x-auto md:flex-wrap">
-        {FINDING_KINDS.filter((one) => one === kind || count({ status, kind: one }) > 0).map((one) => (
+        {FINDING_KINDS.filter((one) => kind?.includes(one) || count({ status, kind: [one] }) > 0).map((one) => (
           <Chip
             key={one}
-            href={hrefOf({ kind: one === kind ? undefined : one })}
-            on={one === kind}
-            count={count({ status, kind: one })}
+            href={hrefOf({ kind: toggled(kind, one) })}
+            on={kind?.includes(one) ?? false}
+            count={count({ status, kind: [one] })}
           >
             {FINDING_TITLES[one]}
           </Chip>
@@ -118,18 +116,23 @@ export default async function FindingsPage({ searchParams }: { searchParams: Pro
       </nav>
       <div className="mb-3 flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
         <nav aria-label="Filters" className="flex flex-wrap gap-1">
-          {SWITCHES.map(([label, name, value]) => (
+          {Object.entries(OWNERS).map(([owner, label]) => (
             <Chip
-              key={label}
-              href={hrefOf({ [name]: filter[name] === value ? undefined : value })}
-              on={filter[name] === value}
+              key={owner}
+              href={hrefOf({ owner: toggled(filter.owner, owner) })}
+              on={filter.owner?.includes(owner) ?? false}
             >
+              {label}
+            </Chip>
+          ))}
+          {SWITCHES.map(([name, label]) => (
+            <Chip key={name} href={hrefOf({ [name]: filter[name] ? undefined : true })} on={filter[name] === true}>
               {label}
             </Chip>
           ))}
           {BY_LINK.filter((name) => filter[name]).map((name) => (
             <Chip key={name} href={hrefOf({ [name]: undefined })} on>
-              {capitalize(spaced(name))}: {filter[name]} <X aria-label="Remove this filter" />
+              {capitalize(spaced(name))}: {[filter[name]].flat().join(", ")} <X aria-label="Remove this filter" />
             </Chip>
           ))}
         </nav>
@@ -148,10 +151,14 @@ export default async function FindingsPage({ searchParams }: { searchParams: Pro
             <ButtonLink href={withQuery("/findings", { status })}>Clear the filters</ButtonLink>
           </EmptyState>
         ) : (
-          <EmptyState icon={CircleCheck} {...EMPTY[status]} />
+          <EmptyState icon={CircleCheck} {...EMPTY[status[0] ?? "open"]} />
         )}
       </FindingsTable>
-      <Pager cursor={cursor} nextCursor={page.next_cursor} hrefOf={(next) => hrefOf({ after: next })} />
+      <Pager
+        cursor={cursor}
+        nextCursor={page.next_cursor}
+        hrefOf={(next) => withQuery("/findings", { ...filter, cursor: next })}
+      />
     </>
   );
 }

@@ -21,20 +21,18 @@ import { turnsOf } from "@/lib/domain/story/conversation";
 import { tellStory } from "@/lib/domain/story/story";
 import { capitalize } from "@/lib/domain/words";
 import { links, withQuery } from "@/lib/links";
-import { filterText } from "@/lib/server/features/findings/filter";
-import { afterSchema } from "@/lib/server/features/findings/paging";
 import type { Subject } from "@/lib/server/features/findings/subject";
-import { type Params, readList } from "@/lib/server/features/reads/filters";
 import { loadTrace } from "@/lib/server/features/reads/trace";
 import { QUEUE_LENGTH, reviewQueue } from "@/lib/server/features/review/queue";
 import { countVerdicts, listReviews } from "@/lib/server/features/review/verdicts";
 import type { Caller } from "@/lib/server/platform/caller";
+import { filterText, type Params, readList } from "@/lib/server/platform/filters";
 
 export const metadata: Metadata = { title: "Review" };
 
 const verdictSchema = z.enum(REVIEW_VERDICTS).optional();
 const id = filterText.optional();
-const querySchema = z.object({ verdict: verdictSchema, after: afterSchema, action: id, last: id, was: verdictSchema });
+const querySchema = z.object({ verdict: verdictSchema, action: id, last: id, was: verdictSchema });
 
 async function Reviewed({
   caller,
@@ -53,7 +51,7 @@ async function Reviewed({
       <Pager
         cursor={cursor}
         nextCursor={page.next_cursor}
-        hrefOf={(after) => withQuery("/review", { verdict, after })}
+        hrefOf={(next) => withQuery("/review", { verdict, cursor: next })}
       />
     </>
   );
@@ -114,7 +112,7 @@ async function UnderReview({
 
 export default async function ReviewPage({ searchParams }: { searchParams: Promise<Params> }): Promise<ReactNode> {
   const caller = await currentCaller("traces:review");
-  const { filter, problems } = readList(querySchema, await searchParams);
+  const { filter, cursor, problems } = readList(querySchema, await searchParams);
   const { verdict, last, was } = filter;
   const [queue, counts] = await Promise.all([reviewQueue(caller), countVerdicts(caller)]);
   const waiting =
@@ -148,7 +146,7 @@ export default async function ReviewPage({ searchParams }: { searchParams: Promi
       <IgnoredFilters problems={problems} />
       <Tabs label="Review" tabs={[{ href: "/review", ...waiting, current: !verdict }, ...tabs]} />
       {verdict ? (
-        <Reviewed caller={caller} verdict={verdict} cursor={filter.after} />
+        <Reviewed caller={caller} verdict={verdict} cursor={cursor} />
       ) : (
         <UnderReview caller={caller} queue={queue} asked={filter.action} />
       )}

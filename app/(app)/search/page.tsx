@@ -12,8 +12,8 @@ import { Input } from "@/components/ui/field";
 import { PageHeader } from "@/components/ui/page-header";
 import { clipped, plural } from "@/lib/domain/words";
 import { links } from "@/lib/links";
-import type { Params } from "@/lib/server/features/reads/filters";
 import { lookup } from "@/lib/server/features/search/lookup";
+import type { Params } from "@/lib/server/platform/filters";
 import { LIMITS } from "@/sdk/src/contract";
 
 export const metadata: Metadata = { title: "Search" };

@@ -13,8 +13,8 @@ import {
   saveEntry,
 } from "@/lib/server/features/catalogue/entries";
 import { tryEntry } from "@/lib/server/features/catalogue/trial";
-import { filterText } from "@/lib/server/features/findings/filter";
 import { noteSchema } from "@/lib/server/features/findings/work";
+import { filterText } from "@/lib/server/platform/filters";
 
 const Name = z.object({ tool: filterText, operation: filterText.optional() });
 const BasedOn = z.object({ basedOn: z.coerce.number().int() });

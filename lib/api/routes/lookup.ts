@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { lookup } from "@/lib/server/features/search/lookup";
-import { type Api, pageQuery, route } from "../http";
+import { pagingSchema } from "@/lib/server/platform/paging";
+import { type Api, route } from "../http";
 
 const id = z.string().nullable();
 
@@ -12,7 +13,7 @@ export function register(api: Api): void {
       path: "/lookup",
       summary: "Find any id, an order number, an e-mail address or words from a message",
       permission: "log:read",
-      query: z.object({ q: z.string(), limit: pageQuery.shape.limit }),
+      query: z.object({ q: z.string(), limit: pagingSchema.shape.limit }),
       reply: z.object({
         items: z.array(z.looseObject({ matched: z.string(), conversation_id: id, trace_id: id, action_id: id })),
         next_cursor: z.null(),

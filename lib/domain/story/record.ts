@@ -33,10 +33,18 @@ export interface Flag {
   relatedId: string | null;
 }
 
+/** Actions of one sort that did not fit into a dossier. */
+export interface Unlisted {
+  state: State;
+  read: boolean;
+  count: number;
+}
+
 /** What a trace's or a conversation's sentences are made from. */
 export interface Dossier {
   /** In the order in which they happened. */
   deeds: Deed[];
+  unlisted: Unlisted[];
   /** Messages, handoffs and annotations, in the order in which they happened. */
   notes: LoggedEvent[];
   /** Staff names by user id. */

@@ -1,26 +1,22 @@
-import type { Fragment, PendingQuery } from "postgres";
-import { sql } from "@/db/client";
+import { and, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import type { Shape } from "@/db/shapes";
 import { DAY_MS } from "@/lib/domain/durations";
 import { isDay } from "@/lib/domain/zones";
 
-export type Condition = Fragment | false | undefined | "";
+/** A filter that is a switch: the condition, its opposite, or nothing if the switch is not set. */
+export const holds = (condition: SQLWrapper, wanted: boolean | undefined): SQL | undefined =>
+  wanted === undefined ? undefined : wanted ? sql`${condition}` : sql`(${condition}) is not true`;
 
-export const allOf = (conditions: Condition[]): Fragment =>
-  conditions.reduce<Fragment>((all, condition) => (condition ? sql()`${all} and ${condition}` : all), sql()`true`);
-
-/** With one value the planner can walk an index in order, which it cannot under `any`. */
-export const oneOf = (column: Fragment, values: readonly string[] | undefined): Condition =>
-  values && (values.length === 1 ? sql()`${column} = ${values[0] ?? ""}` : sql()`${column} = any(${values}::text[])`);
-
-export function during(time: Fragment, { from, to }: { from?: string; to?: string }): Fragment {
-  return allOf([
-    from && sql()`${time} >= ${new Date(from)}`,
-    to && sql()`${time} < ${new Date(Date.parse(to) + (isDay(to) ? DAY_MS : 0))}`,
-  ]);
+export interface Instants {
+  since?: Date;
+  before?: Date;
 }
 
-/** Runs a filtered query with a plan for these very values. One that suits a common tool would scan for a rare one. */
-export async function plannedForItsValues<Row extends object>(query: PendingQuery<Row[]>): Promise<Row[]> {
-  const [, rows] = await sql().batch([sql()`select set_config('plan_cache_mode', 'force_custom_plan', true)`, query]);
-  return rows;
-}
+/** A last day is included, and a last time is not. */
+export const instantsOf = ({ from, to }: { from?: string; to?: string }): Instants => ({
+  since: from ? new Date(from) : undefined,
+  before: to ? new Date(Date.parse(to) + (isDay(to) ? DAY_MS : 0)) : undefined,
+});
+
+export const during = (time: SQLWrapper, { since, before }: Shape<Instants>): SQL | undefined =>
+  and(since && sql`${time} >= ${since}`, before && sql`${time} < ${before}`);

@@ -2,7 +2,6 @@ import { beforeEach, expect, test } from "vitest";
 import { begin, finish, propose } from "@/lib/server/core/gate";
 import { recordEvents } from "@/lib/server/core/record/record";
 import { findingHistory } from "@/lib/server/features/findings/history";
-import { loadIncident } from "@/lib/server/features/findings/incident";
 import { type FindingView, getFinding, listFindings, moneyAtRisk } from "@/lib/server/features/findings/list";
 import {
   assignFinding,
@@ -13,6 +12,7 @@ import {
 } from "@/lib/server/features/findings/work";
 import { readConcerns } from "@/lib/server/features/home/home";
 import { erase } from "@/lib/server/features/privacy/erase";
+import { loadIncident } from "@/lib/server/features/review/incident";
 import { rebuild } from "@/lib/server/runtime/rebuild";
 import { usd } from "../../support/cases";
 import { findingOf } from "../../support/findings";

@@ -1,8 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { recordEvents } from "@/lib/server/core/record/record";
-import { actionFacets, listActions } from "@/lib/server/features/reads/action-list";
-import { conversationFacets, listConversations, openingLines } from "@/lib/server/features/reads/container-list";
-import { actionFilterSchema, readList } from "@/lib/server/features/reads/filters";
+import { listActions } from "@/lib/server/features/reads/action-list";
+import { listConversations, openingLines } from "@/lib/server/features/reads/container-list";
+import { actionFacets, conversationFacets } from "@/lib/server/features/reads/facets";
+import { actionFilterSchema } from "@/lib/server/features/reads/filters";
+import { readList } from "@/lib/server/platform/filters";
 import { caseLines } from "../../support/cases";
 import { call } from "../../support/findings";
 import { openTestInstall } from "../../support/install";
@@ -65,7 +67,13 @@ describe("the API's lists", () => {
     ["/actions?conversation_id=conv_two-subagents", ["act_two-subagents_1", "act_two-subagents_2"]],
     ["/traces?conversation_id=conv_clean", ["tr_clean"]],
     ["/traces?finding=blind_retry", ["tr_double-refund"]],
-    ["/conversations?state=denied&kind=credit", ["conv_denied-then-credit"]],
+    ["/conversations?state=completed&kind=credit", ["conv_denied-then-credit"]],
+    ["/conversations?state=denied&kind=credit", []],
+    ["/conversations?state=completed&tool=payments&conversation_id=conv_denial-respected", []],
+    ["/conversations?state=completed&conversation_id=conv_denial-respected", []],
+    ["/conversations?state=completed&tool=orders", ["conv_denial-respected"]],
+    ["/actions?action_id=act_clean_1&action_id=act_still-unknown_1", ["act_clean_1", "act_still-unknown_1"]],
+    ["/traces?trace_id=tr_clean&trace_id=tr_double-refund", ["tr_clean", "tr_double-refund"]],
     ["/conversations?customer_id=cus_clean&agent=billing-support", ["conv_clean"]],
     ["/events?trace_id=tr_double-refund&event_type=message.recorded", ["ev_double-refund_0", "ev_double-refund_8"]],
     ["/events?conversation_id=conv_clean&source=reported", ["ev_clean_0", "ev_clean_1", "ev_clean_2", "ev_clean_3"]],
@@ -87,6 +95,17 @@ describe("the API's lists", () => {
   ])("%s is refused, naming the cause", async (path, cause) => {
     const { status, body } = await api.get(token, path);
     expect([status, body.error.message]).toEqual([400, expect.stringContaining(cause)]);
+  });
+
+  test.each([
+    ["kind", "duplicate_effect", "blind_retry"],
+    ["trace_id", "tr_double-refund", "tr_still-unknown"],
+    ["tool", "payments", "wallet"],
+  ])("/findings takes %s twice to mean either", async (name, one, other) => {
+    const ids = async (query) => (await itemsOf(`/findings?${query}`, 2)).map(({ id }) => id).sort();
+    const each = [await ids(`${name}=${one}`), await ids(`${name}=${other}`)];
+    expect(each.map(({ length }) => length)).not.toContain(0);
+    expect(await ids(`${name}=${one}&${name}=${other}`)).toEqual(each.flat().sort());
   });
 
   test("events are found by their tool, and by exactly their job or attempt", async () => {
@@ -180,6 +199,14 @@ describe("the screens' lists", () => {
     });
     expect({ filter, cursor }).toEqual({ filter: { tool: ["mail"] }, cursor: undefined });
     expect(problems.map((problem) => problem.split(":")[0])).toEqual(["state", "cursor"]);
+  });
+
+  test("a range that ends before it begins is named", () => {
+    expect(readList(actionFilterSchema, { from: "2026-07-15", to: "2026-07-14" })).toMatchObject({
+      filter: { from: "2026-07-15" },
+      problems: ["to: 2026-07-14 comes before the start, 2026-07-15"],
+    });
+    expect(readList(actionFilterSchema, { from: "2026-07-15", to: "2026-07-15" }).problems).toEqual([]);
   });
 });
 

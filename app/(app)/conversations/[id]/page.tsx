@@ -49,7 +49,11 @@ export default async function ConversationPage({ params, searchParams }: Props):
       {customerId && (
         <span className="wrap-anywhere">
           Customer{" "}
-          <Link href={links.conversations({ customer_id: customerId })} prefetch={false} className="link">
+          <Link
+            href={links.conversations({ customer_id: conversation.customerAlias ?? customerId })}
+            prefetch={false}
+            className="link"
+          >
             {customerId}
           </Link>
         </span>

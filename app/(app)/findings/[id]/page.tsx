@@ -22,11 +22,11 @@ import { hourOf } from "@/lib/domain/volume";
 import { toolName } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 import { staffNames } from "@/lib/server/features/access/roster";
-import { type Incident, loadIncident } from "@/lib/server/features/findings/incident";
 import type { FindingView } from "@/lib/server/features/findings/list";
 import { possibleOwners, whyNotResolve } from "@/lib/server/features/findings/work";
-import type { Params } from "@/lib/server/features/reads/filters";
+import { type Incident, loadIncident } from "@/lib/server/features/review/incident";
 import { can } from "@/lib/server/platform/caller";
+import type { Params } from "@/lib/server/platform/filters";
 
 export const metadata: Metadata = { title: "Finding" };
 

@@ -18,13 +18,12 @@ import { Section } from "@/components/ui/section";
 import { Tabs } from "@/components/ui/tabs";
 import { isQuestionId, QUESTIONS, RETRY_GROUPS } from "@/lib/domain/questions";
 import { withQuery } from "@/lib/links";
-import { afterSchema } from "@/lib/server/features/findings/paging";
 import { answerQuestion } from "@/lib/server/features/questions/answer";
 import { questionRows } from "@/lib/server/features/questions/rows";
 import { questionFilterSchema } from "@/lib/server/features/questions/source";
-import { type Params, readList } from "@/lib/server/features/reads/filters";
+import { type Params, readList } from "@/lib/server/platform/filters";
 
-const querySchema = questionFilterSchema.extend({ split: z.stringbool().optional(), after: afterSchema });
+const querySchema = questionFilterSchema.extend({ split: z.stringbool().optional() });
 
 interface Props {
   params: Promise<{ id: string }>;
@@ -40,8 +39,7 @@ export default async function QuestionPage({ params, searchParams }: Props): Pro
   const caller = await currentCaller("log:read");
   const { id } = await params;
   if (!isQuestionId(id)) notFound();
-  const { filter: query, problems } = readList(querySchema, await searchParams);
-  const { after: cursor, ...filter } = query;
+  const { filter, cursor, problems } = readList(querySchema, await searchParams);
   const [answer, rows] = await Promise.all([
     answerQuestion(caller, id, filter),
     questionRows(caller, id, filter, { cursor }),
@@ -105,7 +103,11 @@ export default async function QuestionPage({ params, searchParams }: Props): Pro
             ) : (
               <EmptyState title="No action matches this filter" />
             )}
-            <Pager cursor={cursor} nextCursor={rows.next_cursor} hrefOf={(next) => `${hrefOf({ after: next })}#rows`} />
+            <Pager
+              cursor={cursor}
+              nextCursor={rows.next_cursor}
+              hrefOf={(next) => `${withQuery(path, { ...filter, cursor: next })}#rows`}
+            />
           </Section>
         </>
       )}

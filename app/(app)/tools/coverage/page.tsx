@@ -16,8 +16,7 @@ import { formatShare } from "@/lib/domain/trend";
 import { formatCount, toolName } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 import { type Coverage, type Sent, toolCoverage } from "@/lib/server/features/catalogue/coverage";
-import { periodSchema } from "@/lib/server/features/findings/filter";
-import { type Params, readList } from "@/lib/server/features/reads/filters";
+import { type Params, periodSchema, readList } from "@/lib/server/platform/filters";
 
 export const metadata: Metadata = { title: "Coverage" };
 

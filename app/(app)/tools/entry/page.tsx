@@ -14,9 +14,8 @@ import { type EntryName, isEntry } from "@/lib/domain/catalogue-changes";
 import { toolName } from "@/lib/domain/words";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { draftEntries, pausedAs } from "@/lib/server/features/catalogue/entries";
-import { filterText } from "@/lib/server/features/findings/filter";
-import { type Params, readList } from "@/lib/server/features/reads/filters";
 import { type Caller, can } from "@/lib/server/platform/caller";
+import { filterText, type Params, readList } from "@/lib/server/platform/filters";
 import { remove } from "../actions";
 
 export const metadata: Metadata = { title: "Tool" };

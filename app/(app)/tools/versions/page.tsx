@@ -14,8 +14,8 @@ import { catalogueChanges, type EntryChange } from "@/lib/domain/catalogue-chang
 import { capitalize } from "@/lib/domain/words";
 import { staffNames } from "@/lib/server/features/access/roster";
 import { catalogueVersions } from "@/lib/server/features/catalogue";
-import type { Params } from "@/lib/server/features/reads/filters";
 import { can } from "@/lib/server/platform/caller";
+import type { Params } from "@/lib/server/platform/filters";
 import { restore } from "../actions";
 
 export const metadata: Metadata = { title: "Catalogue versions" };

@@ -1,11 +1,10 @@
 import { links } from "@/lib/links";
 import { config } from "@/lib/server/platform/config";
 import type { CsvColumns } from "@/lib/server/platform/csv";
-import type { AnswerRow } from "../questions/rows";
 import type { FindingView } from "./list";
 import type { Subject } from "./subject";
 
-const subjectColumns = <Row>(of: (row: Row) => Subject): CsvColumns<Row> => ({
+export const subjectColumns = <Row>(of: (row: Row) => Subject): CsvColumns<Row> => ({
   action_id: (row) => of(row).actionId,
   trace_id: (row) => of(row).traceId,
   conversation_id: (row) => of(row).conversationId,
@@ -20,14 +19,8 @@ const subjectColumns = <Row>(of: (row: Row) => Subject): CsvColumns<Row> => ({
   unknown_attempts: (row) => of(row).unknownAttempts,
   references: (row) => of(row).references.join(" "),
   link: (row) => config().publicUrl + links.action(of(row).actionId),
+  tenant_id: (row) => of(row).tenantId,
 });
-
-export const ANSWER_COLUMNS: CsvColumns<AnswerRow> = {
-  ...subjectColumns((row: AnswerRow) => row),
-  amount: (row) => row.amount,
-  currency: (row) => row.amount?.currency,
-  related_action_id: (row) => row.related?.actionId,
-};
 
 export const FINDING_COLUMNS: CsvColumns<FindingView> = {
   id: (row) => row.id,

@@ -1,8 +1,13 @@
-import { sql } from "@/db/client";
+import { desc, eq, sql } from "drizzle-orm";
+import { query } from "@/db/queries";
+import { findings } from "@/db/schema/findings";
+import { events } from "@/db/schema/log";
+import { storeOf } from "@/db/store";
 import type { Envelope } from "@/lib/domain/envelope";
 import { ofType } from "@/lib/domain/envelope";
 import { OUTCOME_LABELS } from "@/lib/domain/finding-text";
 import { formatMoney, moneyOf } from "@/lib/domain/money";
+import { detailOf } from "@/lib/server/core/log/bounded";
 import { toLoggedEvent } from "@/lib/server/core/log/read";
 import { FINDING_WORK, type FindingWork } from "@/lib/server/core/write/work-rows";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
@@ -38,20 +43,33 @@ function describe(envelope: Envelope<FindingWork>, finding: FindingView, names: 
   }
 }
 
-/** What people did about a finding, oldest first. */
+const MOST_ENTRIES = 500;
+
+/** What people did about a finding, oldest first: the latest `MOST_ENTRIES` steps. */
 export async function findingHistory(caller: Caller, finding: FindingView): Promise<HistoryEntry[]> {
   authorize(caller, "log:read");
-  const rows = await sql()<{ envelope: string; body: string | null }[]>`
-    select e.envelope, (select body from details where workspace_id = e.workspace_id and seq = e.seq)
-    from findings f join events e on e.workspace_id = f.workspace_id and e.seq = any(f.work_seqs)
-    where f.workspace_id = ${caller.workspace.id} and f.key = ${finding.id} order by e.seq`;
-  const events = rows.map(toLoggedEvent).filter(ofType(...FINDING_WORK));
-  const ids = events.flatMap(({ envelope }) => [
+  const detail = detailOf(events.seq);
+  const workSeqs = query
+    .select({ seq: sql`unnest(${findings.workSeqs})` })
+    .from(findings)
+    .where(eq(findings.key, finding.id));
+  const rows = await storeOf(caller.workspace)
+    .select({ envelope: events.envelope, body: detail.body })
+    .from(events)
+    .leftJoinLateral(detail, sql`true`)
+    .where(sql`${events.seq} = any(array${workSeqs})`)
+    .orderBy(desc(events.seq))
+    .limit(MOST_ENTRIES);
+  const work = rows
+    .reverse()
+    .map(toLoggedEvent)
+    .filter(ofType(...FINDING_WORK));
+  const ids = work.flatMap(({ envelope }) => [
     envelope.by,
     envelope.event_type === "finding.assigned" ? envelope.data.owner_id : undefined,
   ]);
   const names = await staffNames(caller.workspace, ids);
-  return events.map(({ envelope, detail }) => ({
+  return work.map(({ envelope, detail }) => ({
     seq: envelope.seq,
     at: envelope.recorded_at,
     who: names.get(envelope.by ?? "") ?? "Someone",

@@ -1,6 +1,10 @@
-import type { Fragment } from "postgres";
-import { sql } from "@/db/client";
-import { valueAt } from "@/lib/domain/collections";
+import { and, asc, count, desc, eq, sql } from "drizzle-orm";
+import type { SelectResultFields } from "drizzle-orm/query-builders/select.types";
+import { compiled, type Given, query } from "@/db/queries";
+import { findings } from "@/db/schema/findings";
+import { actions } from "@/db/schema/read";
+import { compiledByShape, type Shape } from "@/db/shapes";
+import { byKey, storeOf } from "@/db/store";
 import type { Key } from "@/lib/domain/envelope";
 import { type FindingStatus, type FindingText, findingText, type Outcome } from "@/lib/domain/finding-text";
 import { moneyOf } from "@/lib/domain/money";
@@ -8,11 +12,17 @@ import type { Spike } from "@/lib/domain/volume";
 import { toolName } from "@/lib/domain/words";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { notFound } from "@/lib/server/platform/errors";
-import type { Paging } from "@/lib/server/platform/paging";
+import { newestFirst, type Paging, type Place, placeOf, timeCursor, toPage } from "@/lib/server/platform/paging";
 import type { FindingKind, Money, Page } from "@/sdk/src/contract";
-import { type FindingFilter, hasRun, isFinanceCase, matchingFindings, putsMoneyAtRisk } from "./filter";
-import { newestFirst, toPage } from "./paging";
-import { type Subject, type SubjectRow, subjectColumns, subjectsByKey, toSubject } from "./subject";
+import {
+  type FindingFilter,
+  type FindingValues,
+  findingValues,
+  hasRun,
+  isFinanceCase,
+  matchingFindings,
+} from "./filter";
+import { SUBJECT, type Subject, subjectsByKey, toSubject } from "./subject";
 
 export interface FindingView extends FindingText {
   id: Key;
@@ -32,23 +42,27 @@ export interface FindingView extends FindingText {
   resolution: { outcome: Outcome; amount: Money | null; at: string } | null;
 }
 
-interface FindingRow extends SubjectRow, Pick<FindingView, "kind" | "status" | "spike" | "ownerId" | "withFinance"> {
-  key: Key;
-  at: Date;
-  relatedKey: Key | null;
-  amountMinor: number | null;
-  currency: string | null;
-  ran: boolean;
-  outcome: Outcome | null;
-  outcomeMinor: number | null;
-  resolvedAt: Date | null;
-}
+const FINDING = {
+  ...SUBJECT,
+  key: findings.key,
+  kind: findings.kind,
+  status: findings.status,
+  at: findings.at,
+  relatedKey: findings.relatedKey,
+  amountMinor: findings.amountMinor,
+  currency: findings.currency,
+  spike: findings.spike,
+  ownerId: findings.ownerId,
+  outcome: findings.outcome,
+  outcomeMinor: findings.outcomeMinor,
+  resolvedAt: findings.resolvedAt,
+  withFinance: isFinanceCase,
+  ran: hasRun,
+};
+type FindingRow = SelectResultFields<typeof FINDING>;
 
-const selectFindings = (rest: Fragment): Promise<FindingRow[]> => sql()<FindingRow[]>`
-  select f.key, f.kind, f.status, f.at, f.related_key, f.amount_minor, f.currency, f.spike, f.owner_id, f.outcome,
-    f.outcome_minor, f.resolved_at, ${isFinanceCase()} as with_finance, ${hasRun()} as ran,
-    ${subjectColumns()}
-  ${rest}`;
+const selectFindings = () =>
+  query.select(FINDING).from(findings).innerJoin(byKey(actions), eq(actions.key, findings.actionKey));
 
 async function toViews(caller: Caller, rows: FindingRow[]): Promise<FindingView[]> {
   const relatedKeys = rows.flatMap((row) => row.relatedKey ?? []);
@@ -66,7 +80,7 @@ async function toViews(caller: Caller, rows: FindingRow[]): Promise<FindingView[
       amount,
       about: spike ? `A busy hour of ${toolName(action)}` : action.label,
       action,
-      related: valueAt(related, row.relatedKey) ?? null,
+      related: (row.relatedKey && related.get(row.relatedKey)) ?? null,
       spike,
       ownerId,
       withFinance,
@@ -76,26 +90,32 @@ async function toViews(caller: Caller, rows: FindingRow[]): Promise<FindingView[
   });
 }
 
+const readPage = compiledByShape((given: Shape<FindingValues & Place>) => {
+  const { isPast, order } = newestFirst(findings.at, findings.key, given);
+  return selectFindings()
+    .where(and(matchingFindings(given), isPast))
+    .orderBy(...order)
+    .limit(given.rows);
+});
+
 export async function listFindings(
   caller: Caller,
   filter: FindingFilter = {},
   paging: Paging = {},
 ): Promise<Page<FindingView>> {
   authorize(caller, "log:read");
-  const db = sql();
-  const rows = await selectFindings(
-    db`${matchingFindings(caller, filter)} ${newestFirst(db`f.at`, db`f.key`, paging)}`,
-  );
-  const page = toPage(rows, paging);
+  const values = { ...findingValues(caller, filter), ...placeOf(paging, "key") };
+  const page = toPage(await readPage(storeOf(caller.workspace), values), paging, ({ at, key }) => timeCursor(at, key));
   return { ...page, items: await toViews(caller, page.items) };
 }
 
-export const isFindingId = (id: string): boolean => /^[\w-]{1,64}$/.test(id);
+export const isFindingId = (id: string): id is Key => /^[\w-]{1,64}$/.test(id);
+
+const readOne = compiled((given: Given<{ key: Key }>) => selectFindings().where(eq(findings.key, given.key)));
 
 export async function getFinding(caller: Caller, id: string): Promise<FindingView> {
   authorize(caller, "log:read");
-  const rows = isFindingId(id) ? await selectFindings(sql()`${matchingFindings(caller, {})} and f.key = ${id}`) : [];
-  const [finding] = await toViews(caller, rows);
+  const [finding] = await toViews(caller, isFindingId(id) ? await readOne(storeOf(caller.workspace), { key: id }) : []);
   if (!finding) throw notFound("finding");
   return finding;
 }
@@ -106,10 +126,33 @@ export interface FindingCount {
   count: number;
 }
 
+const readCounts = compiledByShape((given: Shape<FindingValues>) =>
+  query
+    .select({ status: findings.status, kind: findings.kind, count: count() })
+    .from(findings)
+    .where(matchingFindings(given))
+    .groupBy(findings.status, findings.kind),
+);
+
 export async function countFindings(caller: Caller, filter: FindingFilter = {}): Promise<FindingCount[]> {
   authorize(caller, "log:read");
-  return sql()<FindingCount[]>`select f.status, f.kind, count(*) ${matchingFindings(caller, filter)} group by 1, 2`;
+  return readCounts(storeOf(caller.workspace), findingValues(caller, filter));
 }
+
+const readMoneyAtRisk = compiledByShape((given: Shape<FindingValues>) => {
+  const byAction = query
+    .select({ currency: findings.currency, largest: sql`max(abs(${findings.amountMinor}))`.as("largest") })
+    .from(findings)
+    .where(matchingFindings(given))
+    .groupBy(findings.actionKey, findings.currency)
+    .as("by_action");
+  const minor = sql`sum(${byAction.largest})`.mapWith(Number);
+  return query
+    .select({ currency: sql`${byAction.currency}`.mapWith(String), minor, actions: count() })
+    .from(byAction)
+    .groupBy(byAction.currency)
+    .orderBy(desc(minor), asc(byAction.currency));
+});
 
 /** By currency, largest first. An action with several open findings counts once, with the largest of their amounts. */
 export async function moneyAtRisk(
@@ -117,12 +160,9 @@ export async function moneyAtRisk(
   filter: FindingFilter = {},
 ): Promise<(Money & { actions: number })[]> {
   authorize(caller, "log:read");
-  return sql()<(Money & { actions: number })[]>`
-    select currency, sum(minor)::float8 as minor, count(*) as actions
-    from (
-      select f.currency, max(abs(f.amount_minor)) as minor
-      ${matchingFindings(caller, { ...filter, status: "open" })} and ${putsMoneyAtRisk()}
-      group by f.action_key, f.currency
-    ) by_action
-    group by currency order by minor desc, currency`;
+  if (filter.at_risk === false) return [];
+  return readMoneyAtRisk(
+    storeOf(caller.workspace),
+    findingValues(caller, { ...filter, status: "open", at_risk: true }),
+  );
 }

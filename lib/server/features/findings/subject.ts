@@ -1,9 +1,13 @@
-import type { Fragment } from "postgres";
-import { sql } from "@/db/client";
+import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import type { SelectResultFields } from "drizzle-orm/query-builders/select.types";
+import { anyOf, compiled, type Given, query } from "@/db/queries";
+import { actions } from "@/db/schema/read";
+import { byKey, storeOf } from "@/db/store";
 import type { Key } from "@/lib/domain/envelope";
 import { moneyOf } from "@/lib/domain/money";
 import { shownId } from "@/lib/domain/shown-id";
 import { toolName } from "@/lib/domain/words";
+import { conversationIdOf, traceIdOf } from "@/lib/server/core/log/read";
 import type { Money, State } from "@/sdk/src/contract";
 
 /** An action in one line, as findings, questions and reviews name it. */
@@ -21,45 +25,46 @@ export interface Subject {
   amount: Money | null;
   release: string;
   customerId: string | null;
+  tenantId: string | null;
   attempts: number;
   unknownAttempts: number;
+  /** The first `MOST_REFERENCES` of them. */
   references: string[];
 }
 
-export interface SubjectRow
-  extends Pick<Subject, "tool" | "operation" | "state" | "release" | "attempts" | "unknownAttempts"> {
-  actionKey: Key;
-  actionId: string | null;
-  traceKey: Key | null;
-  traceId: string | null;
-  conversationKey: Key | null;
-  conversationId: string | null;
-  customerKey: Key | null;
-  customerId: string | null;
-  consequence: string | null;
-  actionAt: Date;
-  timed: boolean;
-  actionMinor: number | null;
-  actionCurrency: string | null;
-  refs: string[] | null;
-}
+const MOST_REFERENCES = 100;
 
-/** The agent and its version, of a row `a` of `actions` or `action_counts`. */
-export const releaseSql = (): Fragment =>
-  sql()`coalesce(nullif(trim(concat(a.agent_id, ' ', a.agent_version)), ''), 'Not sent')`;
+/** The agent and its version, of a row of `actions` or of `action_counts`. */
+export const releaseOf = ({ agentId, agentVersion }: Record<"agentId" | "agentVersion", SQLWrapper>): SQL<string> =>
+  sql`coalesce(nullif(trim(concat(${agentId}, ' ', ${agentVersion})), ''), 'Unnamed agent')`;
 
-/** The same name as `toolName` gives. */
-export const toolNameSql = (): Fragment => sql()`concat_ws('.', nullif(a.tool, ''), nullif(a.operation, ''))`;
+/** What to select from `actions` for `toSubject`. */
+export const SUBJECT = {
+  actionKey: actions.key,
+  actionId: actions.actionId,
+  traceKey: actions.traceKey,
+  traceId: traceIdOf(actions.traceKey),
+  conversationKey: actions.conversationKey,
+  conversationId: conversationIdOf(actions.conversationKey),
+  customerKey: actions.customerKey,
+  customerId: actions.customerId,
+  tenantKey: actions.tenantKey,
+  tenantId: actions.tenantId,
+  tool: actions.tool,
+  operation: actions.operation,
+  consequence: actions.consequence,
+  state: actions.state,
+  actionAt: actions.at,
+  timed: actions.timed,
+  actionMinor: actions.amountMinor,
+  actionCurrency: actions.currency,
+  attempts: actions.attempts,
+  unknownAttempts: actions.unknownAttempts,
+  references: sql<string[] | null>`${actions.refs}[:${sql.raw(`${MOST_REFERENCES}`)}]`,
+  release: releaseOf(actions),
+};
 
-/** The columns of a `SubjectRow`, from a row `a` of `actions`. */
-export const subjectColumns = (): Fragment => sql()`
-  a.key as action_key, a.action_id, a.trace_key, a.conversation_key, a.customer_key, a.customer_id, a.tool,
-  a.operation, a.consequence, a.state, a.at as action_at, a.timed, a.amount_minor as action_minor,
-  a.currency as action_currency, a.attempts, a.unknown_attempts, a.refs, ${releaseSql()} as release,
-  (select trace_id from traces where workspace_id = a.workspace_id and key = a.trace_key),
-  (select conversation_id from conversations where workspace_id = a.workspace_id and key = a.conversation_key)`;
-
-export function toSubject(row: SubjectRow): Subject {
+export function toSubject(row: SelectResultFields<typeof SUBJECT>): Subject {
   const actionId = shownId(row.actionId, row.actionKey);
   return {
     actionId,
@@ -73,15 +78,19 @@ export function toSubject(row: SubjectRow): Subject {
     amount: moneyOf(row.actionMinor, row.actionCurrency),
     release: row.release,
     customerId: shownId(row.customerId, row.customerKey),
+    tenantId: shownId(row.tenantId, row.tenantKey),
     attempts: row.attempts,
     unknownAttempts: row.unknownAttempts,
-    references: row.refs ?? [],
+    references: row.references ?? [],
   };
 }
 
+const findSubjects = compiled((given: Given<{ keys: Key[] }>) =>
+  query.select(SUBJECT).from(byKey(actions)).where(anyOf(actions.key, given.keys)),
+);
+
 export async function subjectsByKey(workspaceId: number, keys: Key[]): Promise<Map<Key, Subject>> {
   if (keys.length === 0) return new Map();
-  const rows = await sql()<SubjectRow[]>`
-    select ${subjectColumns()} from actions a where a.workspace_id = ${workspaceId} and a.key = any(${keys})`;
+  const rows = await findSubjects(storeOf({ id: workspaceId }), { keys });
   return new Map(rows.map((row) => [row.actionKey, toSubject(row)]));
 }

@@ -1,5 +1,9 @@
+import { and, eq, isNull, sql } from "drizzle-orm";
 import { z } from "zod";
-import { sql } from "@/db/client";
+import { anyOf } from "@/db/queries";
+import { members, users } from "@/db/schema/access";
+import { findings } from "@/db/schema/findings";
+import { storeOf } from "@/db/store";
 import type { Key } from "@/lib/domain/envelope";
 import { type FieldsOf, type LogEvent, timeAt } from "@/lib/domain/envelope";
 import type { Snapshot } from "@/lib/domain/events/staff";
@@ -46,9 +50,10 @@ async function workOn(caller: Caller, ids: string[], work: (finding: Held, log: 
   authorize(caller, "findings:work");
   const keys = [...new Set(ids)];
   await change(caller, async (book) => {
-    const rows = await book.tx<(Held & { amountMinor: number | null; currency: string | null })[]>`
-      select key, action_key, related_key, kind, at, spike, status, amount_minor, currency, owner_id, with_finance from findings
-      where workspace_id = ${caller.workspace.id} and key = any(${keys.filter(isFindingId)})`;
+    const rows = await book.store
+      .select()
+      .from(findings)
+      .where(anyOf(findings.key, keys.filter(isFindingId)));
     if (rows.length < keys.length) throw notFound("finding");
     for (const row of rows) {
       const finding = { ...row, amount: moneyOf(row.amountMinor, row.currency) };
@@ -129,11 +134,13 @@ export async function closeFindings(
 /** The members who can be given a finding. */
 export async function possibleOwners(caller: Caller): Promise<{ id: string; name: string }[]> {
   authorize(caller, "findings:work");
-  return sql()<{ id: string; name: string }[]>`
-    select u.id, coalesce(u.name, u.email) as name from members m join users u on u.id = m.user_id
-    where m.workspace_id = ${caller.workspace.id} and m.disabled_at is null
-      and m.roles && ${holdersOf("findings:work")}::text[]
-    order by name`;
+  const name = sql<string>`coalesce(${users.name}, ${users.email})`;
+  return storeOf(caller.workspace)
+    .select({ id: users.id, name })
+    .from(members)
+    .innerJoin(users, eq(users.id, members.userId))
+    .where(and(isNull(members.disabledAt), sql`${members.roles} && ${sql.param(holdersOf("findings:work"))}::text[]`))
+    .orderBy(name);
 }
 
 /** With no owner, it is nobody's again. */

@@ -1,12 +1,17 @@
-import { sql } from "@/db/client";
+import { and, count, eq, gt, isNull, min, type SQL, sql } from "drizzle-orm";
+import { compiled, type Given, onlyRow, query } from "@/db/queries";
+import { findings } from "@/db/schema/findings";
+import { actionCounts, actions, conversations } from "@/db/schema/read";
+import { storeOf } from "@/db/store";
 import type { Concern } from "@/lib/domain/concerns";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { authorize, type Caller, can } from "@/lib/server/platform/caller";
 import { toolCoverage } from "../catalogue/coverage";
 import { pausedAs } from "../catalogue/entries";
-import { isFinanceCase, matchingFindings } from "../findings/filter";
+import { isFinanceCase } from "../findings/filter";
 import { reviewQueue } from "../review/queue";
 import { changesAwaiting } from "../two-person/decide";
+import { awaitsApproval } from "./pulse";
 
 export interface Concerns {
   counts: Record<Concern, number>;
@@ -14,31 +19,42 @@ export interface Concerns {
   nextDeadline: Date | null;
 }
 
-type FindingCounts = Pick<Concerns["counts"], "unknown" | "finance" | "mine" | "receipts" | "forgotten" | "unowned">;
+const readRequests = compiled(() =>
+  query
+    .select({ approvals: count(), nextDeadline: min(actions.dueAt) })
+    .from(actions)
+    .where(and(awaitsApproval, gt(actions.dueAt, sql`now()`))),
+);
+
+const readOpenFindings = compiled((given: Given<{ userId: string }>) => {
+  const where = (condition: SQL) => sql`count(*) filter (where ${condition})`.mapWith(Number);
+  return query
+    .select({
+      unknown: where(eq(findings.kind, "unresolved_unknown")),
+      receipts: where(eq(findings.kind, "unbacked_receipt")),
+      forgotten: where(eq(findings.kind, "approved_not_run")),
+      finance: where(isFinanceCase),
+      mine: where(eq(findings.ownerId, given.userId)),
+      unowned: where(isNull(findings.ownerId)),
+    })
+    .from(findings)
+    .where(eq(findings.status, "open"));
+});
 
 /** How much is waiting for someone, of each kind. */
 export async function readConcerns(caller: Caller): Promise<Concerns> {
   authorize(caller, "log:read");
-  const db = sql();
-  const [[{ approvals, nextDeadline }], [findings], queue, coverage, settings, changes] = await Promise.all([
-    db<[{ approvals: number; nextDeadline: Date | null }]>`
-      select count(*) as approvals, min(due_at) as next_deadline from actions
-      where workspace_id = ${caller.workspace.id} and state = 'awaiting_approval' and gated and due_at > now()`,
-    db<[FindingCounts]>`
-      select count(*) filter (where f.kind = 'unresolved_unknown') as unknown,
-        count(*) filter (where f.kind = 'unbacked_receipt') as receipts,
-        count(*) filter (where f.kind = 'approved_not_run') as forgotten,
-        count(*) filter (where ${isFinanceCase()}) as finance,
-        count(*) filter (where f.owner_id = ${caller.id}) as mine,
-        count(*) filter (where f.owner_id is null) as unowned
-      ${matchingFindings(caller, { status: "open" })}`,
+  const store = storeOf(caller.workspace);
+  const [{ approvals, nextDeadline }, open, queue, coverage, settings, changes] = await Promise.all([
+    readRequests(store, {}).then(onlyRow),
+    readOpenFindings(store, { userId: caller.id }).then(onlyRow),
     can(caller, "traces:review") ? reviewQueue(caller) : [],
     toolCoverage(caller),
     settingsOf(caller.workspace),
     can(caller, "changes:confirm") ? changesAwaiting(caller) : [],
   ]);
   const counts = {
-    ...findings,
+    ...open,
     approvals,
     changes: changes.length,
     review: queue.length,
@@ -50,9 +66,10 @@ export async function readConcerns(caller: Caller): Promise<Concerns> {
 
 export async function hasRecords(caller: Caller): Promise<boolean> {
   authorize(caller, "log:read");
-  const { id } = caller.workspace;
-  const [{ any }] = await sql()<[{ any: boolean }]>`
-    select exists (select from action_counts where workspace_id = ${id})
-      or (select at from conversations where workspace_id = ${id} order by at limit 1) is not null as any`;
-  return any;
+  const store = storeOf(caller.workspace);
+  const found = await Promise.all([
+    store.select({ day: actionCounts.day }).from(actionCounts).limit(1),
+    store.select({ at: conversations.at }).from(conversations).orderBy(conversations.at).limit(1),
+  ]);
+  return found.flat().length > 0;
 }

@@ -1,13 +1,17 @@
-import type { Fragment } from "postgres";
-import { sql } from "@/db/client";
+import { and, count, ne, sql } from "drizzle-orm";
+import type { PgColumn } from "drizzle-orm/pg-core";
+import { query } from "@/db/queries";
+import { actionCounts, actions } from "@/db/schema/read";
+import { compiledByShape, type Shape } from "@/db/shapes";
+import { type Store, storeOf } from "@/db/store";
 import { QUESTION_IDS, type QuestionId } from "@/lib/domain/questions";
-import type { Period } from "@/lib/domain/trend";
-import { type Bar, type DailyCount, type Day, trendOf } from "@/lib/domain/trend";
+import { type Bar, type DailyCount, type Day, type Period, trendOf } from "@/lib/domain/trend";
 import { toolName } from "@/lib/domain/words";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
-import { releaseSql } from "../findings/subject";
+import { type Instants, instantsOf } from "@/lib/server/platform/conditions";
+import { releaseOf } from "../findings/subject";
 import { rankRetries, rankTools } from "./rankings";
-import { dailySums, type QuestionFilter, sourceOf } from "./source";
+import { answering, type QuestionFilter, summedIn, timeOf } from "./source";
 
 const RANKED = 10;
 
@@ -25,49 +29,53 @@ export type Chart =
 
 export interface Answer {
   total: number;
-  /** Worst share first. */
+  /** Worst share first. All versions, even when the rest is narrowed to one, so that it can be compared. */
   releases: ReleaseShare[];
   chart: Chart;
 }
 
 /** These two are summed as actions arrive. */
-function summedColumn(id: QuestionId): Fragment | undefined {
-  if (id === "unknown-rate") return sql()`a.unknown_attempts`;
-  return id === "retries" ? sql()`a.retries` : undefined;
-}
+const SUMMED = { "unknown-rate": actionCounts.unknownAttempts, retries: actionCounts.retries };
+type SummedId = keyof typeof SUMMED;
 
-async function dailyCounts(caller: Caller, id: QuestionId, period: Period): Promise<DailyCount[]> {
-  const summed = summedColumn(id);
-  if (summed) {
-    return sql()<DailyCount[]>`select a.day::text, ${releaseSql()} as series, sum(${summed})::bigint as count
-      ${dailySums(caller, period)} group by a.day, 2`;
-  }
-  const { rows, time } = sourceOf(caller, id, period);
-  return sql()<DailyCount[]>`
-    select day::text, series, count from (
-      select (${time} at time zone 'UTC')::date as day, ${releaseSql()} as series, count(*) ${rows} group by 1, 2
-    ) days`;
-}
+const isSummed = (id: QuestionId): id is SummedId => id in SUMMED;
 
-interface Population {
-  release: string;
-  of: number;
-  first: Day;
-  last: Day;
-}
+const total = (column: PgColumn) => sql`coalesce(sum(${column}), 0)`.mapWith(Number);
+
+const readDailySums = compiledByShape((given: Shape<Period>, id: SummedId) =>
+  query
+    .select({ day: sql<Day>`${actionCounts.day}::text`, series: releaseOf(actionCounts), count: total(SUMMED[id]) })
+    .from(actionCounts)
+    .where(summedIn(given))
+    .groupBy(actionCounts.day, releaseOf(actionCounts)),
+);
+
+const readDailyCounts = compiledByShape((given: Shape<Instants>, id: QuestionId) => {
+  const day = sql`(${timeOf(id)} at time zone 'UTC')::date`;
+  const series = releaseOf(actions);
+  return answering(id, { day: sql<Day>`${day}::text`, series, count: count() }, given).groupBy(day, series);
+});
+
+const dailyCounts = (store: Store, id: QuestionId, period: Period): Promise<DailyCount[]> =>
+  isSummed(id) ? readDailySums(store, period, id) : readDailyCounts(store, instantsOf(period), id);
 
 /** What each agent version did in all. Reads can time out and be retried, but they change nothing. */
-async function population(caller: Caller, id: QuestionId, period: Period): Promise<Population[]> {
-  const db = sql();
-  return db<Population[]>`
-    select ${releaseSql()} as release, sum(${id === "unknown-rate" ? db`a.attempts` : db`a.actions`})::bigint as of,
-      min(a.day)::text as first, max(a.day)::text as last
-    ${dailySums(caller, period)} ${summedColumn(id) ? db`` : db`and a.kind <> 'read'`} group by 1`;
-}
+const readPopulation = compiledByShape((given: Shape<Period>, id: QuestionId) =>
+  query
+    .select({
+      release: releaseOf(actionCounts),
+      of: total(id === "unknown-rate" ? actionCounts.attempts : actionCounts.actions),
+      first: sql<Day>`min(${actionCounts.day})::text`,
+      last: sql<Day>`max(${actionCounts.day})::text`,
+    })
+    .from(actionCounts)
+    .where(and(summedIn(given), isSummed(id) ? undefined : ne(actionCounts.kind, "read")))
+    .groupBy(releaseOf(actionCounts)),
+);
 
 async function ranking(caller: Caller, id: QuestionId, filter: QuestionFilter): Promise<Chart | undefined> {
   if (id === "unknown-rate") {
-    const tools = await rankTools(caller, filter, { limit: RANKED });
+    const { items: tools } = await rankTools(caller, filter, { limit: RANKED });
     const bars = tools.map((tool) => ({
       label: toolName(tool),
       total: tool.unknown / tool.attempts,
@@ -76,7 +84,7 @@ async function ranking(caller: Caller, id: QuestionId, filter: QuestionFilter): 
     return { shape: "ranking", rates: true, bars: bars.filter((bar) => bar.total > 0) };
   }
   if (id !== "retries") return undefined;
-  const causes = await rankRetries(caller, filter.by ?? "customer", filter, { limit: RANKED });
+  const { items: causes } = await rankRetries(caller, filter.by ?? "customer", filter, { limit: RANKED });
   const bars = causes.map((cause) => ({
     label: cause.id,
     total: cause.retries,
@@ -85,7 +93,7 @@ async function ranking(caller: Caller, id: QuestionId, filter: QuestionFilter): 
   return { shape: "ranking", rates: false, bars };
 }
 
-function trend(counts: DailyCount[], everyone: Population[], { from, to }: Period): Chart {
+function trend(counts: DailyCount[], everyone: { first: Day; last: Day }[], { from, to }: Period): Chart {
   const days = everyone.flatMap(({ first, last }) => [first, last]).sort();
   const [first, last] = [from ?? days[0], to ?? days.at(-1)];
   return { shape: "trend", ...(first && last ? trendOf(counts, first, last) : { bars: [], daysPerBar: 1 }) };
@@ -93,9 +101,11 @@ function trend(counts: DailyCount[], everyone: Population[], { from, to }: Perio
 
 export async function answerQuestion(caller: Caller, id: QuestionId, filter: QuestionFilter = {}): Promise<Answer> {
   authorize(caller, "log:read");
+  const store = storeOf(caller.workspace);
+  const period = { from: filter.from, to: filter.to };
   const [counts, everyone, ranked] = await Promise.all([
-    dailyCounts(caller, id, filter),
-    population(caller, id, filter),
+    dailyCounts(store, id, period),
+    readPopulation(store, period, id),
     ranking(caller, id, filter),
   ]);
   const totals = new Map<string, number>();
@@ -104,20 +114,29 @@ export async function answerQuestion(caller: Caller, id: QuestionId, filter: Que
     .filter(({ of }) => of > 0)
     .map(({ release, of }) => ({ release, of, count: totals.get(release) ?? 0 }))
     .sort((a, b) => b.count / b.of - a.count / a.of || b.of - a.of);
-  const total = counts.reduce((sum, { count }) => sum + count, 0);
-  return { total, releases, chart: ranked ?? trend(counts, everyone, filter) };
+  const chosen = counts.filter(({ series }) => series === (filter.release ?? series));
+  return {
+    total: chosen.reduce((sum, { count }) => sum + count, 0),
+    releases,
+    chart: ranked ?? trend(chosen, everyone, period),
+  };
 }
+
+const readTotal = compiledByShape((given: Shape<Instants & Period>, id: QuestionId) =>
+  isSummed(id)
+    ? query
+        .select({ total: total(SUMMED[id]) })
+        .from(actionCounts)
+        .where(summedIn(given))
+    : answering(id, { total: count() }, given),
+);
 
 /** Each question's total over all time, which is what its page opens with. */
 export async function questionTotals(caller: Caller): Promise<Record<QuestionId, number>> {
   authorize(caller, "log:read");
-  const db = sql();
   const totalOf = async (id: QuestionId): Promise<[QuestionId, number]> => {
-    const summed = summedColumn(id);
-    const [{ total }] = await (summed
-      ? db<[{ total: number }]>`select coalesce(sum(${summed}), 0)::bigint as total ${dailySums(caller, {})}`
-      : db<[{ total: number }]>`select count(*) as total ${sourceOf(caller, id, {}).rows}`);
-    return [id, total];
+    const [row] = await readTotal(storeOf(caller.workspace), {}, id);
+    return [id, row?.total ?? 0];
   };
   return Object.fromEntries(await Promise.all(QUESTION_IDS.map(totalOf))) as Record<QuestionId, number>;
 }

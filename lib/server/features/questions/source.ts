@@ -1,65 +1,97 @@
+import { and, eq, gt, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
+import type { PgColumn, SelectedFields } from "drizzle-orm/pg-core";
 import type { Fragment } from "postgres";
 import { z } from "zod";
-import { sql } from "@/db/client";
+import { sql as pool } from "@/db/client";
+import { query } from "@/db/queries";
+import { findings } from "@/db/schema/findings";
+import { actionCounts, actions } from "@/db/schema/read";
+import { oneOf, type Shape } from "@/db/shapes";
 import { type QuestionId, RETRY_GROUPS, type RetryGroup } from "@/lib/domain/questions";
 import type { Period } from "@/lib/domain/trend";
 import type { Caller } from "@/lib/server/platform/caller";
-import { during } from "@/lib/server/platform/conditions";
+import { during, type Instants } from "@/lib/server/platform/conditions";
+import { filterText, periodSchema } from "@/lib/server/platform/filters";
 import type { FindingKind } from "@/sdk/src/contract";
-import { filterText, periodSchema } from "../findings/filter";
+import { releaseOf } from "../findings/subject";
 
-/** `release` and `focus` narrow the rows only, so that the chart above them keeps its context. */
 export const questionFilterSchema = periodSchema.extend({
   by: z.enum(RETRY_GROUPS).optional(),
+  /** One agent version. It narrows the total, the chart and the rows. */
   release: filterText.optional(),
-  /** One bar of a ranking: a tool, a customer, a tenant or an agent. */
+  /** One bar of a ranking: a tool, a customer, a tenant or an agent. It narrows the rows only. */
   focus: filterText.optional(),
 });
 export type QuestionFilter = z.infer<typeof questionFilterSchema>;
 
-/** The actions `a` that answer a question. Each source is served by an index that holds only such rows. */
-export interface Source {
-  /** `from` and `where`. */
-  rows: Fragment;
-  time: Fragment;
-  /** The earlier action that a row follows, if any. */
-  relatedKey: Fragment;
+/** The actions that answer a question: those with a finding of one kind, or those that meet a condition, or both. */
+interface Source {
+  finding?: FindingKind;
+  condition?: SQL;
 }
 
-export function sourceOf({ workspace }: Caller, id: QuestionId, period: Period): Source {
-  const db = sql();
-  const withFinding = (kind: FindingKind, condition = db`true`): Source => ({
-    rows: db`from findings f left join actions a on a.workspace_id = f.workspace_id and a.key = f.action_key
-      where f.workspace_id = ${workspace.id} and f.kind = ${kind} and f.holds and ${condition}
-      and ${during(db`f.at`, period)}`,
-    time: db`f.at`,
-    relatedKey: db`f.related_key`,
-  });
-  const where = (condition: Fragment): Source => ({
-    rows: db`from actions a where a.workspace_id = ${workspace.id} and ${condition} and ${during(db`a.at`, period)}`,
-    time: db`a.at`,
-    relatedKey: db`null`,
-  });
-  const sources: Record<QuestionId, () => Source> = {
-    "after-timeout": () => withFinding("effect_after_timeout"),
-    "several-references": () => where(db`cardinality(a.refs) > 1 and a.kind is distinct from 'read'`),
-    "changed-hash": () => withFinding("payload_mismatch"),
-    "unknown-rate": () => where(db`a.unknown_attempts > 0`),
-    retries: () => where(db`a.attempts > 1`),
-    "after-expiry": () => withFinding("executed_after_expiry", db`a.state in ('completed', 'reconciled', 'reversed')`),
-    "after-denial": () => withFinding("denial_bypassed", db`f.related_key is not null`),
-  };
-  return sources[id]();
+/** Numbers are written out, since the planner matches a partial index only to its very text. */
+const SOURCES: Record<QuestionId, Source> = {
+  "after-timeout": { finding: "effect_after_timeout" },
+  "several-references": {
+    condition: sql`cardinality(${actions.refs}) > 1 and ${actions.kind} is distinct from 'read'`,
+  },
+  "changed-hash": { finding: "payload_mismatch" },
+  "unknown-rate": { condition: sql`${actions.unknownAttempts} > 0` },
+  retries: { condition: sql`${actions.attempts} > 1` },
+  "after-expiry": {
+    finding: "executed_after_expiry",
+    condition: inArray(actions.state, ["completed", "reconciled", "reversed"]),
+  },
+  "after-denial": { finding: "denial_bypassed", condition: isNotNull(findings.relatedKey) },
+};
+
+/** The time by which a question's rows are indexed. */
+export const timeOf = (id: QuestionId): typeof findings.at | typeof actions.at =>
+  SOURCES[id].finding ? findings.at : actions.at;
+
+/** The earlier action that a row follows, if any. */
+export const relatedKeyOf = (id: QuestionId) =>
+  (SOURCES[id].finding ? sql`${findings.relatedKey}` : sql`null`).mapWith(findings.relatedKey);
+
+export type SourceValues = Instants & { release?: string };
+
+/** Selects from the actions that answer a question. Each source is served by an index that holds only such rows. */
+export function answering<Fields extends SelectedFields>(
+  id: QuestionId,
+  fields: Fields,
+  given: Shape<SourceValues>,
+  ...conditions: (SQL | undefined)[]
+) {
+  const { finding, condition } = SOURCES[id];
+  const select = query.select(fields).from(actions).$dynamic();
+  if (finding) {
+    // A join changes the builder itself. An inner one leaves the type of its rows as it is.
+    select.innerJoin(findings, and(eq(findings.actionKey, actions.key), eq(findings.kind, finding), findings.holds));
+  }
+  return select.where(
+    and(condition, during(timeOf(id), given), oneOf(releaseOf(actions), given.release), ...conditions),
+  );
 }
 
-/** `from` and `where` over the daily sums `a`. */
-export function dailySums({ workspace }: Caller, { from, to }: Period): Fragment {
-  return sql()`from action_counts a where a.workspace_id = ${workspace.id} and a.actions > 0
-    and a.day between ${from ?? "-infinity"}::text::date and ${to ?? "infinity"}::text::date`;
-}
+/** On `action_counts`: the daily sums of a period, and of one agent version if it is given. */
+export const summedIn = ({ from, to, release }: Shape<Period & { release?: string }>): SQL | undefined =>
+  and(
+    gt(actionCounts.actions, sql`0`),
+    from && sql`${actionCounts.day} >= ${from}::text::date`,
+    to && sql`${actionCounts.day} <= ${to}::text::date`,
+    oneOf(releaseOf(actionCounts), release),
+  );
 
 /** The column that groups retries, and the readable id, which erasure may have removed. */
-export function retryColumns(by: RetryGroup): { key: Fragment; id: Fragment } {
-  const db = sql();
-  return { key: db`a.${db(by === "agent" ? "agent_id" : `${by}_key`)}`, id: db`a.${db(`${by}_id`)}` };
+export const RETRY_COLUMNS = {
+  customer: { key: actions.customerKey, id: actions.customerId },
+  tenant: { key: actions.tenantKey, id: actions.tenantId },
+  agent: { key: actions.agentId, id: actions.agentId },
+} satisfies Record<RetryGroup, Record<"key" | "id", PgColumn>>;
+
+/** `from` and `where` over the daily sums `a`, for the coverage report. */
+export function dailySums({ workspace }: Caller, { from, to }: Period): Fragment {
+  return pool()`from action_counts a where a.workspace_id = ${workspace.id} and a.actions > 0
+    and a.day between ${from ?? "-infinity"}::text::date and ${to ?? "infinity"}::text::date`;
 }

@@ -1,64 +1,158 @@
-import type { Fragment } from "postgres";
-import { sql } from "@/db/client";
+import { and, asc, count, countDistinct, eq, exists, isNull, min, or, type SQL, sql } from "drizzle-orm";
+import { compiled, type Given, query } from "@/db/queries";
+import { events } from "@/db/schema/log";
+import { actions, conversations, traces } from "@/db/schema/read";
+import { compiledByShape, oneOf, type Shape } from "@/db/shapes";
+import { byKey, plannedAfresh, storeOf } from "@/db/store";
+import { valueAt } from "@/lib/domain/collections";
 import type { Key } from "@/lib/domain/envelope";
-import { countFacets, type Facets, type Group } from "@/lib/domain/facets";
 import { shownId } from "@/lib/domain/shown-id";
-import { authorize, type Caller } from "@/lib/server/platform/caller";
-import { allOf, type Condition, during, plannedForItsValues } from "@/lib/server/platform/conditions";
+import { detailOf } from "@/lib/server/core/log/bounded";
+import { envelopeField } from "@/lib/server/core/log/fields";
+import { conversationIdOf } from "@/lib/server/core/log/read";
+import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
+import { during, instantsOf } from "@/lib/server/platform/conditions";
+import { mapped } from "@/lib/server/platform/filters";
 import { keysOf } from "@/lib/server/platform/keys";
-import type { Paging } from "@/lib/server/platform/paging";
+import { newestFirst, type Paging, placeOf, toPage } from "@/lib/server/platform/paging";
 import type { FindingKind, Page, State } from "@/sdk/src/contract";
-import { extentOf, facetConditions, rowConditions } from "./action-list";
+import { extentOf, type FacetValues, facetsMet, isGiven, rowMatches } from "./action-filter";
+import { cursorAt } from "./action-list";
+import { among } from "./contents";
 import type { ContainerFilter } from "./filters";
-import { type Placed, pageOfRows, toPage } from "./paging";
 
-// Conversations and traces: what holds actions. In the queries, either one is the row `c`.
+// Conversations and traces: what holds actions.
 
-const MOST_COUNTED = 1000;
-const MOST_ACTIONS_SUMMED = 5000;
+/** A row's kinds, states and findings come from no more of its actions than this. */
+export const MOST_ACTIONS_SUMMED = 5000;
+const MOST_KINDS = 50;
 const MOST_GATHERED = 2000;
 
-type Link = "conversation_key" | "trace_key";
+type Table = typeof conversations | typeof traces;
 
-/** One of its actions meets the conditions. With `oneByOne`, the planner may not gather all such actions first. */
-function hasAction({ workspace }: Caller, link: Link, conditions: Condition[], oneByOne = false): Condition {
-  const db = sql();
-  return (
-    conditions.length > 0 &&
-    db`exists (select from actions a where a.${db(link)} = c.key and a.workspace_id = ${workspace.id}
-      and ${allOf(conditions)} ${oneByOne ? db`offset 0` : db``})`
+const linkTo = (table: Table) => (table === traces ? actions.traceKey : actions.conversationKey);
+
+export function idValues(workspace: Workspace, filter: ContainerFilter) {
+  const { id } = keysOf(workspace);
+  return {
+    ...instantsOf(filter),
+    conversationKeys: mapped(filter.conversation_id, id),
+    traceKeys: mapped(filter.trace_id, id),
+    customerKeys: mapped(filter.customer_id, id),
+  };
+}
+export type IdValues = ReturnType<typeof idValues>;
+
+/** A common facet fills a page from the newest rows. Beside a finding it may seldom do so, and the planner decides. */
+async function listValues({ workspace }: Caller, filter: ContainerFilter, paging: Paging) {
+  const { state, kind, tool, agent, finding } = filter;
+  const isCommon = async (facets: FacetValues): Promise<boolean> =>
+    isGiven(facets) && (await extentOf(workspace, facets)).actions > MOST_GATHERED;
+  const place = placeOf(paging, "number");
+  const [callIsCommon, agentIsCommon] = await Promise.all([
+    !finding && isCommon({ state, kind, tool }),
+    isCommon({ agent }),
+  ]);
+  return { ...idValues(workspace, filter), ...place, state, kind, tool, agent, finding, callIsCommon, agentIsCommon };
+}
+type ListValues = Awaited<ReturnType<typeof listValues>>;
+
+/** One of its actions meets the condition. With `oneByOne`, the planner may not gather all such actions first. */
+function hasAction(table: Table, condition: SQL | undefined, oneByOne = false): SQL | undefined {
+  const matching = query
+    .select({ key: actions.key })
+    .from(actions)
+    .where(and(eq(linkTo(table), table.key), condition));
+  return condition && (oneByOne ? sql`exists (${matching} offset 0)` : exists(matching));
+}
+
+/** Nearly every conversation has a read that completed, which says nothing of how it ended. */
+const tellsTheOutcome = sql`(${actions.state} <> 'completed' or ${actions.kind} is distinct from 'read')`;
+
+function actionsMatch(table: Table, given: Shape<ListValues>): SQL | undefined {
+  const { state, kind, tool, agent, finding } = given;
+  const call = and(facetsMet(actions, { state, kind, tool }), kind || tool ? undefined : state && tellsTheOutcome);
+  return and(
+    hasAction(table, call, given.callIsCommon),
+    hasAction(table, rowMatches({ finding })),
+    or(oneOf(table.agentId, agent), hasAction(table, facetsMet(actions, { agent }), given.agentIsCommon)),
   );
 }
 
-/** Each facet may be met by another of its actions. */
-async function facetsMet(caller: Caller, link: Link, filter: ContainerFilter): Promise<Condition[]> {
-  const { state, kind, tool, agent, finding } = filter;
-  const isAlone = [state, kind, tool, finding].filter(Boolean).length === 1;
-  // A common value fills a page from the newest rows. Two common ones may seldom meet, so the planner decides those.
-  const isCommon = async (facet: ContainerFilter): Promise<boolean> =>
-    (await extentOf(caller, facetConditions(facet))).actions > MOST_GATHERED;
-  const oneByOne = isAlone && !finding && (await isCommon({ state, kind, tool }));
-  const agentActed = agent && hasAction(caller, link, facetConditions({ agent }), await isCommon({ agent }));
-  return [
-    ...[{ state }, { kind }, { tool }].map((one) => hasAction(caller, link, facetConditions(one), oneByOne)),
-    hasAction(caller, link, rowConditions(caller, { finding })),
-    agent && agentActed && sql()`(c.agent_id = any(${agent}::text[]) or ${agentActed})`,
-  ];
+export function conversationMatches(given: Shape<IdValues>): SQL | undefined {
+  const { traceKeys } = given;
+  const ofTraces = query
+    .select({ key: traces.conversationKey })
+    .from(byKey(traces))
+    .where(oneOf(traces.key, traceKeys));
+  return and(
+    during(conversations.at, given),
+    oneOf(conversations.key, given.conversationKeys),
+    oneOf(conversations.customerKey, given.customerKeys),
+    traceKeys && among(conversations.key, ofTraces),
+  );
 }
 
-function conversationsWhere({ workspace }: Caller, filter: ContainerFilter): Fragment {
-  const db = sql();
-  const { id } = keysOf(workspace);
-  const { conversation_id: conversationId, trace_id: traceId, customer_id: customerId } = filter;
-  return db`from conversations c where c.workspace_id = ${workspace.id} and ${allOf([
-    during(db`c.at`, filter),
-    conversationId !== undefined && db`c.key = ${id(conversationId)}`,
-    customerId !== undefined && db`c.customer_key = ${id(customerId)}`,
-    traceId !== undefined && db`c.key = (select conversation_key from traces where key = ${id(traceId)} limit 1)`,
-  ])}`;
+const traceMatches = (given: Shape<IdValues>): SQL | undefined =>
+  and(
+    during(traces.at, given),
+    oneOf(traces.key, given.traceKeys),
+    oneOf(traces.conversationKey, given.conversationKeys),
+    hasAction(traces, rowMatches({ customerKeys: given.customerKeys })),
+  );
+
+/** A page of the table, under the table's own name, with what each row's actions come to. */
+function summedPage(table: Table, condition: SQL | undefined, given: Shape<ListValues>) {
+  const { isPast, order } = newestFirst(table.at, table.firstSeq, given);
+  const page = query
+    .select()
+    .from(table)
+    .where(and(condition, actionsMatch(table, given), isPast))
+    .orderBy(...order)
+    .limit(given.rows);
+  const isOwn = eq(linkTo(table), table.key);
+  const { key, kind, tool, state, agentId, findingKinds } = actions;
+  const own = query
+    .select({ key, kind, tool, state, agentId, findingKinds })
+    .from(byKey(actions))
+    .where(isOwn)
+    .limit(MOST_ACTIONS_SUMMED)
+    .as("own");
+  const changes = sql`filter (where ${own.kind} is distinct from 'read')`;
+  const summary = query
+    .select({
+      summed: countDistinct(own.key).as("summed"),
+      kinds: sql<
+        string[] | null
+      >`array_remove(array_agg(distinct coalesce(${own.kind}, ${own.tool})) ${changes}, null)`.as("kinds"),
+      states: sql<State[] | null>`array_agg(distinct ${own.state}) ${changes}`.as("states"),
+      findings: sql<FindingKind[] | null>`array_remove(array_agg(distinct finding_kind), null)`.as("findings_held"),
+      actor: min(own.agentId).as("actor"),
+    })
+    .from(own)
+    .leftJoin(sql`unnest(${own.findingKinds}) as finding_kind`, sql`true`)
+    .as("summary");
+  const all = query.select({ count: count() }).from(byKey(actions)).where(isOwn);
+  const fields = {
+    key: table.key,
+    at: table.at,
+    firstSeq: table.firstSeq,
+    timed: table.timed,
+    agent: sql<string | null>`coalesce(${table.agentId}, ${summary.actor})`,
+    actions: sql`case when ${summary.summed} < ${MOST_ACTIONS_SUMMED} then ${summary.summed} else ${all} end`.mapWith(
+      Number,
+    ),
+    kinds: sql<string[] | null>`${summary.kinds}[:${sql.raw(`${MOST_KINDS}`)}]`,
+    states: summary.states,
+    findings: summary.findings,
+  };
+  return { page, summary, fields, order };
 }
 
-interface Summary {
+interface ContainerItem {
+  /** When it began. Null if no time was recorded. */
+  at: string | null;
+  agent: string | null;
   actions: number;
   /** Of its actions that are not reads. */
   kinds: string[];
@@ -66,38 +160,35 @@ interface Summary {
   findings: FindingKind[];
 }
 
-const summaryOf = (link: Link): Fragment => sql()`left join lateral (
-  select count(distinct a.key) as actions,
-    array_remove(array_agg(distinct coalesce(a.kind, a.tool)) filter (where a.kind is distinct from 'read'), null) as kinds,
-    array_agg(distinct a.state) filter (where a.kind is distinct from 'read') as states,
-    array_remove(array_agg(distinct finding), null) as findings,
-    min(a.agent_id) as actor
-  from (select * from actions a where a.${sql()(link)} = c.key and a.workspace_id + 0 = c.workspace_id limit ${MOST_ACTIONS_SUMMED}) a
-  left join lateral unnest(a.finding_kinds) finding on true
-) summary on true`;
+const readConversations = compiledByShape((given: Shape<ListValues>) => {
+  const { page, summary, fields, order } = summedPage(conversations, conversationMatches(given), given);
+  const { conversationId, customerKey, customerId } = conversations;
+  return query
+    .select({ ...fields, conversationId, customerKey, customerId })
+    .from(page.as("conversations"))
+    .crossJoinLateral(summary)
+    .orderBy(...order);
+});
 
-interface ContainerRow extends Placed, Record<"kinds" | "states" | "findings", string[] | null> {
-  key: Key;
-  timed: boolean;
-  actions: number;
-  agentId: string | null;
-  actor: string | null;
-  conversationId: string | null;
-}
+const readTraces = compiledByShape((given: Shape<ListValues>) => {
+  const { page, summary, fields, order } = summedPage(traces, traceMatches(given), given);
+  const { traceId, conversationKey } = traces;
+  return query
+    .select({ ...fields, traceId, conversationKey, conversationId: conversationIdOf(conversationKey) })
+    .from(page.as("traces"))
+    .crossJoinLateral(summary)
+    .orderBy(...order);
+});
 
-interface ContainerItem extends Summary {
-  /** When it began. Null if no time was recorded. */
-  at: string | null;
-  agent: string | null;
-}
+type SummedRow = Awaited<ReturnType<typeof readConversations | typeof readTraces>>[number];
 
-const toItem = (row: ContainerRow): ContainerItem => ({
+const toItem = (row: SummedRow): ContainerItem => ({
   at: row.timed ? row.at.toISOString() : null,
-  agent: row.agentId ?? row.actor,
+  agent: row.agent,
   actions: row.actions,
   kinds: row.kinds ?? [],
-  states: (row.states ?? []) as State[],
-  findings: (row.findings ?? []) as FindingKind[],
+  states: row.states ?? [],
+  findings: row.findings ?? [],
 });
 
 export interface ConversationItem extends ContainerItem {
@@ -111,13 +202,8 @@ export async function listConversations(
   paging: Paging = {},
 ): Promise<Page<ConversationItem>> {
   authorize(caller, "log:read");
-  const db = sql();
-  const rows = await plannedForItsValues(db<(ContainerRow & { customerKey: Key | null; customerId: string | null })[]>`
-    select * from (
-      select c.* ${conversationsWhere(caller, filter)} and ${allOf(await facetsMet(caller, "conversation_key", filter))}
-      ${pageOfRows(db`c`, paging)}
-    ) c ${summaryOf("conversation_key")} order by c.at desc, c.first_seq desc`);
-  const page = toPage(rows, paging);
+  const rows = await readConversations(plannedAfresh(caller.workspace), await listValues(caller, filter, paging));
+  const page = toPage(rows, paging, cursorAt);
   const items = page.items.map((row) => ({
     conversation_id: shownId(row.conversationId, row.key),
     customer_id: shownId(row.customerId, row.customerKey),
@@ -137,22 +223,8 @@ export async function listTraces(
   paging: Paging = {},
 ): Promise<Page<TraceItem>> {
   authorize(caller, "log:read");
-  const db = sql();
-  const { id } = keysOf(caller.workspace);
-  const { conversation_id: conversationId, trace_id: traceId, customer_id } = filter;
-  const conditions = [
-    during(db`c.at`, filter),
-    traceId !== undefined && db`c.key = ${id(traceId)}`,
-    conversationId !== undefined && db`c.conversation_key = ${id(conversationId)}`,
-    hasAction(caller, "trace_key", rowConditions(caller, { customer_id })),
-    ...(await facetsMet(caller, "trace_key", filter)),
-  ];
-  const rows = await plannedForItsValues(db<(ContainerRow & { traceId: string | null; conversationKey: Key | null })[]>`
-    select *, (select conversation_id from conversations where key = c.conversation_key limit 1)
-    from (
-      select c.* from traces c where c.workspace_id = ${caller.workspace.id} and ${allOf(conditions)} ${pageOfRows(db`c`, paging)}
-    ) c ${summaryOf("trace_key")} order by c.at desc, c.first_seq desc`);
-  const page = toPage(rows, paging);
+  const rows = await readTraces(plannedAfresh(caller.workspace), await listValues(caller, filter, paging));
+  const page = toPage(rows, paging, cursorAt);
   const items = page.items.map((row) => ({
     trace_id: shownId(row.traceId, row.key),
     conversation_id: shownId(row.conversationId, row.conversationKey),
@@ -161,44 +233,46 @@ export async function listTraces(
   return { ...page, items };
 }
 
-/** Counted among the newest conversations, since no roll-up holds them. */
-export async function conversationFacets(caller: Caller, filter: ContainerFilter): Promise<Facets> {
-  authorize(caller, "log:read");
-  const db = sql();
-  const distinct = (value: Fragment): Fragment => db`array_remove(array_agg(distinct ${value}), null)`;
-  const rows = await db<(Group["values"] & { count: number })[]>`
-    select state, kind, tool, finding, agent, count(*) from (
-      select ${distinct(db`a.state`)} as state, ${distinct(db`a.kind`)} as kind, ${distinct(db`a.tool`)} as tool,
-        ${distinct(db`finding`)} as finding, ${distinct(db`c.agent_id`)} || ${distinct(db`a.agent_id`)} as agent
-      from (
-        select c.key, c.agent_id ${conversationsWhere(caller, filter)} order by c.at desc, c.first_seq desc limit ${MOST_COUNTED}
-      ) c
-      left join lateral (select * from actions where conversation_key = c.key limit ${MOST_ACTIONS_SUMMED}) a on true
-      left join lateral unnest(a.finding_kinds) finding on true
-      group by c.key
-    ) each_conversation group by 1, 2, 3, 4, 5`;
-  const groups = rows.map(({ count, ...values }) => ({
-    count,
-    values: { ...values, agent: [...new Set(values.agent)] },
-  }));
-  const { state, kind, tool, finding, agent } = filter;
-  const cut = groups.reduce((sum, { count }) => sum + count, 0) === MOST_COUNTED;
-  return { ...countFacets(groups, { state, finding, kind, tool, agent }), countedOnly: cut ? MOST_COUNTED : undefined };
-}
+const readOpenings = compiled((given: Given<{ keys: Key[] }>) => {
+  const messages = query
+    .select({ seq: events.seq, envelope: events.envelope })
+    .from(byKey(events))
+    .where(
+      and(
+        eq(events.conversationKey, sql`wanted.key`),
+        isNull(events.actionKey),
+        sql`${events.eventType} = 'message.recorded'`,
+      ),
+    )
+    .orderBy(asc(events.seq))
+    .limit(MOST_ACTIONS_SUMMED)
+    .as("messages");
+  // In order already, so only the envelopes up to the customer's first are parsed.
+  const first = query
+    .select({ seq: messages.seq })
+    .from(messages)
+    .where(eq(envelopeField("role", messages), "customer"))
+    .orderBy(asc(messages.seq))
+    .limit(1)
+    .as("first");
+  const detail = detailOf(first.seq);
+  return query
+    .select({ key: sql<Key>`wanted.key`, text: sql<string | null>`left(${detail.body}::json ->> 'text', 160)` })
+    .from(sql`unnest(${given.keys}::text[]) as wanted (key)`)
+    .crossJoinLateral(first)
+    .crossJoinLateral(detail);
+});
 
 /** The start of each conversation's first message from the customer, by conversation id. For one page of a list. */
 export async function openingLines(caller: Caller, conversationIds: string[]): Promise<Map<string, string>> {
   authorize(caller, "log:read");
   const keys = conversationIds.map(keysOf(caller.workspace).id);
-  const rows = await sql()<{ place: number; text: string | null }[]>`
-    select place, left(d.body::json ->> 'text', 160) as text
-    from unnest(${keys}::text[]) with ordinality as wanted (key, place)
-    join lateral (
-      select seq from events
-      where conversation_key = wanted.key and action_key is null and workspace_id + 0 = ${caller.workspace.id}
-        and event_type = 'message.recorded' and envelope like '%"role":"customer"%'
-      order by seq + 0 limit 1
-    ) first on true
-    join lateral (select body from details where workspace_id = ${caller.workspace.id} and seq = first.seq limit 1) d on true`;
-  return new Map(rows.flatMap(({ place, text }) => (text ? [[conversationIds[place - 1] ?? "", text]] : [])));
+  const rows = await readOpenings(storeOf(caller.workspace), { keys });
+  const texts = new Map(rows.map(({ key, text }) => [key, text]));
+  return new Map(
+    conversationIds.flatMap((id, index) => {
+      const text = valueAt(texts, keys[index]);
+      return text ? [[id, text]] : [];
+    }),
+  );
 }

@@ -1,34 +1,37 @@
-import { sql } from "@/db/client";
-import type { conversations } from "@/db/schema/read";
-import { aliasOf } from "@/lib/domain/envelope";
+import { eq } from "drizzle-orm";
+import { compiled, type Given, query } from "@/db/queries";
+import { conversations } from "@/db/schema/read";
+import { byKey, storeOf } from "@/db/store";
+import type { Key } from "@/lib/domain/envelope";
 import { shownId } from "@/lib/domain/shown-id";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { keysOf } from "@/lib/server/platform/keys";
 import { type Loaded, loadDossier } from "./dossier";
-import { noteSeqs } from "./event-list";
 
 export interface Conversation extends Loaded {
   id: string;
   customerId: string | null;
+  /** Finds the customer even if their id is masked, as an e-mail address is. */
+  customerAlias: string | null;
   /** Null when no time was recorded. */
   at: string | null;
 }
 
+const readRow = compiled((given: Given<{ key: Key }>) =>
+  query.select().from(byKey(conversations)).where(eq(conversations.key, given.key)),
+);
+
 export async function loadConversation(caller: Caller, id: string): Promise<Conversation | undefined> {
   authorize(caller, "log:read");
   const key = keysOf(caller.workspace).id(id);
-  const [row] = await sql()<(typeof conversations.$inferSelect)[]>`
-    select * from conversations where key = ${key} and workspace_id + 0 = ${caller.workspace.id}`;
+  const [row] = await readRow(storeOf(caller.workspace), { key });
   if (!row) return undefined;
-  const loaded = await loadDossier(caller, {
-    actions: sql()`a.conversation_key = ${key}`,
-    notes: noteSeqs("conversation_key", key),
-    findings: { conversation_id: aliasOf(key) },
-  });
+  const loaded = await loadDossier(caller, { scope: "conversation", key });
   return {
     ...loaded,
     id: shownId(row.conversationId, key),
     customerId: shownId(row.customerId, row.customerKey),
+    customerAlias: shownId(null, row.customerKey),
     at: row.timed ? row.at.toISOString() : null,
   };
 }

@@ -1,21 +1,28 @@
-import type { Fragment } from "postgres";
-import { sql } from "@/db/client";
-import type { Detail, Envelope, Key, LoggedEvent } from "@/lib/domain/envelope";
-import { fieldsOf } from "@/lib/domain/envelope";
+import { and, asc, desc, eq, gt, inArray, lt, type SQL, sql } from "drizzle-orm";
+import { compiled, type Given, query } from "@/db/queries";
+import { details, events } from "@/db/schema/log";
+import { actions, conversations, traces } from "@/db/schema/read";
+import { arrayOf, compiledByShape, oneOf, type Shape, type Slot } from "@/db/shapes";
+import { byKey, plannedAfresh, storeOf } from "@/db/store";
+import { type AnyFields, type Detail, fieldsOf, type Key, type LoggedEvent } from "@/lib/domain/envelope";
 import { shownId } from "@/lib/domain/shown-id";
 import { isErased } from "@/lib/domain/story/record";
+import { detailOf, fits, weighed } from "@/lib/server/core/log/bounded";
 import { toLoggedEvent } from "@/lib/server/core/log/read";
-import type { Workspace } from "@/lib/server/platform/caller";
-import { authorize, type Caller } from "@/lib/server/platform/caller";
-import { allOf, type Condition, oneOf, plannedForItsValues } from "@/lib/server/platform/conditions";
+import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
 import { notFound } from "@/lib/server/platform/errors";
+import { mapped } from "@/lib/server/platform/filters";
 import { keysOf } from "@/lib/server/platform/keys";
-import { badCursor, DEFAULT_LIMIT, type Paging } from "@/lib/server/platform/paging";
-import { type JsonObject, type Page, SOURCES } from "@/sdk/src/contract";
+import { numberIn, type Paging, rowsToRead, toPage } from "@/lib/server/platform/paging";
+import { type Page, SOURCES } from "@/sdk/src/contract";
 import { allMentions } from "../search/find";
+import { among, eventSeqsIn, seqsWhere } from "./contents";
 import type { EventFilter } from "./filters";
 
-type Stored = Parameters<typeof toLoggedEvent>[0];
+/** A page ends with the event that takes it past this. */
+const PAGE_BYTES = 4 * 1024 * 1024;
+/** Larger than any detail. */
+const WHOLE = 2 ** 30;
 
 /** The salt and the digests of masked values serve the log, and would only help a reader to guess. */
 function readable(detail: Detail | null): Detail | null {
@@ -28,127 +35,168 @@ export interface RawEvent extends LoggedEvent {
   erased: boolean;
 }
 
+const readOne = compiled((given: Given<{ seq: number }>) =>
+  query
+    .select({ envelope: events.envelope, body: details.body })
+    .from(events)
+    .leftJoin(details, eq(details.seq, events.seq))
+    .where(eq(events.seq, given.seq)),
+);
+
 export async function readEvent(caller: Caller, seq: number): Promise<RawEvent> {
   authorize(caller, "log:read");
-  if (!Number.isSafeInteger(seq)) throw notFound("event");
-  const [stored] = await sql()<Stored[]>`
-    select envelope, body from events left join details using (workspace_id, seq)
-    where workspace_id = ${caller.workspace.id} and seq = ${seq}`;
+  const [stored] = Number.isSafeInteger(seq) ? await readOne(storeOf(caller.workspace), { seq }) : [];
   if (!stored) throw notFound("event");
   const event = toLoggedEvent(stored);
   return { envelope: event.envelope, detail: readable(event.detail), erased: isErased(event) };
 }
 
-/** The places in the log of the events that belong to no action, in a trace or a conversation. */
-export function noteSeqs(link: "trace_key" | "conversation_key", key: Key): Fragment {
-  const db = sql();
-  const own = db`select seq from events where ${db(link)} = ${key} and action_key is null`;
-  if (link === "trace_key") return own;
-  return db`${own} union
-    select e.seq from traces t
-    cross join lateral (select seq from events where trace_key = t.key and action_key is null offset 0) e
-    where t.conversation_key = ${key}`;
-}
-
-function within(link: "trace_key" | "conversation_key", key: Key): Fragment {
-  const db = sql();
-  return db`e.seq = any(array(
-    ${noteSeqs(link, key)} union
-    select own.seq from actions a cross join lateral (select seq from events where action_key = a.key offset 0) own
-    where a.${db(link)} = ${key} ${link === "trace_key" ? db`or (a.key = ${key} and a.trace_key is null)` : db``}))`;
-}
-
-const INDEXED_IDS = ["attempt_id", "job_id"] as const;
 /** An id that is in this many events, such as `attempt-1`, is met sooner by reading the log. */
 const COMMON = 5000;
 
-/** The search index narrows the events down, and their detail decides, since the index ignores case and field. */
-async function carryingIds(workspace: Workspace, filter: EventFilter): Promise<Fragment[]> {
-  const db = sql();
-  const isNarrow = (filter.action_id ?? filter.trace_id ?? filter.conversation_id) !== undefined;
-  const conditions: Fragment[] = [];
-  for (const field of INDEXED_IDS) {
-    const id = filter[field];
-    if (id === undefined) continue;
+/** Where the search index has met an attempt's or a job's id, if that narrows the events down. */
+async function mentionsOf(
+  workspace: Workspace,
+  filter: EventFilter,
+): Promise<{ mentioned?: number[]; mentioning?: Key[] }> {
+  if ((filter.action_id ?? filter.trace_id ?? filter.conversation_id) !== undefined) return {};
+  for (const given of [filter.job_id, filter.attempt_id]) {
+    const ids = mapped(given, String);
     // An id of one character is not indexed.
-    if (id.length > 1 && !isNarrow) {
-      const mentions = await allMentions(workspace, [id], COMMON);
-      // The index may name only the first of an action's events that repeat an id.
-      const ofActions = db`select seq from events where action_key = any(${mentions.flatMap(({ actionKey }) => actionKey ?? [])})`;
-      if (mentions.length < COMMON)
-        conditions.push(db`e.seq = any(${mentions.map(({ seq }) => seq)}::bigint[] || array(${ofActions}))`);
-    }
-    conditions.push(db`${id} = (
-      select body::json ->> ${field}::text from details where workspace_id = e.workspace_id and seq = e.seq)`);
+    if (!ids?.every((id) => id.length > 1)) continue;
+    const mentions = await allMentions(workspace, ids, COMMON);
+    if (mentions.length === COMMON) continue;
+    return {
+      mentioned: mentions.map(({ seq }) => seq),
+      mentioning: mentions.flatMap(({ actionKey }) => actionKey ?? []),
+    };
   }
-  return conditions;
+  return {};
 }
 
-type Ids = Record<"action" | "trace" | "conversation", string | null>;
-type ListedEvent = Omit<Envelope, "data"> & Detail & { erased?: true };
+async function eventValues({ workspace }: Caller, filter: EventFilter, paging: Paging) {
+  const { id } = keysOf(workspace);
+  return {
+    ascending: filter.order === "asc",
+    lastSeq: numberIn(paging),
+    rows: rowsToRead(paging),
+    budget: PAGE_BYTES,
+    types: filter.event_type,
+    // The index of types starts with the source.
+    sources: filter.source ?? (filter.event_type && SOURCES),
+    tools: filter.tool,
+    actionKeys: mapped(filter.action_id, id),
+    traceKeys: mapped(filter.trace_id, id),
+    conversationKeys: mapped(filter.conversation_id, id),
+    attemptIds: filter.attempt_id,
+    jobIds: filter.job_id,
+    ...(await mentionsOf(workspace, filter)),
+  };
+}
+type EventValues = Awaited<ReturnType<typeof eventValues>>;
 
-function flatten(row: Stored & Ids & Record<`${keyof Ids}Key`, Key | null>): ListedEvent {
+/** The detail decides, since the search index ignores case and field. */
+function carries(field: keyof Detail, ids: Slot | undefined): SQL | undefined {
+  const value = sql`${details.body}::json ->> ${field}::text`;
+  return oneOf(query.select({ value }).from(details).where(eq(details.seq, events.seq)), ids);
+}
+
+function eventMatches(given: Shape<EventValues>): SQL | undefined {
+  const { lastSeq, tools, actionKeys, traceKeys, conversationKeys, mentioned, mentioning } = given;
+  const ofTools = query.select({ key: actions.key }).from(actions).where(oneOf(actions.tool, tools));
+  // The index may name only the first of an action's events that repeat an id.
+  const ofMentioning = seqsWhere(oneOf(events.actionKey, mentioning));
+  return and(
+    lastSeq && (given.ascending ? gt : lt)(events.seq, lastSeq),
+    oneOf(events.eventType, given.types),
+    oneOf(events.source, given.sources),
+    tools && inArray(events.actionKey, ofTools),
+    actionKeys && among(events.seq, seqsWhere(oneOf(events.actionKey, actionKeys))),
+    traceKeys && among(events.seq, eventSeqsIn("trace", traceKeys)),
+    conversationKeys && among(events.seq, eventSeqsIn("conversation", conversationKeys)),
+    mentioned && sql`${events.seq} = any(${arrayOf(mentioned, "bigint")} || array${ofMentioning})`,
+    carries("attempt_id", given.attemptIds),
+    carries("job_id", given.jobIds),
+  );
+}
+
+const readPage = compiledByShape((given: Shape<EventValues>) => {
+  const inOrder = given.ascending ? asc : desc;
+  const page = query
+    .select()
+    .from(events)
+    .where(eventMatches(given))
+    .orderBy(inOrder(events.seq))
+    .limit(given.rows)
+    .as("page");
+  // An event may not know its own trace or conversation. The read tables do.
+  const action = query
+    .select({ id: actions.actionId, traceKey: actions.traceKey, conversationKey: actions.conversationKey })
+    .from(byKey(actions))
+    .where(eq(actions.key, page.actionKey))
+    .limit(1)
+    .as("action");
+  const trace = query
+    .select({ key: traces.key, id: traces.traceId, conversationKey: traces.conversationKey })
+    .from(byKey(traces))
+    .where(eq(traces.key, sql`coalesce(${page.traceKey}, ${action.traceKey})`))
+    .limit(1)
+    .as("trace");
+  const conversation = query
+    .select({ key: conversations.key, id: conversations.conversationId })
+    .from(byKey(conversations))
+    .where(
+      eq(
+        conversations.key,
+        sql`coalesce(${page.conversationKey}, ${action.conversationKey}, ${trace.conversationKey})`,
+      ),
+    )
+    .limit(1)
+    .as("conversation");
+  const detail = detailOf(page.seq);
+  const order = inOrder(page.seq);
+  return query
+    .select({
+      ...weighed({ envelope: page.envelope, body: detail.body, largestBody: WHOLE, order, budget: given.budget }),
+      seq: page.seq,
+      actionKey: page.actionKey,
+      actionId: action.id,
+      traceKey: trace.key,
+      traceId: trace.id,
+      conversationKey: conversation.key,
+      conversationId: conversation.id,
+    })
+    .from(page)
+    .leftJoinLateral(action, sql`true`)
+    .leftJoinLateral(trace, sql`true`)
+    .leftJoinLateral(conversation, sql`true`)
+    .leftJoinLateral(detail, sql`true`)
+    .orderBy(order);
+});
+
+type ListedEvent = Omit<AnyFields, "data"> & Omit<Detail, "data"> & { data?: object; erased?: true };
+
+function flatten(row: Awaited<ReturnType<typeof readPage>>[number] & { envelope: string }): ListedEvent {
   const event = toLoggedEvent(row);
   const { envelope, detail } = event;
-  const shown = (name: keyof Ids): string | undefined => {
-    const key = row[`${name}Key`];
-    return key === null ? undefined : shownId(row[name], key);
-  };
+  const { data } = fieldsOf(envelope);
+  const shown = (id: string | null, key: Key | null): string | undefined =>
+    key === null ? undefined : shownId(id, key);
   return {
-    action_id: shown("action"),
-    trace_id: shown("trace"),
-    conversation_id: shown("conversation"),
+    action_id: shown(row.actionId, row.actionKey),
+    trace_id: shown(row.traceId, row.traceKey),
+    conversation_id: shown(row.conversationId, row.conversationKey),
     ...envelope,
     ...readable(detail),
-    data:
-      fieldsOf(envelope).data || detail?.data
-        ? ({ ...fieldsOf(envelope).data, ...detail?.data } as JsonObject)
-        : undefined,
+    data: data || detail?.data ? { ...data, ...detail?.data } : undefined,
     erased: isErased(event) || undefined,
   };
 }
 
 /** Each event's envelope and redacted detail in one object, with the ids of its action, trace and conversation. */
-export async function listEvents(
-  caller: Caller,
-  filter: EventFilter,
-  { cursor, limit = DEFAULT_LIMIT }: Paging = {},
-): Promise<Page<ListedEvent>> {
+export async function listEvents(caller: Caller, filter: EventFilter, paging: Paging = {}): Promise<Page<ListedEvent>> {
   authorize(caller, "log:read");
-  if (cursor && !/^\d{1,15}$/.test(cursor)) throw badCursor();
-  const db = sql();
-  const { id } = keysOf(caller.workspace);
-  const ascending = filter.order === "asc";
-  const order = ascending ? db`e.seq` : db`e.seq desc`;
-  const conditions: Condition[] = [
-    cursor && (ascending ? db`e.seq > ${Number(cursor)}` : db`e.seq < ${Number(cursor)}`),
-    oneOf(db`e.event_type`, filter.event_type),
-    // The index of types starts with the source.
-    oneOf(db`e.source`, filter.source ?? (filter.event_type && SOURCES)),
-    filter.action_id !== undefined &&
-      db`e.seq = any(array(select seq from events where action_key = ${id(filter.action_id)}))`,
-    filter.tool &&
-      db`e.action_key in (
-        select key from actions where workspace_id = ${caller.workspace.id} and tool = any(${filter.tool}::text[]))`,
-    ...(await carryingIds(caller.workspace, filter)),
-    filter.trace_id !== undefined && within("trace_key", id(filter.trace_id)),
-    filter.conversation_id !== undefined && within("conversation_key", id(filter.conversation_id)),
-  ];
-  const rows = await plannedForItsValues(db<(Parameters<typeof flatten>[0] & { seq: number })[]>`
-    select e.seq, e.envelope, e.action_key, a.action_id as action, t.key as trace_key, t.trace_id as trace,
-      c.key as conversation_key, c.conversation_id as conversation,
-      (select body from details where workspace_id = e.workspace_id and seq = e.seq)
-    from (
-      select * from events e where e.workspace_id = ${caller.workspace.id} and ${allOf(conditions)} order by ${order} limit ${limit + 1}
-    ) e
-    left join lateral (select * from actions where key = e.action_key limit 1) a on true
-    left join lateral (select * from traces where key = coalesce(e.trace_key, a.trace_key) limit 1) t on true
-    left join lateral (
-      select * from conversations where key = coalesce(e.conversation_key, a.conversation_key, t.conversation_key) limit 1
-    ) c on true
-    order by ${order}`);
-  return {
-    items: rows.slice(0, limit).map(flatten),
-    next_cursor: rows.length > limit ? `${rows[limit - 1]?.seq}` : null,
-  };
+  const rows = await readPage(plannedAfresh(caller.workspace), await eventValues(caller, filter, paging));
+  const page = toPage(rows, paging, ({ seq }) => `${seq}`, rows.filter(fits).length);
+  return { ...page, items: page.items.filter(fits).map(flatten) };
 }

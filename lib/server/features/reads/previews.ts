@@ -1,11 +1,9 @@
-import { sql } from "@/db/client";
-import { aliasOf } from "@/lib/domain/envelope";
 import { type Comparisons, comparisonsOf } from "@/lib/domain/story/conversation";
 import { verdictOf } from "@/lib/domain/story/outcome";
 import { isMessageFrom } from "@/lib/domain/story/record";
 import { type Chapter, chapterOf } from "@/lib/domain/story/story";
 import { clipped } from "@/lib/domain/words";
-import { authorize, type Caller } from "@/lib/server/platform/caller";
+import type { Caller } from "@/lib/server/platform/caller";
 import { notFound } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
 import { loadConversation } from "./conversation";
@@ -17,13 +15,9 @@ export interface ActionPreview extends Chapter {
   verdict: string;
 }
 
+/** One action's part of the story, without the rest of its trace. */
 export async function previewAction(caller: Caller, id: string): Promise<ActionPreview> {
-  authorize(caller, "log:read");
-  const key = keysOf(caller.workspace).id(id);
-  const { dossier } = await loadDossier(caller, {
-    actions: sql()`a.key = ${key}`,
-    findings: { action_id: aliasOf(key) },
-  });
+  const { dossier } = await loadDossier(caller, { scope: "action", key: keysOf(caller.workspace).id(id) });
   const [deed] = dossier.deeds;
   if (!deed) throw notFound("action");
   return { ...chapterOf(deed, dossier), verdict: verdictOf(deed, dossier) };

@@ -3,12 +3,13 @@ import { toActionReply } from "@/lib/domain/gate/reply";
 import { shownId } from "@/lib/domain/shown-id";
 import { knownTime } from "@/lib/domain/story/record";
 import { storyText } from "@/lib/domain/story/story";
-import { type LoadedAction, loadActions } from "@/lib/server/core/log/read";
+import { isLeftOut } from "@/lib/server/core/log/bounded";
+import { type LoadedAction, loadFirstActions } from "@/lib/server/core/log/read";
 import type { Caller } from "@/lib/server/platform/caller";
-import type { Paging } from "@/lib/server/platform/paging";
+import { type Paging, toPage } from "@/lib/server/platform/paging";
 import type { ActionReply, Agent, FindingKind, MessageRole, Page } from "@/sdk/src/contract";
 import { type FindingReply, toFindingReply } from "../findings/reply";
-import { listActionKeys } from "./action-list";
+import { cursorAt, readActionKeys } from "./action-list";
 import type { ActionFilter } from "./filters";
 import type { Trace } from "./trace";
 
@@ -21,6 +22,8 @@ interface ListedAction extends ActionReply {
   customer_id: string | null;
   target: string | null;
   findings: FindingKind[];
+  /** A large payload of it did not fit into this reply, so its `output` may be missing. The action's own address has it. */
+  abridged?: true;
 }
 
 function toListedAction(loaded: LoadedAction): ListedAction {
@@ -32,6 +35,7 @@ function toListedAction(loaded: LoadedAction): ListedAction {
     customer_id: shownId(row.customerId, row.customerKey),
     target: row.target,
     findings: row.findingKinds ?? [],
+    abridged: loaded.events.some(isLeftOut) || undefined,
   };
 }
 
@@ -41,15 +45,23 @@ export async function listActionReplies(
   filter: ActionFilter,
   paging: Paging,
 ): Promise<Page<ListedAction>> {
-  const page = await listActionKeys(caller, filter, paging);
-  return { ...page, items: (await loadActions(caller, page.items, { details: false })).map(toListedAction) };
+  const rows = await readActionKeys(caller, filter, paging);
+  const keys = toPage(rows, paging, cursorAt).items.map(({ key }) => key);
+  const { loaded, covered } = await loadFirstActions(caller, keys, { details: false });
+  return { ...toPage(rows, paging, cursorAt, covered), items: loaded.map(toListedAction) };
 }
 
 export interface TraceReply {
   trace_id: string;
   conversation_id: string | null;
   story: string;
-  messages: { seq: number; role: MessageRole | null; text: string | null; occurred_at: string | null }[];
+  messages: {
+    seq: number;
+    role: MessageRole | null;
+    text: string | null;
+    occurred_at: string | null;
+    abridged?: true;
+  }[];
   actions: ListedAction[];
   findings: FindingReply[];
   truncated: boolean;
@@ -69,11 +81,12 @@ export function toTraceReply({
     trace_id: id,
     conversation_id: conversationId,
     story: storyText(dossier, focusId),
-    messages: messages.map(({ envelope, detail }) => ({
+    messages: messages.map(({ envelope, detail, leftOutBytes }) => ({
       seq: envelope.seq,
       role: fieldsOf(envelope).role ?? null,
       text: detail?.text ?? null,
       occurred_at: knownTime(envelope),
+      abridged: leftOutBytes !== undefined || undefined,
     })),
     actions: actions.map(toListedAction),
     findings: findings.map(toFindingReply),

@@ -1,13 +1,17 @@
-import { sql } from "@/db/client";
-import { aliasOf, type Key, type LoggedEvent } from "@/lib/domain/envelope";
+import { eq, sql } from "drizzle-orm";
+import { compiled, type Given, query } from "@/db/queries";
+import { actions, traces } from "@/db/schema/read";
+import { byKey, storeOf } from "@/db/store";
+import type { Key, LoggedEvent } from "@/lib/domain/envelope";
 import { compareEvents } from "@/lib/domain/order";
 import { shownId } from "@/lib/domain/shown-id";
 import { type Dossier, isMessageFrom } from "@/lib/domain/story/record";
+import { conversationIdOf } from "@/lib/server/core/log/read";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { keysOf } from "@/lib/server/platform/keys";
 import { lookup } from "../search/lookup";
-import { type Loaded, loadDossier, loadNotes } from "./dossier";
-import { noteSeqs } from "./event-list";
+import { type Loaded, loadDossier } from "./dossier";
+import { inOrderOfEvents, loadNotes } from "./notes";
 
 export interface Trace extends Loaded {
   key: Key;
@@ -18,26 +22,32 @@ export interface Trace extends Loaded {
   focusId?: string;
 }
 
-interface Place {
-  key: Key;
-  id: string | null;
-  conversationKey: Key | null;
-  conversationId: string | null;
-}
-
-async function placeOf({ workspace }: Caller, key: Key): Promise<Place | undefined> {
-  const [place] = await sql()<Place[]>`
-    select found.*, (select conversation_id from conversations where key = found.conversation_key limit 1)
-    from (
-      select 0 as rank, key, trace_id as id, conversation_key from traces where key = ${key} and workspace_id + 0 = ${workspace.id}
-      union all
-      select 1, coalesce(a.trace_key, a.key), case when a.trace_key is null then a.action_id else t.trace_id end,
-        coalesce(a.conversation_key, t.conversation_key)
-      from actions a left join lateral (select * from traces where key = a.trace_key limit 1) t on true
-      where a.key = ${key} and a.workspace_id + 0 = ${workspace.id}
-    ) found order by rank limit 1`;
-  return place;
-}
+const readPlace = compiled((given: Given<{ key: Key }>) => {
+  const { conversationKey } = traces;
+  const asTrace = query
+    .select({
+      isAction: sql<boolean>`false`,
+      key: sql<Key>`${traces.key}`,
+      id: sql<string | null>`${traces.traceId}`,
+      conversationKey,
+      conversationId: conversationIdOf(conversationKey),
+    })
+    .from(byKey(traces))
+    .where(eq(traces.key, given.key));
+  const itsConversation = sql<Key | null>`coalesce(${actions.conversationKey}, ${conversationKey})`;
+  const asAction = query
+    .select({
+      isAction: sql<boolean>`true`,
+      key: sql<Key>`coalesce(${actions.traceKey}, ${actions.key})`,
+      id: sql<string | null>`case when ${actions.traceKey} is null then ${actions.actionId} else ${traces.traceId} end`,
+      conversationKey: itsConversation,
+      conversationId: conversationIdOf(itsConversation),
+    })
+    .from(byKey(actions))
+    .leftJoin(byKey(traces), eq(traces.key, actions.traceKey))
+    .where(eq(actions.key, given.key));
+  return asTrace.unionAll(asAction);
+});
 
 /** Messages often name only their conversation. Then the nearest on each side are the trace's question and answer. */
 async function withNearbyMessages(caller: Caller, dossier: Dossier, conversationKey: Key | null): Promise<Dossier> {
@@ -46,32 +56,25 @@ async function withNearbyMessages(caller: Caller, dossier: Dossier, conversation
     (role) => !dossier.notes.some((note) => isMessageFrom(note, role)),
   );
   if (!start || !conversationKey || missing.length === 0) return dossier;
-  const untraced = await loadNotes(
-    caller,
-    sql()`select seq from events where conversation_key = ${conversationKey} and action_key is null and trace_key is null`,
-  );
+  const { notes: untraced } = await loadNotes(caller.workspace, "untraced", conversationKey);
   const isLater = ({ envelope }: LoggedEvent): boolean => compareEvents(envelope, start.envelope) > 0;
   const nearest = {
     customer: untraced.findLast((note) => isMessageFrom(note, "customer") && !isLater(note)),
     agent: untraced.find((note) => isMessageFrom(note, "agent") && isLater(note)),
   };
   const notes = [...dossier.notes, ...missing.flatMap((role) => nearest[role] ?? [])];
-  return { ...dossier, notes: notes.sort((a, b) => compareEvents(a.envelope, b.envelope)) };
+  return { ...dossier, notes: inOrderOfEvents(notes) };
 }
 
 /** By the trace's id, or by that of one of its actions. */
 export async function loadTrace(caller: Caller, traceOrActionId: string): Promise<Trace | undefined> {
   authorize(caller, "log:read");
   const asked = keysOf(caller.workspace).id(traceOrActionId);
-  const place = await placeOf(caller, asked);
+  const places = await readPlace(storeOf(caller.workspace), { key: asked });
+  const place = places.find(({ isAction }) => !isAction) ?? places[0];
   if (!place) return undefined;
   const { key, conversationKey } = place;
-  const loaded = await loadDossier(caller, {
-    actions: sql()`(a.trace_key = ${key} or (a.key = ${key} and a.trace_key is null))`,
-    focusKey: asked,
-    notes: noteSeqs("trace_key", key),
-    findings: { trace_id: aliasOf(key) },
-  });
+  const loaded = await loadDossier(caller, { scope: "trace", key, focusKey: asked });
   return {
     ...loaded,
     dossier: await withNearbyMessages(caller, loaded.dossier, conversationKey),

@@ -1,10 +1,10 @@
-import { type Chapter, chapterOf } from "@/lib/domain/story/story";
+import type { Chapter } from "@/lib/domain/story/story";
 import type { Caller } from "@/lib/server/platform/caller";
-import { loadTrace } from "../reads/trace";
-import { normalPeers } from "../review/queue";
-import { findingHistory, type HistoryEntry } from "./history";
-import { type FindingView, getFinding, listFindings } from "./list";
-import type { Subject } from "./subject";
+import { findingHistory, type HistoryEntry } from "../findings/history";
+import { type FindingView, getFinding, listFindings } from "../findings/list";
+import type { Subject } from "../findings/subject";
+import { previewAction } from "../reads/previews";
+import { normalPeers } from "./queue";
 
 export interface Account {
   subject: Subject;
@@ -23,14 +23,8 @@ export interface Incident {
   history: HistoryEntry[];
 }
 
-async function accountsOf(caller: Caller, subjects: Subject[]): Promise<Account[]> {
-  const accountOf = async (subject: Subject): Promise<Account[]> => {
-    const trace = await loadTrace(caller, subject.actionId);
-    const deed = trace?.dossier.deeds.find(({ id }) => id === subject.actionId);
-    return trace && deed ? [{ subject, chapter: chapterOf(deed, trace.dossier) }] : [];
-  };
-  return (await Promise.all(subjects.map(accountOf))).flat();
-}
+const accountsOf = (caller: Caller, subjects: Subject[]): Promise<Account[]> =>
+  Promise.all(subjects.map(async (subject) => ({ subject, chapter: await previewAction(caller, subject.actionId) })));
 
 export async function loadIncident(caller: Caller, id: string): Promise<Incident> {
   const finding = await getFinding(caller, id);

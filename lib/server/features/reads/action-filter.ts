@@ -1,0 +1,93 @@
+import { and, eq, gt, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
+import { onlyRow, query } from "@/db/queries";
+import { findings } from "@/db/schema/findings";
+import { actionCounts, actions } from "@/db/schema/read";
+import { arrayOf, compiledByShape, oneOf, type Shape } from "@/db/shapes";
+import { storeOf } from "@/db/store";
+import type { Day } from "@/lib/domain/trend";
+import type { Workspace } from "@/lib/server/platform/caller";
+import { holds } from "@/lib/server/platform/conditions";
+import { mapped } from "@/lib/server/platform/filters";
+import { keysOf } from "@/lib/server/platform/keys";
+import { actionsIn } from "./contents";
+import type { ActionFilter } from "./filters";
+
+// A filter on actions has two parts: its facets, which the daily roll-up can answer too, and what only a row can.
+
+export function facetValues({ state, kind, tool, operation, agent, agent_version, gated, read }: ActionFilter) {
+  return { state, kind, tool, operation, agent, agent_version, gated, read };
+}
+export type FacetValues = Partial<ReturnType<typeof facetValues>>;
+
+export const facetsMet = (row: typeof actions | typeof actionCounts, given: Shape<FacetValues>): SQL | undefined =>
+  and(
+    oneOf(row.state, given.state),
+    oneOf(row.kind, given.kind),
+    oneOf(row.tool, given.tool),
+    oneOf(row.operation, given.operation),
+    oneOf(row.agentId, given.agent),
+    oneOf(row.agentVersion, given.agent_version),
+    holds(row.gated, given.gated),
+    holds(eq(row.kind, "read"), given.read),
+  );
+
+export function rowValues(workspace: Workspace, filter: ActionFilter) {
+  const { id, label } = keysOf(workspace);
+  return {
+    actionKeys: mapped(filter.action_id, id),
+    traceKeys: mapped(filter.trace_id, id),
+    conversationKeys: mapped(filter.conversation_id, id),
+    customerKeys: mapped(filter.customer_id, id),
+    tenantKeys: mapped(filter.tenant_id, id),
+    targetKeys: mapped(filter.target, id),
+    references: mapped(filter.external_reference, label),
+    retried: filter.retried,
+    wasUnknown: filter.was_unknown,
+    finding: filter.finding,
+  };
+}
+export type RowValues = Partial<ReturnType<typeof rowValues>>;
+
+export function rowMatches(given: Shape<RowValues>): SQL | undefined {
+  const { traceKeys, references, finding } = given;
+  const withFinding = query
+    .select({ key: findings.actionKey })
+    .from(findings)
+    .where(and(findings.holds, oneOf(findings.kind, finding)));
+  return and(
+    oneOf(actions.key, given.actionKeys),
+    traceKeys && actionsIn("trace", traceKeys),
+    oneOf(actions.conversationKey, given.conversationKeys),
+    oneOf(actions.customerKey, given.customerKeys),
+    oneOf(actions.tenantKey, given.tenantKeys),
+    oneOf(actions.targetKey, given.targetKeys),
+    references && and(isNotNull(actions.refs), sql`${actions.refs} && ${arrayOf(references, "text")}`),
+    holds(gt(actions.attempts, 1), given.retried),
+    holds(gt(actions.unknownAttempts, 0), given.wasUnknown),
+    finding && inArray(actions.key, withFinding),
+  );
+}
+
+export const isGiven = (values: object): boolean => Object.values(values).some((value) => value !== undefined);
+
+export interface Extent {
+  actions: number;
+  /** The first and last day with a match. */
+  from: Day | null;
+  to: Day | null;
+}
+
+const readExtent = compiledByShape((given: Shape<FacetValues>) =>
+  query
+    .select({
+      actions: sql`coalesce(sum(${actionCounts.actions}), 0)`.mapWith(Number),
+      from: sql<Day | null>`min(${actionCounts.day})::text`,
+      to: sql<Day | null>`max(${actionCounts.day})::text`,
+    })
+    .from(actionCounts)
+    .where(and(gt(actionCounts.actions, 0), facetsMet(actionCounts, given))),
+);
+
+/** What the roll-up knows of the actions with these facets, and the planner could only guess. */
+export const extentOf = async (workspace: Workspace, facets: FacetValues): Promise<Extent> =>
+  onlyRow(await readExtent(storeOf(workspace), facets));
