@@ -81,7 +81,7 @@ export class McpGate {
   }
 
   private observe(params: CallParams, origin: Origin, cancel: AbortSignal): Promise<Result> {
-    const call = new ToolCall(this.server, params, true, cancel);
+    const call = new ToolCall(this.server, params, "observed", cancel);
     const { context } = this.conversations.place(params, origin, identityOf(params, undefined));
     const tool = this.deedbook.observe(this.nameOf(params), (_: Json, attempt) => call.run(attempt), call.classifiers);
     return this.firstWord(
@@ -95,7 +95,7 @@ export class McpGate {
     const isRead = entry?.kind === "read";
     const identity = identityOf(params, entry);
     const { context, traces } = this.conversations.place(params, origin, identity);
-    const call = new ToolCall(this.server, params, isRead, cancel);
+    const call = new ToolCall(this.server, params, isRead ? "read" : "change", cancel);
     const guarded = (more: CallOptions) => this.guard(call, params, entry, { ...context, ...more });
 
     if (isRead) {
@@ -105,7 +105,7 @@ export class McpGate {
       const answer = guarded({ action_id }).then((outcome) => {
         const isOpen = outcome.status === "pending" || (call.result && !isFinal(call.result));
         if (isOpen && outcome.action_id) this.openReads.set(read, outcome.action_id);
-        return this.answer(outcome, call, params, true);
+        return this.answer(outcome, call, params);
       });
       return this.firstWord(call, answer);
     }
@@ -114,7 +114,7 @@ export class McpGate {
       if (outcome.status === "done") traces.tookEffect(identity);
       const hasStopped = outcome.status === "expired" || (outcome.status === "failed" && !outcome.retryable);
       if (hasStopped) traces.cameToNothing(identity);
-      return this.answer(outcome, call, params, false);
+      return this.answer(outcome, call, params);
     });
     const late = sleep(this.settings.replyWithinMs, errorResult(STILL_RUNNING), { ref: false });
     return Promise.race([this.firstWord(call, answer), late]);
@@ -126,8 +126,7 @@ export class McpGate {
       const { action_id } = attempt.metadata;
       const _meta = { "deedbook/idempotency_key": attempt.idempotencyKey, "deedbook/action_id": action_id };
       const output = await call.run(attempt, { arguments: input, _meta });
-      const { result } = call;
-      if (!isRead && result && isFinal(result) && !result.isError) this.results.set(action_id, result);
+      if (!isRead && call.verdict?.result === "succeeded") this.results.set(action_id, call.result);
       return output;
     };
     const options: GuardOptions<Json, Json> = {
@@ -140,16 +139,17 @@ export class McpGate {
     return this.deedbook.guard(this.nameOf(params), run, options)(inputOf(params), { ...context, signal: call.signal });
   }
 
-  private async answer(outcome: Outcome<Json>, call: ToolCall, params: CallParams, isRead: boolean): Promise<Result> {
+  private async answer(outcome: Outcome<Json>, call: ToolCall, params: CallParams): Promise<Result> {
     if (outcome.status === "done" && outcome.replayed) {
       const kept = this.results.get(outcome.action_id);
       return answerOf(outcome, kept ?? storedResult(outcome.output, await this.server.tools.outputTestFor(params)));
     }
     // Where nothing happened, the server's own words serve the client best.
-    const didNothing = outcome.status === "failed" || (isRead && outcome.status === "unknown");
+    const didNothing = outcome.status === "failed" || (call.nature === "read" && outcome.status === "unknown");
     if (didNothing && call.error) throw call.error;
     if (didNothing && call.result && (call.result.isError || !isFinal(call.result))) return call.result;
-    return answerOf(outcome, didNothing || outcome.status === "done" ? call.result : undefined);
+    // The words of an error result are in the outcome's message already.
+    return answerOf(outcome, call.result?.isError ? undefined : call.result);
   }
 
   /** The answer or, if the call becomes a task, its handle. The answer then waits for the client's `tasks/get`. */

@@ -1,9 +1,9 @@
-import { isDeepStrictEqual } from "node:util";
 import { ProtocolErrorCode, SdkHttpError } from "@modelcontextprotocol/client";
-import { resultOfError } from "@/lib/domain/results";
-import { textOf } from "@/sdk/src/adapters/turn";
+import { openResult } from "@/lib/sources/calls/open";
+import { outcomeOf } from "@/lib/sources/calls/outcome";
 import type { Json } from "@/sdk/src/contract";
-import { parseStructure } from "@/sdk/src/json";
+import { isJsonObject } from "@/sdk/src/json";
+import { toJson } from "@/sdk/src/payload";
 import { ToolError, type Verdict, verdictOfHttp } from "@/sdk/src/verdict";
 import { isFinal, type Result, RpcError } from "./protocol";
 import { TaskFailed, TaskLeft } from "./tasks";
@@ -14,35 +14,31 @@ export function holdsRoundedInteger(value: unknown): boolean {
   return typeof value === "object" && value !== null && Object.values(value).some(holdsRoundedInteger);
 }
 
-/** The structured result as servers repeat it in the text, where its long integers have all their digits. */
-function exactCopy({ structuredContent, content }: Result): Json | undefined {
-  const text = holdsRoundedInteger(structuredContent) ? textOf(content) : "";
-  const copy = parseStructure(text);
-  return copy && isDeepStrictEqual(JSON.parse(text), structuredContent) ? copy : undefined;
+/** An `observed` call may be either, and is judged as a span would be. */
+export type Nature = "change" | "read" | "observed";
+
+export interface Reading {
+  verdict: Verdict;
+  /** What the catalogue's expressions see. */
+  output: Json;
 }
 
-/** What the catalogue's expressions see as `output`: the structured result, or else the text, parsed if it is JSON. */
-export function outputOf(result: Result): Json {
-  if (result.structuredContent !== undefined) return exactCopy(result) ?? (result.structuredContent as Json);
-  const text = textOf(result.content);
-  return text.trim() === "null" ? null : (parseStructure(text) ?? text);
-}
-
-const PLAIN_REFUSAL =
-  /input validation|invalid (?:argument|param|input|amount)|not found|no such|does not exist|not (?:allowed|permitted|eligible)|denied|forbidden|unauthori[sz]ed|insufficient|declined|exceeds/i;
-
-/** Servers turn any exception into an error, even one after the effect. So only a plain refusal counts as one. */
-const verdictOfFailure = (error: string, isRead: boolean): Verdict => ({
-  result: isRead || PLAIN_REFUSAL.test(error) ? resultOfError(error) : "timeout_unknown",
-  error,
-});
-
-export function verdictOfResult(result: Result, isRead: boolean): Verdict {
-  if (result.resultType === "input_required") return { result: "not_accepted", error: "The server asked for input." };
+export function readResult(result: Result, nature: Nature): Reading {
+  const unfinished = (verdict: Verdict) => ({ verdict, output: null });
+  if (result.resultType === "input_required")
+    return unfinished({ result: "not_accepted", error: "The server asked for input." });
   if (!isFinal(result) || (result.task && !result.content)) {
-    return { result: "timeout_unknown", error: "The server's result is not final." };
+    return unfinished({ result: "timeout_unknown", error: "The server's result is not final." });
   }
-  return result.isError ? verdictOfFailure(textOf(result.content), isRead) : { result: "succeeded" };
+  const { content = [], structuredContent, isError } = result;
+  // Since 2026-07-28 a structured result need not be an object.
+  const isBare = !isError && !isJsonObject(structuredContent ?? {});
+  const returned = toJson(isBare ? structuredContent : { content, structuredContent, isError });
+  // What a read returns is data, even a file that begins with "Error".
+  if (nature === "read" && !isError)
+    return { verdict: { result: "succeeded" }, output: openResult(returned).value ?? null };
+  const { output = null, ...verdict } = outcomeOf(returned, { gated: nature === "change" });
+  return { verdict, output };
 }
 
 const HEADER_MISMATCH = -32020;
@@ -59,10 +55,11 @@ const MALFORMED: readonly number[] = [
   ProtocolErrorCode.InvalidParams,
 ];
 
-export function verdictOfError(error: unknown, isRead: boolean): Verdict | undefined {
+export function verdictOfError(error: unknown, nature: Nature): Verdict | undefined {
   if (error instanceof ToolError) return error.verdict;
   if (error instanceof TaskLeft) return { result: "pending" };
-  if (error instanceof TaskFailed) return verdictOfFailure(error.message, isRead);
+  if (error instanceof TaskFailed)
+    return outcomeOf(undefined, { failed: true, causes: [error.message], gated: nature === "change" });
   if (error instanceof SdkHttpError) return { ...verdictOfHttp(error.status), error: undefined };
   if (!(error instanceof RpcError)) return undefined;
   if (NOT_PROCESSED.includes(error.reply.code)) return { result: "not_accepted" };

@@ -1,11 +1,10 @@
 import type { ToolEntry } from "@/lib/domain/catalogue-schema";
-import { textOf } from "@/sdk/src/adapters/turn";
 import type { Json } from "@/sdk/src/contract";
 import { getPath } from "@/sdk/src/paths";
 import type { Inquiry, Status } from "@/sdk/src/tool";
 import type { Verdict } from "@/sdk/src/verdict";
-import { envelopeOf, isFinal, type Params } from "./protocol";
-import { outputOf, verdictOfError, verdictOfResult } from "./results";
+import { envelopeOf, type Params } from "./protocol";
+import { readResult, verdictOfError } from "./results";
 import { hasEnded, resultOfTask } from "./tasks";
 import { callTool, type Server, TASK_REFERENCE } from "./tool-call";
 
@@ -44,9 +43,11 @@ async function askStatusTool(
   const reply = await callTool(server, params, { cancel: inquiry.signal });
   const result =
     reply.resultType === "task" ? resultOfTask(await server.tasks.follow(reply, call, inquiry.signal)) : reply;
-  if (!isFinal(result)) return { status: "unavailable", reason: "The status tool asked for input." };
-  if (result.isError) return { status: "unavailable", reason: textOf(result.content) };
-  return statusIn(outputOf(result), check.reference ?? "output.id");
+  // An error that comes as data, beside an empty list, must not pass for "not found".
+  const { verdict, output } = readResult(result, "observed");
+  if (verdict.result !== "succeeded")
+    return { status: "unavailable", reason: verdict.error ?? "The status tool failed." };
+  return statusIn(output, check.reference ?? "output.id");
 }
 
 /** Undefined if the task is gone, or its end leaves the outcome unknown. */
@@ -56,11 +57,11 @@ async function askTask(server: Server, call: Params, taskId: string, inquiry: In
   if (!hasEnded(task)) return { status: "pending", reference: inquiry.reference };
   let verdict: Verdict | undefined;
   try {
-    const result = resultOfTask(task);
-    verdict = verdictOfResult(result, false);
-    if (verdict.result === "succeeded") return { status: "found", output: outputOf(result) };
+    const reading = readResult(resultOfTask(task), "change");
+    verdict = reading.verdict;
+    if (verdict.result === "succeeded") return { status: "found", output: reading.output };
   } catch (error) {
-    verdict = verdictOfError(error, false);
+    verdict = verdictOfError(error, "change");
   }
   return verdict?.result === "rejected" ? { status: "rejected", reason: verdict.error } : undefined;
 }

@@ -1,6 +1,6 @@
-import type { GuardOptions, Json, RunningAttempt } from "@/sdk/src";
+import type { GuardOptions, Json, RunningAttempt, Verdict } from "@/sdk/src";
 import { isFinal, type Params, type Result, RpcError } from "./protocol";
-import { outputOf, verdictOfError, verdictOfResult } from "./results";
+import { type Nature, readResult, verdictOfError } from "./results";
 import { resultOfTask, type Tasks } from "./tasks";
 import type { ToolList } from "./tool-list";
 import type { Asking, Upstream } from "./upstream";
@@ -21,6 +21,7 @@ export async function callTool({ upstream, tools }: Server, params: Params, aski
 /** One `tools/call` of the client's, as a tool that the SDK can guard. It keeps what the server last said. */
 export class ToolCall {
   result: Result | undefined;
+  verdict: Verdict | undefined;
   error: RpcError | undefined;
   /** Resolves with the server's handle, if the call becomes a task. */
   readonly task: Promise<Result>;
@@ -30,8 +31,7 @@ export class ToolCall {
   constructor(
     private readonly server: Server,
     private readonly params: Params,
-    /** A read is passed its cancellation, and its errors need not be feared. */
-    private readonly isRead: boolean,
+    readonly nature: Nature,
     private readonly cancel: AbortSignal,
   ) {
     this.task = new Promise((resolve) => {
@@ -46,24 +46,27 @@ export class ToolCall {
 
   get classifiers(): Pick<GuardOptions<Json, Json>, "classify" | "classifyError"> {
     return {
-      classify: () => this.result && verdictOfResult(this.result, this.isRead),
-      classifyError: (error) => verdictOfError(error, this.isRead),
+      classify: () => this.verdict,
+      classifyError: (error) => verdictOfError(error, this.nature),
     };
   }
 
   /** `changes` are laid over the client's own parameters. */
   async run(attempt: RunningAttempt, changes: Params = {}): Promise<Json> {
-    this.result = this.error = undefined;
+    this.result = this.verdict = this.error = undefined;
     const params = { ...this.params, ...changes, _meta: { ...this.params._meta, ...changes._meta } };
-    const asking = { cancel: this.isRead ? this.cancel : undefined, notAfter: attempt.signal };
+    // A change is never cancelled, so that its result is still learned.
+    const asking = { cancel: this.nature === "change" ? undefined : this.cancel, notAfter: attempt.signal };
     const reply = await callTool(this.server, params, asking).catch((error) => {
       if (error instanceof RpcError) this.error = error;
-      if (verdictOfError(error, this.isRead)?.result === "not_accepted") this.clientsTurn.abort();
+      if (verdictOfError(error, this.nature)?.result === "not_accepted") this.clientsTurn.abort();
       throw error;
     });
     if (!isFinal(reply)) this.clientsTurn.abort();
     this.result = reply.resultType === "task" ? await this.follow(reply, attempt) : reply;
-    return outputOf(this.result);
+    const { verdict, output } = readResult(this.result, this.nature);
+    this.verdict = verdict;
+    return output;
   }
 
   private async follow(handle: Result, attempt: RunningAttempt): Promise<Result> {

@@ -31,6 +31,13 @@ test("a write into a missing folder fails with its reason each time, and runs on
   expect(await states(shop)).toEqual(["failed", "failed", "completed", "completed"]);
 });
 
+test("a file that begins with the word Error is read like any other", async () => {
+  const { shop, folder, call } = await openFiles([allowed("read_text_file", { kind: "read" })]);
+  writeFileSync(join(folder, "log.txt"), "Error: disk full");
+  const { isError } = await call("read_text_file", { path: join(folder, "log.txt") });
+  expect([isError, await states(shop)]).toEqual([undefined, ["completed"]]);
+});
+
 test("the server is started again after it is killed", async () => {
   const { folder, call, started } = await openFiles([allowed("write_file")]);
   process.kill(started[0].pid, "SIGKILL");

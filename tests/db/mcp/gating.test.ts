@@ -1,12 +1,12 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { outputOf } from "@/cli/mcp/results";
+import { readResult } from "@/cli/mcp/results";
 import { statusIn } from "@/cli/mcp/status-tool";
 import { CLI, runCli, start, until } from "../../support/processes";
 import { LARGE, openShop, SMALL } from "../sdk/shop";
 import { CHECK, ENTRY, envOf, never, openSession, READ, REVISIONS, said } from "./rig";
-import { newBooks, sessionsOverHttp } from "./servers";
+import { fastMcp, newBooks, sessionsOverHttp } from "./servers";
 
 describe.each(REVISIONS)("%s", (revision) => {
   const open = (shop, options = {}) => openSession(shop, { revision, ...options });
@@ -159,6 +159,37 @@ test.each([
 ])("a status tool's %j means %s", (output, status) => {
   expect(statusIn(output, "output.refunds.0.id").status).toBe(status);
 });
+
+const outputOf = (result) => readResult(result, "change").output;
+
+test("a structured result may be a list, whatever its text says", () => {
+  expect(outputOf({ structuredContent: [{ id: 1 }], content: [{ type: "text", text: "One" }] })).toEqual([{ id: 1 }]);
+});
+
+test("a status tool that answers null has found nothing", () => {
+  const { output } = readResult({ content: [{ type: "text", text: "null" }] }, "observed");
+  expect(statusIn(output, "output.id").status).toBe("not_found");
+});
+
+test.each(["gate", "observe"])(
+  "in %s mode, a FastMCP server's wrapped result gives its reference, and its error is no refund",
+  async (mode) => {
+    const shop = await openShop({ tools: [ENTRY] });
+    const replies = [{ id: "re_7" }, { error: "The card was declined" }].map((reply) => JSON.stringify(reply));
+    const { refund, client, ended } = await openSession(shop, { mode, connect: fastMcp(replies) });
+    const answers = [await refund(SMALL), await refund({ ...SMALL, amount: 5 })];
+    expect([answers[0].structuredContent, said(answers[1])]).toEqual([
+      { result: '{"id":"re_7"}' },
+      expect.stringContaining("declined"),
+    ]);
+    await client.close();
+    await ended;
+    expect((await shop.read("/actions")).items).toMatchObject([
+      { state: "failed" },
+      { state: "completed", effects: [{ external_reference: "re_7" }] },
+    ]);
+  },
+);
 
 test("a long integer in a structured result is recorded with the digits that its text gives", () => {
   const text = '{"id":9007199254740993,"fee":5}';

@@ -70,6 +70,18 @@ export const processes = (books, major) => () => {
   return near;
 };
 
+/** Answers as FastMCP does for a Python tool that returns a string. */
+export const fastMcp = (replies) => () => {
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  const server = new ServerOne({ name: "payments", version: "1" });
+  server.registerTool("refund", { inputSchema: {}, outputSchema: { result: z.string() } }, () => {
+    const result = replies.shift();
+    return { ...text(result), structuredContent: { result } };
+  });
+  server.connect(far);
+  return near;
+};
+
 async function overHttp(handle) {
   const served = { url: "", interfere: (_request) => undefined, stop: () => http.close().closeAllConnections() };
   const answer = async (request) => (await served.interfere(request)) || handle(request);
