@@ -19,6 +19,7 @@ export async function askDestination<Input, Output>(
     idempotencyKey: action.idempotency_key ?? "",
     metadata: { trace_id: action.trace_id ?? action.action_id, action_id: action.action_id },
     reference: action.attempts.at(-1)?.external_reference ?? undefined,
+    reopened: action.attempts.slice(0, -1).some(({ result }) => result === "rejected"),
   };
   try {
     const answer = await withTimeout(timeoutMs, async (signal) => check(input, { ...inquiry, signal })).first;

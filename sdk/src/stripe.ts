@@ -75,6 +75,15 @@ async function create(
   }
 }
 
+/** Under a key that it has seen, Stripe repeats its first reply, though that refund may have failed since. */
+async function asItStands(stripe: Stripe, refund: Refund, options: Stripe.RequestOptions): Promise<Refund> {
+  if (refund.lastResponse.headers["idempotent-replayed"] !== "true") return refund;
+  return stripe.refunds.retrieve(refund.id, {}, options).catch((cause) => {
+    // Not Stripe's own error, whose status would pass for a refusal of the refund.
+    throw new Error(`Stripe repeated an earlier reply, and refund ${refund.id} could not be read`, { cause });
+  });
+}
+
 /** Stripe cannot search refunds, so this pages through those of the one payment. */
 async function find(stripe: Stripe, params: Params, options: Stripe.RequestOptions, inquiry: Inquiry): Promise<Status> {
   const { charge, payment_intent } = params;
@@ -85,7 +94,7 @@ async function find(stripe: Stripe, params: Params, options: Stripe.RequestOptio
     if (!hasEnded(refund)) {
       return { status: refund.status === "succeeded" ? "found" : "pending", reference: refund.id, output: refund };
     }
-    ended = refund;
+    if (!inquiry.reopened || refund.id === inquiry.reference) ended = refund;
   }
   return ended ? { status: "rejected", reason: whyEnded(ended) } : { status: "not_found" };
 }
@@ -104,7 +113,8 @@ export function guardStripeRefund<Input = Params>(
   } = options;
   const stripe = () => (typeof source === "function" ? source() : source);
   const request = stripeAccount ? { stripeAccount } : {};
-  const run: Run<Input, Refund> = (input, attempt) => create(stripe(), params(input), request, attempt);
+  const run: Run<Input, Refund> = async (input, attempt) =>
+    asItStands(stripe(), await create(stripe(), params(input), request, attempt), request);
   const check = (input: Input, inquiry: Inquiry) => find(stripe(), params(input), request, inquiry);
   return client.guard(name, run, { destination: "stripe", check, classify, classifyError, ...guardOptions });
 }

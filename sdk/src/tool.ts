@@ -27,6 +27,8 @@ export type Run<Input, Output> = (input: Input, attempt: RunningAttempt) => Outp
 export interface Inquiry extends Attempt {
   /** The destination's id for the effect, if it answered "pending". */
   reference: string | undefined;
+  /** An earlier attempt was rejected, so a failure that the destination holds for this action may be that one's. */
+  reopened?: boolean;
 }
 
 export interface Status {

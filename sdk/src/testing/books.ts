@@ -34,27 +34,32 @@ export class Books {
 
   constructor(private readonly honoursKeys: boolean) {}
 
-  create(params: URLSearchParams, key: string | undefined, requestId: string, status: FakeRefund["status"]): Reply {
+  /** Runs `work` unless the key has a result already. Like Stripe, it saves any result but that of bad parameters. */
+  once(params: URLSearchParams, key: string | undefined, work: () => Reply): Reply {
     const seen = key === undefined ? undefined : this.byKey.get(key);
     if (seen?.params === String(params)) return { ...seen.reply, headers: { "idempotent-replayed": "true" } };
     if (seen) return errorReply(400, "idempotency_error", "This key was used with other parameters.");
 
-    const [charge, payment_intent] = [params.get("charge"), params.get("payment_intent")];
     const amount = Number(params.get("amount"));
-    if (!charge && !payment_intent)
+    if (!params.get("charge") && !params.get("payment_intent"))
       return errorReply(400, "invalid_request_error", "Give a charge or a payment_intent.");
     if (!Number.isInteger(amount) || amount < 1) return errorReply(400, "invalid_request_error", "Invalid amount.");
+    const reply = work();
+    if (key !== undefined && this.honoursKeys) this.byKey.set(key, { params: String(params), reply });
+    return reply;
+  }
 
+  create(params: URLSearchParams, requestId: string, status: FakeRefund["status"]): Reply {
     const tags = [...params].flatMap(([name, value]) =>
       name.startsWith("metadata[") ? [[name.slice(9, -1), value]] : [],
     );
     const refund: FakeRefund = {
       id: randomId("re"),
       object: "refund",
-      amount,
+      amount: Number(params.get("amount")),
       currency: params.get("currency")?.toLowerCase() ?? "usd",
-      charge,
-      payment_intent,
+      charge: params.get("charge"),
+      payment_intent: params.get("payment_intent"),
       status,
       ...(status === "failed" && { failure_reason: "expired_or_canceled_card" }),
       metadata: Object.fromEntries(tags),
@@ -62,9 +67,7 @@ export class Books {
       request_id: requestId,
     };
     this.refunds.push(refund);
-    const reply = { status: 200, body: { ...refund } };
-    if (key !== undefined && this.honoursKeys) this.byKey.set(key, { params: String(params), reply });
-    return reply;
+    return { status: 200, body: { ...refund } };
   }
 
   /** Newest first, a page at a time. */

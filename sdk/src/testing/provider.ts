@@ -32,6 +32,8 @@ export class FakeProvider {
   apiKey: string = randomId("sk_test");
   /** How many requests for a refund have arrived, whatever came of them. */
   requests = 0;
+  /** While set, a new request for a refund gets this error, which its key then keeps. */
+  refusal: { status: number; message: string } | undefined;
   /** While true, reading refunds answers 503. */
   lookupsFail = false;
   /** Awaited after a request has had its effect and before it is answered: a slow provider, or a look in mid-call. */
@@ -111,19 +113,26 @@ export class FakeProvider {
     key: string | undefined,
     requestId: string,
   ): Reply | typeof SILENCE | typeof CUT {
-    const accept = (status: FakeRefund["status"] = "succeeded") => this.books.create(params, key, requestId, status);
+    const accept = (status: FakeRefund["status"] = "succeeded", answer?: Reply) =>
+      this.books.once(params, key, () => {
+        if (this.refusal) return errorReply(this.refusal.status, "invalid_request_error", this.refusal.message);
+        const made = this.books.create(params, requestId, status);
+        return answer ?? made;
+      });
     const fault = this.faults.shift();
-    if (fault?.endsWith("after_accept")) accept();
     switch (fault) {
       case undefined:
         return accept();
       case "timeout_after_accept":
+        accept();
+        return SILENCE;
       case "timeout_before_accept":
         return SILENCE;
       case "cut_after_accept":
+        accept();
         return CUT;
       case "error_after_accept":
-        return errorReply(500, "api_error", "Something went wrong on our end.");
+        return accept("succeeded", errorReply(500, "api_error", "Something went wrong on our end."));
       case "error_before_accept":
         return errorReply(503, "api_error", "The service is unavailable.");
       case "rate_limit":
