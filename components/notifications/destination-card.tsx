@@ -5,10 +5,11 @@ import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Badge } from "@/components/ui/badge";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Notice } from "@/components/ui/notice";
+import { CHANNELS } from "@/lib/domain/notifications/channels";
 import { plural } from "@/lib/domain/words";
 import type { DestinationView } from "@/lib/server/features/notifications/status";
 import { EditDestination } from "./destination-dialogs";
-import { CHANNEL_NAMES, TOPIC_NAMES } from "./labels";
+import { TOPIC_NAMES } from "./labels";
 
 const HEALTH: Record<DestinationView["health"], ReactNode> = {
   working: null,
@@ -56,7 +57,7 @@ export function DestinationCard({ destination }: { destination: DestinationView 
         </span>
       </div>
       <Facts>
-        <Fact label={CHANNEL_NAMES[channel]}>{host ?? (recipients.join(", ") || "The members concerned")}</Fact>
+        <Fact label={CHANNELS[channel].name}>{host ?? (recipients.join(", ") || "The members concerned")}</Fact>
         <Fact label="Sends">{topics.map((topic) => TOPIC_NAMES[topic]).join(" · ")}</Fact>
         <Fact label="Group">{approverGroup}</Fact>
         <Fact label="Fields">{fields.join(", ") || "None: only that something happened, and a link"}</Fact>

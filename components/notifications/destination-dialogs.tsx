@@ -8,21 +8,16 @@ import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Choice, Field, Input } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
-import {
-  CHANNELS,
-  type Channel,
-  DEFAULT_FIELDS,
-  OUTBOUND_FIELDS,
-  TOPICS,
-} from "@/lib/domain/notifications/destination";
+import { CHANNEL_IDS, CHANNELS, type Channel, isForPrograms } from "@/lib/domain/notifications/channels";
+import { DEFAULT_FIELDS, OUTBOUND_FIELDS, TOPICS } from "@/lib/domain/notifications/destination";
 import type { DestinationView } from "@/lib/server/features/notifications/status";
-import { CHANNEL_NAMES, FIELD_NAMES, TOPIC_NAMES } from "./labels";
+import { FIELD_NAMES, TOPIC_NAMES } from "./labels";
 
 function ChoiceFields({ channel, saved }: { channel: Channel; saved?: DestinationView }): ReactNode {
-  const topics = saved?.topics ?? [channel === "webhook" ? "decisions" : "approvals"];
+  const topics = saved?.topics ?? [isForPrograms(channel) ? "decisions" : "approvals"];
   const fields = saved?.fields ?? DEFAULT_FIELDS;
   const forPrograms = (name: string): boolean => ["log", "text", "output"].includes(name);
-  const offered = (name: string): boolean => channel === "webhook" || !forPrograms(name);
+  const offered = (name: string): boolean => isForPrograms(channel) || !forPrograms(name);
   return (
     <>
       <div className="grid gap-3 sm:grid-cols-2">
@@ -43,7 +38,9 @@ function ChoiceFields({ channel, saved }: { channel: Channel; saved?: Destinatio
               defaultChecked={topics.includes(topic)}
             />
           ))}
-          {channel === "webhook" && !saved && <Choice name="fromStart" label="From its first event" className="ml-6" />}
+          {isForPrograms(channel) && !saved && (
+            <Choice name="fromStart" label="From its first event" className="ml-6" />
+          )}
         </fieldset>
         <fieldset>
           <legend className="mb-1 text-sm font-semibold">Fields that may leave</legend>
@@ -58,7 +55,7 @@ function ChoiceFields({ channel, saved }: { channel: Channel; saved?: Destinatio
           ))}
         </fieldset>
       </div>
-      <Field label="Approver group" hint="Optional. With one, only that group's requests come here.">
+      <Field label="Approver group" hint="Optional. With one, only that group's requests and decisions come here.">
         <Input name="group" defaultValue={saved?.approverGroup ?? ""} maxLength={100} />
       </Field>
     </>
@@ -66,12 +63,10 @@ function ChoiceFields({ channel, saved }: { channel: Channel; saved?: Destinatio
 }
 
 function AddressField({ channel, canMail }: { channel: Channel; canMail: boolean }): ReactNode {
-  if (channel !== "email") {
+  const { transport } = CHANNELS[channel];
+  if (transport.by === "http") {
     return (
-      <Field
-        label={channel === "slack" ? "Incoming webhook URL" : "URL"}
-        hint="Stored encrypted. Only its host is shown again."
-      >
+      <Field label={transport.urlLabel} hint="Stored encrypted. Only its host is shown again.">
         <Input name="url" type="url" placeholder="https://" autoComplete="off" required />
       </Field>
     );
@@ -97,13 +92,13 @@ export function AddDestination({ canMail }: { canMail: boolean }): ReactNode {
     >
       <fieldset className="flex gap-5">
         <legend className="sr-only">Channel</legend>
-        {CHANNELS.map((one) => (
+        {CHANNEL_IDS.map((one) => (
           <Choice
             key={one}
             type="radio"
             name="channel"
             value={one}
-            label={CHANNEL_NAMES[one]}
+            label={CHANNELS[one].name}
             checked={one === channel}
             onChange={() => setChannel(one)}
           />
@@ -129,7 +124,7 @@ export function EditDestination({ destination }: { destination: DestinationView 
       open={open}
       onOpenChange={setOpen}
     >
-      <ActionForm action={edit} onSuccess={() => setOpen(false)}>
+      <ActionForm action={edit} basedOn={destination.version} onSuccess={() => setOpen(false)}>
         {which}
         <ChoiceFields channel={destination.channel} saved={destination} />
         <Submit>Save destination</Submit>

@@ -1,6 +1,4 @@
-import type { Channel, OutboundField, Topic } from "@/lib/domain/notifications/destination";
-
-export const CHANNEL_NAMES: Record<Channel, string> = { email: "E-mail", slack: "Slack", webhook: "Webhook" };
+import type { OutboundField, Topic } from "@/lib/domain/notifications/destination";
 
 export const TOPIC_NAMES: Record<Topic, string> = {
   approvals: "Approval requests",

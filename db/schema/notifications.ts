@@ -1,7 +1,8 @@
 import { sql } from "drizzle-orm";
 import { index, integer, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import type { Key } from "@/lib/domain/envelope";
-import type { Channel, OutboundField, Topic } from "@/lib/domain/notifications/destination";
+import type { Channel } from "@/lib/domain/notifications/channels";
+import type { OutboundField, Topic } from "@/lib/domain/notifications/destination";
 import type { NoticeType } from "@/lib/domain/notifications/notice";
 import { bytes, instant, key, label, whole, workspaceRef } from "./columns";
 

@@ -1,8 +1,6 @@
 import type { JsonObject } from "@/sdk/src/contract";
 import type { Detail, Envelope } from "../envelope";
-
-export const CHANNELS = ["email", "slack", "webhook"] as const;
-export type Channel = (typeof CHANNELS)[number];
+import type { Channel } from "./channels";
 
 /** `log` streams every event, and only to a webhook. */
 export const TOPICS = ["approvals", "decisions", "findings", "erasures", "log"] as const;
@@ -74,3 +72,7 @@ export function hearsRequest(
   if (destination.approverGroup !== null) return destination.approverGroup === group;
   return escalated || !all.some((other) => other.channel === destination.channel && other.approverGroup === group);
 }
+
+/** A destination with a group hears only how that group's requests end. One with none hears of all. */
+export const hearsDecision = ({ approverGroup }: Audience, group: string | undefined): boolean =>
+  approverGroup === null || approverGroup === group;

@@ -13,8 +13,6 @@ export interface Message {
   footer: string;
 }
 
-const MOST_FINDINGS = 10;
-
 /** With no line breaks, an agent's text cannot pose as a line of ours, or as a mail header. */
 const oneLine = (text: string, length: number): string =>
   clipped(text.replace(/[\s\p{Cc}\p{Cf}]+/gu, " ").trim(), length);
@@ -56,10 +54,10 @@ function wordsOf(notice: Notice): Omit<Message, "footer"> {
   const name = NOTICE_NAMES[notice.type];
   switch (notice.type) {
     case "finding.opened": {
-      const { findings, url } = notice.data;
-      const lines = findings.slice(0, MOST_FINDINGS).map(findingLine);
-      if (findings.length > MOST_FINDINGS) lines.push(`And ${findings.length - MOST_FINDINGS} more.`);
-      const title = findings.length === 1 ? `${name}: ${lines[0]}` : plural(findings.length, "new finding");
+      const { findings, more = 0, url } = notice.data;
+      const lines = findings.map(findingLine);
+      if (more > 0) lines.push(`And ${more} more.`);
+      const title = findings.length === 1 ? `${name}: ${lines[0]}` : plural(findings.length + more, "new finding");
       return { title, lines, link: { label: "Open in Deedbook", url } };
     }
     case "data.erased":

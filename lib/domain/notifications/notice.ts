@@ -32,6 +32,9 @@ export interface FindingData extends ActionData {
   amount?: Money;
 }
 
+/** One message for people tells of this many findings, and counts the rest. */
+export const MOST_FINDINGS = 10;
+
 export interface ErasureData {
   erasure_id: string;
   /** The earlier messages to this destination that must be deleted. */
@@ -45,7 +48,7 @@ type Typed<Type extends NoticeType, Data> = { type: Type; timestamp: Time; works
 /** As it is, a webhook's body. Slack and e-mail get it in words. */
 export type Notice =
   | Typed<Extract<NoticeType, `approval.${string}` | `action.${string}`>, ActionData>
-  | Typed<"finding.opened", { url: string; findings: FindingData[] }>
+  | Typed<"finding.opened", { url: string; findings: FindingData[]; more?: number }>
   | Typed<"data.erased", ErasureData>
   | Typed<"log.appended", { events: (Disclosed & { seq: number })[] }>
   | Typed<"destination.tested", { url: string }>;

@@ -2,6 +2,7 @@ import { lookup } from "node:dns/promises";
 import { Webhook } from "standardwebhooks";
 import { describe, expect, test, vi } from "vitest";
 import { sql } from "@/db/client";
+import { storeOf } from "@/db/store";
 import { getAction } from "@/lib/server/core/gate";
 import { eventsAfter } from "@/lib/server/core/log/read";
 import { recordEvents } from "@/lib/server/core/record/record";
@@ -181,7 +182,7 @@ describe("when sending fails", () => {
     const team = await shop();
     const hook = await team.receiver();
     await team.ask();
-    const all = await destinationsOf(team.workspace);
+    const all = await destinationsOf(storeOf(team.workspace));
     const size = (await eventsAfter(team.workspace, -1, 100)).length;
     await Promise.all([1, 2].map(() => planFromLog(team.operator, all[0], all, size)));
     await claim(all[0]);
@@ -208,7 +209,7 @@ describe("what may leave", () => {
   test("the address and the secret are stored encrypted, and are in no event", async () => {
     const team = await shop();
     const hook = await team.receiver();
-    const [row] = await destinationsOf(team.workspace);
+    const [row] = await destinationsOf(storeOf(team.workspace));
     const seen = [
       row,
       row.sealed.toString("latin1"),

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { fitting, STEP_BYTES } from "@/lib/domain/notifications/budget";
 import { isForbidden } from "@/lib/domain/notifications/destination";
 import { mailText, slackBody, toMessage } from "@/lib/domain/notifications/message";
 import { retryAfterSeconds, retryDelay } from "@/lib/domain/notifications/retry";
@@ -100,4 +101,15 @@ test("a forbidden region covers its parts, and no name that merely starts like i
     false,
     false,
   ]);
+});
+
+test("a step takes the longest start that fits, and always something", () => {
+  const property = fc.property(fc.array(fc.nat(STEP_BYTES + 500_000), { minLength: 1 }), (sizes) => {
+    const taken = fitting(sizes, (size) => size);
+    const total = (count) => sizes.slice(0, count).reduce((sum, size) => sum + size, 0);
+    expect(taken).toEqual(sizes.slice(0, Math.max(taken.length, 1)));
+    expect(taken.length === 1 || total(taken.length) <= STEP_BYTES).toBe(true);
+    expect(taken.length === sizes.length || total(taken.length + 1) > STEP_BYTES).toBe(true);
+  });
+  fc.assert(property, { seed: 1 });
 });

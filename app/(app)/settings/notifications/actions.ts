@@ -10,6 +10,7 @@ import {
 } from "@/lib/server/features/notifications/destinations";
 import { retryDestination, testDestination } from "@/lib/server/features/notifications/status";
 import { TypedList } from "@/lib/server/platform/input";
+import { BasedOn } from "@/lib/server/platform/versions";
 
 const Which = z.object({ id: z.string() });
 
@@ -32,6 +33,8 @@ export const sendTest = action("workspace:manage", Which, (caller, { id }) => te
 
 export const retry = action("workspace:manage", Which, (caller, { id }) => retryDestination(caller, id));
 
-export const forbid = action("workspace:manage", z.object({ regions: TypedList }), (caller, { regions }) =>
-  forbidRegions(caller, regions),
+export const forbid = action(
+  "workspace:manage",
+  BasedOn.extend({ regions: TypedList }),
+  (caller, { regions, basedOn }) => forbidRegions(caller, regions, basedOn),
 );

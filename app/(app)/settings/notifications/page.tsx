@@ -15,7 +15,7 @@ import { forbid } from "./actions";
 export const metadata: Metadata = { title: "Notifications" };
 
 export default async function NotificationsPage(): Promise<ReactNode> {
-  const { destinations, deliveries, forbidden, canMail } = await notificationStatus(
+  const { destinations, deliveries, forbidden, forbiddenVersion, canMail } = await notificationStatus(
     await currentCaller("workspace:manage"),
   );
   return (
@@ -47,7 +47,12 @@ export default async function NotificationsPage(): Promise<ReactNode> {
         title="Forbidden regions"
         description="A destination in one of these is sent nothing but deletion notices."
       >
-        <ActionForm action={forbid} success="Saved." className="flex max-w-sm flex-col gap-3">
+        <ActionForm
+          action={forbid}
+          basedOn={forbiddenVersion}
+          success="Saved."
+          className="flex max-w-sm flex-col gap-3"
+        >
           <Field label="Regions" hint="With commas between them. us also covers us-east-1.">
             <Input name="regions" defaultValue={forbidden.join(", ")} />
           </Field>

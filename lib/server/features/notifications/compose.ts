@@ -1,16 +1,23 @@
-import { sql } from "@/db/client";
+import { and, eq, sql } from "drizzle-orm";
+import { anyOf } from "@/db/queries";
+import { findings } from "@/db/schema/findings";
+import { storeOf } from "@/db/store";
+import type { Action } from "@/lib/domain/action";
 import { aliasOf, type Detail, type Key, type LoggedEvent, timeAt } from "@/lib/domain/envelope";
 import { nextStep } from "@/lib/domain/gate/next";
 import { moneyOf } from "@/lib/domain/money";
 import { disclose } from "@/lib/domain/notifications/destination";
-import type { ActionData, FindingData, Notice } from "@/lib/domain/notifications/notice";
+import { type ActionData, type FindingData, MOST_FINDINGS, type Notice } from "@/lib/domain/notifications/notice";
 import { links } from "@/lib/links";
 import { eventsAfter, type LoadedAction, loadActions } from "@/lib/server/core/log/read";
 import type { OperatorCaller, Workspace } from "@/lib/server/platform/caller";
 import { config } from "@/lib/server/platform/config";
-import type { FindingKind } from "@/sdk/src/contract";
-import { owedBy } from "./erasure";
-import type { Delivery, Destination } from "./store";
+import { erasureAt, owedBy } from "./erasure";
+import { type Delivery, type Destination, eventAt } from "./store";
+
+export interface Skip {
+  skip: string;
+}
 
 function urlOf(workspace: Workspace, path: string): string {
   const url = new URL(path, config().publicUrl);
@@ -18,56 +25,71 @@ function urlOf(workspace: Workspace, path: string): string {
   return url.href;
 }
 
+/** Without its payloads, of which a notice needs only the proposal's. */
+async function loadAction(caller: OperatorCaller, key: Key | undefined): Promise<LoadedAction | undefined> {
+  return key && (await loadActions(caller, [key], { details: false }))[0];
+}
+
 /** Links use the alias, so that they carry no id that the destination may not have. */
-function actionData({ fields }: Destination, loaded: LoadedAction, url: string, event?: LoggedEvent): ActionData {
-  const { action, row, events, traceId, conversationId } = loaded;
-  const proposal = events.find(
+async function actionData(
+  workspace: Workspace,
+  { fields }: Destination,
+  { action, row, events, traceId, conversationId }: LoadedAction,
+  path: string,
+  event?: LoggedEvent,
+): Promise<ActionData> {
+  const proposed = events.find(
     ({ envelope }) => envelope.event_type === "action.proposed" && (!action.gated || envelope.source !== "reported"),
   );
+  const proposal = proposed && (await eventAt(workspace, proposed.envelope.seq)).detail;
   const detail: Detail = {
-    ...proposal?.detail,
+    ...proposal,
     ...event?.detail,
     action_id: row.actionId ?? undefined,
     trace_id: traceId ?? undefined,
     conversation_id: conversationId ?? undefined,
-    consequence: proposal?.detail?.consequence ?? row.consequence ?? undefined,
+    consequence: proposal?.consequence ?? row.consequence ?? undefined,
   };
   const { tool, operation, amount, state, permission } = action;
-  const summary = {
-    tool,
-    operation,
-    amount,
-    state,
-    next: nextStep(action, timeAt(Date.now())),
-    expires_at: permission.expiresAt,
-  };
+  const next = nextStep(action, timeAt(Date.now()));
+  const summary = { tool, operation, amount, state, next, expires_at: permission.expiresAt };
   return {
-    url,
+    url: urlOf(workspace, path),
     alias: aliasOf(action.key),
     action: fields.includes("envelope") ? summary : undefined,
     ...disclose(fields, event?.envelope, detail),
   };
 }
 
-async function openFindings(caller: OperatorCaller, destination: Destination, keys: Key[]): Promise<FindingData[]> {
-  const rows = await sql()<
-    { key: Key; kind: FindingKind; actionKey: Key; amountMinor: number | null; currency: string | null }[]
-  >`
-    select key, kind, action_key, amount_minor, currency from findings
-    where workspace_id = ${caller.workspace.id} and key = any(${keys}::text[]) and status = 'open'
-    order by amount_minor desc nulls last, at desc, key`;
-  const actions = await loadActions(
-    caller,
-    rows.map(({ actionKey }) => actionKey),
-  );
-  const byKey = new Map(actions.map((loaded) => [loaded.action.key, loaded]));
-  return rows.flatMap(({ key, kind, actionKey, amountMinor, currency }) => {
-    const loaded = byKey.get(actionKey);
-    const amount = (destination.fields.includes("envelope") && moneyOf(amountMinor, currency)) || undefined;
-    return loaded
-      ? { id: key, kind, amount, ...actionData(destination, loaded, urlOf(caller.workspace, links.finding(key))) }
-      : [];
-  });
+/** The largest of the findings that are still open, and how many more there are. */
+async function openFindings(
+  caller: OperatorCaller,
+  destination: Destination,
+  keys: Key[],
+): Promise<{ findings: FindingData[]; more?: number }> {
+  const { workspace } = caller;
+  const { key, kind, actionKey, amountMinor, currency } = findings;
+  const rows = await storeOf(workspace)
+    .select({ key, kind, actionKey, amountMinor, currency, total: sql`count(*) over ()`.mapWith(Number) })
+    .from(findings)
+    .where(and(anyOf(key, keys), eq(findings.status, "open")))
+    .orderBy(sql`${amountMinor} desc nulls last`, sql`${findings.at} desc`, key)
+    .limit(MOST_FINDINGS);
+  const shown: FindingData[] = [];
+  for (const row of rows) {
+    const loaded = await loadAction(caller, row.actionKey);
+    if (!loaded) continue;
+    const amount = (destination.fields.includes("envelope") && moneyOf(row.amountMinor, row.currency)) || undefined;
+    const about = await actionData(workspace, destination, loaded, links.finding(row.key));
+    shown.push({ id: row.key, kind: row.kind, amount, ...about });
+  }
+  return { findings: shown, more: (rows[0]?.total ?? 0) - rows.length || undefined };
+}
+
+function whyNobodyWaits({ permission }: Action): string {
+  if (permission.status === "expired") return "The request expired before this could be sent.";
+  if (permission.status === "invalidated") return "The request was replaced before this could be sent.";
+  return "It was decided before it could be sent.";
 }
 
 /** Makes a delivery's notice from the log as it is now, or says why there is no longer anything to send. */
@@ -75,45 +97,43 @@ export async function compose(
   caller: OperatorCaller,
   destination: Destination,
   delivery: Delivery,
-): Promise<Notice | { skip: string }> {
+): Promise<Notice | Skip> {
   const { workspace } = caller;
   const { type, seq } = delivery;
-  const head = { timestamp: timeAt(delivery.createdAt), workspace: workspace.name };
-  if (type === "destination.tested")
-    return { type, ...head, data: { url: urlOf(workspace, "/settings/notifications") } };
-  if (type === "finding.opened") {
-    const findings = await openFindings(caller, destination, delivery.findingKeys);
-    if (!findings[0]) return { skip: "It was closed before it could be sent." };
-    return {
-      type,
-      ...head,
-      data: { url: findings.length > 1 ? urlOf(workspace, "/findings") : findings[0].url, findings },
-    };
+  const headAt = (time: Date | string) => ({ timestamp: timeAt(time), workspace: workspace.name });
+  const head = headAt(delivery.createdAt);
+  switch (type) {
+    case "destination.tested":
+      return { type, ...head, data: { url: urlOf(workspace, "/settings/notifications") } };
+    case "finding.opened": {
+      const open = await openFindings(caller, destination, delivery.findingKeys);
+      const [first, second] = open.findings;
+      if (!first) return { skip: "It was closed before it could be sent." };
+      return { type, ...head, data: { url: second ? urlOf(workspace, "/findings") : first.url, ...open } };
+    }
+    case "log.appended": {
+      const piece = await eventsAfter(workspace, seq - 1, delivery.count);
+      if (piece.length !== delivery.count) throw new Error(`The log lacks some of the events from ${seq} on.`);
+      const events = piece.map(({ envelope, detail }) => ({
+        seq: envelope.seq,
+        ...disclose(destination.fields, envelope, detail),
+      }));
+      return { type, ...head, data: { events } };
+    }
+    case "data.erased": {
+      const erasure = await erasureAt(workspace, seq);
+      const data = await owedBy(storeOf(workspace), destination, delivery.recipient, erasure);
+      return { type, ...headAt(erasure.at), data };
+    }
+    default: {
+      const loaded = await loadAction(caller, delivery.actionKeys[0]);
+      if (!loaded) throw new Error(`Event ${seq} has no action.`);
+      const asks = type.startsWith("approval.");
+      if (asks && loaded.action.state !== "awaiting_approval") return { skip: whyNobodyWaits(loaded.action) };
+      const event = await eventAt(workspace, seq);
+      const path = (asks ? links.approval : links.trace)(aliasOf(loaded.action.key));
+      const data = await actionData(workspace, destination, loaded, path, event);
+      return { type, ...headAt(event.envelope.recorded_at), data };
+    }
   }
-
-  const events = await eventsAfter(workspace, seq - 1, delivery.count);
-  const [event] = events;
-  if (!event) throw new Error(`The log has no event ${seq}.`);
-  if (type === "log.appended") {
-    const disclosed = events.map(({ envelope, detail }) => ({
-      seq: envelope.seq,
-      ...disclose(destination.fields, envelope, detail),
-    }));
-    return { type, ...head, data: { events: disclosed } };
-  }
-  head.timestamp = event.envelope.recorded_at;
-  if (type === "data.erased") {
-    const owed = await owedBy(destination, event.envelope);
-    const messages = owed.messages
-      .filter((one) => one.recipient === delivery.recipient)
-      .map(({ id, sent_at }) => ({ id, sent_at }));
-    return { type, ...head, data: { ...owed, messages } };
-  }
-
-  const [loaded] = await loadActions(caller, delivery.actionKeys);
-  if (!loaded) throw new Error(`Event ${seq} has no action.`);
-  const asks = type.startsWith("approval.");
-  if (asks && loaded.action.state !== "awaiting_approval") return { skip: "It was decided before it could be sent." };
-  const url = urlOf(workspace, (asks ? links.approval : links.trace)(aliasOf(loaded.action.key)));
-  return { type, ...head, data: actionData(destination, loaded, url, event) };
 }

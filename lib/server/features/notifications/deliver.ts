@@ -1,30 +1,53 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { sql } from "@/db/client";
-import { storeOf } from "@/db/store";
+import { and, eq, exists, isNull, lte, sql } from "drizzle-orm";
+import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
+import { query } from "@/db/queries";
+import { logHeads } from "@/db/schema/log";
+import { deliveries, destinations } from "@/db/schema/notifications";
+import { type Store, storeOf } from "@/db/store";
+import { CHANNELS } from "@/lib/domain/notifications/channels";
 import { isForbidden } from "@/lib/domain/notifications/destination";
 import type { Notice } from "@/lib/domain/notifications/notice";
 import { retryDelay } from "@/lib/domain/notifications/retry";
 import type { OperatorCaller } from "@/lib/server/platform/caller";
 import { findMember } from "../access/roster";
-import { type Failure, send } from "./channels";
-import { compose } from "./compose";
+import { compose, type Skip } from "./compose";
 import { planStream } from "./plan-stream";
-import { type Delivery, type Destination, forbiddenRegions } from "./store";
+import { type Failure, send } from "./send";
+import {
+  type Delivery,
+  type Destination,
+  destinationsOf,
+  forbiddenRegions,
+  pendingAt,
+  updateDestination,
+} from "./store";
 
 /** Longer than any one try. If a node dies while sending, another takes the delivery after this. */
 const CLAIM_SECONDS = 60;
-const SLACK_PAUSE_MS = 1000;
+
+const inSeconds = (seconds: number) => sql`now() + make_interval(secs => ${seconds})`;
+
+async function updateDelivery(store: Store, id: string, values: PgUpdateSetSource<typeof deliveries>): Promise<void> {
+  await store.update(deliveries).set(values).where(eq(deliveries.id, id));
+}
 
 /** Takes a due delivery: the one named, or else the oldest. */
-export async function claim(destination: Destination, id: string | null = null): Promise<Delivery | undefined> {
-  const [delivery] = await sql()<Delivery[]>`
-    update deliveries set tries = tries + 1, due_at = now() + make_interval(secs => ${CLAIM_SECONDS})
-    where id = (
-      select id from deliveries
-      where destination_id = ${destination.id} and status = 'pending' and due_at <= now() + interval '1 millisecond'
-        and id = coalesce(${id}, id)
-      order by due_at, seq limit 1 for update skip locked)
-    returning *`;
+export async function claim(store: Store, destination: Destination, id?: string): Promise<Delivery | undefined> {
+  // Stored times are rounded to the millisecond, so one that was queued just now may lie ahead.
+  const isDue = lte(deliveries.dueAt, inSeconds(0.001));
+  const next = query
+    .select({ id: deliveries.id })
+    .from(deliveries)
+    .where(and(pendingAt(destination.id), isDue, id === undefined ? undefined : eq(deliveries.id, id)))
+    .orderBy(deliveries.dueAt, deliveries.seq)
+    .limit(1)
+    .for("update", { skipLocked: true });
+  const [delivery] = await store
+    .update(deliveries)
+    .set({ tries: sql`${deliveries.tries} + 1`, dueAt: inSeconds(CLAIM_SECONDS) })
+    .where(eq(deliveries.id, next))
+    .returning();
   return delivery;
 }
 
@@ -46,34 +69,36 @@ async function objection(
  * Notes that data is about to leave, then reads it. The note waits for the log's lock, so an erasure either sees it and
  * lists the destination, or has finished, and the data is no longer there to read.
  */
-async function setOut(
-  caller: OperatorCaller,
-  destination: Destination,
-  delivery: Delivery,
-): Promise<Notice | { skip: string }> {
-  await sql()`
-    update deliveries set left_at = coalesce(left_at, now())
-    where id = ${delivery.id} and exists (select from log_heads where workspace_id = ${caller.workspace.id} for share)`;
+async function setOut(caller: OperatorCaller, destination: Destination, delivery: Delivery): Promise<Notice | Skip> {
+  const logIsFree = exists(query.select({ size: logHeads.size }).from(logHeads).for("share"));
+  await storeOf(caller.workspace)
+    .update(deliveries)
+    .set({ leftAt: sql`coalesce(${deliveries.leftAt}, now())` })
+    .where(and(eq(deliveries.id, delivery.id), logIsFree));
   return await compose(caller, destination, delivery);
 }
 
-async function recordFailure(destination: Destination, { id, type, tries }: Delivery, failure: Failure): Promise<void> {
+async function recordFailure(
+  store: Store,
+  destination: Destination,
+  { id, type, tries }: Delivery,
+  failure: Failure,
+): Promise<void> {
   const stream = type === "log.appended";
   const final = failure.final || type === "destination.tested";
   const delay = final
     ? undefined
     : retryDelay(tries, { stream, retryAfterS: failure.retryAfterS, jitter: Math.random() });
-  await sql()`
-    update deliveries set status = ${delay ? "pending" : "failed"}, problem = ${failure.problem},
-      due_at = now() + make_interval(secs => ${delay ?? 0})
-    where id = ${id} and status = 'pending'`;
+  await store
+    .update(deliveries)
+    .set({ status: delay ? "pending" : "failed", problem: failure.problem, dueAt: inSeconds(delay ?? 0) })
+    .where(and(eq(deliveries.id, id), pendingAt(destination.id)));
   // A limit is on the receiver, not on one message, so the others wait too.
   if (failure.retryAfterS && delay) {
-    await sql()`
-      update deliveries set due_at = greatest(due_at, (select due_at from deliveries where id = ${id}))
-      where destination_id = ${destination.id} and status = 'pending'`;
+    const dueAt = sql`greatest(${deliveries.dueAt}, ${inSeconds(delay)})`;
+    await store.update(deliveries).set({ dueAt }).where(pendingAt(destination.id));
   }
-  if (failure.gone) await sql()`update destinations set stopped_at = now() where id = ${destination.id}`;
+  if (failure.gone) await updateDestination(store, destination.id, { stoppedAt: sql`now()` });
 }
 
 /** Makes one try at a claimed delivery, and records how it went. Resolves to the problem, if there was one. */
@@ -83,33 +108,38 @@ export async function deliver(
   delivery: Delivery,
   stopping: AbortSignal,
 ): Promise<string | undefined> {
+  const store = storeOf(caller.workspace);
   const objected = await objection(caller, destination, delivery);
   if (objected && delivery.type === "log.appended") {
-    await recordFailure(destination, delivery, { problem: objected });
+    await recordFailure(store, destination, delivery, { problem: objected });
     return objected;
   }
   const notice = objected ? { skip: objected } : await setOut(caller, destination, delivery);
   if ("skip" in notice) {
-    await sql()`update deliveries set status = 'skipped', problem = ${notice.skip}, left_at = ${delivery.leftAt} where id = ${delivery.id}`;
+    await updateDelivery(store, delivery.id, { status: "skipped", problem: notice.skip, leftAt: delivery.leftAt });
     return notice.skip;
   }
   const failure = await send(caller.workspace, destination, delivery, notice, stopping);
-  if (failure) await recordFailure(destination, delivery, failure);
-  else await sql()`update deliveries set status = 'delivered', problem = null where id = ${delivery.id}`;
+  if (failure) await recordFailure(store, destination, delivery, failure);
+  else await updateDelivery(store, delivery.id, { status: "delivered", problem: null });
   return failure?.problem;
 }
 
 /** Sends all that is due to one destination, one at a time. */
 export async function drain(caller: OperatorCaller, destinationId: string, stopping: AbortSignal): Promise<void> {
+  const store = storeOf(caller.workspace);
   while (!stopping.aborted) {
     // Read again each time, so that a narrower list of fields holds from the next message on.
-    const [destination] = await sql()<Destination[]>`
-      select * from destinations where id = ${destinationId} and removed_at is null and stopped_at is null`;
+    const [destination] = await destinationsOf(
+      store,
+      and(eq(destinations.id, destinationId), isNull(destinations.stoppedAt)),
+    );
     if (!destination) return;
-    await planStream(destination);
-    const delivery = await claim(destination);
+    await planStream(caller.workspace, destination);
+    const delivery = await claim(store, destination);
     if (!delivery) return;
     await deliver(caller, destination, delivery, stopping);
-    if (destination.channel === "slack") await sleep(SLACK_PAUSE_MS);
+    const { pauseMs } = CHANNELS[destination.channel];
+    if (pauseMs) await sleep(pauseMs);
   }
 }

@@ -1,17 +1,32 @@
 import { randomBytes } from "node:crypto";
+import { and, desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
-import type { Sql } from "@/db/client";
+import { events } from "@/db/schema/log";
+import { announcedFindings, deliveries, destinations } from "@/db/schema/notifications";
+import type { Store } from "@/db/store";
 import type { LogEvent } from "@/lib/domain/envelope";
-import { CHANNELS, DEFAULT_FIELDS, isForbidden, OUTBOUND_FIELDS, TOPICS } from "@/lib/domain/notifications/destination";
+import { CHANNEL_IDS, CHANNELS, type Channel, isForPrograms } from "@/lib/domain/notifications/channels";
+import { DEFAULT_FIELDS, isForbidden, OUTBOUND_FIELDS, TOPICS } from "@/lib/domain/notifications/destination";
+import { listed } from "@/lib/domain/words";
+import { parseEnvelope } from "@/lib/server/core/log/fields";
 import { type Book, change, staffEvent } from "@/lib/server/core/write/change";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { invalid, isRefusal, notFound, Refusal } from "@/lib/server/platform/errors";
 import { checked, Email, label } from "@/lib/server/platform/input";
 import { newId } from "@/lib/server/platform/keys";
+import { BasedOn, refuseIfMoved, versionOf } from "@/lib/server/platform/versions";
 import { allowedAddresses } from "./addresses";
-import { markAnnounced } from "./plan-findings";
+import { skipOpenFindings } from "./plan-findings";
 import { outboundSettings } from "./settings";
-import { type Destination, FORBIDDEN_REGIONS, forbiddenRegions, sealTarget } from "./store";
+import {
+  type Destination,
+  destinationsOf,
+  FORBIDDEN_REGIONS,
+  forbiddenRegions,
+  pendingAt,
+  sealTarget,
+  updateDestination,
+} from "./store";
 
 const REGION_RULE = "State the region in letters, digits and hyphens, such as eu or us-east-1.";
 
@@ -31,7 +46,7 @@ const Choices = z.object({
 });
 
 const NewDestination = Choices.extend({
-  channel: z.enum(CHANNELS),
+  channel: z.enum(CHANNEL_IDS),
   url: z
     .url({ protocol: /^https?$/, error: "Give the full address, starting with https://." })
     .max(2000)
@@ -43,10 +58,10 @@ const NewDestination = Choices.extend({
 
 async function checkChoices(
   caller: Caller,
-  channel: string,
+  channel: Channel,
   { region, topics }: z.output<typeof Choices>,
 ): Promise<void> {
-  if (topics.includes("log") && channel !== "webhook") throw invalid("Only a webhook can take the whole log.");
+  if (topics.includes("log") && !isForPrograms(channel)) throw invalid("Only a webhook can take the whole log.");
   if (isForbidden(region, await forbiddenRegions(caller.workspace))) {
     throw new Refusal(409, "region_forbidden", `This workspace forbids the region ${region}.`);
   }
@@ -61,10 +76,11 @@ async function checkAddress(url: string | undefined): Promise<URL> {
   return new URL(url);
 }
 
-export async function ownDestination(db: Sql, caller: Caller, id: string): Promise<Destination> {
-  const [destination] = await db<Destination[]>`
-    select * from destinations
-    where workspace_id = ${caller.workspace.id} and id = ${checked(label("an id"), id)} and removed_at is null`;
+export const versionOfDestination = ({ name, region, topics, fields, approverGroup }: Destination): string =>
+  versionOf([name, region, topics, fields, approverGroup]);
+
+export async function ownDestination(store: Store, id: string): Promise<Destination> {
+  const [destination] = await destinationsOf(store, eq(destinations.id, checked(label("an id"), id)));
   if (!destination) throw notFound("destination");
   return destination;
 }
@@ -83,59 +99,70 @@ export function logDestination(
 /** A topic starts from the moment that it is chosen. A stream that was turned off goes on from where it stopped. */
 async function startTopics(
   book: Book,
-  { id, topics }: Destination,
+  { id, topics, streamedFrom }: Destination,
   before: readonly string[],
   streamFrom: number,
 ): Promise<void> {
-  if (topics.includes("findings") && !before.includes("findings"))
-    await markAnnounced(book.tx, { id, workspaceId: book.workspace.id });
-  if (!topics.includes("log")) return;
-  await book.tx`update destinations set streamed_from = ${streamFrom}, streamed_to = ${streamFrom} where id = ${id} and streamed_from is null`;
+  if (topics.includes("findings") && !before.includes("findings")) await skipOpenFindings(book.store, id);
+  if (topics.includes("log") && streamedFrom === null) {
+    await updateDestination(book.store, id, { streamedFrom: streamFrom, streamedTo: streamFrom });
+  }
 }
 
 /** A webhook's signing secret is returned this once. */
 export async function addDestination(caller: Caller, input: unknown): Promise<{ id: string; secret?: string }> {
   authorize(caller, "workspace:manage");
   const given = checked(NewDestination, input);
-  const { channel, name, region, topics, fields, group = null } = given;
+  const { channel, name, region, topics, fields, group: approverGroup } = given;
+  const { transport } = CHANNELS[channel];
   await checkChoices(caller, channel, given);
-  if (channel === "email" && !outboundSettings().mail) {
+  if (transport.by === "mail" && !outboundSettings().mail) {
     throw new Refusal(
       409,
       "no_mail_server",
       "No mail server is set. The operator can set DEEDBOOK_SMTP_URL and DEEDBOOK_MAIL_FROM.",
     );
   }
-  const url = channel === "email" ? undefined : await checkAddress(given.url);
-  const secret = channel === "webhook" ? `whsec_${randomBytes(32).toString("base64")}` : undefined;
+  const url = transport.by === "mail" ? undefined : await checkAddress(given.url);
+  const secret =
+    transport.by === "http" && transport.signed ? `whsec_${randomBytes(32).toString("base64")}` : undefined;
   const sealed = url ? sealTarget(caller.workspace, { url: url.href, secret }) : null;
   const recipients = url ? [] : [...new Set(given.recipients)];
   const id = newId("dst");
 
   await change(caller, async (book) => {
-    const [added] = await book.tx<[Destination]>`
-      insert into destinations (id, workspace_id, channel, name, region, topics, fields, approver_group, recipients, host,
-                                sealed, cursor, findings_cursor)
-      values (${id}, ${caller.workspace.id}, ${channel}, ${name}, ${region}, ${topics}::text[], ${fields}::text[], ${group},
-              ${recipients}::text[], ${url?.host ?? null}, ${sealed}, ${book.size}, ${book.size})
-      returning *`;
+    const choices = { name, region, topics, fields, approverGroup };
+    const cursors = { cursor: book.size, findingsCursor: book.size };
+    await book.store
+      .insert(destinations)
+      .values({ id, channel, recipients, host: url?.host, sealed, ...choices, ...cursors });
+    const added = await ownDestination(book.store, id);
     await startTopics(book, added, [], given.fromStart ? 0 : book.size);
     logDestination(book, caller, "added", added);
   });
   return { id, secret };
 }
 
+function inWords({ name, region, topics, fields, approverGroup }: Destination): string {
+  const audience = approverGroup === null ? "" : `, for the group ${approverGroup}`;
+  return `It is now "${name}" in ${region}${audience}. It takes ${listed(topics)}, with ${listed(fields) || "no fields"}.`;
+}
+
 export async function editDestination(caller: Caller, id: string, input: unknown): Promise<void> {
   authorize(caller, "workspace:manage");
-  const choices = checked(Choices, input);
-  const { name, region, topics, fields, group = null } = choices;
+  const { basedOn, ...given } = checked(Choices.extend(BasedOn.shape), input);
+  const { group = null, ...choices } = given;
   await change(caller, async (book) => {
-    const before = await ownDestination(book.tx, caller, id);
-    await checkChoices(caller, before.channel, choices);
-    const [after] = await book.tx<[Destination]>`
-      update destinations
-      set name = ${name}, region = ${region}, topics = ${topics}::text[], fields = ${fields}::text[], approver_group = ${group}
-      where id = ${before.id} returning *`;
+    const before = await ownDestination(book.store, id);
+    await refuseIfMoved(basedOn, versionOfDestination(before), () => ({
+      what: inWords(before),
+      by: before.changedBy,
+      at: before.changedAt,
+    }));
+    await checkChoices(caller, before.channel, given);
+    const edits = { ...choices, approverGroup: group, changedBy: caller.id, changedAt: new Date(book.now) };
+    await updateDestination(book.store, before.id, edits);
+    const after = { ...before, ...edits };
     await startTopics(book, after, before.topics, book.size);
     logDestination(book, caller, "edited", after);
   });
@@ -144,21 +171,33 @@ export async function editDestination(caller: Caller, id: string, input: unknown
 export async function removeDestination(caller: Caller, id: string): Promise<void> {
   authorize(caller, "workspace:manage");
   await change(caller, async (book) => {
-    const destination = await ownDestination(book.tx, caller, id);
-    await book.tx`update destinations set removed_at = now(), sealed = null where id = ${destination.id}`;
-    await book.tx`delete from announced_findings where destination_id = ${destination.id}`;
-    await book.tx`
-      update deliveries set status = 'skipped', problem = 'The destination was removed.'
-      where destination_id = ${destination.id} and status = 'pending'`;
+    const { store } = book;
+    const destination = await ownDestination(store, id);
+    await updateDestination(store, destination.id, { removedAt: sql`now()`, sealed: null });
+    await store.delete(announcedFindings).where(eq(announcedFindings.destinationId, destination.id));
+    await store
+      .update(deliveries)
+      .set({ status: "skipped", problem: "The destination was removed." })
+      .where(pendingAt(destination.id));
     logDestination(book, caller, "removed", destination);
   });
 }
 
 /** From now on nothing but deletion notices goes to a destination in these regions. */
-export async function forbidRegions(caller: Caller, regions: readonly string[]): Promise<void> {
+export async function forbidRegions(caller: Caller, regions: readonly string[], basedOn?: string): Promise<void> {
   authorize(caller, "workspace:manage");
   const forbidden = [...new Set(checked(z.array(Region).max(100), regions))];
-  await change(caller, (book) => {
+  await change(caller, async (book) => {
+    const [row] = await book.store
+      .select({ envelope: events.envelope })
+      .from(events)
+      .where(and(eq(events.source, "person"), eq(events.eventType, "regions.changed")))
+      .orderBy(desc(events.seq))
+      .limit(1);
+    const last = row && parseEnvelope<"regions.changed">(row.envelope);
+    const now = last?.data.forbidden ?? [];
+    const what = now.length > 0 ? `The forbidden regions are now ${listed(now)}.` : "No region is forbidden now.";
+    await refuseIfMoved(basedOn, versionOf(now), () => ({ what, by: last?.by, at: last?.recorded_at }));
     book.setSetting(FORBIDDEN_REGIONS, forbidden);
     book.append(staffEvent(caller, "regions.changed", { data: { forbidden } }));
   });

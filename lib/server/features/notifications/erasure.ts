@@ -1,50 +1,99 @@
-import { type Sql, sql } from "@/db/client";
-import type { Envelope } from "@/lib/domain/envelope";
-import { timeAt } from "@/lib/domain/envelope";
+import { and, arrayOverlaps, eq, isNotNull, lt, type SQL, sql } from "drizzle-orm";
+import { query } from "@/db/queries";
+import { events } from "@/db/schema/log";
+import { deliveries, destinations } from "@/db/schema/notifications";
+import type { Store } from "@/db/store";
+import { type Time, timeAt } from "@/lib/domain/envelope";
+import type { Copies } from "@/lib/domain/events/staff";
 import type { ErasureData } from "@/lib/domain/notifications/notice";
-import { seqsOf } from "@/lib/log/ranges";
+import { overlaps, type Range } from "@/lib/log/ranges";
 import type { Workspace } from "@/lib/server/platform/caller";
-import { recordOf } from "../privacy/record";
-import type { Destination } from "./store";
+import { type Destination, eventAt } from "./store";
 
-const actionsOf = (db: Sql, workspaceId: number, seqs: readonly number[]) => db`array(
-  select distinct action_key collate "default" from events
-  where workspace_id = ${workspaceId} and seq = any(${seqs}::bigint[]) and action_key is not null)`;
+export interface Erasure {
+  id: string;
+  seq: number;
+  at: Time;
+  /** The events whose detail it took. */
+  removed: Range[];
+}
+
+export async function erasureAt(workspace: Workspace, seq: number): Promise<Erasure> {
+  const { envelope } = await eventAt(workspace, seq);
+  if (envelope.event_type !== "data.erased") throw new Error(`Event ${seq} is not an erasure.`);
+  return { id: envelope.data.erasure_id, seq, at: envelope.recorded_at, removed: envelope.data.removed.detail };
+}
+
+/** True of a delivery that set out with anything of the actions that these events belong to. */
+function carriedAnyOf(ranges: readonly Range[]): SQL | undefined {
+  const [firsts, lasts] = [0, 1].map((end) => sql.param(ranges.map((range) => range[end])));
+  const seqs = sql`array(select generate_series(first, last) from unnest(${firsts}::bigint[], ${lasts}::bigint[]) as erased (first, last))`;
+  const actionKeys = query
+    .selectDistinct({ key: sql`${events.actionKey} collate "default"` })
+    .from(events)
+    .where(and(sql`${events.seq} = any(${seqs})`, isNotNull(events.actionKey)));
+  return and(isNotNull(deliveries.leftAt), arrayOverlaps(deliveries.actionKeys, sql`array${actionKeys}`));
+}
+
+/** The events that were handed to a destination's stream, if any were. */
+const streamed = ({ streamedFrom, streamedTo }: Destination): Range | undefined =>
+  streamedFrom !== null && streamedTo !== null && streamedTo > streamedFrom
+    ? [streamedFrom, streamedTo - 1]
+    : undefined;
 
 /** For an erasure's certificate: every destination, removed or not, that was sent any of these events or their actions. */
 export async function destinationsThatReceived(
-  tx: Sql,
-  workspace: Workspace,
-  seqs: readonly number[],
-): Promise<{ id: string; name: string; region: string; notified: boolean }[]> {
-  return await tx<{ id: string; name: string; region: string; notified: boolean }[]>`
-    select id, name, region, removed_at is null as notified from destinations d
-    where workspace_id = ${workspace.id} and (
-      exists (select from unnest(${seqs}::bigint[]) seq where seq >= d.streamed_from and seq < d.streamed_to)
-      or id in (
-        select destination_id from deliveries
-        where workspace_id = ${workspace.id} and left_at is not null and action_keys && ${actionsOf(tx, workspace.id, seqs)}))
-    order by created_at, id`;
+  store: Store,
+  ranges: readonly Range[],
+): Promise<Copies["destinations"]> {
+  const [all, messaged] = await Promise.all([
+    store.select().from(destinations).orderBy(destinations.createdAt, destinations.id),
+    store.selectDistinct({ id: deliveries.destinationId }).from(deliveries).where(carriedAnyOf(ranges)),
+  ]);
+  return all
+    .filter((destination) => {
+      const stream = streamed(destination);
+      return (stream && overlaps(ranges, ...stream)) || messaged.some(({ id }) => id === destination.id);
+    })
+    .map(({ id, name, region, removedAt }) => ({ id, name, region, notified: removedAt === null }));
 }
 
-export interface Owed extends Omit<ErasureData, "messages"> {
-  messages: (ErasureData["messages"][number] & { recipient: string | null })[];
+const heldBy = (destination: Destination, erasure: Erasure): SQL | undefined =>
+  and(eq(deliveries.destinationId, destination.id), lt(deliveries.seq, erasure.seq), carriedAnyOf(erasure.removed));
+
+/** The erased events that a destination's stream has carried. */
+export function streamedPart(destination: Destination, erasure: Erasure): Range[] {
+  const stream = streamed(destination);
+  if (!stream) return [];
+  return erasure.removed
+    .map(([from, to]): Range => [Math.max(from, stream[0]), Math.min(to, stream[1])])
+    .filter(([from, to]) => from <= to);
 }
 
-/** What a destination holds of the erasure that a `data.erased` event records. */
-export async function owedBy(destination: Destination, erasure: Envelope): Promise<Owed> {
-  const { erasure_id, removed } = recordOf(erasure);
-  const sent = await sql()<{ id: string; leftAt: Date; recipient: string | null }[]>`
-    select id, left_at, recipient from deliveries
-    where destination_id = ${destination.id} and action_keys && ${actionsOf(sql(), destination.workspaceId, seqsOf(removed.detail))}
-      and left_at is not null and seq < ${erasure.seq}
-    order by left_at, id`;
-  const [first, last] = [destination.streamedFrom ?? 0, (destination.streamedTo ?? 0) - 1];
+/** Who was sent a message with erased data: addresses for e-mail, and null for a channel that has none. */
+export async function holdersAt(store: Store, destination: Destination, erasure: Erasure): Promise<(string | null)[]> {
+  const rows = await store
+    .selectDistinct({ recipient: deliveries.recipient })
+    .from(deliveries)
+    .where(heldBy(destination, erasure));
+  return rows.map(({ recipient }) => recipient);
+}
+
+/** What one recipient at a destination must delete. */
+export async function owedBy(
+  store: Store,
+  destination: Destination,
+  recipient: string | null,
+  erasure: Erasure,
+): Promise<ErasureData> {
+  const sent = await store
+    .select({ id: deliveries.id, leftAt: deliveries.leftAt })
+    .from(deliveries)
+    .where(and(heldBy(destination, erasure), recipient === null ? undefined : eq(deliveries.recipient, recipient)))
+    .orderBy(deliveries.leftAt, deliveries.id);
   return {
-    erasure_id,
-    messages: sent.map(({ id, leftAt, recipient }) => ({ id, sent_at: timeAt(leftAt), recipient })),
-    events: removed.detail
-      .map(([from, to]): [number, number] => [Math.max(from, first), Math.min(to, last)])
-      .filter(([from, to]) => from <= to),
+    erasure_id: erasure.id,
+    messages: sent.flatMap(({ id, leftAt }) => (leftAt ? { id, sent_at: timeAt(leftAt) } : [])),
+    events: streamedPart(destination, erasure),
   };
 }

@@ -1,36 +1,55 @@
-import { type Sql, sql } from "@/db/client";
+import { and, eq, inArray, lt, lte, sql } from "drizzle-orm";
+import { query } from "@/db/queries";
+import { escalations } from "@/db/schema/notifications";
+import { type Store, storeOf } from "@/db/store";
 import type { Action } from "@/lib/domain/action";
 import type { Catalogue } from "@/lib/domain/catalogue";
-import { addMs, type Envelope, type Key, msBetween } from "@/lib/domain/envelope";
+import { addMs, type Envelope, isAhead, msBetween } from "@/lib/domain/envelope";
 import { change, staffEvent } from "@/lib/server/core/write/change";
-import type { Caller, Workspace } from "@/lib/server/platform/caller";
+import type { Caller } from "@/lib/server/platform/caller";
+
+const MOST_AT_ONCE = 200;
+
+export type Escalation = Pick<typeof escalations.$inferSelect, "seq" | "actionKey" | "dueAt">;
 
 /** A request escalates after its tool's `escalate_after_s`, or else halfway to its deadline. */
-export async function scheduleEscalation(
-  tx: Sql,
-  workspace: Workspace,
-  catalogue: Catalogue,
-  request: Envelope,
-  { key, tool = "", operation, permission }: Action,
-): Promise<void> {
-  const seconds = catalogue.find(tool, operation)?.entry.approval?.escalate_after_s;
+export function escalationOf(catalogue: Catalogue, request: Envelope, action: Action): Escalation {
+  const { key, tool, operation, permission } = action;
+  const seconds = tool && catalogue.find(tool, operation)?.entry.approval?.escalate_after_s;
   const asked = request.recorded_at;
   const dueAt = addMs(asked, seconds ? seconds * 1000 : msBetween(asked, permission.expiresAt ?? asked) / 2);
-  await tx`delete from escalations where workspace_id = ${workspace.id} and action_key = ${key} and seq < ${request.seq}`;
-  await tx`insert into escalations values (${workspace.id}, ${request.seq}, ${key}, ${dueAt}) on conflict do nothing`;
+  return { seq: request.seq, actionKey: key, dueAt: new Date(dueAt) };
+}
+
+/** It replaces that of an earlier request for the same action. */
+export async function schedule(store: Store, escalation: Escalation): Promise<void> {
+  await Promise.all([
+    store
+      .delete(escalations)
+      .where(and(eq(escalations.actionKey, escalation.actionKey), lt(escalations.seq, escalation.seq))),
+    store.insert(escalations).values(escalation).onConflictDoNothing(),
+  ]);
 }
 
 /** Appends `approval.escalated` to the requests that are due and unanswered. Their notices follow from the log. */
 export async function escalateDue(caller: Caller): Promise<void> {
-  const due = (db: Sql) => db`from escalations where workspace_id = ${caller.workspace.id} and due_at <= now()`;
-  if ((await sql()`select ${due(sql())} limit 1`).length === 0) return;
+  const due = (from: Pick<Store, "select">, limit: number) =>
+    from
+      .select({ seq: escalations.seq })
+      .from(escalations)
+      .where(lte(escalations.dueAt, sql`now()`))
+      .orderBy(escalations.seq)
+      .limit(limit);
+  if ((await due(storeOf(caller.workspace), 1)).length === 0) return;
   await change(caller, async (book) => {
-    const rows = await book.tx<{ actionKey: Key }[]>`
-      delete ${due(book.tx)} and seq in (select seq ${due(book.tx)} order by seq limit 200) returning action_key`;
+    const rows = await book.store
+      .delete(escalations)
+      .where(inArray(escalations.seq, due(query, MOST_AT_ONCE)))
+      .returning({ actionKey: escalations.actionKey });
     await book.load(rows.map(({ actionKey }) => actionKey));
     for (const { actionKey } of rows) {
       const action = book.action(actionKey);
-      if (action?.state !== "awaiting_approval" || (action.permission.expiresAt ?? "") <= book.now) continue;
+      if (action?.state !== "awaiting_approval" || !isAhead(action.permission.expiresAt, book.now)) continue;
       const fields = { source: "gate", action_key: actionKey, approver_group: action.permission.group } as const;
       book.append(staffEvent(caller, "approval.escalated", fields));
     }

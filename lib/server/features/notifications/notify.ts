@@ -1,4 +1,5 @@
-import { sql } from "@/db/client";
+import { logHeads } from "@/db/schema/log";
+import { storeOf } from "@/db/store";
 import type { OperatorCaller } from "@/lib/server/platform/caller";
 import { logger } from "@/lib/server/platform/logger";
 import { shared } from "@/lib/shared";
@@ -30,12 +31,11 @@ function lane(caller: OperatorCaller, id: string, stopping: AbortSignal): Promis
  * other destination and no other workspace.
  */
 export async function notify(caller: OperatorCaller, stopping: AbortSignal): Promise<{ sent: Promise<unknown> }> {
-  const destinations = await destinationsOf(caller.workspace);
+  const store = storeOf(caller.workspace);
+  const destinations = await destinationsOf(store);
   if (destinations.length === 0) return { sent: Promise.resolve() };
   await escalateDue(caller);
-  const [{ size }] = await sql()<
-    [{ size: number }]
-  >`select size from log_heads where workspace_id = ${caller.workspace.id}`;
+  const [{ size } = { size: 0 }] = await store.select({ size: logHeads.size }).from(logHeads);
   for (const destination of destinations) {
     await planFromLog(caller, destination, destinations, size);
     await planFindings(caller.workspace, destination, size);

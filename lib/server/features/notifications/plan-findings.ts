@@ -1,27 +1,36 @@
-import { type Sql, sql } from "@/db/client";
-import type { Key } from "@/lib/domain/envelope";
+import { and, desc, eq, notExists, sql } from "drizzle-orm";
+import { query } from "@/db/queries";
+import { findings } from "@/db/schema/findings";
+import { announcedFindings } from "@/db/schema/notifications";
+import { inTransaction, type Store } from "@/db/store";
+import { isForPrograms } from "@/lib/domain/notifications/channels";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { recipientsOf } from "./recipients";
-import { type Destination, enqueue, type NewDelivery } from "./store";
+import { type Destination, enqueue, updateDestination } from "./store";
 
 /** The pause gathers an import's findings into one message, and bounds the cost of comparing. */
 const CHECK_EVERY_MS = 10_000;
 const MOST_AT_ONCE = 1000;
 
-/** Marks open findings as known to a destination, and returns those that were not. */
-export function markAnnounced(
-  tx: Sql,
-  { id, workspaceId }: Pick<Destination, "id" | "workspaceId">,
-  limit: number | null = null,
-): Promise<{ key: Key; actionKey: Key }[]> {
-  return tx<{ key: Key; actionKey: Key }[]>`
-    with fresh as (
-      select key, action_key from findings f
-      where workspace_id = ${workspaceId} and status = 'open'
-        and not exists (select from announced_findings where destination_id = ${id} and finding_key = f.key)
-      order by at desc, key limit ${limit}
-    ), marked as (insert into announced_findings select ${id}, key from fresh)
-    select * from fresh`;
+const isNewTo = (destinationId: string) =>
+  and(
+    eq(findings.status, "open"),
+    notExists(
+      query
+        .select()
+        .from(announcedFindings)
+        .where(and(eq(announcedFindings.destinationId, destinationId), eq(announcedFindings.findingKey, findings.key))),
+    ),
+  );
+
+/** A destination that starts on findings hears nothing of those that are open already. */
+export async function skipOpenFindings(store: Store, destinationId: string): Promise<void> {
+  await store.insert(announcedFindings).select(
+    query
+      .select({ destinationId: sql<string>`${destinationId}`.as("destination_id"), findingKey: findings.key })
+      .from(findings)
+      .where(isNewTo(destinationId)),
+  );
 }
 
 export async function planFindings(workspace: Workspace, destination: Destination, logSize: number): Promise<void> {
@@ -30,24 +39,28 @@ export async function planFindings(workspace: Workspace, destination: Destinatio
   if (!topics.includes("findings") || findingsCursor >= logSize || !rested) return;
   const recipients = (await recipientsOf(workspace, destination))("finding.opened");
 
-  await sql().begin(async (tx) => {
-    await tx`update destinations set findings_checked_at = ${new Date()} where id = ${id}`;
-    const fresh = await markAnnounced(tx, destination, MOST_AT_ONCE);
-    if (fresh.length < MOST_AT_ONCE) await tx`update destinations set findings_cursor = ${logSize} where id = ${id}`;
+  await inTransaction(workspace, async (store) => {
+    // This locks the destination, so that two nodes do not both find the same ones new.
+    await updateDestination(store, id, { findingsCheckedAt: new Date() });
+    const fresh = await store
+      .select({ key: findings.key, actionKey: findings.actionKey })
+      .from(findings)
+      .where(isNewTo(id))
+      .orderBy(desc(findings.at), findings.key)
+      .limit(MOST_AT_ONCE);
+    if (fresh.length < MOST_AT_ONCE) await updateDestination(store, id, { findingsCursor: logSize });
     if (fresh.length === 0) return;
-    // Programs get one finding a request, and people one message for all.
-    const batches = channel === "webhook" ? fresh.map((finding) => [finding]) : [fresh];
-    const planned = batches.flatMap((batch) =>
-      recipients.map(
-        (recipient): NewDelivery => ({
-          type: "finding.opened",
-          seq: logSize - 1,
-          findingKeys: batch.map(({ key }) => key),
-          actionKeys: batch.map(({ actionKey }) => actionKey),
-          recipient,
-        }),
-      ),
-    );
-    await enqueue(tx, destination, planned);
+    await store.insert(announcedFindings).values(fresh.map(({ key }) => ({ destinationId: id, findingKey: key })));
+    const batches = isForPrograms(channel) ? fresh.map((finding) => [finding]) : [fresh];
+    const planned = batches.flatMap((batch) => {
+      const about = { findingKeys: batch.map(({ key }) => key), actionKeys: batch.map(({ actionKey }) => actionKey) };
+      return recipients.map((recipient) => ({
+        type: "finding.opened" as const,
+        seq: logSize - 1,
+        ...about,
+        recipient,
+      }));
+    });
+    await enqueue(store, destination, planned);
   });
 }

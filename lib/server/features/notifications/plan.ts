@@ -1,40 +1,78 @@
-import { sql } from "@/db/client";
+import { and, eq, exists, gte, lt, ne, or, sql } from "drizzle-orm";
+import { anyOf, query } from "@/db/queries";
+import { events } from "@/db/schema/log";
+import { destinations } from "@/db/schema/notifications";
+import { actions } from "@/db/schema/read";
+import { byKey, inTransaction, type Store, storeOf } from "@/db/store";
 import { valueAt } from "@/lib/domain/collections";
-import type { Envelope } from "@/lib/domain/envelope";
+import type { Envelope, Key } from "@/lib/domain/envelope";
 import { foldAction } from "@/lib/domain/fold";
-import { hearsRequest } from "@/lib/domain/notifications/destination";
+import { fitting } from "@/lib/domain/notifications/budget";
+import { NOTABLE_TYPES, NOTICE_OF } from "@/lib/domain/notifications/causes";
+import { hearsDecision, hearsRequest, isForbidden } from "@/lib/domain/notifications/destination";
 import type { NoticeType } from "@/lib/domain/notifications/notice";
 import { type LoadedAction, loadActions } from "@/lib/server/core/log/read";
 import { settingsOf } from "@/lib/server/core/log/settings";
-import type { OperatorCaller } from "@/lib/server/platform/caller";
-import { owedBy } from "./erasure";
-import { scheduleEscalation } from "./escalate";
+import type { OperatorCaller, Workspace } from "@/lib/server/platform/caller";
+import { erasureAt, holdersAt, streamedPart } from "./erasure";
+import { type Escalation, escalationOf, schedule } from "./escalate";
 import { type Recipients, recipientsOf } from "./recipients";
-import { type Destination, enqueue, type NewDelivery } from "./store";
+import { type Destination, enqueue, forbiddenRegions, type NewDelivery } from "./store";
 
-const SCAN_EVENTS = 50_000;
-const PLAN_EVENTS = 500;
+/** One step looks through this many events, takes up this many, and stops once it has this many messages. */
+const STEP = { scanned: 50_000, notable: 500, deliveries: 2000 };
 
-const NOTICES: Partial<Record<Envelope["event_type"], NoticeType>> = {
-  "policy.decided": "approval.requested",
-  "approval.withdrawn": "approval.requested",
-  "approval.escalated": "approval.escalated",
-  "approval.granted": "action.approved",
-  "approval.denied": "action.denied",
-  "approval.expired": "action.expired",
-  "approval.invalidated": "action.superseded",
-  "data.erased": "data.erased",
-};
+interface Notable {
+  seq: number;
+  type: string;
+  actionKey: Key | null;
+}
 
-/** Reported events are history, and nobody waits on them, except for a denial, which ends a gated action too. */
-async function notableEvents({ workspaceId, cursor }: Destination, end: number): Promise<Envelope[]> {
-  const rows = await sql()<{ envelope: string }[]>`
-    select envelope from events
-    where workspace_id = ${workspaceId} and seq >= ${cursor} and seq < ${end}
-      and event_type = any(${Object.keys(NOTICES)}::text[]) and (source <> 'reported' or event_type = 'approval.denied')
-      and (event_type <> 'policy.decided' or envelope like '%"decision":"approval_required"%')
-    order by seq limit ${PLAN_EVENTS}`;
-  return rows.map(({ envelope }) => JSON.parse(envelope) as Envelope);
+/**
+ * The places of the events that may cause a notice. Only a gated action has anyone waiting on it, and a ruling matters
+ * only while its action awaits approval. Reported events are history, except a denial, which ends a gated action too.
+ */
+function notableEvents(store: Store, from: number, end: number): Promise<Notable[]> {
+  const concerned = query
+    .select({ key: actions.key })
+    .from(byKey(actions))
+    .where(
+      and(
+        eq(actions.key, events.actionKey),
+        eq(actions.gated, true),
+        or(ne(events.eventType, "policy.decided"), eq(actions.state, "awaiting_approval")),
+      ),
+    );
+  return store
+    .select({ seq: events.seq, type: events.eventType, actionKey: events.actionKey })
+    .from(events)
+    .where(
+      and(
+        gte(events.seq, from),
+        lt(events.seq, end),
+        anyOf(events.eventType, NOTABLE_TYPES),
+        or(ne(events.source, "reported"), eq(events.eventType, "approval.denied")),
+        or(eq(events.eventType, "data.erased"), exists(concerned)),
+      ),
+    )
+    .orderBy(events.seq)
+    .limit(STEP.notable);
+}
+
+const actionKeysIn = (notable: readonly Notable[]): Key[] => [
+  ...new Set(notable.flatMap(({ actionKey }) => actionKey ?? [])),
+];
+
+/** As many of the events as can have their actions in memory together. */
+async function withinBudget(store: Store, notable: Notable[]): Promise<Notable[]> {
+  if (notable.length < 2) return notable;
+  const sizes = await store
+    .select({ key: events.actionKey, bytes: sql`sum(octet_length(${events.envelope}))`.mapWith(Number) })
+    .from(byKey(events))
+    .where(anyOf(events.actionKey, actionKeysIn(notable)))
+    .groupBy(events.actionKey);
+  const bytesOf = new Map(sizes.map(({ key, bytes }) => [key, bytes]));
+  return fitting(notable, ({ actionKey }) => bytesOf.get(actionKey) ?? 0);
 }
 
 /** The first of two approvals decides nothing yet. */
@@ -45,39 +83,85 @@ function completesApproval({ events }: LoadedAction, seq: number): boolean {
 
 function wants(
   destination: Destination,
-  all: Destination[],
+  listeners: Destination[],
   type: NoticeType,
   event: Envelope,
   loaded: LoadedAction,
 ): boolean {
-  const { action } = loaded;
-  if (!action.gated) return false;
+  const { state, permission } = loaded.action;
   if (type.startsWith("action.")) {
-    return (
-      destination.topics.includes("decisions") && (type !== "action.approved" || completesApproval(loaded, event.seq))
-    );
+    const decides = type !== "action.approved" || completesApproval(loaded, event.seq);
+    return destination.topics.includes("decisions") && decides && hearsDecision(destination, permission.group);
   }
-  const listeners = all.filter(({ topics }) => topics.includes("approvals"));
+  if (event.event_type === "policy.decided" && event.decision !== "approval_required") return false;
   return (
     destination.topics.includes("approvals") &&
-    action.state === "awaiting_approval" &&
-    hearsRequest(destination, listeners, action.permission.group, type === "approval.escalated")
+    state === "awaiting_approval" &&
+    hearsRequest(destination, listeners, permission.group, type === "approval.escalated")
+  );
+}
+
+/** The destinations that can claim a request. One that is sent nothing must not keep it from the others. */
+async function listenersAmong(workspace: Workspace, all: Destination[]): Promise<Destination[]> {
+  const forbidden = await forbiddenRegions(workspace);
+  return all.filter(
+    ({ topics, stoppedAt, region }) => topics.includes("approvals") && !stoppedAt && !isForbidden(region, forbidden),
   );
 }
 
 /** Whoever was sent erased data is told, whatever the destination's topics. */
 async function deletionNotices(
+  workspace: Workspace,
   destination: Destination,
   recipients: Recipients,
-  erasure: Envelope,
+  seq: number,
 ): Promise<NewDelivery[]> {
-  const { messages, events } = await owedBy(destination, erasure);
-  const subscribed = destination.topics.includes("erasures") || events.length > 0;
-  const told = new Set([
-    ...messages.map(({ recipient }) => recipient),
-    ...(subscribed ? recipients("data.erased") : []),
-  ]);
-  return [...told].map((recipient) => ({ type: "data.erased", seq: erasure.seq, recipient }));
+  const erasure = await erasureAt(workspace, seq);
+  const subscribed = destination.topics.includes("erasures") || streamedPart(destination, erasure).length > 0;
+  const holders = await holdersAt(storeOf(workspace), destination, erasure);
+  const told = new Set([...holders, ...(subscribed ? recipients("data.erased") : [])]);
+  return [...told].map((recipient) => ({ type: "data.erased", seq, recipient }));
+}
+
+interface Plan {
+  deliveries: NewDelivery[];
+  escalations: Escalation[];
+  /** How many of the events it covers. */
+  taken: number;
+}
+
+async function planFor(
+  caller: OperatorCaller,
+  destination: Destination,
+  all: Destination[],
+  notable: Notable[],
+): Promise<Plan> {
+  const plan: Plan = { deliveries: [], escalations: [], taken: 0 };
+  if (notable.length === 0) return plan;
+  const { workspace } = caller;
+  const fitted = await withinBudget(storeOf(workspace), notable);
+  const loadedActions = await loadActions(caller, actionKeysIn(fitted), { details: false });
+  const actionAt = new Map(loadedActions.map((loaded) => [loaded.action.key, loaded]));
+  const recipients = await recipientsOf(workspace, destination);
+  const listeners = await listenersAmong(workspace, all);
+  const { catalogue } = await settingsOf(workspace);
+
+  for (const { seq, type: eventType, actionKey } of fitted) {
+    if (plan.deliveries.length >= STEP.deliveries) break;
+    plan.taken++;
+    if (eventType === "data.erased")
+      plan.deliveries.push(...(await deletionNotices(workspace, destination, recipients, seq)));
+    const loaded = valueAt(actionAt, actionKey);
+    const event = loaded?.events.find(({ envelope }) => envelope.seq === seq)?.envelope;
+    const type = event && NOTICE_OF[event.event_type];
+    if (!loaded || !type || !wants(destination, listeners, type, event, loaded)) continue;
+    const { action } = loaded;
+    plan.deliveries.push(
+      ...recipients(type, action).map((recipient) => ({ type, seq, actionKeys: [action.key], recipient })),
+    );
+    if (type === "approval.requested") plan.escalations.push(escalationOf(catalogue, event, action));
+  }
+  return plan;
 }
 
 /** Turns the next stretch of the log into deliveries. The cursor moves in the same transaction, so each is made once. */
@@ -87,36 +171,23 @@ export async function planFromLog(
   all: Destination[],
   logSize: number,
 ): Promise<void> {
-  if (destination.cursor >= logSize) return;
-  const { workspace } = caller;
-  const end = Math.min(logSize, destination.cursor + SCAN_EVENTS);
-  const events = await notableEvents(destination, end);
-  const cursor = (events[PLAN_EVENTS - 1]?.seq ?? end - 1) + 1;
-  const keys = new Set(events.flatMap((event) => event.action_key ?? []));
-  const actions = new Map(
-    (await loadActions(caller, [...keys], { details: false })).map((one) => [one.action.key, one]),
-  );
-  const recipients = await recipientsOf(workspace, destination);
-  const { catalogue } = await settingsOf(workspace);
+  const { id, cursor: from } = destination;
+  if (from >= logSize) return;
+  const end = Math.min(logSize, from + STEP.scanned);
+  const notable = await notableEvents(storeOf(caller.workspace), from, end);
+  const plan = await planFor(caller, destination, all, notable);
+  const last = notable[plan.taken - 1];
+  const isWhole = plan.taken === notable.length && notable.length < STEP.notable;
+  const cursor = last && !isWhole ? last.seq + 1 : end;
 
-  const planned: NewDelivery[] = [];
-  const requests: [Envelope, LoadedAction][] = [];
-  for (const event of events) {
-    const [type, loaded] = [NOTICES[event.event_type], valueAt(actions, event.action_key)];
-    if (type === "data.erased") planned.push(...(await deletionNotices(destination, recipients, event)));
-    if (!type || !loaded || !wants(destination, all, type, event, loaded)) continue;
-    const actionKeys = [loaded.action.key];
-    planned.push(
-      ...recipients(type, loaded.action).map((recipient) => ({ type, seq: event.seq, actionKeys, recipient })),
-    );
-    if (type === "approval.requested") requests.push([event, loaded]);
-  }
-
-  await sql().begin(async (tx) => {
-    const moved =
-      await tx`update destinations set cursor = ${cursor} where id = ${destination.id} and cursor = ${destination.cursor}`;
-    if (moved.count === 0) return;
-    await enqueue(tx, destination, planned);
-    for (const [request, { action }] of requests) await scheduleEscalation(tx, workspace, catalogue, request, action);
+  await inTransaction(caller.workspace, async (store) => {
+    const moved = await store
+      .update(destinations)
+      .set({ cursor })
+      .where(and(eq(destinations.id, id), eq(destinations.cursor, from)))
+      .returning({ id: destinations.id });
+    if (moved.length === 0) return;
+    await enqueue(store, destination, plan.deliveries);
+    await Promise.all(plan.escalations.map((escalation) => schedule(store, escalation)));
   });
 }

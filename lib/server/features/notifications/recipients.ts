@@ -1,4 +1,5 @@
 import type { Action } from "@/lib/domain/action";
+import { isMail } from "@/lib/domain/notifications/channels";
 import type { NoticeType } from "@/lib/domain/notifications/notice";
 import { operator, type Workspace } from "@/lib/server/platform/caller";
 import { keysOf } from "@/lib/server/platform/keys";
@@ -21,7 +22,7 @@ function concerned(workspace: Workspace, members: Member[], type: NoticeType, ac
   if (!action || !type.startsWith("approval.")) return admins;
   const approvers = deciders(workspace, members, action);
   if (type === "approval.escalated") return [...approvers, ...admins];
-  const group = approvers.filter(({ groups }) => groups.includes(action.permission.group ?? ""));
+  const group = approvers.filter(({ groups }) => groups.some((name) => name === action.permission.group));
   return [group, approvers, admins].find((people) => people.length > 0) ?? [];
 }
 
@@ -29,7 +30,7 @@ function concerned(workspace: Workspace, members: Member[], type: NoticeType, ac
 export type Recipients = (type: NoticeType, action?: Action) => (string | null)[];
 
 export async function recipientsOf(workspace: Workspace, { channel, recipients }: Destination): Promise<Recipients> {
-  if (channel !== "email") return () => [null];
+  if (!isMail(channel)) return () => [null];
   if (recipients.length > 0) return () => recipients;
   const members = (await listMembers(operator(workspace, "system"))).filter(({ status }) => status !== "disabled");
   return (type, action) => [...new Set(concerned(workspace, members, type, action).map(({ email }) => email))];

@@ -1,17 +1,31 @@
-import { sql } from "@/db/client";
+import { and, count, desc, eq, sql } from "drizzle-orm";
+import { logHeads } from "@/db/schema/log";
+import { deliveries, destinations } from "@/db/schema/notifications";
+import { storeOf } from "@/db/store";
+import { isMail } from "@/lib/domain/notifications/channels";
 import { isForbidden } from "@/lib/domain/notifications/destination";
 import { change } from "@/lib/server/core/write/change";
 import { authorize, type Caller, operator } from "@/lib/server/platform/caller";
 import { Refusal } from "@/lib/server/platform/errors";
 import { stopping } from "@/lib/server/platform/stopping";
+import { versionOf } from "@/lib/server/platform/versions";
 import { claim, deliver } from "./deliver";
-import { logDestination, ownDestination } from "./destinations";
+import { logDestination, ownDestination, versionOfDestination } from "./destinations";
 import { outboundSettings } from "./settings";
-import { type Delivery, type Destination, enqueue, forbiddenRegions } from "./store";
+import {
+  type Delivery,
+  type Destination,
+  destinationsOf,
+  enqueue,
+  forbiddenRegions,
+  isTroubled,
+  updateDestination,
+} from "./store";
 
 type Shown = "id" | "channel" | "name" | "region" | "topics" | "fields" | "approverGroup" | "recipients" | "host";
 
 export interface DestinationView extends Pick<Destination, Shown> {
+  version: string;
   health: "working" | "failing" | "stopped" | "forbidden";
   /** Deliveries that await another try or were given up, and what last went wrong. */
   troubled: number;
@@ -31,45 +45,72 @@ export interface NotificationStatus {
   destinations: DestinationView[];
   deliveries: DeliveryView[];
   forbidden: string[];
+  forbiddenVersion: string;
   canMail: boolean;
 }
 
 const RECENT = 30;
 
+function healthOf(
+  { region, stoppedAt }: Destination,
+  forbidden: string[],
+  troubled: number,
+): DestinationView["health"] {
+  if (isForbidden(region, forbidden)) return "forbidden";
+  if (stoppedAt) return "stopped";
+  return troubled > 0 ? "failing" : "working";
+}
+
 export async function notificationStatus(caller: Caller): Promise<NotificationStatus> {
   authorize(caller, "workspace:manage");
-  const { workspace } = caller;
-  const [rows, deliveries, forbidden] = await Promise.all([
-    sql()<(Omit<DestinationView, "health"> & { stopped: boolean })[]>`
-      select d.id, channel, name, region, topics, fields, approver_group, recipients, host, stopped_at is not null as stopped,
-        t.troubled, t.problem, case when 'log' = any(topics) then h.size - streamed_to end as behind
-      from destinations d join log_heads h using (workspace_id), lateral (
-        select count(*) as troubled, (array_agg(problem order by created_at desc))[1] as problem from deliveries
-        where destination_id = d.id and status in ('pending', 'failed') and problem is not null and type <> 'destination.tested'
-      ) t
-      where d.workspace_id = ${workspace.id} and removed_at is null order by created_at, d.id`,
-    sql()<DeliveryView[]>`
-      select l.id, type, recipient, status, tries, due_at, problem, l.created_at, d.name as destination
-      from deliveries l join destinations d on d.id = l.destination_id
-      where l.workspace_id = ${workspace.id} order by l.created_at desc, seq desc limit ${RECENT}`,
-    forbiddenRegions(workspace),
+  const store = storeOf(caller.workspace);
+  const { id, type, recipient, status, tries, dueAt, problem, createdAt, destinationId } = deliveries;
+  const [all, [head], troubles, recent, forbidden] = await Promise.all([
+    destinationsOf(store),
+    store.select({ size: logHeads.size }).from(logHeads),
+    store
+      .select({
+        destinationId,
+        count: count(),
+        problem: sql`(array_agg(${problem} order by ${createdAt} desc))[1]`.mapWith(problem),
+      })
+      .from(deliveries)
+      .where(isTroubled)
+      .groupBy(destinationId),
+    store
+      .select({ id, type, recipient, status, tries, dueAt, problem, createdAt, destination: destinations.name })
+      .from(deliveries)
+      .innerJoin(destinations, eq(destinations.id, destinationId))
+      .orderBy(desc(createdAt), desc(deliveries.seq))
+      .limit(RECENT),
+    forbiddenRegions(caller.workspace),
   ]);
-  const destinations = rows.map(({ stopped, ...row }): DestinationView => {
-    if (isForbidden(row.region, forbidden)) return { ...row, health: "forbidden" };
-    if (stopped) return { ...row, health: "stopped" };
-    return { ...row, health: row.troubled > 0 ? "failing" : "working" };
+  const views = all.map((destination): DestinationView => {
+    const { id, channel, name, region, topics, fields, approverGroup, recipients, host, streamedTo } = destination;
+    const trouble = troubles.find((one) => one.destinationId === id);
+    const troubled = trouble?.count ?? 0;
+    return {
+      ...{ id, channel, name, region, topics, fields, approverGroup, recipients, host },
+      version: versionOfDestination(destination),
+      health: healthOf(destination, forbidden, troubled),
+      troubled,
+      problem: trouble?.problem ?? null,
+      behind: head && streamedTo !== null && topics.includes("log") ? head.size - streamedTo : null,
+    };
   });
-  return { destinations, deliveries, forbidden, canMail: Boolean(outboundSettings().mail) };
+  const canMail = Boolean(outboundSettings().mail);
+  return { destinations: views, deliveries: recent, forbidden, forbiddenVersion: versionOf(forbidden), canMail };
 }
 
 /** Sends a test message now, and refuses with the reason if it did not arrive. E-mail goes to the one who asks. */
 export async function testDestination(caller: Caller, id: string): Promise<void> {
   authorize(caller, "workspace:manage");
-  const destination = await ownDestination(sql(), caller, id);
+  const store = storeOf(caller.workspace);
+  const destination = await ownDestination(store, id);
   const own = caller.kind === "person" ? caller.email : null;
-  const recipient = destination.channel === "email" ? (destination.recipients[0] ?? own) : null;
-  const [queued] = await enqueue(sql(), destination, [{ type: "destination.tested", seq: 0, recipient }]);
-  const delivery = await claim(destination, queued);
+  const recipient = isMail(destination.channel) ? (destination.recipients[0] ?? own) : null;
+  const [queued] = await enqueue(store, destination, [{ type: "destination.tested", seq: 0, recipient }]);
+  const delivery = await claim(store, destination, queued);
   const problem = delivery && (await deliver(operator(caller.workspace, "system"), destination, delivery, stopping()));
   if (problem) throw new Refusal(409, "not_delivered", problem);
 }
@@ -78,12 +119,12 @@ export async function testDestination(caller: Caller, id: string): Promise<void>
 export async function retryDestination(caller: Caller, id: string): Promise<void> {
   authorize(caller, "workspace:manage");
   await change(caller, async (book) => {
-    const destination = await ownDestination(book.tx, caller, id);
-    await book.tx`update destinations set stopped_at = null where id = ${destination.id}`;
-    await book.tx`
-      update deliveries set status = 'pending', due_at = now()
-      where destination_id = ${destination.id} and status in ('pending', 'failed') and problem is not null
-        and type <> 'destination.tested'`;
+    const destination = await ownDestination(book.store, id);
+    await updateDestination(book.store, destination.id, { stoppedAt: null });
+    await book.store
+      .update(deliveries)
+      .set({ status: "pending", dueAt: sql`now()` })
+      .where(and(eq(deliveries.destinationId, destination.id), isTroubled));
     if (destination.stoppedAt) logDestination(book, caller, "restarted", destination);
   });
 }

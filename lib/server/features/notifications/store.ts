@@ -1,6 +1,10 @@
-import { type Sql, sql } from "@/db/client";
-import type { deliveries, destinations } from "@/db/schema/notifications";
+import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
+import { deliveries, destinations } from "@/db/schema/notifications";
+import type { Store } from "@/db/store";
+import type { LoggedEvent } from "@/lib/domain/envelope";
 import { openEvidence, sealEvidence } from "@/lib/server/core/log/evidence";
+import { eventsAfter } from "@/lib/server/core/log/read";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { newId } from "@/lib/server/platform/keys";
@@ -23,23 +27,53 @@ export const sealTarget = (workspace: Workspace, target: Target): Buffer =>
 export const openTarget = (workspace: Workspace, { sealed }: Destination): Target =>
   JSON.parse(openEvidence(workspace, sealed ?? Buffer.of())) as Target;
 
-export const destinationsOf = (workspace: Workspace): Promise<Destination[]> => sql()<Destination[]>`
-  select * from destinations where workspace_id = ${workspace.id} and removed_at is null order by created_at, id`;
+export const destinationsOf = (store: Store, which?: SQL): Promise<Destination[]> =>
+  store
+    .select()
+    .from(destinations)
+    .where(and(isNull(destinations.removedAt), which))
+    .orderBy(destinations.createdAt, destinations.id);
+
+export async function updateDestination(
+  store: Store,
+  id: string,
+  values: PgUpdateSetSource<typeof destinations>,
+): Promise<void> {
+  await store.update(destinations).set(values).where(eq(destinations.id, id));
+}
+
+// These conditions are written out, not sent as values, so that a prepared statement can use the partial indexes.
+
+export const pendingAt = (destinationId: string): SQL | undefined =>
+  and(eq(deliveries.destinationId, destinationId), sql`${deliveries.status} = 'pending'`);
+
+/** True of a message that awaits another try, or was given up. */
+export const isTroubled: SQL = sql`${deliveries.status} in ('pending', 'failed') and ${deliveries.problem} is not null and ${deliveries.type} <> 'destination.tested'`;
+
+export async function eventAt(workspace: Workspace, seq: number): Promise<LoggedEvent> {
+  const [event] = await eventsAfter(workspace, seq - 1, 1);
+  if (!event) throw new Error(`The log has no event ${seq}.`);
+  return event;
+}
 
 export const FORBIDDEN_REGIONS = "forbidden_regions";
 
 export const forbiddenRegions = async (workspace: Workspace): Promise<string[]> =>
   ((await settingsOf(workspace)).values[FORBIDDEN_REGIONS] as string[] | undefined) ?? [];
 
-export async function enqueue(tx: Sql, destination: Destination, all: readonly NewDelivery[]): Promise<string[]> {
-  const ids = all.map(() => newId("msg"));
-  await Promise.all(
-    all.map(
-      ({ type, seq, count = 1, actionKeys = [], findingKeys = [], recipient = null }, place) => tx`
-        insert into deliveries (id, workspace_id, destination_id, type, seq, count, action_keys, finding_keys, recipient)
-        values (${ids[place] ?? ""}, ${destination.workspaceId}, ${destination.id}, ${type}, ${seq}, ${count},
-                ${actionKeys}::text[], ${findingKeys}::text[], ${recipient})`,
-    ),
-  );
-  return ids;
+const ROWS_AT_ONCE = 100;
+
+export async function enqueue(store: Store, destination: Destination, all: readonly NewDelivery[]): Promise<string[]> {
+  const rows = all.map((one) => ({
+    id: newId("msg"),
+    destinationId: destination.id,
+    count: 1,
+    actionKeys: [],
+    findingKeys: [],
+    ...one,
+  }));
+  for (let from = 0; from < rows.length; from += ROWS_AT_ONCE) {
+    await store.insert(deliveries).values(rows.slice(from, from + ROWS_AT_ONCE));
+  }
+  return rows.map(({ id }) => id);
 }

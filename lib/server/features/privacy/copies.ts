@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { Sql } from "@/db/client";
-import { overlaps } from "@/lib/log/ranges";
+import { storeOn } from "@/db/store";
+import { overlaps, rangesOf } from "@/lib/log/ranges";
 import { listBackups } from "@/lib/server/platform/backup-history";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { destinationsThatReceived } from "../notifications/erasure";
@@ -24,5 +25,5 @@ export async function copiesOf(db: Sql, workspace: Workspace, seqs: readonly num
   const backups = (await listBackups()).flatMap(({ at, file }) =>
     at >= first.recordedAt ? { at, file: basename(file) } : [],
   );
-  return { exports, backups, destinations: [...(await destinationsThatReceived(db, workspace, seqs))] };
+  return { exports, backups, destinations: await destinationsThatReceived(storeOn(db, workspace), rangesOf(seqs)) };
 }

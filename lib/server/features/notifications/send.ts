@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
-import { mailText, slackBody, toMessage } from "@/lib/domain/notifications/message";
+import { CHANNELS } from "@/lib/domain/notifications/channels";
+import { mailText, toMessage } from "@/lib/domain/notifications/message";
 import type { Notice } from "@/lib/domain/notifications/notice";
 import { retryAfterSeconds } from "@/lib/domain/notifications/retry";
 import type { Workspace } from "@/lib/server/platform/caller";
@@ -48,7 +49,10 @@ async function post(
   }
 }
 
-function failureOf({ statusCode = 0, headers }: IncomingMessage, finalStatuses: number[] = []): Failure | undefined {
+function failureOf(
+  { statusCode = 0, headers }: IncomingMessage,
+  finalStatuses: readonly number[],
+): Failure | undefined {
   if (statusCode >= 200 && statusCode < 300) return undefined;
   const redirected = statusCode >= 300 && statusCode < 400 ? " Redirects are not followed." : "";
   return {
@@ -118,14 +122,12 @@ export async function send(
   stopping: AbortSignal,
 ): Promise<Failure | undefined> {
   try {
-    if (destination.channel === "email") return await sendMail(delivery, notice);
-    const { url, secret = "" } = openTarget(workspace, destination);
-    if (destination.channel === "slack") {
-      const body = JSON.stringify(slackBody(toMessage(notice, delivery.id)));
-      return failureOf(await post(url, {}, body, stopping), [400, 403, 404]);
-    }
-    const body = JSON.stringify(notice);
-    return failureOf(await post(url, await signed(delivery.id, secret, body), body, stopping));
+    const { transport } = CHANNELS[destination.channel];
+    if (transport.by === "mail") return await sendMail(delivery, notice);
+    const { url, secret } = openTarget(workspace, destination);
+    const body = JSON.stringify(transport.body(notice, delivery.id));
+    const headers = secret ? await signed(delivery.id, secret, body) : {};
+    return failureOf(await post(url, headers, body, stopping), transport.finalStatuses);
   } catch (error) {
     return failureFrom(error);
   }
