@@ -10,8 +10,8 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
 import { clipped, listed, plural, toolName } from "@/lib/domain/words";
 import { settingsOf } from "@/lib/server/core/log/settings";
-import { toolCoverage } from "@/lib/server/features/catalogue/coverage";
 import { pausedAs } from "@/lib/server/features/catalogue/entries";
+import { toolCoverage } from "@/lib/server/features/coverage/coverage";
 import { can } from "@/lib/server/platform/caller";
 
 export const metadata: Metadata = { title: "Tools" };

@@ -2,7 +2,6 @@ import { beforeEach, expect, test } from "vitest";
 import { begin, finish, propose } from "@/lib/server/core/gate";
 import { recordEvents } from "@/lib/server/core/record/record";
 import { applyCatalogue, catalogueVersions } from "@/lib/server/features/catalogue";
-import { toolCoverage } from "@/lib/server/features/catalogue/coverage";
 import {
   addEntries,
   draftEntries,
@@ -11,6 +10,7 @@ import {
   saveEntry,
 } from "@/lib/server/features/catalogue/entries";
 import { tryEntry } from "@/lib/server/features/catalogue/trial";
+import { toolCoverage } from "@/lib/server/features/coverage/coverage";
 import { erase } from "@/lib/server/features/privacy/erase";
 import type { PersonCaller } from "@/lib/server/platform/caller";
 import { caseJson } from "../../support/cases";

@@ -15,7 +15,7 @@ import type { Period } from "@/lib/domain/trend";
 import { formatShare } from "@/lib/domain/trend";
 import { formatCount, toolName } from "@/lib/domain/words";
 import { links } from "@/lib/links";
-import { type Coverage, type Sent, toolCoverage } from "@/lib/server/features/catalogue/coverage";
+import { type Coverage, type Sent, toolCoverage } from "@/lib/server/features/coverage/coverage";
 import { type Params, periodSchema, readList } from "@/lib/server/platform/filters";
 
 export const metadata: Metadata = { title: "Coverage" };

@@ -1,6 +1,10 @@
-import { sql } from "@/db/client";
+import { desc, inArray, sql } from "drizzle-orm";
+import { query } from "@/db/queries";
+import { events } from "@/db/schema/log";
+import { storeOf } from "@/db/store";
 import { aliasOf, type Envelope, fieldsOf, type Key } from "@/lib/domain/envelope";
 import { toolName } from "@/lib/domain/words";
+import { detailOf } from "@/lib/server/core/log/bounded";
 import { toLoggedEvent } from "@/lib/server/core/log/read";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 
@@ -18,11 +22,20 @@ const EVENTS_SEARCHED = 5000;
 /** The newest events that agents and imports have sent. */
 export async function latestArrivals(caller: Caller): Promise<Arrival[]> {
   authorize(caller, "log:read");
-  const { id } = caller.workspace;
-  const rows = await sql()<{ envelope: string; body: string | null }[]>`
-    select envelope, (select body from details where workspace_id = ${id} and seq = newest.seq) as body
-    from (select seq, source, envelope from events where workspace_id = ${id} order by seq desc limit ${EVENTS_SEARCHED}) as newest
-    where source in ('reported', 'gate') limit ${SHOWN}`;
+  const newest = query
+    .select({ seq: events.seq, source: events.source, envelope: events.envelope })
+    .from(events)
+    .orderBy(desc(events.seq))
+    .limit(EVENTS_SEARCHED)
+    .as("newest");
+  const detailOfEvent = detailOf(newest.seq);
+  const rows = await storeOf(caller.workspace)
+    .select({ envelope: newest.envelope, body: detailOfEvent.body })
+    .from(newest)
+    .leftJoinLateral(detailOfEvent, sql`true`)
+    .where(inArray(newest.source, ["reported", "gate"]))
+    .orderBy(desc(newest.seq))
+    .limit(SHOWN);
   return rows.map(toLoggedEvent).map(({ envelope, detail }) => {
     const as = (["action", "trace", "conversation"] as const).find((level) => envelope[`${level}_key`]);
     return {

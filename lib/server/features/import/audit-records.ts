@@ -1,21 +1,25 @@
-import { sql } from "@/db/client";
+import { desc } from "drizzle-orm";
+import { anyOf } from "@/db/queries";
+import { details } from "@/db/schema/log";
+import { storeOf } from "@/db/store";
 import type { Detail } from "@/lib/domain/envelope";
 import { recordEvents } from "@/lib/server/core/record/record";
 import type { Caller, Workspace } from "@/lib/server/platform/caller";
 import { linksOf, nameActions } from "@/lib/sources/audit-record";
 import type { IngestReply, ReportedEvent } from "@/sdk/src/contract";
 import { allMentions } from "../search/find";
-import { arrayLiteral } from "../search/terms";
 
 /** The action that each link was first stored under. An approval may be in one day's file and its execution in the next. */
 async function storedLinks(workspace: Workspace, links: readonly string[]): Promise<Map<string, string>> {
   const seqs = (await allMentions(workspace, links)).map((mention) => mention.seq);
-  const rows = await sql()<{ body: string }[]>`
-    select body from details
-    where workspace_id = ${workspace.id} and seq = any(${arrayLiteral(seqs)}::text::bigint[]) order by seq desc`;
-  const details = rows.map(({ body }): Detail => JSON.parse(body));
+  const rows = await storeOf(workspace)
+    .select({ body: details.body })
+    .from(details)
+    .where(anyOf(details.seq, seqs))
+    .orderBy(desc(details.seq));
+  const stored = rows.map(({ body }): Detail => JSON.parse(body));
   return new Map(
-    details.flatMap(({ action_id, ...ids }) =>
+    stored.flatMap(({ action_id, ...ids }) =>
       action_id ? linksOf(ids).map((link) => [link, action_id] as const) : [],
     ),
   );

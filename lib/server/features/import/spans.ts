@@ -1,5 +1,10 @@
-import { sql } from "@/db/client";
-import { layerOf, toLoggedEvent } from "@/lib/server/core/log/read";
+import { and, eq, sql } from "drizzle-orm";
+import { compiled, type Given, query } from "@/db/queries";
+import { events } from "@/db/schema/log";
+import { actions } from "@/db/schema/read";
+import { byKey, storeOf } from "@/db/store";
+import { detailOf } from "@/lib/server/core/log/bounded";
+import { toLoggedEvent } from "@/lib/server/core/log/read";
 import { recordEvents } from "@/lib/server/core/record/record";
 import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
 import { keysOf } from "@/lib/server/platform/keys";
@@ -12,6 +17,39 @@ import type { IngestReply } from "@/sdk/src/contract";
 /** How long before a span, or after it, another span of the same call may have started. */
 const NEARBY_MS = 60_000;
 
+/** A limit keeps each step an index look-up, whatever the planner believes of a table that is growing fast. */
+const UNLIMITED = Number.MAX_SAFE_INTEGER;
+
+const findAttempts = compiled((given: Given<{ windows: string }>) => {
+  const action = query
+    .select({ key: actions.key })
+    .from(byKey(actions))
+    .where(
+      sql`${actions.traceKey} = trace.key and extract(epoch from ${actions.at}) * 1000 between trace.since and trace.until`,
+    )
+    .limit(UNLIMITED)
+    .as("action");
+  const attempt = query
+    .select({ seq: events.seq, envelope: events.envelope })
+    .from(byKey(events))
+    .where(
+      and(
+        eq(events.actionKey, action.key),
+        eq(events.eventType, "tool.attempt.finished"),
+        eq(events.source, "reported"),
+      ),
+    )
+    .limit(UNLIMITED)
+    .as("attempt");
+  const detail = detailOf(attempt.seq);
+  return query
+    .select({ id: sql<string>`trace.id`, envelope: attempt.envelope, body: detail.body })
+    .from(sql`json_to_recordset(${given.windows}::text::json) as trace (id text, key text, since float8, until float8)`)
+    .crossJoinLateral(action)
+    .crossJoinLateral(attempt)
+    .crossJoinLateral(detail);
+});
+
 /** For each trace, its stored tool spans from around the time of the new ones. */
 async function storedSightings(workspace: Workspace, traces: readonly Trace[]): Promise<Map<string, Sighting[]>> {
   const keys = keysOf(workspace);
@@ -23,15 +61,7 @@ async function storedSightings(workspace: Workspace, traces: readonly Trace[]): 
   }));
   const stored = new Map<string, Sighting[]>(traces.map(({ id }) => [id, []]));
   if (traces.length === 0) return stored;
-  // `offset 0` keeps each step an index look-up, whatever the planner believes of a table that is growing fast.
-  const rows = await sql()<{ id: string; envelope: string; body: string }[]>`
-    select trace.id, e.envelope, d.body
-    from json_to_recordset(${JSON.stringify(windows)}::text::json) as trace (id text, key text, since float8, until float8),
-      lateral (select key, at from actions where trace_key = trace.key offset 0) a,
-      lateral (select workspace_id, seq, envelope from events where action_key = a.key
-               and event_type = 'tool.attempt.finished' and source = 'reported' offset 0) e,
-      ${layerOf(sql(), "details")} d
-    where e.workspace_id + 0 = ${workspace.id} and extract(epoch from a.at) * 1000 between trace.since and trace.until`;
+  const rows = await findAttempts(storeOf(workspace), { windows: JSON.stringify(windows) });
   for (const row of rows) {
     const sighting = sightingOf(toLoggedEvent(row));
     if (sighting) stored.get(row.id)?.push(sighting);

@@ -1,9 +1,10 @@
-import { sql } from "@/db/client";
+import { and, type Column, desc, eq, gt, gte, inArray, lte, ne, type SQL, sql } from "drizzle-orm";
+import { actionCounts as counts } from "@/db/schema/read";
+import { storeOf } from "@/db/store";
 import type { ToolEntry } from "@/lib/domain/catalogue";
 import type { Period } from "@/lib/domain/trend";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
-import { dailySums } from "../questions/source";
 
 /** Of the actions that could have carried a field, how many did. */
 export interface Sent {
@@ -24,27 +25,42 @@ export interface Coverage {
   customer: Sent;
 }
 
-type Sums = Record<"actions" | "gated" | "ran" | "keyed" | "done" | "referenced" | "versioned" | "named", number>;
-
 const NOT_NEEDED: Sent = { sent: 0, of: 0 };
+
+const total = (column: Column, where: SQL = sql`true`): SQL<number> =>
+  sql`coalesce(sum(${column}) filter (where ${where}), 0)`.mapWith(Number);
+
+const RAN = gt(counts.attempts, 0);
+const DONE = inArray(counts.state, ["completed", "reconciled"]);
 
 /** Every tool that has been called, busiest first. */
 export async function toolCoverage(caller: Caller, period: Period = {}): Promise<Coverage[]> {
   authorize(caller, "log:read");
-  const db = sql();
-  const total = (column: string, where = db`true`) =>
-    db`coalesce(sum(${db(column)}) filter (where ${where}), 0)::bigint`;
-  const ran = () => db`a.attempts > 0`;
-  const done = () => db`a.state in ('completed', 'reconciled')`;
-  const [{ catalogue }, rows] = await Promise.all([
-    settingsOf(caller.workspace),
-    db<(Sums & { tool: string; operation: string })[]>`
-      select a.tool, a.operation, ${total("actions")} as actions, ${total("actions", db`a.gated`)} as gated,
-        ${total("actions", ran())} as ran, ${total("with_idempotency_key", ran())} as keyed,
-        ${total("actions", done())} as done, ${total("with_reference", done())} as referenced,
-        ${total("actions", db`a.agent_version <> ''`)} as versioned, ${total("with_customer")} as named
-      ${dailySums(caller, period)} and a.tool <> '' group by 1, 2 order by 3 desc, 1, 2`,
-  ]);
+  const ofTools = storeOf(caller.workspace)
+    .select({
+      tool: counts.tool,
+      operation: counts.operation,
+      actions: total(counts.actions),
+      gated: total(counts.actions, eq(counts.gated, true)),
+      ran: total(counts.actions, RAN),
+      keyed: total(counts.withIdempotencyKey, RAN),
+      done: total(counts.actions, DONE),
+      referenced: total(counts.withReference, DONE),
+      versioned: total(counts.actions, ne(counts.agentVersion, "")),
+      named: total(counts.withCustomer),
+    })
+    .from(counts)
+    .where(
+      and(
+        gt(counts.actions, 0),
+        ne(counts.tool, ""),
+        period.from ? gte(counts.day, period.from) : undefined,
+        period.to ? lte(counts.day, period.to) : undefined,
+      ),
+    )
+    .groupBy(counts.tool, counts.operation)
+    .orderBy(desc(total(counts.actions)), counts.tool, counts.operation);
+  const [{ catalogue }, rows] = await Promise.all([settingsOf(caller.workspace), ofTools]);
   return rows.map(({ tool, operation, actions, gated, ...sums }) => {
     const entry = catalogue.find(tool, operation)?.entry;
     // A read is safe to repeat, and leaves nothing to refer to.
