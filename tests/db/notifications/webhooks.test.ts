@@ -185,7 +185,7 @@ describe("when sending fails", () => {
     const all = await destinationsOf(storeOf(team.workspace));
     const size = (await eventsAfter(team.workspace, -1, 100)).length;
     await Promise.all([1, 2].map(() => planFromLog(team.operator, all[0], all, size)));
-    await claim(all[0]);
+    await claim(storeOf(team.workspace), all[0]);
     await team.round();
     expect(hook.requests).toEqual([]);
     await team.later();
