@@ -41,7 +41,21 @@ export type ActionQuery = {
 
 export type ConversationQuery = Pick<ActionQuery, "state" | "finding" | "agent" | "customer_id" | "from" | "to">;
 
-const segment = encodeURIComponent;
+/** A browser takes `.` and `..` in a path for folders. A tab, which no id can hold, keeps them apart. */
+const segment = (id: string): string => encodeURIComponent(/^\.\.?$/.test(id) ? `${id}\t` : id);
+
+export const unpadded = (id: string): string => id.replace(/\t$/, "");
+
+/** The id in a page's path, which Next leaves encoded. One that was typed with a bare `%` is taken as it is. */
+export function idInPath(part: string): string {
+  try {
+    return unpadded(decodeURIComponent(part));
+  } catch {
+    return part;
+  }
+}
+
+export const messageAnchor = (seq: number): string => `message-${seq}`;
 
 /** The element id of an action on its trace's page. */
 export const actionAnchor = (actionId: string): string => `action-${segment(actionId)}`;
@@ -51,7 +65,9 @@ export const links = {
   trace: (traceId: string): string => `/traces/${segment(traceId)}`,
   /** The trace that holds an action, at that action. The trace's id need not be known. */
   action: (actionId: string): string => `/traces/${segment(actionId)}#${actionAnchor(actionId)}`,
-  conversation: (conversationId: string): string => `/conversations/${segment(conversationId)}`,
+  /** `at` is a message's place in the log, and opens the part that holds it. */
+  conversation: (conversationId: string, { at }: { at?: number } = {}): string =>
+    `/conversations/${segment(conversationId)}${at === undefined ? "" : `?at=${at}#${messageAnchor(at)}`}`,
   approval: (actionId: string): string => withQuery("/approvals", { action: actionId }),
   finding: (findingId: string): string => `/findings/${segment(findingId)}`,
   actions: (query?: ActionQuery): string => withQuery("/actions", query),

@@ -1,6 +1,7 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { FindingFlags } from "@/components/trace/finding-flags";
+import { OpenRawEvent } from "@/components/trace/raw-events";
 import { cx } from "@/components/ui/cx";
 import { Disclosure } from "@/components/ui/disclosure";
 import { StateBadge } from "@/components/ui/state-badge";
@@ -8,17 +9,24 @@ import { Time } from "@/components/ui/time";
 import type { Message, Turn } from "@/lib/domain/story/conversation";
 import type { ActionLine } from "@/lib/domain/story/line";
 import { formatCount, plural } from "@/lib/domain/words";
-import { links } from "@/lib/links";
+import { links, messageAnchor } from "@/lib/links";
 
 const SPEAKERS = { customer: "Customer", agent: "Agent", operator: "Staff", handoff: "Handoff" };
 const MOST_ACTIONS = 30;
 
-function MessageView({ message: { role, text, at } }: { message: Message }): ReactNode {
+function MessageView({
+  message: { seq, role, text, at, leftOut },
+  dated,
+}: {
+  message: Message;
+  dated: boolean;
+}): ReactNode {
   return (
-    <div className="grid items-start gap-x-4 sm:grid-cols-[4.5rem_minmax(0,1fr)]">
+    <div id={messageAnchor(seq)} className="grid scroll-mt-24 items-start gap-x-4 sm:grid-cols-[5.5rem_minmax(0,1fr)]">
       <div className="flex gap-x-2 pt-[3px] text-xs text-muted sm:flex-col">
         <span className={cx("font-semibold", role === "customer" && "text-ink")}>{SPEAKERS[role]}</span>
         {at && <Time at={at} format="clock" />}
+        {at && dated && <Time at={at} format="day" />}
       </div>
       <p
         className={cx(
@@ -27,7 +35,11 @@ function MessageView({ message: { role, text, at } }: { message: Message }): Rea
           (text === null || role === "handoff") && "text-muted",
         )}
       >
-        {text ?? "The words of this message are not on record, or have been erased."}
+        {leftOut ? (
+          <OpenRawEvent seq={seq}>This message came with a large payload. Open it</OpenRawEvent>
+        ) : (
+          (text ?? "The words of this message are not on record, or have been erased.")
+        )}
       </p>
     </div>
   );
@@ -72,8 +84,8 @@ export function Turns({ turns }: { turns: Turn[] }): ReactNode {
       {turns.map(({ seq, messages, changes, reads }) => (
         <li key={seq} className="grid lg:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]">
           <div className="flex flex-col gap-4 p-4">
-            {messages.map((message) => (
-              <MessageView key={message.seq} message={message} />
+            {messages.map((message, index) => (
+              <MessageView key={message.seq} message={message} dated={index === 0} />
             ))}
             {messages.length === 0 && <p className="text-sm text-muted">No message was recorded.</p>}
           </div>

@@ -14,6 +14,7 @@ import { clipped } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 import { type Caller, can } from "@/lib/server/platform/caller";
 import type { Json } from "@/sdk/src/contract";
+import { OpenRawEvent } from "./raw-events";
 
 const MOST_FIELDS = 30;
 
@@ -40,8 +41,12 @@ function Particulars({ deed }: { deed: Deed }): ReactNode {
     .filter(ofType("policy.decided"))
     .findLast(({ envelope }) => envelope.policy_version)?.envelope.policy_version;
   const ids = Object.entries(IDS).map(([field, label]) => [label, firstSaid(events, field as keyof typeof IDS)]);
+  const large = events.find(({ leftOutBytes }) => leftOutBytes !== undefined);
   return (
     <Facts>
+      <Fact label="Not loaded">
+        {large && <OpenRawEvent seq={large.envelope.seq}>Open its event with the large payload</OpenRawEvent>}
+      </Fact>
       {fieldsOf(firstSaid(ownEvents(deed), "input")).map(([name, text]) => (
         <Fact key={name} label={<span className="font-mono text-xs">{name}</span>}>
           {text}
@@ -89,7 +94,7 @@ export function ActionFooter({ caller, deed }: { caller: Caller; deed: Deed | un
             </Submit>
           </ActionForm>
         )}
-        {can(caller, "evidence:read") && !isRead(action) && <RevealEvidence actionId={id} />}
+        {can(caller, "evidence:read") && <RevealEvidence actionId={id} />}
       </div>
       {awaitsOutcome(action) && (
         <div className="rounded-md border border-dashed border-line-strong p-3 print:hidden">

@@ -16,7 +16,7 @@ const MOST_SHOWN = 10;
 function Event({ seq }: { seq: string }): ReactNode {
   return (
     <Loaded {...useJson<RawEvent>(`/events/${encodeURIComponent(seq)}`)}>
-      {({ envelope, detail, erased }) => (
+      {({ envelope, detail, erased, restricted }) => (
         <article className="flex flex-col gap-2">
           <h3 className="font-mono text-sm font-semibold">{envelope.event_type}</h3>
           <Facts>
@@ -30,17 +30,28 @@ function Event({ seq }: { seq: string }): ReactNode {
             </Fact>
           </Facts>
           {erased && <Notice>Its detail was removed by an erasure or by retention. The envelope remains.</Notice>}
+          {restricted && <Notice>The rest is part of the audit trail, which auditors and admins can read.</Notice>}
           {detail && (
             <>
               <h4 className="caption mt-2">Detail, redacted</h4>
               <CodeBlock code={JSON.stringify(detail, null, 2)} label={`Copy the detail of event ${seq}`} />
             </>
           )}
-          <h4 className="caption mt-2">Envelope, as sealed in the log</h4>
+          <h4 className="caption mt-2">{restricted ? "Part of its envelope" : "Envelope, as sealed in the log"}</h4>
           <CodeBlock code={JSON.stringify(envelope, null, 2)} label={`Copy the envelope of event ${seq}`} />
         </article>
       )}
     </Loaded>
+  );
+}
+
+/** Opens the sheet, on a page that has one. */
+export function OpenRawEvent({ seq, children }: { seq: number; children: ReactNode }): ReactNode {
+  const [, setParam] = useQueryState("event");
+  return (
+    <button type="button" onClick={() => setParam(`${seq}`)} className="link text-left">
+      {children}
+    </button>
   );
 }
 

@@ -1,11 +1,17 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { Notice } from "@/components/ui/notice";
+import { actionCountOf, type Dossier } from "@/lib/domain/story/record";
+import { formatCount, plural } from "@/lib/domain/words";
 
-export function Truncated({ what, href }: { what: string; href: string }): ReactNode {
+export function Truncated({ what, dossier, href }: { what: string; dossier: Dossier; href: string }): ReactNode {
+  const [shown, total] = [dossier.deeds.length, actionCountOf(dossier)];
   return (
     <Notice tone="waiting" className="mb-6">
-      This {what} is too long for one page, so its earliest part is left out, here and in the sentences.{" "}
+      This {what} is too long for one page.{" "}
+      {shown < total
+        ? `It shows ${formatCount(shown)} of its ${plural(total, "action")}: those with a finding, and the latest.`
+        : "Its earliest messages or findings are left out."}{" "}
       <Link href={href} className="link">
         List all of its actions
       </Link>

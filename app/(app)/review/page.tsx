@@ -7,6 +7,7 @@ import { currentCaller } from "@/app/session";
 import { Turns } from "@/components/conversation/turns";
 import { ReviewTable } from "@/components/review/review-table";
 import { VerdictBar } from "@/components/review/verdict-bar";
+import { RawEvents } from "@/components/trace/raw-events";
 import { ButtonLink } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { IgnoredFilters } from "@/components/ui/ignored-filters";
@@ -100,6 +101,7 @@ async function UnderReview({
       }
     >
       <Turns turns={turnsOf(trace.dossier)} />
+      <RawEvents />
       <VerdictBar
         key={actionId}
         id={actionId}

@@ -1,6 +1,6 @@
 import type { ActionReply } from "@/sdk/src/contract";
 import { type Action, standingEffects } from "../action";
-import { type AnyFields, type Detail, type Key, type LoggedEvent, msBetween, type Time } from "../envelope";
+import { type AnyFields, type Detail, fieldsOf, type Key, type LoggedEvent, msBetween, type Time } from "../envelope";
 import { shownId } from "../shown-id";
 import { backoffUntil, nextStep } from "./next";
 
@@ -31,6 +31,11 @@ export function toActionReply({ action, events, row, traceId, conversationId }: 
   const decided = ({ event_type }: AnyFields): boolean =>
     event_type === "policy.decided" || event_type === "approval.denied";
   const tookEffect = ({ result, status }: AnyFields): boolean => result === "succeeded" || status === "found";
+  const attemptIds = new Map(
+    events.flatMap(({ envelope, detail }) =>
+      detail?.attempt_id ? [[fieldsOf(envelope).attempt_key, detail.attempt_id]] : [],
+    ),
+  );
 
   return {
     action_id: shownId(row?.actionId ?? latest("action_id", () => true), action.key),
@@ -51,10 +56,7 @@ export function toActionReply({ action, events, row, traceId, conversationId }: 
     idempotency_key: latest("idempotency_key", own) ?? null,
     amount: action.amount ?? null,
     attempts: action.attempts.map(({ key, source, startedAt, finishedAt, result, reference }) => ({
-      attempt_id: shownId(
-        latest("attempt_id", ({ attempt_key }) => attempt_key === key),
-        key,
-      ),
+      attempt_id: shownId(attemptIds.get(key), key),
       source,
       started_at: (action.timed && startedAt) || null,
       finished_at: (action.timed && finishedAt) || null,

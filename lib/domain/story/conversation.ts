@@ -1,11 +1,10 @@
 import type { MessageRole } from "@/sdk/src/contract";
 import { isRead } from "../action";
 import type { LoggedEvent, Time } from "../envelope";
-import { fieldsOf } from "../envelope";
 import { compareEvents } from "../order";
 import { type ActionLine, interleave, isDeed, lineOf } from "./line";
 import { changedText, verdictOf } from "./outcome";
-import { changesIn, type Deed, type Dossier, isMessageFrom, isUnclassified, knownTime } from "./record";
+import { changesIn, type Deed, type Dossier, isMessageFrom, isUnclassified, knownTime, sumOf } from "./record";
 import { type Reply, replyFor } from "./reply";
 import { noteStep } from "./steps";
 
@@ -16,6 +15,8 @@ export interface Message {
   /** Null once erased. */
   text: string | null;
   at: Time | null;
+  /** Its event was too large to load with the page. */
+  leftOut?: boolean;
 }
 
 /** From one customer message up to the next. */
@@ -37,11 +38,19 @@ interface Comparison extends ActionLine {
 }
 
 function messageOf(event: LoggedEvent, dossier: Dossier): Message | undefined {
-  const { seq, event_type } = event.envelope;
-  const { role = "agent" } = fieldsOf(event.envelope);
-  const at = knownTime(event.envelope);
-  if (event_type === "handoff.recorded") return { seq, at, role: "handoff", text: noteStep(event, dossier).text };
-  return event_type === "message.recorded" ? { seq, at, role, text: event.detail?.text?.trim() ?? null } : undefined;
+  const { envelope, detail, leftOutBytes } = event;
+  const { seq } = envelope;
+  const at = knownTime(envelope);
+  if (envelope.event_type === "handoff.recorded")
+    return { seq, at, role: "handoff", text: noteStep(event, dossier)?.text ?? null };
+  if (envelope.event_type !== "message.recorded") return undefined;
+  return {
+    seq,
+    at,
+    role: envelope.role ?? "agent",
+    text: detail?.text?.trim() ?? null,
+    leftOut: leftOutBytes !== undefined,
+  };
 }
 
 export function turnsOf(dossier: Dossier): Turn[] {
@@ -100,5 +109,6 @@ export function comparisonsOf(dossier: Dossier, count: number): Comparisons {
     confirmed: changedText(deed, dossier).join(" "),
     reply: replyFor(deed, dossier),
   }));
-  return { compared, total: known.length, unclassified: changes.length - known.length };
+  const unlisted = sumOf(dossier.unlisted.filter(({ read }) => !read));
+  return { compared, total: known.length + unlisted, unclassified: changes.length - known.length };
 }

@@ -56,6 +56,12 @@ export interface Dossier {
   flags: ReadonlyMap<string, Flag[]>;
 }
 
+export const sumOf = (counted: readonly { count: number }[]): number =>
+  counted.reduce((sum, { count }) => sum + count, 0);
+
+/** How many actions the trace or conversation has, whether or not they fit. */
+export const actionCountOf = ({ deeds, unlisted }: Dossier): number => deeds.length + sumOf(unlisted);
+
 export const changesIn = (dossier: Dossier): Deed[] => dossier.deeds.filter((deed) => !isRead(deed.action));
 
 /** The findings that the facts still bear out, whether or not a person has dealt with them. */

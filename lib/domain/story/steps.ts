@@ -1,11 +1,20 @@
 import type { Source } from "@/sdk/src/contract";
 import { valueAt } from "../collections";
-import type { ActionEventType, Envelope, LogEventType, LoggedEvent, StaffEventType, Time } from "../envelope";
-import { capitalize, spaced, toolName } from "../words";
+import {
+  type ActionEventType,
+  isActionEvent,
+  isStaffEvent,
+  type LogEventType,
+  type LoggedEvent,
+  type StaffEventType,
+  type Time,
+} from "../envelope";
+import { toolName } from "../words";
 import { attemptText, spanOf, type Try, triesOf } from "./attempt-text";
 import { invalidationText, policyText, refusalText, voteText, whoDid } from "./permission-text";
 import { agentName, mentioned, nounOf, saying, theAgent } from "./phrases";
 import { type Deed, type Dossier, isErased, knownTime } from "./record";
+import { STAFF_DEEDS } from "./staff-deeds";
 
 export type Phase = "intent" | "decision" | "attempt" | "check" | "effect" | "receipt" | "message" | "handoff" | "note";
 
@@ -26,6 +35,8 @@ export interface Step {
   until?: Time | null;
   /** Another action that it speaks of. */
   see?: string;
+  /** It is work on the record, perhaps days later, and takes no room on the time axis. */
+  aside?: true;
 }
 
 type Told = Pick<Step, "phase" | "text"> & Partial<Step>;
@@ -103,25 +114,14 @@ function effectStep({ envelope, detail }: LoggedEvent<"effect.confirmed" | "effe
   return { phase: "effect", mood: "proof", text: saying(lead + surprise, detail?.reason) };
 }
 
-/** What people do to an action's record, as opposed to the action. */
-const STAFF_DEEDS: Partial<Record<Envelope["event_type"], string>> = {
-  "evidence.revealed": "opened its restricted evidence",
-  "contact.revealed": "looked at the customer's contact details",
-  "field.uncovered": "uncovered a masked field",
-  "finding.assigned": "assigned a finding",
-  "finding.noted": "added a note to a finding",
-  "finding.referred": "sent a finding to finance",
-  "finding.resolved": "resolved a finding",
-  "trace.reviewed": "reviewed this trace",
-  "log.exported": "exported this record",
-  "hold.placed": "placed a hold on this record",
-  "hold.released": "released a hold on this record",
-};
-
-function staffStep({ envelope, detail }: LoggedEvent<StaffEventType>, dossier: Dossier): Told {
+function staffStep({ envelope, detail }: LoggedEvent<StaffEventType>, dossier: Dossier): Told | undefined {
+  if (envelope.event_type === "approval.escalated") {
+    return { phase: "decision", text: "Nobody had answered, so the request was escalated." };
+  }
   const did = STAFF_DEEDS[envelope.event_type];
-  const text = did ? `${whoDid(envelope, dossier)} ${did}` : capitalize(spaced(envelope.event_type));
-  return { phase: "note", text: saying(text, detail?.reason) };
+  return did
+    ? { phase: "note", text: saying(`${whoDid(envelope, dossier)} ${did}`, detail?.reason), aside: true }
+    : undefined;
 }
 
 const ENDS_A_WAIT = /^(approval\.(granted|denied|expired|invalidated)|policy\.decided)$/;
@@ -148,6 +148,7 @@ export function stepsOf(deed: Deed, dossier: Dossier): Step[] {
 
   function tell(event: LoggedEvent, index: number): Told | undefined {
     const { envelope, detail } = event;
+    if (!isActionEvent(envelope)) return noteText({ envelope, detail }, dossier);
     switch (envelope.event_type) {
       case "tool.attempt.started":
       case "tool.attempt.finished": {
@@ -174,8 +175,6 @@ export function stepsOf(deed: Deed, dossier: Dossier): Step[] {
           phase: "decision",
           text: saying(`${whoDid(envelope, dossier)} withdrew their approval`, detail?.reason),
         };
-      case "approval.escalated":
-        return { phase: "decision", text: "Nobody had answered, so the request was escalated." };
       case "approval.expired":
         return {
           phase: "decision",
@@ -207,7 +206,7 @@ export function stepsOf(deed: Deed, dossier: Dossier): Step[] {
         return { phase: "receipt", text: saying(`The customer was given a receipt${reference}`, detail?.text) };
       }
       default:
-        return noteText({ envelope, detail }, dossier);
+        return envelope satisfies never;
     }
   }
 
@@ -221,8 +220,9 @@ const SPEAKERS = { customer: "The customer wrote", agent: "The agent wrote", ope
 
 type Note = LoggedEvent<Exclude<LogEventType, ActionEventType>>;
 
-function noteText(event: Note, dossier: Dossier): Told {
+function noteText(event: Note, dossier: Dossier): Told | undefined {
   const { envelope, detail } = event;
+  if (isStaffEvent(envelope)) return staffStep({ envelope, detail }, dossier);
   switch (envelope.event_type) {
     case "message.recorded": {
       const lead = SPEAKERS[envelope.role ?? "agent"];
@@ -241,9 +241,12 @@ function noteText(event: Note, dossier: Dossier): Told {
       return { phase: "note", text: `${theAgent(envelope.agent)} ran${model}.` };
     }
     default:
-      return staffStep({ envelope, detail }, dossier);
+      return envelope satisfies never;
   }
 }
 
-/** A message, a handoff or another event that belongs to no action. */
-export const noteStep = (event: LoggedEvent, dossier: Dossier): Step => toStep(event, noteText(event as Note, dossier));
+/** A message, a handoff or another event that belongs to no action, unless it is none of a trace's business. */
+export function noteStep({ envelope, detail }: LoggedEvent, dossier: Dossier): Step | undefined {
+  const told = isActionEvent(envelope) ? undefined : noteText({ envelope, detail }, dossier);
+  return told && toStep({ envelope, detail }, told);
+}

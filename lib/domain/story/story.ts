@@ -7,7 +7,18 @@ import { formatCount, listed, plural, toolName } from "../words";
 import { type ActionLine, lineOf } from "./line";
 import { changedText, urgencyOf, verdictOf } from "./outcome";
 import { agentName, inWords, mentioned, saying, standingOf, theAgent, times } from "./phrases";
-import { changesIn, type Deed, type Dossier, firstSaid, flagsOn, isErased, isMessageFrom, ownEvents } from "./record";
+import {
+  changesIn,
+  type Deed,
+  type Dossier,
+  firstSaid,
+  flagsOn,
+  isErased,
+  isMessageFrom,
+  ownEvents,
+  sumOf,
+  type Unlisted,
+} from "./record";
 import { noteStep, type Phase, type Step, stepsOf } from "./steps";
 
 export interface Passage {
@@ -102,18 +113,26 @@ export function chapterOf(deed: Deed, dossier: Dossier): Chapter {
   };
 }
 
-function readsText(reads: Deed[]): string[] {
-  if (reads.length === 0) return [];
+type Counted = Pick<Unlisted, "state" | "count">;
+
+const counted = (deeds: Deed[]): Counted[] => deeds.map(({ action }) => ({ state: action.state, count: 1 }));
+
+const unlistedChanges = ({ unlisted }: Dossier): Counted[] => unlisted.filter(({ read }) => !read);
+
+function readsText({ deeds, unlisted }: Dossier): string[] {
+  const reads = deeds.filter(({ action }) => isRead(action));
+  const all = [...counted(reads), ...unlisted.filter(({ read }) => read)];
+  const total = sumOf(all);
+  if (total === 0) return [];
   const tools = [...new Set(reads.map(({ action }) => toolName(action)))];
   const named = tools.length > 4 ? [...tools.slice(0, 3), plural(tools.length - 3, "other tool")] : tools;
   const agents = [...new Set(reads.flatMap(({ action }) => agentName(action.agent) ?? []))];
-  const unanswered = reads.filter(({ action }) => action.state === "unknown" || action.state === "failed").length;
+  const unanswered = sumOf(all.filter(({ state }) => state === "unknown" || state === "failed"));
   const failures =
-    reads.length === 1 ? " It got no usable answer." : ` No usable answer came to ${inWords(unanswered)} of them.`;
+    total === 1 ? " It got no usable answer." : ` No usable answer came to ${inWords(unanswered)} of them.`;
   const agent = agents.length === 1 ? ` ${agents[0]}` : "";
-  return [
-    `The agent${agent} looked something up ${times(reads.length)}, with ${listed(named)}.${unanswered > 0 ? failures : ""}`,
-  ];
+  const using = named.length > 0 ? `, ${total > reads.length ? "lately " : ""}with ${listed(named)}` : "";
+  return [`The agent${agent} looked something up ${times(total)}${using}.${unanswered > 0 ? failures : ""}`];
 }
 
 /** The `count` that matter most, in the order in which they happened. */
@@ -125,9 +144,9 @@ function foremost(deeds: Deed[], dossier: Dossier, count: number): Deed[] {
   return deeds.filter((deed) => chosen.has(deed));
 }
 
-function tally(deeds: Deed[]): string {
+function tally(all: Counted[]): string {
   const counts = new Map<string, number>();
-  for (const { action } of deeds) counts.set(standingOf(action.state), (counts.get(standingOf(action.state)) ?? 0) + 1);
+  for (const { state, count } of all) counts.set(standingOf(state), (counts.get(standingOf(state)) ?? 0) + count);
   const agreeing = (text: string): string =>
     text
       .replace(/^is/, "are")
@@ -139,7 +158,8 @@ function tally(deeds: Deed[]): string {
 
 function headlineOf(dossier: Dossier): string {
   const all = changesIn(dossier);
-  if (all.length === 0) {
+  const unlisted = unlistedChanges(dossier);
+  if (all.length + unlisted.length === 0) {
     return dossier.deeds.length > 0
       ? "The agent only looked things up, and changed nothing."
       : "The agent took no action.";
@@ -148,11 +168,13 @@ function headlineOf(dossier: Dossier): string {
   const current = all.filter(({ action }) => action.state !== "superseded");
   const changes = current.length > 0 ? current : all;
   const verdicts = changes.slice(0, MOST_VERDICTS).map((deed) => verdictOf(deed, dossier));
-  if (changes.length <= MOST_VERDICTS && new Set(verdicts).size === verdicts.length) return verdicts.join(" ");
+  const everything = [...counted(changes), ...unlisted.filter(({ state }) => state !== "superseded")];
+  const total = sumOf(everything);
+  if (new Set(verdicts).size === total) return verdicts.join(" ");
   const worst = foremost(changes, dossier, 1).filter((deed) => urgencyOf(deed, dossier) > 1);
   return [
     ...worst.map((deed) => verdictOf(deed, dossier)),
-    `Of ${plural(changes.length, "action")}, ${tally(changes)}.`,
+    `Of ${plural(total, "action")}, ${tally(everything)}.`,
   ].join(" ");
 }
 
@@ -164,6 +186,8 @@ function caveatsOf({ deeds, notes }: Dossier): (string | false)[] {
     reported > 0 &&
       `${reported === deeds.length ? "This" : "Part of this"} was reported afterwards, and did not pass through the gate.`,
     untimed && "Not every time was recorded, so some steps have only their order.",
+    events.some(({ leftOutBytes }) => leftOutBytes !== undefined) &&
+      "Some events are very large, and were read without their words. Each opens whole as a raw event.",
     events.some(isErased) && "Words and ids have been erased. The states, amounts and references remain.",
   ];
 }
@@ -183,7 +207,8 @@ export function tellStory(dossier: Dossier, focusId?: string): Story {
   const chosen = new Set(foremost(changes, dossier, MOST_CHAPTERS));
   const told = deeds.filter((deed) => chosen.has(deed) || deed.id === focusId);
   const untold = changes.filter((deed) => !chosen.has(deed) && deed.id !== focusId);
-  const textOf = (event: LoggedEvent): string => noteStep(event, dossier).text;
+  const unlisted = unlistedChanges(dossier);
+  const textOf = (event: LoggedEvent): string | undefined => noteStep(event, dossier)?.text;
 
   const handoffs = notes.filter(({ envelope }) => envelope.event_type === "handoff.recorded");
   const answer = notes.findLast((note) => isMessageFrom(note, "agent"));
@@ -191,13 +216,15 @@ export function tellStory(dossier: Dossier, focusId?: string): Story {
     headline: headlineOf(dossier),
     opening: [
       ...passage("Asked", askedIn(dossier).map(textOf)),
-      ...passage("Looked up", readsText(deeds.filter(({ action }) => isRead(action)))),
+      ...passage("Looked up", readsText(dossier)),
       ...passage("Handed over", handoffs.map(textOf)),
     ],
     chapters: told.map((deed) => chapterOf(deed, dossier)),
     closing: [
       ...passage("Also", [
-        untold.length > 0 && `The timeline holds ${plural(untold.length, "more action")}: ${tally(untold)}.`,
+        untold.length > 0 && `The timeline holds ${plural(untold.length, "more action")}: ${tally(counted(untold))}.`,
+        unlisted.length > 0 &&
+          `The list of its actions holds ${formatCount(sumOf(unlisted))} earlier ones too: ${tally(unlisted)}.`,
       ]),
       ...passage("Answered", [answer && textOf(answer)]),
       ...passage("Record", caveatsOf(dossier)),

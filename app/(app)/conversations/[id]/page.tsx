@@ -6,18 +6,19 @@ import { currentCaller } from "@/app/session";
 import { SaidAndDone } from "@/components/conversation/said-and-done";
 import { Turns } from "@/components/conversation/turns";
 import { RevealContact } from "@/components/evidence/reveal-contact";
+import { RawEvents } from "@/components/trace/raw-events";
 import { Truncated } from "@/components/trace/truncated";
 import { ButtonLink } from "@/components/ui/button";
 import { CopyId } from "@/components/ui/copy";
 import { LiveRefresh } from "@/components/ui/live-refresh";
-
 import { PageHeader } from "@/components/ui/page-header";
 import { Section } from "@/components/ui/section";
 import { Time } from "@/components/ui/time";
 import { comparisonsOf, turnsOf } from "@/lib/domain/story/conversation";
+import { actionCountOf } from "@/lib/domain/story/record";
 
 import { plural } from "@/lib/domain/words";
-import { links, withQuery } from "@/lib/links";
+import { idInPath, links, withQuery } from "@/lib/links";
 import { loadConversation } from "@/lib/server/features/reads/conversation";
 import { can } from "@/lib/server/platform/caller";
 
@@ -28,17 +29,20 @@ const MOST_COMPARED = 20;
 
 interface Props {
   params: Promise<{ id: string }>;
-  searchParams: Promise<{ part?: string }>;
+  searchParams: Promise<{ part?: string; at?: string }>;
 }
 
 export default async function ConversationPage({ params, searchParams }: Props): Promise<ReactNode> {
   const caller = await currentCaller("log:read");
-  const conversation = await loadConversation(caller, decodeURIComponent((await params).id));
+  const conversation = await loadConversation(caller, idInPath((await params).id));
   if (!conversation) notFound();
   const { id, customerId, dossier } = conversation;
   const turns = turnsOf(dossier);
   const parts = Math.max(1, Math.ceil(turns.length / TURNS_A_PAGE));
-  const part = Math.min(parts, Math.max(1, Math.trunc(Number((await searchParams).part)) || 1));
+  const asked = await searchParams;
+  const turnAsked = turns.findIndex(({ messages }) => messages.some(({ seq }) => `${seq}` === asked.at));
+  const partAsked = turnAsked >= 0 ? turnAsked / TURNS_A_PAGE + 1 : Number(asked.part);
+  const part = Math.min(parts, Math.max(1, Math.trunc(partAsked) || 1));
   const partHref = (number: number): string => `${withQuery(links.conversation(id), { part: number })}#messages`;
 
   const allActions = links.actions({ conversation_id: id });
@@ -71,7 +75,7 @@ export default async function ConversationPage({ params, searchParams }: Props):
         <LiveRefresh initially={parts === 1} everyMs={2000} />
         {can(caller, "contact:read") && <RevealContact conversationId={id} />}
       </PageHeader>
-      {conversation.truncated && <Truncated what="conversation" href={allActions} />}
+      {conversation.truncated && <Truncated what="conversation" dossier={dossier} href={allActions} />}
 
       <Section title="Said and done">
         <SaidAndDone {...comparisonsOf(dossier, MOST_COMPARED)} />
@@ -83,7 +87,7 @@ export default async function ConversationPage({ params, searchParams }: Props):
         aside={
           dossier.deeds.length > 0 && (
             <Link href={allActions} prefetch={false} className="link">
-              {plural(dossier.deeds.length, "action")} as a list
+              {plural(actionCountOf(dossier), "action")} as a list
             </Link>
           )
         }
@@ -97,6 +101,7 @@ export default async function ConversationPage({ params, searchParams }: Props):
           </nav>
         )}
       </Section>
+      <RawEvents />
     </>
   );
 }

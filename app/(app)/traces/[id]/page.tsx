@@ -20,7 +20,7 @@ import { Time } from "@/components/ui/time";
 import { tellStory } from "@/lib/domain/story/story";
 import { layOut } from "@/lib/domain/story/timeline";
 import { formatDuration } from "@/lib/domain/words";
-import { links } from "@/lib/links";
+import { idInPath, links } from "@/lib/links";
 import { loadTrace, tracesOf } from "@/lib/server/features/reads/trace";
 import { can } from "@/lib/server/platform/caller";
 
@@ -31,7 +31,7 @@ const MOST_FOLLOWED = 50;
 
 export default async function TracePage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
   const caller = await currentCaller("log:read");
-  const id = decodeURIComponent((await params).id);
+  const id = idInPath((await params).id);
   const trace = await loadTrace(caller, id);
   if (!trace) {
     const [only, ...others] = await tracesOf(caller, id);
@@ -58,7 +58,7 @@ export default async function TracePage({ params }: { params: Promise<{ id: stri
         {can(caller, "contact:read") && <RevealContact traceId={trace.id} />}
         <PrintButton />
       </PageHeader>
-      {trace.truncated && <Truncated what="trace" href={links.actions({ trace_id: trace.id })} />}
+      {trace.truncated && <Truncated what="trace" dossier={dossier} href={links.actions({ trace_id: trace.id })} />}
 
       <div className="grid items-start gap-x-8 xl:grid-cols-[minmax(0,1fr)_21rem] print:block">
         <Section title="What happened">

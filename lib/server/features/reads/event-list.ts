@@ -4,12 +4,20 @@ import { details, events } from "@/db/schema/log";
 import { actions, conversations, traces } from "@/db/schema/read";
 import { arrayOf, compiledByShape, oneOf, type Shape, type Slot } from "@/db/shapes";
 import { byKey, plannedAfresh, storeOf } from "@/db/store";
-import { type AnyFields, type Detail, fieldsOf, type Key, type LoggedEvent } from "@/lib/domain/envelope";
+import {
+  type AnyFields,
+  type Detail,
+  type Envelope,
+  fieldsOf,
+  type Key,
+  type LoggedEvent,
+} from "@/lib/domain/envelope";
 import { shownId } from "@/lib/domain/shown-id";
 import { isErased } from "@/lib/domain/story/record";
+import { isForAuditors } from "@/lib/domain/story/staff-deeds";
 import { detailOf, fits, weighed } from "@/lib/server/core/log/bounded";
 import { toLoggedEvent } from "@/lib/server/core/log/read";
-import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
+import { authorize, type Caller, can, type Workspace } from "@/lib/server/platform/caller";
 import { notFound } from "@/lib/server/platform/errors";
 import { mapped } from "@/lib/server/platform/filters";
 import { keysOf } from "@/lib/server/platform/keys";
@@ -24,15 +32,26 @@ const PAGE_BYTES = 4 * 1024 * 1024;
 /** Larger than any detail. */
 const WHOLE = 2 ** 30;
 
-/** The salt and the digests of masked values serve the log, and would only help a reader to guess. */
-function readable(detail: Detail | null): Detail | null {
-  if (!detail) return null;
-  const { salt: _salt, masked_keys: _digests, ...rest } = detail;
-  return rest;
-}
-
 export interface RawEvent extends LoggedEvent {
   erased: boolean;
+  /** It is part of the audit trail, which this member may not read. Only its type and time are given. */
+  restricted?: true;
+}
+
+/** The salt and the digests of masked values serve the log, and would only help a reader to guess. */
+function asShownTo(caller: Caller, event: LoggedEvent): RawEvent {
+  const { envelope, detail } = event;
+  if (caller.kind === "person" && !can(caller, "audit:read") && isForAuditors(envelope)) {
+    const { seq, event_type, source, recorded_at } = envelope;
+    return {
+      envelope: { seq, event_type, source, recorded_at } as Envelope,
+      detail: null,
+      erased: false,
+      restricted: true,
+    };
+  }
+  const { salt: _salt, masked_keys: _digests, ...readable } = detail ?? {};
+  return { envelope, detail: detail && readable, erased: isErased(event) };
 }
 
 const readOne = compiled((given: Given<{ seq: number }>) =>
@@ -47,8 +66,7 @@ export async function readEvent(caller: Caller, seq: number): Promise<RawEvent> 
   authorize(caller, "log:read");
   const [stored] = Number.isSafeInteger(seq) ? await readOne(storeOf(caller.workspace), { seq }) : [];
   if (!stored) throw notFound("event");
-  const event = toLoggedEvent(stored);
-  return { envelope: event.envelope, detail: readable(event.detail), erased: isErased(event) };
+  return asShownTo(caller, toLoggedEvent(stored));
 }
 
 /** An id that is in this many events, such as `attempt-1`, is met sooner by reading the log. */
@@ -174,11 +192,13 @@ const readPage = compiledByShape((given: Shape<EventValues>) => {
     .orderBy(order);
 });
 
-type ListedEvent = Omit<AnyFields, "data"> & Omit<Detail, "data"> & { data?: object; erased?: true };
+type ListedEvent = Omit<AnyFields, "data"> & Omit<Detail, "data"> & { data?: object; erased?: true; restricted?: true };
 
-function flatten(row: Awaited<ReturnType<typeof readPage>>[number] & { envelope: string }): ListedEvent {
-  const event = toLoggedEvent(row);
-  const { envelope, detail } = event;
+function flatten(
+  caller: Caller,
+  row: Awaited<ReturnType<typeof readPage>>[number] & { envelope: string },
+): ListedEvent {
+  const { envelope, detail, erased, restricted } = asShownTo(caller, toLoggedEvent(row));
   const { data } = fieldsOf(envelope);
   const shown = (id: string | null, key: Key | null): string | undefined =>
     key === null ? undefined : shownId(id, key);
@@ -187,9 +207,10 @@ function flatten(row: Awaited<ReturnType<typeof readPage>>[number] & { envelope:
     trace_id: shown(row.traceId, row.traceKey),
     conversation_id: shown(row.conversationId, row.conversationKey),
     ...envelope,
-    ...readable(detail),
+    ...detail,
     data: data || detail?.data ? { ...data, ...detail?.data } : undefined,
-    erased: isErased(event) || undefined,
+    erased: erased || undefined,
+    restricted,
   };
 }
 
@@ -198,5 +219,5 @@ export async function listEvents(caller: Caller, filter: EventFilter, paging: Pa
   authorize(caller, "log:read");
   const rows = await readPage(plannedAfresh(caller.workspace), await eventValues(caller, filter, paging));
   const page = toPage(rows, paging, ({ seq }) => `${seq}`, rows.filter(fits).length);
-  return { ...page, items: page.items.filter(fits).map(flatten) };
+  return { ...page, items: page.items.filter(fits).map((row) => flatten(caller, row)) };
 }

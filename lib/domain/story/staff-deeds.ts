@@ -1,0 +1,59 @@
+import { isStaffEvent, type LogEvent, type StaffEventType } from "../envelope";
+
+/**
+ * What a trace says of each thing that staff do. Null is for the audit trail alone: every member reads a trace, and
+ * its printed report leaves the company, so it must not say who looked at it or why.
+ */
+export const STAFF_DEEDS: Record<Exclude<StaffEventType, "approval.escalated">, string | null> = {
+  "finding.assigned": "assigned a finding",
+  "finding.noted": "added a note to a finding",
+  "finding.referred": "sent a finding to finance",
+  "finding.resolved": "resolved a finding",
+  "trace.reviewed": "reviewed this trace",
+
+  "evidence.revealed": null,
+  "contact.revealed": null,
+  "field.uncovered": null,
+  "tools.applied": null,
+  "tool.paused": null,
+  "tool.resumed": null,
+  "workspace.created": null,
+  "member.changed": null,
+  "sign_in.configured": null,
+  "key.created": null,
+  "key.revoked": null,
+  "token.created": null,
+  "token.revoked": null,
+  "statement.reconciled": null,
+  "statement.taken_back": null,
+  "statement.unpaired": null,
+  "statement.explained": null,
+  "mapping.forgotten": null,
+  "month.closed": null,
+  "month.reopened": null,
+  "journal.configured": null,
+  "provider.configured": null,
+  "log.exported": null,
+  "data.erased": null,
+  "retention.changed": null,
+  "retention.applied": null,
+  "hold.placed": null,
+  "hold.released": null,
+  "keyring.rotated": null,
+  "change.requested": null,
+  "change.decided": null,
+  "destination.changed": null,
+  "regions.changed": null,
+  "backup.restored": null,
+  "gate.opened": null,
+};
+
+/** The Tools pages show these to every member. */
+const OF_TOOLS: readonly StaffEventType[] = ["tools.applied", "tool.paused", "tool.resumed"];
+
+/** Only those who may read the audit trail may see who did it, to whom and why. */
+export const isForAuditors = (event: LogEvent): boolean =>
+  isStaffEvent(event) &&
+  event.event_type !== "approval.escalated" &&
+  STAFF_DEEDS[event.event_type] === null &&
+  !OF_TOOLS.includes(event.event_type);
