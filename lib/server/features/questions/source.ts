@@ -1,15 +1,12 @@
 import { and, eq, gt, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
 import type { PgColumn, SelectedFields } from "drizzle-orm/pg-core";
-import type { Fragment } from "postgres";
 import { z } from "zod";
-import { sql as pool } from "@/db/client";
 import { query } from "@/db/queries";
 import { findings } from "@/db/schema/findings";
 import { actionCounts, actions } from "@/db/schema/read";
 import { oneOf, type Shape } from "@/db/shapes";
 import { type QuestionId, RETRY_GROUPS, type RetryGroup } from "@/lib/domain/questions";
 import type { Period } from "@/lib/domain/trend";
-import type { Caller } from "@/lib/server/platform/caller";
 import { during, type Instants } from "@/lib/server/platform/conditions";
 import { filterText, periodSchema } from "@/lib/server/platform/filters";
 import type { FindingKind } from "@/sdk/src/contract";
@@ -89,9 +86,3 @@ export const RETRY_COLUMNS = {
   tenant: { key: actions.tenantKey, id: actions.tenantId },
   agent: { key: actions.agentId, id: actions.agentId },
 } satisfies Record<RetryGroup, Record<"key" | "id", PgColumn>>;
-
-/** `from` and `where` over the daily sums `a`, for the coverage report. */
-export function dailySums({ workspace }: Caller, { from, to }: Period): Fragment {
-  return pool()`from action_counts a where a.workspace_id = ${workspace.id} and a.actions > 0
-    and a.day between ${from ?? "-infinity"}::text::date and ${to ?? "infinity"}::text::date`;
-}
