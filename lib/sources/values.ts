@@ -1,9 +1,28 @@
 import { type Json, type JsonObject, LIMITS } from "@/sdk/src/contract";
 import { isJsonObject, nestsDeeperThan, parseStructure } from "@/sdk/src/json";
 
+/** Why something was left out. Neither text repeats any of its values. */
+export interface Unread {
+  code: string;
+  message: string;
+  example?: string;
+}
+
 /** A record that cannot be read. The message says why, and never repeats the record's content. */
 export class Unreadable extends Error {
   override readonly name = "Unreadable";
+}
+
+/** The answer of the first reader that has one. */
+export function firstFrom<Given, Answer>(
+  readers: readonly ((given: Given) => Answer | undefined)[],
+  given: Given,
+): Answer | undefined {
+  for (const read of readers) {
+    const answer = read(given);
+    if (answer !== undefined) return answer;
+  }
+  return undefined;
 }
 
 /** A name or an id, which other programs write as text or as a number. */

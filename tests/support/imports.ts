@@ -1,7 +1,10 @@
+import { readFileSync } from "node:fs";
 import { Readable } from "node:stream";
 import { sql } from "@/db/client";
 import { emptyReport } from "@/lib/domain/import-report";
+import { applyCatalogue } from "@/lib/server/features/catalogue/catalogue";
 import { importFile } from "@/lib/server/features/import/import-file";
+import { newWorkspace } from "./people";
 
 export const jsonLines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
 
@@ -19,3 +22,16 @@ export const actionRows = async ({ workspace }) => [
 
 export const tally = (values) =>
   values.reduce((counts, value) => Object.assign(counts, { [value]: (counts[value] ?? 0) + 1 }), {});
+
+/** What frameworks recorded. `record/remake.sh` there makes those in `story` and `paused` again. */
+export const SAMPLES = "tests/fixtures/frameworks";
+
+export const importSample = ({ operator }, name) => importContent(operator, readFileSync(`${SAMPLES}/${name}`));
+
+/** A workspace whose catalogue has the samples' `refund`, with these changes. */
+export async function shop(changes = {}) {
+  const team = await newWorkspace();
+  const [refund, ...others] = JSON.parse(readFileSync(`${SAMPLES}/tools.json`, "utf8")).tools;
+  await applyCatalogue(team.operator, { tools: [{ ...refund, ...changes }, ...others] });
+  return team;
+}

@@ -1,7 +1,8 @@
-import type { Json, JsonObject } from "@/sdk/src/contract";
+import type { Json } from "@/sdk/src/contract";
 import { isJsonObject, parseStructure } from "@/sdk/src/json";
+import type { Opened } from "../frameworks/framework";
 import { FRAMEWORKS } from "../frameworks/index";
-import type { Opened } from "./framework";
+import { firstFrom } from "../values";
 import { isResultPart, textOf } from "./parts";
 import { parsePython } from "./python";
 
@@ -14,20 +15,11 @@ const RESULT_WRAPPERS = FRAMEWORKS.flatMap((framework) => framework.openResult ?
 const parsed = (value: Json | undefined): Json | undefined =>
   typeof value === "string" ? (parseStructure(value) ?? parsePython(value) ?? value) : value;
 
-function firstOf<Inner>(wrappers: ((wrapper: JsonObject) => Inner | undefined)[], value: Json): Inner | undefined {
-  if (!isJsonObject(value)) return undefined;
-  for (const open of wrappers) {
-    const inner = open(value);
-    if (inner !== undefined) return inner;
-  }
-  return undefined;
-}
-
 /** The arguments as the tool got them. */
 export function openArguments(recorded: Json | undefined): Json | undefined {
   let value = parsed(recorded);
   for (let depth = 0; value && depth < DEEPEST_WRAPPER; depth++) {
-    const inner = firstOf(ARGUMENT_WRAPPERS, value);
+    const inner = isJsonObject(value) ? firstFrom(ARGUMENT_WRAPPERS, value) : undefined;
     if (inner === undefined) break;
     value = parsed(inner);
   }
@@ -44,7 +36,8 @@ export function openResult(recorded: Json | undefined): Required<Opened> {
   let value = parsed(recorded ?? undefined);
   let failed = false;
   for (let depth = 0; value && depth < DEEPEST_WRAPPER; depth++) {
-    const inner: Opened | undefined = firstOf(RESULT_WRAPPERS, value) ?? openParts(value);
+    const inner: Opened | undefined =
+      (isJsonObject(value) ? firstFrom(RESULT_WRAPPERS, value) : undefined) ?? openParts(value);
     if (!inner) break;
     failed ||= inner.failed === true;
     value = parsed(inner.value);

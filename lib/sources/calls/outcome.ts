@@ -32,6 +32,8 @@ const STARTS_AS_ERROR =
 const RATE_LIMIT = /rate[\s_-]?limit|too many requests|^429\b/i;
 /** These say that a call failed, and nothing of how. */
 const NAMES_NO_CAUSE = /^\s*(?:tool_error|_OTHER|error|exception)?[\s:.]*$/i;
+/** A stack's frames are no cause, though they name things like `listOnTimeout`. JavaScript's, then Python's. */
+const FRAMES = /^ +at .*|^ +File ".*(?:\n {4}.*)*/gm;
 const NO_CAUSE = "It failed, and no cause was recorded.";
 
 const isFilled = (value: Json | undefined): boolean =>
@@ -54,10 +56,14 @@ function readsAsFailure(value: Json | undefined): boolean {
   return STARTS_AS_ERROR.test(value) || [...ERROR_TEXTS, ...REFUSAL_TEXTS].some((stock) => stock.test(value));
 }
 
+/** A span says the same in its status, its exception and its result. */
+const withoutRepeats = (texts: readonly string[]): string[] =>
+  [...new Set(texts)].filter((text, _, all) => text && !all.some((other) => other !== text && other.includes(text)));
+
 function resultOfFailure(said: readonly string[], gated: boolean): Result {
   if (said.some((text) => REFUSAL_TEXTS.some((stock) => stock.test(text)))) return "rejected";
   const causes = said
-    .map((text) => ERROR_TEXTS.reduce((rest, stock) => rest.replace(stock, ""), text))
+    .map((text) => ERROR_TEXTS.reduce((rest, stock) => rest.replace(stock, ""), text.replace(FRAMES, "")))
     .filter((cause) => !NAMES_NO_CAUSE.test(cause));
   // An error that gives no cause does not show that nothing happened.
   if (causes.length === 0 || causes.some((cause) => resultOfError(cause) === "timeout_unknown")) {
@@ -79,10 +85,10 @@ export function outcomeOf(recorded: Json | undefined, { failed, causes = [], gat
   const body = isJsonObject(value) && hasOnly(value, ["result"]) ? value.result : value;
   if (!isFlagged && !readsAsFailure(body)) return { result: "succeeded", output: value };
 
-  const words = [...new Set(typeof value === "string" ? [...causes, value] : causes)].filter(Boolean);
+  const words = withoutRepeats(typeof value === "string" ? [...causes, value] : causes);
   const output = typeof value === "string" ? undefined : (value ?? undefined);
   const error = words.join(": ") || (output === undefined ? NO_CAUSE : undefined);
   if (isJsonObject(body) && saysSuccess(body)) return { result: "timeout_unknown", output, error };
   const data = output === undefined ? [] : [typeof body === "string" ? body : jsonTextOf(output)];
-  return { result: resultOfFailure([...words, ...data], gated), output, error };
+  return { result: resultOfFailure([...causes, ...words, ...data], gated), output, error };
 }

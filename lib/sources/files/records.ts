@@ -2,11 +2,13 @@ import { hash } from "node:crypto";
 import type { Json, JsonObject, ReportedEvent } from "@/sdk/src/contract";
 import { isJsonObject, parseJson } from "@/sdk/src/json";
 import { isAuditRecord, readAuditRecord } from "../audit-record";
+import { exampleOf } from "../example";
+import { isObservation, observationsIn, readObservation } from "../frameworks/langfuse";
 import { readJaegerSpan } from "../otlp/jaeger";
 import { readOtlpSpan } from "../otlp/otlp";
 import type { Span } from "../otlp/span";
 import { isTranscript, readTranscript } from "../transcripts/transcript";
-import { jsonTextOf, objectIn, Unreadable } from "../values";
+import { jsonTextOf, objectIn, type Unread, Unreadable } from "../values";
 import { LIST_KEYS } from "./lists";
 import type { Piece } from "./splitter";
 
@@ -17,8 +19,7 @@ export interface Position {
 }
 
 /** What a record turns into. `event` is for the server to judge, and `audit` has no action yet. */
-export type Item =
-  { event: unknown } | { audit: ReportedEvent } | { span: Span } | { problem: { code: string; message: string } };
+export type Item = { event: unknown } | { audit: ReportedEvent } | { span: Span } | { problem: Unread };
 
 export type Placed = Item & { position: Position };
 
@@ -33,14 +34,17 @@ const isSpan = (record: JsonObject): boolean =>
   ["spanId", "spanID", "start_time_unix_nano"].some((key) => key in record);
 
 const isRecord = (value: JsonObject): boolean =>
-  "event_type" in value || isAuditRecord(value) || isTranscript(value) || isSpan(value);
+  "event_type" in value || isAuditRecord(value) || isTranscript(value) || isSpan(value) || isObservation(value);
 
 const isEmptyOtlpGroup = (keys: string[]): boolean =>
   keys.length > 0 && keys.every((key) => /^(?:resource|scope|schema_?url)$/i.test(key));
 
 /** The records inside `{"events": […]}`, an export request, and the like. */
 function unwrap(value: Json, depth = 0): Json[] {
-  if (!isJsonObject(value) || isRecord(value) || depth > DEEPEST_WRAPPER) return [value];
+  if (!isJsonObject(value) || depth > DEEPEST_WRAPPER) return [value];
+  // A Langfuse trace has an `input` of its own, which would make it a transcript.
+  const observations = "event_type" in value || "messages" in value ? undefined : observationsIn(value);
+  if (observations || isRecord(value)) return observations ?? [value];
   // Tempo's newer API wraps a request in `trace`, and Jaeger's in `result`.
   const wrapper = { ...objectIn(value.trace ?? value.result), ...value };
   const list = LIST_KEYS.map((key) => wrapper[key]).find(Array.isArray);
@@ -63,9 +67,9 @@ function parse(bytes: Buffer): Json {
   }
 }
 
-function problemOf(error: unknown, code: string): Item {
+function problemOf(error: unknown, code: string, record?: Json): Item {
   if (!(error instanceof Unreadable)) throw error;
-  return { problem: { code, message: error.message } };
+  return { problem: { code, message: error.message, example: isJsonObject(record) ? exampleOf(record) : undefined } };
 }
 
 /** Turns the values of one file into items. Each record shows its own format, so a file may mix them. */
@@ -89,7 +93,7 @@ export class RecordReader {
       try {
         return this.#itemsOf(record).map((item) => ({ ...item, position }));
       } catch (error) {
-        return [{ ...problemOf(error, "invalid_record"), position }];
+        return [{ ...problemOf(error, "invalid_record", record), position }];
       }
     });
   }
@@ -99,13 +103,11 @@ export class RecordReader {
     if ("event_type" in record) return [{ event: this.#named(record) }];
     if (isAuditRecord(record)) return [{ audit: readAuditRecord(record) }];
     if (isSpan(record)) return [{ span: "spanID" in record ? readJaegerSpan(record) : readOtlpSpan(record) }];
+    if (isObservation(record)) return [{ span: readObservation(record) }];
     if (!isTranscript(record))
       throw new Unreadable("role" in record && "content" in record ? LOOSE_MESSAGE : UNKNOWN_FORMAT);
     const { events, problems } = readTranscript(record);
-    return [
-      ...events.map((event) => ({ event })),
-      ...problems.map((message) => ({ problem: { code: "invalid_record", message } })),
-    ];
+    return [...events.map((event) => ({ event })), ...problems.map((problem) => ({ problem }))];
   }
 
   /** An event with neither id nor time is named after itself and those like it before, so that a second import skips it. */

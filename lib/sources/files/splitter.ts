@@ -20,7 +20,7 @@ const BETWEEN_VALUES = new Set([9, LF, CR, SPACE, COMMA, ...Buffer.from("\uFEFF"
 
 const WRAPPER_HEAD_BYTES = 64 * 1024;
 const STARTS_A_LIST = new RegExp(`"(?:${LIST_KEYS.join("|")})"\\s*:\\s*\\[`);
-const IS_NO_WRAPPER = /"(?:event_type|eventType|messages|input|span_?id)"\s*:/i;
+const IS_NO_WRAPPER = /"(?:event_type|eventType|messages|contents|history|input|observations|tasks|span_?id)"\s*:/i;
 
 interface OpenValue {
   line: number;

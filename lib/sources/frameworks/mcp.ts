@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Json, JsonObject } from "@/sdk/src/contract";
 import { isJsonObject, parseStructure } from "@/sdk/src/json";
-import type { Framework, Opened } from "../calls/framework";
 import { textOf } from "../calls/parts";
 import { hasOnly, objectsIn } from "../values";
+import type { Framework, Opened } from "./framework";
 
 const RESULT_KEYS = ["content", "structuredContent", "isError", "_meta", "meta", "resultType"];
 const BLOCK_TYPES: unknown[] = ["text", "image", "audio", "resource", "resource_link"];
@@ -36,5 +36,12 @@ function openLoneResult(wrapper: JsonObject): Opened | undefined {
 }
 
 export const mcp: Framework = {
+  spans: {
+    layerOf({ attributes, isServer }) {
+      if (attributes.get("mcp.method.name") !== "tools/call") return undefined;
+      return isServer ? "mcp-server" : "mcp-client";
+    },
+    kindAttribute: "mcp.method.name",
+  },
   openResult: (wrapper) => openCallResult(wrapper) ?? openLoneResult(wrapper),
 };

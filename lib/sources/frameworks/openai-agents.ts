@@ -1,4 +1,4 @@
-import type { Framework } from "../calls/framework";
+import type { Framework } from "./framework";
 
 export const openaiAgents: Framework = {
   errorText:

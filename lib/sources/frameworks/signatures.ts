@@ -1,7 +1,7 @@
 import { POSITIONAL } from "@/lib/domain/unopened";
 import { isJsonObject } from "@/sdk/src/json";
-import type { Framework } from "../calls/framework";
 import { hasOnly } from "../values";
+import type { Framework } from "./framework";
 
 /** Decorators record a function's signature: those of OpenLLMetry and Langfuse do, and so does smolagents. */
 export const signatures: Framework = {

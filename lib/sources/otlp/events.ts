@@ -1,9 +1,10 @@
 import { type LoggedEvent, timeOf } from "@/lib/domain/envelope";
 import type { Agent, JsonObject, ReportedEvent } from "@/sdk/src/contract";
 import { idIn, timeAt } from "../values";
-import { type Context, contextOf, type Layer, type ToolCall, toolCallOf } from "./conventions";
+import { type Context, contextOf } from "./context";
 import { groupByCall, type Sighting } from "./nesting";
 import type { Span } from "./span";
+import { type ToolCall, toolCallOf } from "./tool-call";
 
 export interface ToolSpan extends Sighting {
   span: Span;
@@ -24,10 +25,10 @@ export interface SpanEvent {
 }
 
 const DEEPEST_ANCESTOR = 64;
-const USUAL_LAYER: Layer = "genai";
+const USUAL_LAYER = "genai";
 
-function toolSpanOf(span: Span): ToolSpan | undefined {
-  const call = toolCallOf(span);
+function toolSpanOf(span: Span, trace: Trace): ToolSpan | undefined {
+  const call = toolCallOf(span, trace.spans);
   if (!call) return undefined;
   const action_id = idIn(span.attributes.get("deedbook.action_id"));
   const attempt_id = idIn(span.attributes.get("deedbook.attempt_id"));
@@ -53,10 +54,10 @@ export function tracesOf(spans: readonly Span[]): Trace[] {
   for (const span of spans) {
     const trace: Trace = traces.get(span.traceId) ?? { id: span.traceId, spans: new Map(), toolSpans: [] };
     traces.set(trace.id, trace);
-    if (trace.spans.has(span.spanId)) continue;
-    trace.spans.set(span.spanId, span);
-    const toolSpan = toolSpanOf(span);
-    if (toolSpan) trace.toolSpans.push(toolSpan);
+    if (!trace.spans.has(span.spanId)) trace.spans.set(span.spanId, span);
+  }
+  for (const trace of traces.values()) {
+    trace.toolSpans = [...trace.spans.values()].flatMap((span) => toolSpanOf(span, trace) ?? []);
   }
   return [...traces.values()];
 }
@@ -153,7 +154,7 @@ export function sightingOf({ envelope, detail }: LoggedEvent): Sighting | undefi
   return {
     spanId: detail.span_id,
     parentId: idIn(detail.metadata?.parent_span_id),
-    layer: (detail.metadata?.convention ?? USUAL_LAYER) as Layer,
+    layer: idIn(detail.metadata?.convention) ?? USUAL_LAYER,
     tool: envelope.tool,
     callId: idIn(detail.metadata?.tool_call_id),
     startMs: endMs - (envelope.duration_ms ?? 0),

@@ -1,10 +1,9 @@
-import type { Layer } from "./conventions";
-
 /** What is needed to tell whether two tool spans are of one call. It can be had from a span or from its stored event. */
 export interface Sighting {
   spanId: string;
   parentId?: string;
-  layer: Layer;
+  /** Who wrote the span. One call has at most one from each. */
+  layer: string;
   tool: string;
   callId?: string;
   startMs: number;

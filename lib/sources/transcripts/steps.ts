@@ -1,10 +1,21 @@
-import type { Json, JsonObject, MessageRole } from "@/sdk/src/contract";
-import { textOf } from "../calls/parts";
+import type { Json, MessageRole } from "@/sdk/src/contract";
+import { idIn } from "../values";
 
 /** What every transcript format comes down to. Reasoning has no step, so it is never stored. */
 export type Step =
-  { kind: "instructions"; text: string } | { kind: "message"; role: MessageRole; text: string } | Call | Reply;
+  | { kind: "instructions"; text: string }
+  | { kind: "message"; role: MessageRole; text: string }
+  /** A part of a message. It becomes one of the two above, with the parts beside it. */
+  | { kind: "words"; text: string }
+  | Call
+  | Reply
+  /** The call waits for an approval, so if no reply follows, it has not run. */
+  | { kind: "held"; callId?: string }
+  /** An approval was decided, so a call that was held may have run. */
+  | { kind: "released" }
+  | { kind: "unknown"; value: Json };
 
+/** Its `input`, like a reply's `content`, still has its wrappers on. */
 export interface Call {
   kind: "call";
   callId?: string;
@@ -18,13 +29,8 @@ export interface Reply {
   tool?: string;
   content?: Json;
   isError?: boolean;
-  /** More replies follow for the same call. */
-  interim?: boolean;
+  /** A person or a rule did not let the call run. */
+  isDenied?: boolean;
 }
 
-export function spoken(message: JsonObject, content = message.content): Step[] {
-  const text = textOf(content);
-  if (text.trim() === "") return [];
-  if (message.role === "system" || message.role === "developer") return [{ kind: "instructions", text }];
-  return [{ kind: "message", role: message.role === "user" ? "customer" : "agent", text }];
-}
+export const said = (text: Json | undefined): Step[] => [{ kind: "words", text: idIn(text) ?? "" }];

@@ -144,7 +144,7 @@ test("what cannot be read is named, and the rest is kept", () => {
     id: 7,
     messages: [reply("9", "x"), badArguments],
   });
-  expect(problems).toEqual([/answers no call/].map((cause) => expect.stringMatching(cause)));
+  expect(problems).toMatchObject([{ message: expect.stringMatching(/answers no call/) }]);
   expect(events).toMatchObject([{ conversation_id: "7", input: '{"a":' }]);
 });
 
