@@ -9,8 +9,9 @@ import * as proof from "./schema/proof";
 import * as read from "./schema/read";
 import * as search from "./schema/search";
 import * as settings from "./schema/settings";
+import * as unread from "./schema/unread";
 
-const SCHEMAS: object[] = [access, finance, findings, log, notifications, proof, read, search, settings];
+const SCHEMAS: object[] = [access, finance, findings, log, notifications, proof, read, search, settings, unread];
 
 /** The tables whose rows belong to a workspace. A query on one that is missing here is refused. */
 export const WORKSPACE_TABLES: PgTable[] = SCHEMAS.flatMap((schema) => Object.values(schema)).filter(

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { access, constants, stat } from "node:fs/promises";
-import { emptyReport, type ImportReport, placeOf, summaryOf } from "@/lib/domain/import-report";
+import { emptyReport, type ImportReport, linesOf, placeOf, summaryOf } from "@/lib/domain/import-report";
 import { formatCount } from "@/lib/domain/words";
 import { invalid } from "@/lib/server/platform/errors";
 import { type Command, defineCommand } from "../command";
@@ -16,10 +16,8 @@ async function sizeOf(file: string): Promise<number> {
 }
 
 function textOf(report: ImportReport): string {
-  const lines = report.rejected
-    .slice(0, REJECTIONS_PRINTED)
-    .map((one) => `${one.file}, ${placeOf(one)}: ${one.message}`);
-  const more = report.rejected_count - lines.length;
+  const lines = linesOf(report.rejected.slice(0, REJECTIONS_PRINTED), (one) => `${one.file}, ${placeOf(one)}`);
+  const more = report.rejected_count - REJECTIONS_PRINTED;
   if (more > 0)
     lines.push(`… and ${formatCount(more)} more. --json lists the first ${formatCount(report.rejected.length)}.`);
   return [...lines, `Imported ${summaryOf(report)}`].join("\n");

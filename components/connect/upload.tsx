@@ -4,7 +4,7 @@ import { FileUp } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { Command } from "@/components/ui/command";
 import { Notice } from "@/components/ui/notice";
-import { placeOf, summaryOf } from "@/lib/domain/import-report";
+import { linesOf, placeOf, summaryOf } from "@/lib/domain/import-report";
 import { capitalize, formatCount } from "@/lib/domain/words";
 import { type Sent, sendFile } from "./send-file";
 
@@ -34,13 +34,13 @@ function JobStatus({ name, share, sent }: Job): ReactNode {
     );
   }
   const { rejected, rejected_count, accepted, duplicates } = sent.report;
-  const listed = rejected.slice(0, REJECTIONS_SHOWN).map((one) => `${capitalize(placeOf(one))}: ${one.message}`);
+  const listed = linesOf(rejected.slice(0, REJECTIONS_SHOWN), (one) => capitalize(placeOf(one)));
   if (rejected_count > REJECTIONS_SHOWN) listed.push(`… and ${formatCount(rejected_count - REJECTIONS_SHOWN)} more.`);
   const tone = accepted + duplicates === 0 ? "danger" : "waiting";
   return (
     <Notice tone={rejected_count > 0 ? tone : "verified"} role="status" title={name}>
       <p>Imported {summaryOf(sent.report)}</p>
-      {listed.length > 0 && <p className="mt-1.5 whitespace-pre-line">{listed.join("\n")}</p>}
+      {listed.length > 0 && <p className="mt-1.5 whitespace-pre-wrap wrap-anywhere">{listed.join("\n")}</p>}
     </Notice>
   );
 }
@@ -63,8 +63,8 @@ export function Upload({ workspace, allowed }: { workspace: string; allowed: boo
   return (
     <div className="flex flex-col gap-4">
       <p className="text-sm">
-        Import what has already happened: events, OpenAI or Anthropic transcripts, audit records, or OTLP, Tempo and
-        Jaeger traces. Importing a file twice adds nothing.
+        Import what has already happened: events, audit records, transcripts from most model APIs and frameworks, or
+        traces from OpenTelemetry, Langfuse, Tempo and Jaeger. Importing a file twice adds nothing.
       </p>
       {allowed ? (
         <label className="relative flex flex-col items-center gap-1 rounded-md border border-dashed border-line-strong px-6 py-8 text-center text-sm outline-accent hover:bg-sunken has-focus-visible:outline-2">

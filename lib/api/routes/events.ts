@@ -2,6 +2,7 @@ import { z } from "zod";
 import { EVENT_FIELDS } from "@/lib/domain/event-schema";
 import { recordEvents } from "@/lib/server/core/record/record";
 import { clientConfig } from "@/lib/server/features/catalogue/catalogue";
+import { noteUnread, withExamples } from "@/lib/server/features/import/unread";
 import { invalid, Refusal } from "@/lib/server/platform/errors";
 import { LIMITS } from "@/sdk/src/contract";
 import { isJsonObject } from "@/sdk/src/json";
@@ -24,7 +25,7 @@ export function register(api: Api): void {
         rejected: z.array(z.object({ index: z.int(), code: z.string(), message: z.string() })),
       }),
     },
-    ({ caller, body }) => {
+    async ({ caller, body }) => {
       const events = isJsonObject(body) ? body.events : undefined;
       if (!Array.isArray(events)) throw invalid('The body must be {"events": […]}.');
       if (events.length > LIMITS.batchEvents) {
@@ -34,7 +35,9 @@ export function register(api: Api): void {
           `A batch holds at most 1,000 events, and this one has ${events.length}. Split it.`,
         );
       }
-      return recordEvents(caller, events);
+      const reply = await recordEvents(caller, events);
+      await noteUnread(caller, "events", withExamples(reply.rejected, events));
+      return reply;
     },
   );
 

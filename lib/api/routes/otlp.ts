@@ -1,9 +1,11 @@
 import { recordSpans } from "@/lib/server/features/import/spans";
+import { noteUnread } from "@/lib/server/features/import/unread";
 import { authorize } from "@/lib/server/platform/caller";
 import { invalid, Refusal } from "@/lib/server/platform/errors";
 import { readRequest } from "@/lib/sources/otlp/otlp";
 import { decodeRequest, encodeReply } from "@/lib/sources/otlp/protobuf";
-import { Unreadable } from "@/lib/sources/values";
+import { ignoredSpan } from "@/lib/sources/otlp/strangers";
+import { type Unread, Unreadable } from "@/lib/sources/values";
 import { bytesOf, jsonOf } from "../body";
 import { type Api, type ApiContext, callerOf, json, publicError } from "../http";
 
@@ -23,9 +25,16 @@ async function receive(context: ApiContext): Promise<object> {
   const { spans, problems } = readRequest(
     mediaType === PROTOBUF ? decodeRequest(await bytesOf(incoming)) : await jsonOf(incoming),
   );
-  const { rejected } = await recordSpans(caller, spans);
-  const causes = problems.concat(rejected.map(({ index, message }) => `Span ${spans[index]?.spanId}: ${message}`));
-  return causes.length === 0 ? {} : { partialSuccess: { rejectedSpans: causes.length, errorMessage: causes[0] } };
+  const reply = await recordSpans(caller, spans);
+  const rejected = [...problems.map((message) => ({ code: "invalid_record", message })), ...reply.rejected];
+  const unread: Unread[] = [...rejected, ...reply.ignored.map(ignoredSpan)];
+  await noteUnread(caller, "otlp", unread);
+  const [first] = unread;
+  if (!first) return {};
+  const spanId = problems.length === 0 && spans[reply.rejected[0]?.index ?? -1]?.spanId;
+  const errorMessage = [spanId && `Span ${spanId}:`, first.message, first.example && `Its shape: ${first.example}`];
+  // With no span rejected, the message is a warning.
+  return { partialSuccess: { rejectedSpans: rejected.length, errorMessage: errorMessage.filter(Boolean).join(" ") } };
 }
 
 /** OTLP is answered in the encoding that it came in. */

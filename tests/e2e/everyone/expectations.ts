@@ -129,6 +129,7 @@ export const actions = (world) => {
     // Its input is refused after the role check, which saves making two samples.
     "/sample exploreSample": open("admin", { body: null }),
     "/connect makeAgentKey": open("admin"),
+    "/connect dismissGroup": open("admin", { body: { id: "0123456789abcdef", count: 1 } }),
     "/evidence openEvidence": on("evidence", { action_id: "waiting", reason }, { unmasks: true }),
     "/evidence openContact": on("contact", { trace_id: "ask", reason }, { unmasks: true }),
     "/approvals uncover": on("approver", { id: "waiting", place: [0] }, { unmasks: true }),

@@ -9,10 +9,19 @@ import { recordEvents } from "@/lib/server/core/record/record";
 import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
 import { keysOf } from "@/lib/server/platform/keys";
 import { inTurn } from "@/lib/server/platform/turns";
-import { eventsOfTrace, sightingOf, type Trace, tracesOf } from "@/lib/sources/otlp/events";
+import { eventsOfTrace, type SpanEvent, sightingOf, type Trace, tracesOf } from "@/lib/sources/otlp/events";
 import type { Sighting } from "@/lib/sources/otlp/nesting";
 import type { Span } from "@/lib/sources/otlp/span";
-import type { IngestReply } from "@/sdk/src/contract";
+import { isStranger, unreadCallsOf, unreadSpan } from "@/lib/sources/otlp/strangers";
+import type { Unread } from "@/lib/sources/values";
+import type { IngestReply, Rejection } from "@/sdk/src/contract";
+
+export interface SpansReply extends IngestReply {
+  /** An index is that of a span. */
+  rejected: (Rejection & Unread)[];
+  /** Spans of no known convention, from traces that gave nothing. They may be harmless. */
+  ignored: Span[];
+}
 
 /** How long before a span, or after it, another span of the same call may have started. */
 const NEARBY_MS = 60_000;
@@ -69,36 +78,48 @@ async function storedSightings(workspace: Workspace, traces: readonly Trace[]): 
   return stored;
 }
 
-/** Records the tool calls among the spans, and what the others tell of their traces. A rejection's index is its span's. */
-export async function recordSpans(caller: Caller, spans: readonly Span[]): Promise<IngestReply> {
+/** Records the tool calls among the spans, and what the others tell of their traces. */
+export async function recordSpans(caller: Caller, spans: readonly Span[]): Promise<SpansReply> {
   authorize(caller, "events:record");
   const { workspace } = caller;
   const traces = tracesOf(spans);
   const withCalls = traces.filter((trace) => trace.toolSpans.length > 0);
 
   // An MCP client and its server may report one call at the same moment. The second must see what the first stored.
-  return inTurn(
+  const { mapped, made, reply } = await inTurn(
     withCalls.map((trace) => `${workspace.id} ${trace.id}`),
     async () => {
       const stored = await storedSightings(workspace, withCalls);
-      const mapped = traces.map((trace) => eventsOfTrace(trace, stored.get(trace.id) ?? []));
+      const mapped = traces.map((trace) => ({ trace, ...eventsOfTrace(trace, stored.get(trace.id) ?? []) }));
       const made = mapped.flatMap(({ events }) => events);
-      const reply = await recordEvents(
-        caller,
-        made.map(({ event }) => event),
-      );
-      // A span that comes again among other spans may learn more from them. It is still the same span.
-      const rejected = reply.rejected.filter(({ code }) => code !== "event_id_conflict");
-      const resent = mapped.reduce((sum, trace) => sum + trace.resent, reply.rejected.length - rejected.length);
-      const places = new Map(rejected.length > 0 ? spans.map((span, index) => [span, index]) : []);
       return {
-        accepted: reply.accepted,
-        duplicates: reply.duplicates + resent,
-        rejected: rejected.map((rejection) => ({
-          ...rejection,
-          index: places.get(made[rejection.index]?.span as Span) ?? 0,
-        })),
+        mapped,
+        made,
+        reply: await recordEvents(
+          caller,
+          made.map(({ event }) => event),
+        ),
       };
     },
   );
+
+  // A span that comes again among other spans may learn more from them. It is still the same span.
+  const refused = reply.rejected.filter(({ code }) => code !== "event_id_conflict");
+  const unread = new Map(traces.flatMap(unreadCallsOf));
+  for (const { index, code, message } of refused) {
+    const { span } = made[index] as SpanEvent;
+    unread.set(span, { ...unreadSpan(span, message), code });
+  }
+  const silent = mapped.filter(({ trace, events }) => events.length + trace.toolSpans.length === 0);
+  return {
+    accepted: reply.accepted,
+    duplicates: mapped.reduce(
+      (sum, { resent }) => sum + resent,
+      reply.duplicates + reply.rejected.length - refused.length,
+    ),
+    rejected: spans.flatMap((span, index) => (unread.has(span) ? { ...(unread.get(span) as Unread), index } : [])),
+    ignored: silent.flatMap(({ trace }) =>
+      [...trace.spans.values()].filter((span) => !unread.has(span) && isStranger(span)),
+    ),
+  };
 }
