@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { z } from "zod";
 import { SetupError } from "@/lib/setup-error";
 import { shared } from "@/lib/shared";
+import { driverUrl } from "./database-url";
 
 export interface Config {
   /** Holds the keyring, the checkpoints and, without `databaseUrl`, the private cluster. */
@@ -71,8 +72,8 @@ export function parseConfig(env: Environment): Config {
     host: given.HOST,
     port: given.PORT,
     publicUrl: new URL(given.DEEDBOOK_PUBLIC_URL ?? localUrl(given.HOST, given.PORT)).origin,
-    databaseUrl: given.DATABASE_URL,
-    ownerUrl: given.DATABASE_OWNER_URL,
+    databaseUrl: given.DATABASE_URL && driverUrl(given.DATABASE_URL, "DATABASE_URL"),
+    ownerUrl: given.DATABASE_OWNER_URL && driverUrl(given.DATABASE_OWNER_URL, "DATABASE_OWNER_URL"),
     metricsToken: given.DEEDBOOK_METRICS_TOKEN,
   };
 }
