@@ -1,6 +1,18 @@
-import { defineConfig } from "vitest/config";
+import { join } from "node:path";
+import { defineConfig, type Plugin } from "vitest/config";
+
+/** The SDK's peers come from this project's folder and not from ours. tests/install sets it. */
+const peersFrom = (folder: string | undefined): Plugin => ({
+  name: "peers",
+  enforce: "pre",
+  resolveId(id, importer) {
+    const isPeer = /^(?:ai|stripe|@openai\/agents|@langchain\/[\w-]+)(?:\/|$)/.test(id);
+    return folder && isPeer && !importer?.startsWith(folder) ? this.resolve(id, join(folder, "package.json")) : null;
+  },
+});
 
 export default defineConfig({
+  plugins: [peersFrom(process.env.DEEDBOOK_TEST_PEERS)],
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
     env: { DEEDBOOK_LOG_LEVEL: "warn" },

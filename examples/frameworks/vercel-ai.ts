@@ -1,5 +1,5 @@
 import { generateText, type ModelMessage, stepCountIs, tool } from "ai";
-import { decisions, guardTurn } from "deedbook-sdk/vercel-ai";
+import { decisions, guardTurn, newMessages } from "deedbook-sdk/vercel-ai";
 import { z } from "zod";
 import { closeShop, request } from "../shop";
 import { check, createRefund } from "./refunds";
@@ -19,7 +19,7 @@ const turn = { context, messages, tools: { refund }, guards: { refund: { check }
 
 for (;;) {
   const result = await generateText({ model, stopWhen: stepCountIs(5), ...guardTurn(turn) });
-  messages.push(...result.response.messages);
+  messages.push(...(await newMessages(result)));
   console.log(result.text || "Waiting for a decision in Deedbook's Approvals page…");
   const decided = await decisions(turn, { waitMs: 10 * 60_000 });
   if (!decided) break;

@@ -5,6 +5,8 @@ import type { ToolName } from "./tool-rules";
 import { type Verdict, verdictOfHttp } from "./verdict";
 
 type Params = Stripe.RefundCreateParams;
+/** Never empty: older clients take `{}` for a stray argument. */
+type Options = Stripe.RequestOptions | undefined;
 type Refund = Stripe.Response<Stripe.Refund>;
 
 /** A function is asked at each request, so that a rotated key is picked up. */
@@ -51,12 +53,7 @@ function classifyError(thrown: unknown): Verdict | undefined {
   return passes ? { ...told, result: "rate_limited" } : { ...told, fix: FIXES[error.statusCode] };
 }
 
-async function create(
-  stripe: Stripe,
-  params: Params,
-  options: Stripe.RequestOptions,
-  attempt: Attempt,
-): Promise<Refund> {
+async function create(stripe: Stripe, params: Params, options: Options, attempt: Attempt): Promise<Refund> {
   const { idempotencyKey, metadata } = attempt;
   // Even with retries off, the client sends a request again when its connection closes.
   let sendings = 0;
@@ -76,7 +73,7 @@ async function create(
 }
 
 /** Under a key that it has seen, Stripe repeats its first reply, though that refund may have failed since. */
-async function asItStands(stripe: Stripe, refund: Refund, options: Stripe.RequestOptions): Promise<Refund> {
+async function asItStands(stripe: Stripe, refund: Refund, options: Options): Promise<Refund> {
   if (refund.lastResponse.headers["idempotent-replayed"] !== "true") return refund;
   return stripe.refunds.retrieve(refund.id, {}, options).catch((cause) => {
     // Not Stripe's own error, whose status would pass for a refusal of the refund.
@@ -85,7 +82,7 @@ async function asItStands(stripe: Stripe, refund: Refund, options: Stripe.Reques
 }
 
 /** Stripe cannot search refunds, so this pages through those of the one payment. */
-async function find(stripe: Stripe, params: Params, options: Stripe.RequestOptions, inquiry: Inquiry): Promise<Status> {
+async function find(stripe: Stripe, params: Params, options: Options, inquiry: Inquiry): Promise<Status> {
   const { charge, payment_intent } = params;
   if (!charge && !payment_intent) return { status: "unavailable", reason: "The refund names no charge or payment." };
   let ended: Stripe.Refund | undefined;
@@ -112,7 +109,7 @@ export function guardStripeRefund<Input = Params>(
     ...guardOptions
   } = options;
   const stripe = () => (typeof source === "function" ? source() : source);
-  const request = stripeAccount ? { stripeAccount } : {};
+  const request = stripeAccount ? { stripeAccount } : undefined;
   const run: Run<Input, Refund> = async (input, attempt) =>
     asItStands(stripe(), await create(stripe(), params(input), request, attempt), request);
   const check = (input: Input, inquiry: Inquiry) => find(stripe(), params(input), request, inquiry);

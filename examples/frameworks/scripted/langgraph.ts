@@ -7,7 +7,9 @@ export function scriptedModel(
   name: string,
 ): (state: { messages: BaseMessage[] }) => { messages: AIMessage[] } {
   return ({ messages }) => {
-    const { text, calls } = script.next(messages.filter(({ type }) => type === "tool").map((message) => message.text));
+    const { text, calls } = script.next(
+      messages.filter((message) => message.getType() === "tool").map((message) => message.text),
+    );
     const tool_calls = calls.map(({ id, name, input }) => ({ id, name, args: input }));
     return { messages: [new AIMessage({ name, content: text, tool_calls })] };
   };

@@ -24,14 +24,14 @@ function followTurn(state: GraphState, config: RunnableConfig | undefined, clien
     deedbook?: Context;
   };
   const conversation_id = currentContext().conversation_id ?? thread_id?.toString();
-  const isCustomer = (message: BaseMessage) => message.type === "human";
+  const isCustomer = (message: BaseMessage) => message.getType() === "human";
   const turn = new Turn(
     client,
     { conversation_id, ...context },
     messages.filter(isCustomer).map(({ content }) => textOf(content)),
   );
   for (const message of messages.slice(messages.findLastIndex(isCustomer) + 1)) {
-    if (message.type !== "ai") continue;
+    if (message.getType() !== "ai") continue;
     // Graphs of several agents put the speaker's name on each message.
     if (message.name) turn.follow(message.name);
     turn.say("agent", textOf(message.content));

@@ -75,6 +75,16 @@ export function guardTurn<Tools extends ToolSet>(
   return { messages, tools: Object.fromEntries(guarded), onStepFinish: ({ text }) => turn.say("agent", text) };
 }
 
+type Awaitable<Value> = Value | PromiseLike<Value>;
+
+/** Every message that `generateText` or `streamText` added. From `ai` 7, `response.messages` has only the last step's. */
+export async function newMessages(result: {
+  response: Awaitable<{ messages: ModelMessage[] }>;
+  responseMessages?: Awaitable<ModelMessage[]>;
+}): Promise<ModelMessage[]> {
+  return result.responseMessages ?? (await result.response).messages;
+}
+
 /**
  * The message that resumes a paused run with Deedbook's decisions, or undefined while one is still awaited. A tool with
  * a `needsApproval` of its own is left for the application to answer.

@@ -1,6 +1,7 @@
 import Stripe from "stripe";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
+import { z as z3 } from "zod/v3";
 import { Script } from "@/examples/frameworks/scripted/script";
 import { currentAttempt } from "@/sdk/src";
 import { ASKED, FRAMEWORKS } from "./frameworks";
@@ -9,7 +10,7 @@ import { LARGE, openShop, REFUND, SMALL } from "./shop";
 const refundOf = (...inputs) => inputs.map((input) => ({ name: "refund", input }));
 const LOOK_UP = { name: "get_order", input: {} };
 
-describe.each(Object.entries(FRAMEWORKS))("%s", (_, framework) => {
+describe.each(Object.entries(FRAMEWORKS))("%s", (title, framework) => {
   async function openAgent(steps, { checks = true, handoff = false, mode = "gate", timeoutMs = undefined } = {}) {
     const shop = await openShop();
     const stripe = new Stripe(shop.provider.apiKey, { ...shop.provider.stripeConfig, maxNetworkRetries: 0 });
@@ -24,6 +25,12 @@ describe.each(Object.entries(FRAMEWORKS))("%s", (_, framework) => {
         run: ({ payment_id, amount }) =>
           stripe.refunds.create({ payment_intent: payment_id, amount, metadata: currentAttempt().metadata }),
         guard: { name: REFUND, timeoutMs, check: checks ? check : undefined },
+      },
+      {
+        name: "reschedule",
+        schema: z3.object({ at: z3.string().transform((text) => new Date(text)) }),
+        run: ({ at }) => `Moved to ${at.getUTCFullYear()}`,
+        guard: {},
       },
       { name: "get_order", schema: z.object({}), run: () => "Ordered by sam@example.com", guard: {} },
     ];
@@ -129,6 +136,36 @@ describe.each(Object.entries(FRAMEWORKS))("%s", (_, framework) => {
       { agent: { id: "triage" }, to_agent: { id: "billing" } },
     ]);
     expect((await agent.read("/actions")).items).toMatchObject([{ state: "completed", agent: { id: "billing" } }]);
+  });
+
+  test("the steps before a pause are not made again after it", async () => {
+    const agent = await openAgent([[LOOK_UP], refundOf(SMALL), refundOf(LARGE)]);
+    await agent.run();
+    await agent.approve(await agent.waitingId());
+    expect([(await agent.run()).told.length, agent.paid()]).toEqual([3, [1200, 4800]]);
+    expect([(await agent.read("/actions")).items.length, await agent.events("tool.attempt.refused")]).toEqual([3, []]);
+  });
+
+  // The AI SDK itself cannot resume a call with a Date from a history that was saved as JSON.
+  const modes = title.startsWith("Vercel") ? ["observe"] : ["gate", "observe"];
+  test.each(modes)("in %s mode, a tool gets the Date that its schema yields", async (mode) => {
+    const at = "2031-05-01T00:00:00.000Z";
+    const agent = await openAgent([[{ name: "reschedule", input: { at } }]], { mode });
+    if (mode === "gate") {
+      await agent.run();
+      await agent.approve((await agent.waiting())[0].action_id);
+    }
+    expect((await agent.run()).told).toEqual([expect.stringContaining("Moved to 2031")]);
+    expect(await agent.events("action.proposed")).toMatchObject([{ input: { at } }]);
+  });
+
+  test("arguments that the schema refuses go back to the model, and to no approver", async () => {
+    const agent = await openAgent([refundOf({ ...LARGE, amount: "all of it" })]);
+    expect(await agent.run()).toEqual({
+      paused: false,
+      told: [expect.stringMatching(/invalid|did not match|error occurred/i)],
+    });
+    expect((await agent.read("/actions")).items).toEqual([]);
   });
 
   test("observe mode pauses nothing", async () => {

@@ -17,7 +17,7 @@ import { Script } from "@/examples/frameworks/scripted/script";
 import * as scriptedVercel from "@/examples/frameworks/scripted/vercel-ai";
 import { guardTool, recordTurn } from "@/sdk/src/adapters/langgraph";
 import { guardedTool, guardRunner } from "@/sdk/src/adapters/openai-agents";
-import { decisions, guardTurn } from "@/sdk/src/adapters/vercel-ai";
+import { decisions, guardTurn, newMessages } from "@/sdk/src/adapters/vercel-ai";
 
 setTracingDisabled(true);
 process.env.LANGSMITH_TRACING = "false";
@@ -51,7 +51,7 @@ async function vercel({ deedbook, tools, script, saved, forge, handoff, stream }
   });
   const result = await (stream ? streamText : generateText)({ model, stopWhen: stepCountIs(9), ...guardTurn(turn) });
   const paused = (await result.content).some(({ type }) => type === "tool-approval-request");
-  return { paused, saved: JSON.stringify([...messages, ...(await result.response).messages]) };
+  return { paused, saved: JSON.stringify([...messages, ...(await newMessages(result))]) };
 }
 
 async function langgraph({ deedbook, tools, script, saved, forge, handoff }) {
