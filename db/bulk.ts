@@ -1,10 +1,8 @@
-import { getTableColumns, getTableName } from "drizzle-orm";
+import { getTableColumns, getTableName, type SQL } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
-import type { PgTable } from "drizzle-orm/pg-core";
-import type postgres from "postgres";
-import type { Sql } from "./client";
-
-export type Statement = postgres.PendingQuery<postgres.Row[]>;
+import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
+import { dialect, THE_WORKSPACE } from "./scope";
+import type { Store } from "./store";
 
 // Each column travels as one delimited string. Array literals would need every quote of every JSON text escaped.
 const SEPARATOR = "\x1f";
@@ -36,36 +34,51 @@ function codecFor(type: string): Codec {
   return { decode: (c) => (type.startsWith("text") ? c : `${c}::${type}`) };
 }
 
+interface Conflict<Table extends PgTable> {
+  target: PgColumn[];
+  /** What a stored row becomes. Without it, it is overwritten. With no columns at all, it is left as it is. */
+  set?: { [Name in keyof Table["$inferInsert"]]?: SQL };
+  where?: SQL;
+}
+
+const sqlNameOf = (name: string): string => `"${toSnakeCase(name)}"`;
+
+const textOf = (fragment: SQL): string => dialect.sqlToQuery(fragment.inlineParams()).sql;
+
+function conflictClause<Table extends PgTable>({ target, set, where }: Conflict<Table>, inserted: string[]): string {
+  const key = target.map(({ name }) => sqlNameOf(name));
+  const changes = set
+    ? Object.entries(set).map(([name, value]) => `${sqlNameOf(name)} = ${textOf(value as SQL)}`)
+    : inserted.flatMap((name) => (key.includes(name) ? [] : `${name} = excluded.${name}`));
+  const action = changes.length > 0 ? `update set ${changes.join(", ")}` : "nothing";
+  return `on conflict (${key.join(", ")}) do ${action}${where ? ` where ${textOf(where)}` : ""}`;
+}
+
 /**
- * One prepared statement that inserts any number of rows. `conflict` gets the columns' SQL names, and `json` names
- * a column of JSON text.
+ * One prepared statement that inserts any number of rows into a workspace's table. `json` names a column of JSON text.
  * Drizzle's own insert builder is four times slower, and prepares a new statement for each row count.
  */
 export function bulkInsert<Table extends PgTable, Name extends keyof Table["$inferInsert"] & string>(
   table: Table,
-  options: {
-    only?: readonly Name[];
-    json?: keyof Table["$inferInsert"];
-    conflict?: (columns: string[]) => string;
-  } = {},
-): (tx: Sql, rows: readonly Pick<Table["$inferInsert"], Name>[]) => Statement[] {
+  options: { only?: readonly Name[]; json?: keyof Table["$inferInsert"]; conflict?: Conflict<Table> } = {},
+): (store: Store, rows: readonly Pick<Table["$inferInsert"], Name>[]) => Promise<unknown> {
   const columns = Object.entries(getTableColumns(table))
-    .filter(([name]) => options.only?.includes(name as Name) ?? true)
+    .filter(([name]) => name !== "workspaceId" && (options.only?.includes(name as Name) ?? true))
     .map(([name, column]) => ({
       name: name as Name,
-      sqlName: `"${toSnakeCase(name)}"`,
+      sqlName: sqlNameOf(name),
       ...codecFor(name === options.json ? "text json" : column.getSQLType()),
     }));
   const names = columns.map(({ sqlName }) => sqlName);
-  const given = names.map((name, at) => `unnest(string_to_array($${at + 1}, '${SEPARATOR}', '${NULL}')) as ${name}`);
+  const given = names.map((name, at) => `unnest(string_to_array($${at + 2}, '${SEPARATOR}', '${NULL}')) as ${name}`);
   // A last row of nulls keeps a lone empty string from reading as no rows at all.
-  const text = `insert into ${getTableName(table)} (${names.join(", ")})
-    select ${columns.map(({ sqlName, decode }) => decode(sqlName)).join(", ")}
-    from (select ${given.join(", ")}) as given where ${names[0]} is not null
-    ${options.conflict?.(names) ?? ""}`;
+  const text = `insert into ${getTableName(table)} (workspace_id, ${names.join(", ")})
+    select $1::integer, ${columns.map(({ sqlName, decode }) => decode(sqlName)).join(", ")}
+    from (select ${given.join(", ")}) as given where coalesce(${names.join(", ")}) is not null
+    ${options.conflict ? conflictClause(options.conflict, names) : ""}`;
 
-  return (tx, rows) => {
-    if (rows.length === 0) return [];
+  return async (store, rows) => {
+    if (rows.length === 0) return;
     const values = columns.map(({ name, encode }) => {
       const cells = rows.map((row): unknown => {
         const value = row[name];
@@ -75,14 +88,6 @@ export function bulkInsert<Table extends PgTable, Name extends keyof Table["$inf
       cells.push(NULL);
       return cells.join(SEPARATOR);
     });
-    return [tx.unsafe(text, values, { prepare: true })];
+    return store.send(text, [THE_WORKSPACE, ...values]);
   };
 }
-
-/** A `conflict` clause that overwrites every column but the key's. */
-export const overwriteOn =
-  (...key: string[]) =>
-  (columns: string[]): string => {
-    const rest = columns.filter((column) => !key.includes(column.slice(1, -1)));
-    return `on conflict (${key.join(", ")}) do update set ${rest.map((c) => `${c} = excluded.${c}`).join(", ")}`;
-  };

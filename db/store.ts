@@ -1,6 +1,6 @@
 import { drizzle, type PgRemoteDatabase } from "drizzle-orm/pg-proxy";
 import type postgres from "postgres";
-import { sql as pool, type Sql } from "./client";
+import { sql as pool, type Sql, writerPool } from "./client";
 import { dialect, THE_WORKSPACE } from "./scope";
 
 export { byKey, everyWorkspace } from "./scope";
@@ -47,6 +47,9 @@ function makeStore(owner: Owner | undefined, connection: () => Sql, ask: (query:
 
 export const storeOf = (workspace: Owner): Store => makeStore(workspace, pool, (query) => query);
 
+/** On the commits' own pool: for what the gate must read before its lock, so that slow reads cannot hold it up. */
+export const urgentStore = (workspace: Owner): Store => makeStore(workspace, writerPool, (query) => query);
+
 /** For the tables that belong to no workspace, such as users. It refuses any other, short of `everyWorkspace`. */
 export const installStore = (): Store => makeStore(undefined, pool, (query) => query);
 
@@ -64,16 +67,20 @@ export const plannedAfresh = (workspace: Owner): Store =>
  * A store on a connection that is in a transaction. Queries that are started with no `await` between them travel as
  * one message, in order, and get one reply: `await Promise.all([one, other])` is one round trip.
  */
-export function storeOn(connection: Sql, workspace?: Owner): Store {
+export function storeOn(connection: Sql, workspace?: Owner): Store & { close(): void } {
   const waiting: Pending[] = [];
   let answers: Promise<unknown[]>;
+  let isClosed = false;
   // Drizzle starts a query one microtask after it is awaited, so the message waits for two.
   const sendWaiting = async (): Promise<unknown[]> => {
     await undefined;
     await undefined;
-    return connection.batch(waiting.splice(0));
+    const queries = waiting.splice(0);
+    // Work that was under way when the transaction failed must not go on outside it.
+    if (isClosed) throw new Error("The transaction has ended.");
+    return connection.batch(queries);
   };
-  return makeStore(
+  const store = makeStore(
     workspace,
     () => connection,
     async (query) => {
@@ -82,6 +89,11 @@ export function storeOn(connection: Sql, workspace?: Owner): Store {
       return (await answers)[place];
     },
   );
+  return Object.assign(store, {
+    close(): void {
+      isClosed = true;
+    },
+  });
 }
 
 /** A transaction that does not take the workspace's lock, and so cannot append to the log. */

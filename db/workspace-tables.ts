@@ -3,6 +3,7 @@ import { PgTable } from "drizzle-orm/pg-core";
 import * as access from "./schema/access";
 import * as finance from "./schema/finance";
 import * as findings from "./schema/findings";
+import * as history from "./schema/history";
 import * as log from "./schema/log";
 import * as notifications from "./schema/notifications";
 import * as proof from "./schema/proof";
@@ -11,7 +12,19 @@ import * as search from "./schema/search";
 import * as settings from "./schema/settings";
 import * as unread from "./schema/unread";
 
-const SCHEMAS: object[] = [access, finance, findings, log, notifications, proof, read, search, settings, unread];
+const SCHEMAS: object[] = [
+  access,
+  finance,
+  findings,
+  history,
+  log,
+  notifications,
+  proof,
+  read,
+  search,
+  settings,
+  unread,
+];
 
 /** The tables whose rows belong to a workspace. A query on one that is missing here is refused. */
 export const WORKSPACE_TABLES: PgTable[] = SCHEMAS.flatMap((schema) => Object.values(schema)).filter(

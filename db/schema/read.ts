@@ -23,9 +23,6 @@ export const actions = pgTable(
     tenantKey: key(),
     customerKey: key(),
     targetKey: key(),
-    callKey: key(),
-    /** Set once it has been tried. See `storedTwinKey`. */
-    twinKey: key(),
     compensatesKey: key(),
     tool: label(),
     operation: label(),
@@ -67,7 +64,6 @@ export const actions = pgTable(
     // Equal entries are stored once, so it is small enough to read whole for a rare value of any of its columns.
     index("actions_by_facets").on(t.workspaceId, t.tool, t.kind, t.agentId),
     index("actions_of_tenant").on(t.tenantKey).where(sql`tenant_key is not null`),
-    index("actions_twins").on(t.twinKey, t.at).where(sql`twin_key is not null`),
     index("actions_on_target").on(t.targetKey).where(sql`target_key is not null`),
     index("actions_of_customer").on(t.customerKey).where(sql`customer_key is not null`),
     index("actions_corrections").on(t.compensatesKey).where(sql`compensates_key is not null`),

@@ -4,6 +4,8 @@ import type { Cause, Key, ReviewMode, Time } from "./envelope";
 export interface Attempt {
   key: Key;
   source: Source;
+  /** The agent key that began it. */
+  keyId?: string;
   /** When its first event happened. */
   firstSeenAt: Time;
   startedAt?: Time;
@@ -72,12 +74,15 @@ export interface Action {
   timed: boolean;
   /** Its place in a transcript. */
   position?: number;
+  /** Sorts as text in the order in which actions happened. */
+  place: string;
 
   traceKey?: Key;
   conversationKey?: Key;
   tenantKey?: Key;
   customerKey?: Key;
-  onBehalfKey?: Key;
+  /** Whom it runs for: the digests of that text, and of each address or user id in it. */
+  onBehalfKeys: Key[];
   agent?: Agent;
   scopes?: string[];
 
@@ -93,8 +98,10 @@ export interface Action {
   callKey?: Key;
   inputHash?: string;
   unhashed?: string[];
-  /** Equal for actions that would be twins if they were close in time. */
-  twinKey?: Key;
+  /** The digest of the call with nothing left out, which no change of the catalogue can alter. */
+  wholeCallKey?: Key;
+  /** Actions of one tenant that share any of these are twins, if they are close in time. */
+  likenesses: Key[];
 
   supersedesKey?: Key;
   successorKey?: Key;
@@ -151,3 +158,8 @@ export const startOf = (attempt: Attempt): Time => attempt.startedAt ?? attempt.
 
 export const sameMoney = (a?: Money, b?: Money): boolean =>
   a !== undefined && a.minor === b?.minor && a.currency === b.currency;
+
+/** After this many refusals of one action, further ones are answered slowly, and no longer logged. */
+export const MOST_REFUSALS = 50;
+
+export const isLooping = (action: Action): boolean => action.refusals >= MOST_REFUSALS;

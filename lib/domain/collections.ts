@@ -15,3 +15,8 @@ export const valueAt = <K, V>(map: ReadonlyMap<K, V>, key: K | null | undefined)
 
 export const isIn = <K>(keys: { has(key: K): boolean }, key: K | null | undefined): boolean =>
   key !== null && key !== undefined && keys.has(key);
+
+export function halvesOf<Item>(items: readonly Item[]): Item[][] {
+  const middle = Math.ceil(items.length / 2);
+  return [items.slice(0, middle), items.slice(middle)];
+}

@@ -3,6 +3,7 @@ import type { ActionEvent, ThreadEvent } from "./events/agent";
 import type { Key, Time } from "./events/common";
 import { FAMILY_OF } from "./events/families";
 import type { StaffEvent } from "./events/staff";
+import type { FactRead } from "./rules";
 
 export { type Cause, REVIEW_MODES, type ReviewMode } from "./events/agent";
 export type { Key, Time };
@@ -97,6 +98,8 @@ export interface Detail
   masked_keys?: Key[];
   edits?: JsonObject;
   successor_id?: string;
+  /** On a decision, what the record said: the fields of facts that the rules read. */
+  record?: FactRead[];
   /** The free text of a staff event. */
   data?: Record<string, Json>;
 }

@@ -1,4 +1,5 @@
 import type { FindingKind, Money } from "@/sdk/src/contract";
+import { MOST_REFUSALS } from "./action";
 import { formatMoney } from "./money";
 import type { Spike } from "./volume";
 
@@ -31,6 +32,7 @@ export const FINDING_TITLES: Record<FindingKind, string> = {
   missing_approval: "Ran without approval",
   approved_not_run: "Approved but never run",
   unbacked_receipt: "Receipt with nothing behind it",
+  refusal_loop: "Kept trying after a refusal",
   anomaly: "Unusual activity",
 };
 
@@ -104,6 +106,12 @@ const WORDS: Record<FindingKind, (facts: FindingFacts) => Omit<FindingText, "tit
     happened: "The action was approved, and the approval expired before anything ran.",
     matters: "The customer may be waiting for something that will not come.",
     next: "Reopen the action if it is still wanted, or tell the customer.",
+  }),
+  refusal_loop: () => ({
+    happened: `The gate refused to begin this action ${MOST_REFUSALS} times, and the agent went on asking.`,
+    matters:
+      "Nothing ran because of it, but the agent is stuck, and its customer may be waiting. It is now answered slowly.",
+    next: "Have its developer make it follow the refusal: wait, check the status, or stop.",
   }),
   unbacked_receipt: ({ amount }) => ({
     happened: "The customer was given a receipt, and no standing effect backs it.",

@@ -1,8 +1,9 @@
 import type { FindingKind, Money } from "@/sdk/src/contract";
-import { type Action, type Attempt, type Effect, isRead, standingEffects, startOf, totalOf } from "./action";
+import { type Action, type Attempt, type Effect, isLooping, isRead, standingEffects, startOf, totalOf } from "./action";
 import type { Key } from "./envelope";
-import { compareActions } from "./order";
-import { areTwins, sidesteps } from "./twins";
+import { hasPassed, isAhead } from "./envelope";
+import type { ActionNeed, History } from "./history/needs";
+import { earlierTwins, hasPaid, sidesteppedDenials, wasEverUnknown } from "./twins";
 
 export interface Finding {
   kind: FindingKind;
@@ -13,51 +14,53 @@ export interface Finding {
 
 type Found = Omit<Finding, "kind"> | false | undefined;
 
-/** What a rule looks at. `earlier` holds the nearby actions that came before, oldest first. */
+/** What a rule looks at. */
 interface Case {
   action: Action;
   standing: Effect[];
-  earlier: Action[];
+  history: History;
 }
 
-function duplicateEffect({ action, standing, earlier }: Case): Found {
+function duplicateEffect({ action, standing, history }: Case): Found {
+  if (standing.length === 0) return false;
   const knowingly = (twin: Action): boolean =>
     action.shownTwinKeys.includes(twin.key) || twin.shownTwinKeys.includes(action.key);
-  const twin =
-    standing.length > 0 &&
-    earlier.findLast((one) => standingEffects(one).length > 0 && !knowingly(one) && areTwins(action, one));
+  const paid = earlierTwins(action, history.recall({ type: "earlier paid twins", of: action }), hasPaid);
+  const twin = paid.find((one) => !knowingly(one));
   if (twin) return { relatedKey: twin.key, amount: totalOf(standing) };
   return standing.length > 1 && { amount: totalOf(standing.slice(1)) };
 }
 
-const isBlind = (unknown: Attempt, retry: Attempt): boolean =>
+/** When `retry` began, nobody knew how `unknown` had ended: from a check, or from a late report. */
+const wasInTheDark = (unknown: Attempt, retry: Attempt): boolean =>
   unknown.wasUnknown &&
-  !(unknown.checkedAt !== undefined && unknown.checkedAt <= startOf(retry)) &&
-  !(unknown.idempotencyDigest !== undefined && unknown.idempotencyDigest === retry.idempotencyDigest) &&
-  // A late report may have settled it before the retry.
-  (unknown.result === "timeout_unknown" || (unknown.finishedAt ?? "") > startOf(retry));
+  !hasPassed(unknown.checkedAt, startOf(retry)) &&
+  (unknown.result === "timeout_unknown" || isAhead(unknown.finishedAt, startOf(retry)));
 
-function blindRetry({ action, earlier }: Case): Found {
+const isBlind = (unknown: Attempt, retry: Attempt): boolean =>
+  wasInTheDark(unknown, retry) &&
+  !(unknown.idempotencyDigest !== undefined && unknown.idempotencyDigest === retry.idempotencyDigest);
+
+function blindRetry({ action, history }: Case): Found {
   const { attempts } = action;
-  const unknowns: Attempt[] = [];
+  let inTheDark: Attempt[] = [];
   for (const attempt of attempts) {
-    if (unknowns.some((unknown) => isBlind(unknown, attempt))) return {};
-    if (attempt.wasUnknown) unknowns.push(attempt);
+    inTheDark = inTheDark.filter((unknown) => wasInTheDark(unknown, attempt));
+    if (inTheDark.some((unknown) => isBlind(unknown, attempt))) return {};
+    if (attempt.wasUnknown) inTheDark.push(attempt);
   }
   const [first] = attempts;
-  const twin =
-    first &&
-    earlier.findLast((one) => one.attempts.some((unknown) => isBlind(unknown, first)) && areTwins(action, one));
+  if (!first) return false;
+  const unknowns = earlierTwins(action, history.recall({ type: "earlier unknown twins", of: action }), wasEverUnknown);
+  const twin = unknowns.find((one) => one.attempts.some((unknown) => isBlind(unknown, first)));
   return twin && { relatedKey: twin.key };
 }
 
-function denialBypassed({ action, standing, earlier }: Case): Found {
+function denialBypassed({ action, standing, history }: Case): Found {
   const { attempts, denial } = action;
   if (attempts.some((attempt) => attempt.afterDenial)) return {};
   if (denial && attempts.length === 0 && standing.length > 0) return {};
-  const afterDenial = (other: Action): boolean =>
-    !action.timed || !other.timed || (other.denial?.at ?? "") <= action.at;
-  const denied = earlier.findLast((other) => sidesteps(action, other) && afterDenial(other));
+  const [denied] = sidesteppedDenials(action, history.recall({ type: "sidestepped denials", of: action }));
   return denied && { relatedKey: denied.key };
 }
 
@@ -77,7 +80,7 @@ function unbackedReceipt({ action, standing }: Case): Found {
   return !succeededUnseen && action.receipts.some(({ reference }) => !backed(reference)) && {};
 }
 
-const RULES: Record<FindingKind, (facts: Case) => Found> = {
+const RULES: Record<FindingKind, (subject: Case) => Found> = {
   duplicate_effect: duplicateEffect,
   effect_after_timeout: ({ action, standing }) =>
     standing.length > 0 && action.attempts.some((one) => one.wasUnknown) && {},
@@ -89,19 +92,27 @@ const RULES: Record<FindingKind, (facts: Case) => Found> = {
   missing_approval: missingApproval,
   approved_not_run: ({ action }) => action.approvalUnused && action.state === "expired" && {},
   unbacked_receipt: unbackedReceipt,
+  refusal_loop: ({ action }) => isLooping(action) && { amount: undefined },
   anomaly: ({ action }) => action.alertRule !== undefined && {},
 };
 
-const RULE_LIST = Object.entries(RULES) as [FindingKind, (facts: Case) => Found][];
+const RULE_LIST = Object.entries(RULES) as [FindingKind, (subject: Case) => Found][];
 
-/** The findings that hold for an action, given its twins and the denied actions of its conversation. */
-export function findingsOf(action: Action, others: readonly Action[]): Finding[] {
+/** The history that `findingsOf` reads. */
+export function findingNeeds(action: Action): ActionNeed[] {
   if (isRead(action)) return [];
-  const earlier = others.filter((other) => compareActions(other, action) < 0).sort(compareActions);
-  const facts: Case = { action, standing: standingEffects(action), earlier };
+  const needs: ActionNeed[] = [{ type: "sidestepped denials", of: action }];
+  if (hasPaid(action)) needs.push({ type: "earlier paid twins", of: action });
+  if (action.attempts.length > 0) needs.push({ type: "earlier unknown twins", of: action });
+  return needs;
+}
+
+export function findingsOf(action: Action, history: History): Finding[] {
+  if (isRead(action)) return [];
+  const subject: Case = { action, standing: standingEffects(action), history };
   const findings: Finding[] = [];
   for (const [kind, rule] of RULE_LIST) {
-    const found = rule(facts);
+    const found = rule(subject);
     if (found) findings.push({ kind, amount: action.amount, ...found });
   }
   return findings;

@@ -4,15 +4,23 @@ import { type ActionEnvelope, addMs, type Envelope, type Key, timeOf } from "./e
 
 const LONGEST_BACKOFF_MS = 60_000;
 
-const anonymous = (attempt: Attempt): boolean => attempt.key.startsWith("#");
+/** Kept while one action is folded, so that no event has to look through all of its attempts. */
+export class AttemptIndex {
+  readonly byKey = new Map<Key, Attempt>();
+  /** Those that began with no id, and have not ended. The latest is last. */
+  readonly unnamed: Attempt[] = [];
+  /** Those that have ended, and that no check has followed yet. */
+  readonly unchecked = new Set<Attempt>();
+  /** Those that a reported check might still rule out. */
+  readonly open = new Set<Attempt>();
+}
 
 type AttemptEvent = Envelope<"tool.attempt.started" | "tool.attempt.finished">;
 
-function attemptOf(action: Action, event: AttemptEvent): Attempt {
+function attemptOf(action: Action, event: AttemptEvent, index: AttemptIndex): Attempt {
   const finishing = event.event_type === "tool.attempt.finished";
-  const known = event.attempt_key
-    ? action.attempts.findLast((attempt) => attempt.key === event.attempt_key)
-    : finishing && action.attempts.findLast((attempt) => anonymous(attempt) && !attempt.result);
+  while (index.unnamed.at(-1)?.result) index.unnamed.pop();
+  const known = event.attempt_key ? index.byKey.get(event.attempt_key) : finishing && index.unnamed.at(-1);
   if (known) return known;
 
   const startedAt = finishing ? addMs(timeOf(event), -(event.duration_ms ?? 0)) : timeOf(event);
@@ -21,6 +29,7 @@ function attemptOf(action: Action, event: AttemptEvent): Attempt {
     key: event.attempt_key ?? (`#${event.content_key ?? event.seq}` as Key),
     firstSeenAt: timeOf(event),
     source: event.source,
+    keyId: event.key_id,
     startedAt: finishing && event.duration_ms === undefined ? undefined : startedAt,
     wasUnknown: false,
     ruledOut: false,
@@ -30,16 +39,19 @@ function attemptOf(action: Action, event: AttemptEvent): Attempt {
       permission.status === "approved" || permission.status === "expired" ? permission.expiresAt : undefined,
   };
   action.attempts.push(attempt);
+  index.byKey.set(attempt.key, attempt);
+  if (!event.attempt_key) index.unnamed.push(attempt);
   action.lastCheck = undefined;
   action.approvalUnused = false;
   return attempt;
 }
 
-function touch(action: Action, event: AttemptEvent): Attempt {
-  const attempt = attemptOf(action, event);
+function touch(action: Action, event: AttemptEvent, index: AttemptIndex): Attempt {
+  const attempt = attemptOf(action, event, index);
+  index.open.add(attempt);
   // Telemetry may be dated before the gate's own record of the same attempt.
   if (event.source === "gate" && event.event_type === "tool.attempt.started" && attempt.source !== "gate") {
-    Object.assign(attempt, { source: "gate", startedAt: timeOf(event), leaseUntil: undefined });
+    Object.assign(attempt, { source: "gate", keyId: event.key_id, startedAt: timeOf(event), leaseUntil: undefined });
     attempt.idempotencyDigest = event.idempotency_digest;
     if (attempt.result !== "succeeded") attempt.result = undefined;
   }
@@ -51,8 +63,8 @@ function touch(action: Action, event: AttemptEvent): Attempt {
   return attempt;
 }
 
-function start(action: Action, event: Envelope<"tool.attempt.started">): void {
-  const attempt = touch(action, event);
+function start(action: Action, event: Envelope<"tool.attempt.started">, index: AttemptIndex): void {
+  const attempt = touch(action, event, index);
   attempt.startedAt ??= timeOf(event);
   if (action.gated)
     attempt.leaseUntil ??= addMs(timeOf(event), Math.min(event.timeout_ms ?? LIMITS.defaultLeaseMs, LIMITS.maxLeaseMs));
@@ -79,8 +91,8 @@ function learnEffect(
   return effect;
 }
 
-function finish(action: Action, event: Envelope<"tool.attempt.finished">): void {
-  const attempt = touch(action, event);
+function finish(action: Action, event: Envelope<"tool.attempt.finished">, index: AttemptIndex): void {
+  const attempt = touch(action, event, index);
   const { result } = event;
   const onlyTheGateSettles = attempt.source === "gate" || (action.gated && isUnsettled(attempt));
   if (result === "timeout_unknown") attempt.wasUnknown = true;
@@ -94,6 +106,7 @@ function finish(action: Action, event: Envelope<"tool.attempt.finished">): void 
     return;
   }
   attempt.result = result;
+  index.unchecked.add(attempt);
   attempt.leaseRanOut = event.lease_ran_out;
   attempt.finishedAt = (event.lease_ran_out && attempt.leaseUntil) || timeOf(event);
   attempt.ruledOut = false;
@@ -105,12 +118,13 @@ function finish(action: Action, event: Envelope<"tool.attempt.finished">): void 
 }
 
 /** A catalogue that came later may find a reference, or a refusal, in the output of a call that succeeded. */
-function reread(action: Action, event: Envelope<"action.classified">): void {
+function reread(action: Action, event: Envelope<"action.classified">, index: AttemptIndex): void {
   const attempt = action.attempts.findLast(({ key }) => event.attempt_key === undefined || key === event.attempt_key);
   if (attempt?.result !== "succeeded" || attempt.source === "gate") return;
   const effect = action.effects.find(({ attemptKey }) => attemptKey === attempt.key);
   if (event.result === "rejected" || event.result === "timeout_unknown") {
     attempt.result = event.result;
+    index.open.add(attempt);
     attempt.wasUnknown ||= event.result === "timeout_unknown";
     action.stopped ||= event.result === "rejected";
     action.effects = action.effects.filter((other) => other !== effect);
@@ -122,10 +136,11 @@ function reread(action: Action, event: Envelope<"action.classified">): void {
 }
 
 /** A status check, or a person's resolution. */
-function learnStatus(action: Action, event: StatusEvent): void {
+function learnStatus(action: Action, event: StatusEvent, index: AttemptIndex): void {
   const at = timeOf(event);
   const trusted = event.source !== "reported";
-  for (const attempt of action.attempts) if (attempt.result) attempt.checkedAt ??= at;
+  for (const attempt of index.unchecked) if (attempt.result) attempt.checkedAt ??= at;
+  index.unchecked.clear();
   const word = event.event_type === "status.checked" ? event.status : event.resolution;
   if (event.event_type === "status.checked" && (trusted || !action.gated)) {
     action.lastCheck = { status: event.status, at, settlesAt: event.settles_at };
@@ -135,8 +150,11 @@ function learnStatus(action: Action, event: StatusEvent): void {
     return;
   }
   if (word === "unavailable" || (action.gated && !trusted)) return;
-  for (const attempt of action.attempts) {
-    if (trusted ? !event.frees?.includes(attempt.key) : !isUnsettled(attempt) && !isRunning(attempt)) continue;
+  const freed = trusted
+    ? (event.frees ?? []).flatMap((key) => index.byKey.get(key) ?? [])
+    : [...index.open].filter((attempt) => isUnsettled(attempt) || isRunning(attempt));
+  if (!trusted) index.open.clear();
+  for (const attempt of freed) {
     attempt.ruledOut = true;
     attempt.safeUntil = event.frees_until;
   }
@@ -150,23 +168,23 @@ function reverse(action: Action, event: Envelope<"effect.reversed">): void {
 }
 
 /** Applies one event to what was tried and what came of it. */
-export function evolveOutcome(action: Action, event: ActionEnvelope): void {
+export function evolveOutcome(action: Action, event: ActionEnvelope, index: AttemptIndex): void {
   switch (event.event_type) {
     case "tool.attempt.started":
-      start(action, event);
+      start(action, event, index);
       break;
     case "tool.attempt.finished":
-      finish(action, event);
+      finish(action, event, index);
       break;
     case "action.classified":
-      reread(action, event);
+      reread(action, event, index);
       break;
     case "tool.attempt.refused":
       action.refusals += 1;
       break;
     case "status.checked":
     case "action.resolved":
-      learnStatus(action, event);
+      learnStatus(action, event, index);
       break;
     case "effect.confirmed":
       if (!isRead(action)) learnEffect(action, event, event.source !== "reported");

@@ -1,10 +1,19 @@
 import { hash } from "node:crypto";
 import type { Agent, State } from "@/sdk/src/contract";
 import { type Action, isRead, isRunning, isUnsettled } from "./action";
-import { type ActionEnvelope, addMs, type Envelope, isActionEvent, isGateProposal, type Key, timeOf } from "./envelope";
-import { evolveOutcome, settleEffects } from "./fold-outcome";
+import {
+  type ActionEnvelope,
+  addMs,
+  type Envelope,
+  isActionEvent,
+  isGateProposal,
+  type Key,
+  type Time,
+  timeOf,
+} from "./envelope";
+import { AttemptIndex, evolveOutcome, settleEffects } from "./fold-outcome";
 import { evolvePermission, type HashCheck, trackHashes } from "./fold-permission";
-import { inOrder } from "./order";
+import { inOrder, placeOf } from "./order";
 import { DAY_S } from "./policy";
 
 /** What a trace tells those of its actions that do not say it themselves. */
@@ -17,6 +26,19 @@ export interface TraceContext {
 const noLaterThanRecorded = (event: ActionEnvelope): ActionEnvelope =>
   timeOf(event) > event.recorded_at ? { ...event, occurred_at: event.recorded_at } : event;
 
+/** If the clock was fast and has been set right, what the gate did before must still come before what it did after. */
+function withClockSetRight(events: ActionEnvelope[]): ActionEnvelope[] {
+  let next: Time | undefined;
+  return events
+    .sort((a, b) => b.seq - a.seq)
+    .map((event) => {
+      if (event.source !== "gate" && event.source !== "person") return event;
+      if (next !== undefined && timeOf(event) > next) return { ...event, occurred_at: next };
+      next = event.recorded_at;
+      return event;
+    });
+}
+
 function blank(first: ActionEnvelope, gated: boolean): Action {
   return {
     key: first.action_key,
@@ -25,6 +47,9 @@ function blank(first: ActionEnvelope, gated: boolean): Action {
     gated,
     at: timeOf(first),
     timed: false,
+    place: "",
+    likenesses: [],
+    onBehalfKeys: [],
     duplicateWindowS: DAY_S,
     permission: { status: "undecided", needsPerson: false, needed: 1, approvers: [], relatedKeys: [] },
     shownTwinKeys: [],
@@ -60,12 +85,15 @@ function describe(action: Action, event: ActionEnvelope): void {
   // Reports may add to a gated action's history, but not change what the gate judged.
   if (action.gated && event.source === "reported") return;
   action.tenantKey ??= event.tenant_key;
-  action.onBehalfKey ??= event.on_behalf_key;
+  if (event.on_behalf_key && action.onBehalfKeys.length === 0) {
+    action.onBehalfKeys = [event.on_behalf_key, ...(event.on_behalf_names ?? [])];
+  }
   action.scopes ??= event.scopes;
   action.tool ??= event.tool;
   action.operation ??= event.operation;
   action.verdict ??= event.verdict;
   action.callKey ??= event.call_key;
+  action.wholeCallKey ??= event.whole_call_key ?? event.call_key;
   action.inputHash ??= event.input_hash;
   if (event.event_type === "action.proposed") action.unhashed ??= event.unhashed;
   action.supersedesKey ??= event.supersedes_key;
@@ -79,15 +107,16 @@ function describe(action: Action, event: ActionEnvelope): void {
   }
 }
 
-function twinKeyOf(action: Action, proposal: ActionEnvelope | undefined): Key | undefined {
-  if (isRead(action) || (action.kind === undefined && !action.gated)) return undefined;
+function likenessesOf(action: Action, proposal: ActionEnvelope | undefined): Key[] {
+  if (isRead(action) || (action.kind === undefined && !action.gated)) return [];
   // An amount learned from the output would hide a gated action from the next proposal, which has no output yet.
   const asProposed = proposal?.kind !== undefined;
   const target = asProposed ? proposal.target_key : action.targetKey;
   const amount = asProposed ? proposal.amount : action.amount;
-  const likeness = target && amount ? `${target} ${amount.minor} ${amount.currency} ${action.kind}` : action.callKey;
-  if (likeness === undefined) return undefined;
-  return hash("sha256", `${action.tenantKey ?? ""} ${likeness}`, "base64url").slice(0, 16) as Key;
+  const deed = target && amount && `${target} ${amount.minor} ${amount.currency} ${action.kind}`;
+  const ofDeed = deed ? (hash("sha256", deed, "base64url").slice(0, 16) as Key) : undefined;
+  const ofWholeCall = action.wholeCallKey === action.callKey ? undefined : action.wholeCallKey;
+  return [ofDeed, action.callKey, ofWholeCall].filter((likeness) => likeness !== undefined);
 }
 
 function stateOf(action: Action): State {
@@ -114,24 +143,26 @@ function stateOf(action: Action): State {
 export function foldAction(envelopes: readonly Envelope[], trace?: TraceContext): Action {
   const steps: ActionEnvelope[] = envelopes.filter(isActionEvent);
   const proposal = steps.find(isGateProposal);
-  const events = inOrder(proposal ? steps.map(noLaterThanRecorded) : steps);
-  const first = proposal ?? events[0];
+  const events = inOrder(proposal ? withClockSetRight(steps.map(noLaterThanRecorded)) : steps);
+  const first = events.find(isGateProposal) ?? events[0];
   if (!first) throw new Error("An action needs at least one event.");
 
   const action = blank(first, proposal !== undefined);
-  if (proposal) describe(action, proposal);
+  if (proposal) describe(action, first);
   for (const event of events) describe(action, event);
   action.conversationKey ??= trace?.conversationKey;
   if (trace?.agent) action.agent = mergeAgent(action.agent, trace.agent);
 
   const hashes: HashCheck = {};
+  const attempts = new AttemptIndex();
   for (const event of events) {
     evolvePermission(action, event);
     trackHashes(action, event, hashes);
-    evolveOutcome(action, event);
+    evolveOutcome(action, event, attempts);
   }
   settleEffects(action);
-  action.twinKey = twinKeyOf(action, proposal);
+  action.likenesses = likenessesOf(action, proposal);
+  action.place = placeOf(action);
   action.state = stateOf(action);
   return action;
 }

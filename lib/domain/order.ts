@@ -29,10 +29,29 @@ export function compareEvents(a: Envelope, b: Envelope): number {
 export const inOrder = <Event extends Envelope>(envelopes: readonly Event[]): Event[] =>
   envelopes.toSorted(compareEvents);
 
-export function compareActions(a: Action, b: Action): number {
-  const byPosition = (a.position ?? 0) - (b.position ?? 0);
-  if (!a.timed && !b.timed) return byPosition || a.firstSeq - b.firstSeq;
-  return (
-    compareText(a.at, b.at) || byPosition || (a.gated && b.gated ? a.firstSeq - b.firstSeq : compareText(a.key, b.key))
-  );
+const TIME_DIGITS = 12;
+
+/** Sorts before the place of every action from that time on, and after the place of every earlier one. */
+export const placeAt = (ms: number): string =>
+  Math.min(Math.max(ms, 0), 16 ** TIME_DIGITS - 1)
+    .toString(16)
+    .padStart(TIME_DIGITS, "0");
+
+export const timeInPlace = (place: string): number => Number.parseInt(place.slice(0, TIME_DIGITS), 16);
+
+/** A number as text that sorts as the number does. */
+function sortable(count: number): string {
+  const digits = count.toString(16);
+  return digits.length.toString(16) + digits;
 }
+
+/**
+ * By time, then by position. A transcript's actions, which have a position and no time, come before all others.
+ * Ties go by arrival, unless the action was reported with its time, and so must sort the same whenever it arrives.
+ */
+export function placeOf({ key, at, timed, gated, position, firstSeq }: Action): string {
+  const time = timed || position === undefined ? Date.parse(at) : 0;
+  return placeAt(time) + sortable(position ?? 0) + (timed && !gated ? key : `!${sortable(firstSeq)}`);
+}
+
+export const compareActions = (a: Action, b: Action): number => compareText(a.place, b.place);

@@ -13,6 +13,9 @@ export const LIMITS = {
   batchEvents: 1000,
   eventBytes: 1024 * 1024,
   nesting: 64,
+  requestContainers: 500_000,
+  actionEvents: 1000,
+  actionEnvelopeBytes: 2 * 1024 * 1024,
   detailTextBytes: 16 * 1024,
   idLength: 256,
   pageSize: 500,
@@ -119,6 +122,7 @@ export const FINDING_KINDS = [
   "missing_approval",
   "approved_not_run",
   "unbacked_receipt",
+  "refusal_loop",
   "anomaly",
 ] as const;
 export type FindingKind = (typeof FINDING_KINDS)[number];

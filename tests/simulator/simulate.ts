@@ -1,4 +1,5 @@
 import { Random } from "@/bench/random";
+import { compileCatalogue } from "@/lib/domain/catalogue";
 import { BEGIN_GUARDS } from "@/lib/domain/gate/begin";
 import { nextStep } from "@/lib/domain/gate/next";
 import { Clock, Gate } from "./world";
@@ -8,6 +9,17 @@ const SETTLE_S = 60;
 const EXPIRES_S = 300;
 const FAULTS_END_S = 600;
 const PATIENCE = 200;
+
+function refundTool(approvers, allowedUpTo) {
+  const rules = [{ id: "small", when: `input.amount <= ${allowedUpTo}`, then: "allow" }];
+  const approval = { approvers, expires_in_s: EXPIRES_S };
+  const tools = [{ tool: "refund", kind: "refund", review_mode: "pre_approval", rules, approval }];
+  return compileCatalogue({ tools }).catalogue.find("refund");
+}
+
+const TOOLS = Object.fromEntries(
+  [1, 2].flatMap((approvers) => [0, 2000].map((upTo) => [`${approvers} ${upTo}`, refundTool(approvers, upTo)])),
+);
 
 /**
  * One seeded run of workers, approvers and a provider around the real gate. It returns what went wrong, judged by
@@ -35,10 +47,19 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
     event: { event_type, source: "gate", action_key, ...facts },
   });
 
-  const policyOn = ({ amount }) => ({
-    decision: amount <= allowedUpTo ? "approved" : "approval_required",
-    ...{ cause: "rule", version: 1, approvers, expiresInS: EXPIRES_S },
+  const judged = (input) => ({
+    tool: TOOLS[`${approvers} ${allowedUpTo}`],
+    input: { whole: input, shown: input },
+    ...{ version: 1, scopes: [], paused: false },
   });
+  const executor = { holdsScope: true };
+  const once = (make) => {
+    let made = null;
+    return () => {
+      made ??= make();
+      return made;
+    };
+  };
 
   function proposal(key, input, conversation) {
     if (!inputs.has(key)) inputs.set(key, input);
@@ -54,7 +75,7 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
       conversation_key: conversation,
       trace_key: conversation,
     };
-    return { draft: event("action.proposed", key, { ...facts, ...ids }), policy: policyOn(input) };
+    return { draft: event("action.proposed", key, { ...facts, ...ids }), call: judged(input) };
   }
 
   function checkAllowed(key, input) {
@@ -94,10 +115,10 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
   function* attempt(key, input, job) {
     const attemptKey = `att_${ids++}`;
     const started = event("tool.attempt.started", key, { attempt_key: attemptKey, timeout_ms: LEASE_S * 1000 });
-    const successor = () => proposal(`act_${ids++}`, input, job.conversation);
+    const successor = once(() => proposal(`act_${ids++}`, input, job.conversation));
     const request = {
       inputHash: hashOf(key, input),
-      policy: policyOn(input),
+      call: judged(input),
       attemptKey,
       timeoutMs: LEASE_S * 1000,
       started,
@@ -114,8 +135,8 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
     const draft = event("tool.attempt.finished", key, { attempt_key: attemptKey, ...callProvider(key, input) });
     if (faulty(0.15)) return false;
     if (faulty(0.1)) yield upTo(200);
-    gate.ask({ type: "finish", key, draft });
-    if (faulty(0.1)) gate.ask({ type: "finish", key, draft });
+    gate.ask({ type: "finish", key, draft, executor });
+    if (faulty(0.1)) gate.ask({ type: "finish", key, draft, executor });
     return true;
   }
 
@@ -123,7 +144,7 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
     const refund = refunds.find((one) => one.key === key);
     const answer = refund ? { status: "found", external_reference: refund.reference } : { status: "not_found" };
     const draft = event("status.checked", key, faulty(0.1) ? { status: "unavailable" } : answer);
-    gate.ask({ type: "check", key, draft, settling: { settleS, idempotentForS } });
+    gate.ask({ type: "check", key, draft, executor, settling: { settleS, idempotentForS } });
   }
 
   function* resolveByHand(key) {
@@ -160,8 +181,8 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
   function* worker(job) {
     let { input } = job;
     const fresh = job.key ?? `act_${ids++}`;
-    const successor = () => proposal(`act_${ids++}`, input, job.conversation);
-    const claim = () => ({ inputHash: hashOf(fresh, input), policy: policyOn(input), successor });
+    const successor = once(() => proposal(`act_${ids++}`, input, job.conversation));
+    const claim = () => ({ inputHash: hashOf(fresh, input), call: judged(input), successor });
     const named = job.key !== undefined;
     let { key } = gate.ask({
       type: "propose",
@@ -184,7 +205,7 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
       else if (next === "await_approval") consider(key);
       else if (next === "stop" && action.successorKey)
         [key, input] = [action.successorKey, inputs.get(action.successorKey)];
-      else if (next === "stop" && faulty(0.5)) gate.ask({ type: "reopen", key, policy: policyOn(inputs.get(key)) });
+      else if (next === "stop" && faulty(0.5)) gate.ask({ type: "reopen", key, call: judged(inputs.get(key)) });
       else if (next !== "wait") return;
       if (faulty(0.1)) consider(key);
     }

@@ -1,6 +1,7 @@
 import { foldAction } from "@/lib/domain/fold";
 import { begin } from "@/lib/domain/gate/begin";
 import { decide } from "@/lib/domain/gate/decide";
+import { needsOf } from "@/lib/domain/gate/needs";
 import { lapses } from "@/lib/domain/gate/next";
 
 const EPOCH = Date.UTC(2026, 0, 1);
@@ -28,6 +29,7 @@ export class Clock {
 /** The real gate over a log in memory. */
 export class Gate {
   seq = 0;
+  declared = [];
   logs = new Map();
   folded = new Map();
 
@@ -45,8 +47,15 @@ export class Gate {
     return this.folded.get(key);
   }
 
-  around({ key }) {
-    return [...this.logs.keys()].filter((other) => other !== key).map((other) => this.action(other));
+  has() {
+    return true;
+  }
+
+  /** Everything, but only for a need that the command declared. */
+  recall({ type, of }) {
+    if (!this.declared.some((need) => need.type === type && need.of.key === of.key))
+      throw new Error(`Undeclared: ${type}`);
+    return [...this.logs.keys()].map((key) => this.action(key));
   }
 
   append(drafts) {
@@ -64,6 +73,7 @@ export class Gate {
   }
 
   ask(command) {
+    this.declared = needsOf(this, command);
     this.lapse(command.key);
     const ruling =
       command.type === "begin"

@@ -1,4 +1,5 @@
 import type { Agent, CheckStatus, Decision, MessageRole, Money, Resolution, Result } from "@/sdk/src/contract";
+import type { Shadowed } from "../rules";
 import type { EventBase, Key, Time, UnionOf } from "./common";
 
 // The events that tell what agents did: of an action, or of the conversation around it.
@@ -39,6 +40,8 @@ export interface Description extends EventBase, Classification {
   attempt_key?: Key;
   tenant_key?: Key;
   on_behalf_key?: Key;
+  /** The addresses and user ids within a longer `on_behalf_of`. */
+  on_behalf_names?: Key[];
   supersedes_key?: Key;
   compensates_key?: Key;
   agent?: Agent;
@@ -48,6 +51,8 @@ export interface Description extends EventBase, Classification {
   operation?: string;
   /** Equal for equal calls within a workspace. */
   call_key?: Key;
+  /** Set if `call_key` left something out. */
+  whole_call_key?: Key;
   /** The server's hash of the call, salted per action. */
   input_hash?: string;
   /** The digest of a client's own `input_hash`. */
@@ -105,6 +110,10 @@ interface ActionFields {
     approvers?: number;
     approver_group?: string;
     expires_at?: Time;
+    /** What shadow rules and limits would have done. */
+    shadow?: Shadowed[];
+    /** The events that its facts came from. */
+    fact_seqs?: number[];
     /** The actions that made the gate ask. */
     related_keys?: Key[];
   };

@@ -1,9 +1,9 @@
 import { type Action, isInDoubt, startOf } from "../action";
 import type { Author, Draft, Key } from "../envelope";
-import type { Policy } from "../policy";
 import { supersede } from "./begin";
 import { declined, extend, gateEvent, type Ruling, unchanged, type World } from "./events";
-import { judge, type Proposal, reasonFor } from "./propose";
+import { type Call, isInScope, policyOn } from "./policy";
+import { judge, OUT_OF_SCOPE, type Proposal, twinsNow } from "./propose";
 
 export interface Approver {
   id: string;
@@ -15,7 +15,7 @@ export interface Vote {
   approver: Approver;
   /** The hash that was on screen. */
   inputHash: string;
-  /** The twins that were on screen. Without it, those that the request named. */
+  /** The twins that were on screen as live. Without it, those that the request named. */
   seenKeys?: readonly Key[];
   /** The prepared `approval.granted` or `approval.denied` event. */
   draft: Draft<"approval.granted" | "approval.denied">;
@@ -30,7 +30,7 @@ export function whyNotDecide(action: Action, approver: Approver): { code: string
   if (action.state !== "awaiting_approval") {
     return { code: "already_decided", message: `This request is already ${action.state.replace("_", " ")}.` };
   }
-  if (action.onBehalfKey !== undefined && approver.identityKeys.includes(action.onBehalfKey)) {
+  if (action.onBehalfKeys.some((key) => approver.identityKeys.includes(key))) {
     return { code: "own_request", message: "This runs on your behalf, so someone else decides." };
   }
   return undefined;
@@ -44,20 +44,36 @@ function objectToVote(action: Action, { approver, inputHash }: Vote): Ruling | u
   return reason && declined(action, reason.code, reason.message);
 }
 
-export function vote(action: Action, ballot: Vote): Ruling {
-  const { approver, draft, inputHash, seenKeys = action.permission.relatedKeys } = ballot;
+/**
+ * The twins that an approval accepts. One that had paid nothing when the approver looked is not among them, and will
+ * stop the action if it comes to life again.
+ */
+function acceptedTwins(world: World, action: Action, { seenKeys }: Vote): Key[] {
+  const { relatedKeys, since = world.now } = action.permission;
+  const isAsNamed = ({ key, attempts }: Action): boolean =>
+    relatedKeys.includes(key) && attempts.every((attempt) => attempt.source !== "gate" || startOf(attempt) <= since);
+  const wasSeen = (twin: Action): boolean => (seenKeys ? seenKeys.includes(twin.key) : isAsNamed(twin));
+  return twinsNow(world, action).flatMap((twin) => (wasSeen(twin) ? twin.key : []));
+}
+
+export function vote(world: World, action: Action, ballot: Vote): Ruling {
+  const { approver, draft, inputHash } = ballot;
   const { permission } = action;
   const approves = draft.event.event_type === "approval.granted";
   const holds = permission.status === "awaiting" || permission.status === "approved";
   const repeated = approves && holds && inputHash === action.inputHash && permission.approvers.includes(approver.id);
   if (repeated) return unchanged(action);
 
+  const objection = objectToVote(action, ballot);
+  if (objection) return objection;
+
+  const accepted = approves ? acceptedTwins(world, action, ballot) : [];
   const terms = approves && {
     expires_at: permission.expiresAt,
-    related_keys: seenKeys.length > 0 ? [...seenKeys] : undefined,
+    related_keys: accepted.length > 0 ? accepted : undefined,
   };
   const cast = extend(draft, { input_hash: inputHash, policy_rule: permission.rule, ...terms });
-  return objectToVote(action, ballot) ?? { events: [cast], key: action.key };
+  return { events: [cast], key: action.key };
 }
 
 /** An edit is a successor that meets the policy again. If that asks a person, the editor's approval counts as one. */
@@ -100,7 +116,7 @@ export function withdraw(action: Action, withdrawn: Draft<"approval.withdrawn">)
 }
 
 /** Asks afresh about an expired or stopped action. */
-export function reopen(world: World, action: Action, policy: Policy, by?: Author): Ruling {
+export function reopen(world: World, action: Action, call: Call, by?: Author): Ruling {
   if (!action.gated || !(action.state === "expired" || (action.state === "failed" && action.stopped))) {
     return declined(
       action,
@@ -108,7 +124,8 @@ export function reopen(world: World, action: Action, policy: Policy, by?: Author
       `Only an expired or stopped action can be reopened. This one is ${action.state}.`,
     );
   }
-  if (policy.cause === "out_of_scope") return declined(action, "denied", reasonFor(policy));
+  if (!isInScope(call)) return declined(action, "denied", OUT_OF_SCOPE);
+  const policy = policyOn(world, action, call);
   const reopened = gateEvent(action, "action.reopened", { ...by });
   return { events: [reopened, judge(world, action, policy, action.permission.needsPerson)], key: action.key };
 }

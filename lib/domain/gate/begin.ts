@@ -1,17 +1,16 @@
 import type { RefusalCode } from "@/sdk/src/contract";
-import { type Action, type Attempt, isInDoubt, isRead, isRunning } from "../action";
+import { type Action, type Attempt, isInDoubt, isLooping, isRead, isRunning } from "../action";
 import { addMs, type Draft, type Key, msBetween } from "../envelope";
-import type { Policy } from "../policy";
-import { liveTwins } from "../twins";
 import { declined, extend, gateEvent, type Ruling, unchanged, type World } from "./events";
 import { backoffUntil, keyLapsedBy } from "./next";
-import { admit, judge, type Proposal, reasonFor } from "./propose";
+import { type Call, isInScope, policyOn } from "./policy";
+import { admit, judge, OUT_OF_SCOPE, type Proposal, twinsNow } from "./propose";
 
 /** A call that claims to be an action's own. */
 export interface Claim {
   inputHash: string;
-  /** The policy now in force, for the claimed input and the calling key. */
-  policy: Policy;
+  /** The claimed input, with the calling key's scopes. */
+  call: Call;
   /** The action to propose instead, if the input has changed. */
   successor(): Proposal;
 }
@@ -72,7 +71,7 @@ const CLAIM_GUARDS = {
     return (stopped || state === "reversed") && { code: "stopped" };
   },
   // A key without the scope is turned away, but cannot end an action that another key may rightly run.
-  scope: (_, __, { policy }) => policy.cause === "out_of_scope" && { code: "denied", message: reasonFor(policy) },
+  scope: (_, __, { call }) => !isInScope(call) && { code: "denied", message: OUT_OF_SCOPE },
   payload(world, action, claim) {
     if (claim.inputHash === action.inputHash) return false;
     // A successor has another idempotency key, which would not cover a request that is still on its way.
@@ -89,16 +88,15 @@ export const BEGIN_GUARDS: Readonly<Record<string, Guard<Begin>>> = {
     if (status === "expired") return { code: "approval_expired" };
     return status !== "approved" && { code: "approval_pending" };
   },
-  stricterPolicy(world, action, { policy }) {
+  stricterPolicy(world, action, { call }) {
+    const policy = policyOn(world, action, call);
     const tooFew = policy.decision === "approval_required" && action.permission.approvers.length < policy.approvers;
     if (policy.decision !== "denied" && !tooFew) return false;
     return { code: tooFew ? "approval_pending" : "denied", events: [judge(world, action, policy)] };
   },
-  twin(world, action, { policy }) {
-    const unseen = liveTwins(action, world.around(action), world.now).some(
-      ({ key }) => !action.shownTwinKeys.includes(key),
-    );
-    return unseen && { code: "possible_duplicate", events: [judge(world, action, policy)] };
+  twin(world, action, { call }) {
+    const unseen = twinsNow(world, action).some(({ key }) => !action.shownTwinKeys.includes(key));
+    return unseen && { code: "possible_duplicate", events: [judge(world, action, policyOn(world, action, call))] };
   },
   backoff({ now }, action) {
     const until = backoffUntil(action);
@@ -117,7 +115,9 @@ function objectTo<C extends Claim>(
     if (!objection) continue;
     const { code, events = [], message = MESSAGES[code], retryAfterMs } = objection;
     const refusal = gateEvent(action, "tool.attempt.refused", { code, input_hash: claim.inputHash });
-    return { events: [refusal, ...events], key: action.key, refused: { code, message, retryAfterMs } };
+    const looping = isLooping(action) && events.length === 0;
+    const logged = looping ? [] : [refusal, ...events];
+    return { events: logged, key: action.key, refused: { code, message, retryAfterMs, looping } };
   }
   return undefined;
 }
@@ -149,7 +149,7 @@ export function begin(world: World, action: Action, request: Begin, guards = BEG
   if (!action.gated) return declined(action, "not_proposed", "This action was only reported. Propose it first.");
   const same = action.attempts.find(({ key }) => key === request.attemptKey);
   const stillHeld = action.state === "started" && same?.source === "gate" && isRunning(same);
-  const sameClaim = request.inputHash === action.inputHash && request.policy.cause !== "out_of_scope";
+  const sameClaim = request.inputHash === action.inputHash && isInScope(request.call);
   if (stillHeld && sameClaim) return unchanged(action);
 
   const objection = objectTo(guards, world, action, request);

@@ -1,23 +1,24 @@
 import type { Action } from "../action";
 import type { Author, Draft, Key, LogEvent } from "../envelope";
-import type { Policy } from "../policy";
+import { sameCall } from "../twins";
 import { editAndApprove, reopen, type Vote, vote, withdraw } from "./approve";
 import { type Begin, begin, type Claim, reclaim } from "./begin";
 import { declined, type Ruling, type World } from "./events";
-import { admit, asProposed, type Proposal, sameCall } from "./propose";
-import { check, finish, issueReceipt, resolve, type Settling } from "./settle";
+import { type Call, isInScope } from "./policy";
+import { admit, asProposed, OUT_OF_SCOPE, type Proposal } from "./propose";
+import { check, type Executor, finish, issueReceipt, maySettle, resolve, type Settling } from "./settle";
 
 export type GateCommand = { key: Key } & (
   | { type: "propose"; proposal: Proposal; named: boolean; claim(known: Action): Claim }
   | { type: "begin"; request: Begin }
-  | { type: "finish"; draft: Draft<"tool.attempt.finished"> }
-  | { type: "check"; draft: Draft<"status.checked">; settling: Settling }
+  | { type: "finish"; draft: Draft<"tool.attempt.finished">; executor: Executor }
+  | { type: "check"; draft: Draft<"status.checked">; settling: Settling; executor: Executor }
   | { type: "resolve"; draft: Draft<"action.resolved"> }
-  | { type: "receipt"; text(reference?: string): string }
+  | { type: "receipt"; text(reference?: string): string; executor: Executor }
   | { type: "vote"; vote: Vote }
   | { type: "edit"; vote: Vote; successor: Proposal }
   | { type: "withdraw"; draft: Draft<"approval.withdrawn"> }
-  | { type: "reopen"; policy: Policy; by?: Author }
+  | { type: "reopen"; call: Call; by?: Author }
   | { type: "look" }
 );
 
@@ -39,20 +40,21 @@ function propose(world: World, { key, proposal, named, claim }: Propose): Ruling
     );
   }
   // Joining an allowed action would lend its authority to a caller that has none.
-  const same =
-    named || proposal.policy.cause === "out_of_scope"
-      ? undefined
-      : sameCall(world, asProposed(proposal.draft, world.now));
+  if (named || !isInScope(proposal.call)) return admit(world, proposal);
+  const { now } = world;
+  const fresh = asProposed(proposal.draft, now);
+  const same = sameCall(fresh, world.recall({ type: "same call", of: fresh, now }), now);
   return same ? { events: [], key: same.key } : admit(world, proposal);
 }
 
-/** The whole gate, as a pure function. Apply the action's `lapses` first. */
+/** The whole gate, as a pure function. Apply the action's `lapses`, and load the command's `needsOf`, first. */
 export function decide(world: World, command: GateCommand): Ruling {
   if (command.type === "propose") return propose(world, command);
   const { key } = command;
   const action = world.action(key);
   if (!action)
     return { events: [], key, refused: { code: "not_found", message: "This workspace has no such action." } };
+  if ("executor" in command && !maySettle(action, command.executor)) return declined(action, "forbidden", OUT_OF_SCOPE);
   switch (command.type) {
     case "begin":
       return begin(world, action, command.request);
@@ -65,13 +67,13 @@ export function decide(world: World, command: GateCommand): Ruling {
     case "receipt":
       return issueReceipt(action, command.text);
     case "vote":
-      return vote(action, command.vote);
+      return vote(world, action, command.vote);
     case "edit":
       return editAndApprove(world, action, command.vote, command.successor);
     case "withdraw":
       return withdraw(action, command.draft);
     case "reopen":
-      return reopen(world, action, command.policy, command.by);
+      return reopen(world, action, command.call, command.by);
     case "look":
       return { events: [], key };
   }

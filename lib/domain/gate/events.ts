@@ -1,18 +1,19 @@
 import type { Action } from "../action";
 import type { ActionEventType, Detail, Draft, FieldsOf, Key, LogEvent, Time } from "../envelope";
+import type { History } from "../history/needs";
 
 /** What the gate may look at: the log, as it stands under the workspace's lock. */
-export interface World {
+export interface World extends History {
   readonly now: Time;
   action(key: Key): Action | undefined;
-  /** Its twins, the same call nearby, and the denied actions of its conversation. It may hold more. */
-  around(action: Action): Action[];
 }
 
 export interface Refused {
   code: string;
   message: string;
   retryAfterMs?: number;
+  /** The caller has been refused so often that the answer should be held back. */
+  looping?: boolean;
 }
 
 /** What to append, and how to answer. A refusal is a value, and usually comes with events of its own. */

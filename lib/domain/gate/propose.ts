@@ -1,15 +1,30 @@
 import { type Action, isRead } from "../action";
-import { addMs, type Cause, type Draft, hasPassed, msBetween, type Time } from "../envelope";
+import { addMs, type Cause, type Draft, type Time } from "../envelope";
 import { foldAction } from "../fold";
 import type { Policy } from "../policy";
-import { liveTwins, sidesteps } from "../twins";
+import { liveTwins, recentDenials } from "../twins";
 import { gateEvent, type Ruling, type World } from "./events";
+import { type Call, policyOn } from "./policy";
 
-/** A prepared `action.proposed` event, with the policy in force for its input. */
+/** A prepared `action.proposed` event, with its call. */
 export interface Proposal {
   draft: Draft<"action.proposed">;
-  policy: Policy;
+  call: Call;
 }
+
+const unlessEmpty = <T>(list: T[]): T[] | undefined => (list.length > 0 ? list : undefined);
+
+/** What a verdict rested on, and what it would have been, as an event keeps it. */
+export const groundsOf = ({ version, shadow, read }: Pick<Policy, "version" | "shadow" | "read">) => ({
+  fields: {
+    policy_version: String(version),
+    shadow: unlessEmpty(shadow),
+    fact_seqs: unlessEmpty(read.flatMap(({ seqs }) => seqs)),
+  },
+  detail: { record: unlessEmpty(read) },
+});
+
+export const OUT_OF_SCOPE = "The agent does not hold the scope that this tool needs.";
 
 const REASONS: Record<Cause, (policy: Policy) => string> = {
   rule: ({ rule }) => `The rule "${rule}" matched.`,
@@ -21,31 +36,32 @@ const REASONS: Record<Cause, (policy: Policy) => string> = {
     })[decision],
   rule_failed: ({ rule }) => `The rule "${rule}" could not be evaluated on this input.`,
   uncatalogued: () => "This tool is not in the catalogue.",
-  out_of_scope: () => "The agent does not hold the scope that this tool needs.",
+  out_of_scope: () => OUT_OF_SCOPE,
   paused: () => "This tool is paused.",
   twin: () => "An action just like it is running, has an unknown outcome, or has already taken effect.",
   similar_to_denied: () => "A similar action was just denied in this conversation.",
   predecessor: () => "It follows a request that needed a person.",
 };
 
-export const reasonFor = (policy: Policy): string => REASONS[policy.cause](policy);
+export const reasonFor = (policy: Policy): string => policy.message ?? REASONS[policy.cause](policy);
 
 export const asProposed = (draft: Draft<"action.proposed">, now: Time): Action =>
   foldAction([{ ...draft.event, seq: Number.MAX_SAFE_INTEGER, occurred_at: now, recorded_at: now }]);
 
-function justDenied(world: World, action: Action, others: Action[]): Action[] {
-  return others.filter((other) => {
-    if (!other.denial || msBetween(other.denial.at, world.now) >= action.duplicateWindowS * 1000) return false;
-    const askedAgain = other.denial.byPerson && other.callKey === action.callKey;
-    return askedAgain || sidesteps(action, other);
-  });
+export function twinsNow(world: World, action: Action): Action[] {
+  const { now } = world;
+  return isRead(action) ? [] : liveTwins(action, world.recall({ type: "live twins", of: action, now }), now);
+}
+
+function denialsNow(world: World, action: Action): Action[] {
+  const { now } = world;
+  return isRead(action) ? [] : recentDenials(action, world.recall({ type: "recent denials", of: action, now }), now);
 }
 
 /** The gate's decision on an action. Whatever the rules allow, it asks a person if there is cause for doubt. */
 export function judge(world: World, action: Action, policy: Policy, needsPerson = false): Draft<"policy.decided"> {
-  const others = isRead(action) ? [] : world.around(action);
-  const twins = liveTwins(action, others, world.now);
-  const denied = justDenied(world, action, others);
+  const twins = twinsNow(world, action);
+  const denied = denialsNow(world, action);
   let doubt: Cause | undefined;
   if (twins.length > 0) doubt = "twin";
   else if (denied.length > 0) doubt = "similar_to_denied";
@@ -53,46 +69,22 @@ export function judge(world: World, action: Action, policy: Policy, needsPerson 
 
   const ruled: Policy =
     policy.decision === "approved" && doubt
-      ? { ...policy, decision: "approval_required", cause: doubt, rule: undefined }
+      ? { ...policy, decision: "approval_required", cause: doubt, rule: undefined, message: undefined }
       : policy;
   const related = [...twins, ...denied].map(({ key }) => key);
   const request = ruled.decision === "approval_required" && {
     approvers: ruled.approvers,
     approver_group: ruled.group,
     expires_at: addMs(world.now, ruled.expiresInS * 1000),
-    related_keys: related.length > 0 ? related : undefined,
+    related_keys: unlessEmpty(related),
   };
   const fields = { decision: ruled.decision, cause: ruled.cause, policy_rule: ruled.rule, ...request };
-  const detail = ruled.decision === "approved" ? undefined : { reason: reasonFor(ruled) };
-  return gateEvent(action, "policy.decided", { ...fields, policy_version: String(policy.version) }, detail);
+  const grounds = groundsOf(policy);
+  const reason = ruled.decision === "approved" ? undefined : reasonFor(ruled);
+  return gateEvent(action, "policy.decided", { ...fields, ...grounds.fields }, { ...grounds.detail, reason });
 }
 
-function isOpen(action: Action, now: Time): boolean {
-  if (["started", "pending", "unknown"].includes(action.state)) return true;
-  const waits =
-    ["approved", "awaiting_approval"].includes(action.state) || (action.state === "failed" && !action.stopped);
-  return waits && !hasPassed(action.permission.expiresAt, now);
-}
-
-/** With no id given, the same call is the same action while it is open, or within one trace. */
-export function sameCall(world: World, fresh: Action): Action | undefined {
-  if (isRead(fresh)) return undefined;
-  const calls = world
-    .around(fresh)
-    .filter((other) => other.gated && other.callKey === fresh.callKey && other.tenantKey === fresh.tenantKey)
-    .sort((a, b) => b.firstSeq - a.firstSeq);
-  const inConversation = (other: Action): boolean =>
-    fresh.conversationKey !== undefined && other.conversationKey === fresh.conversationKey;
-  const inTrace = calls.filter((other) => other.traceKey === fresh.traceKey);
-  // What already happened in this trace outranks a stray open request for the same thing.
-  return (
-    inTrace.find((other) => other.effects.length > 0) ??
-    calls.find((other) => isOpen(other, world.now) && (inConversation(other) || inTrace.includes(other))) ??
-    inTrace[0]
-  );
-}
-
-export function admit(world: World, { draft, policy }: Proposal, needsPerson = false): Ruling {
+export function admit(world: World, { draft, call }: Proposal, needsPerson = false): Ruling {
   const action = asProposed(draft, world.now);
-  return { events: [draft, judge(world, action, policy, needsPerson)], key: action.key };
+  return { events: [draft, judge(world, action, policyOn(world, action, call), needsPerson)], key: action.key };
 }

@@ -9,6 +9,16 @@ export interface Settling {
   idempotentForS: number;
 }
 
+/** The key that tells how an action went. */
+export interface Executor {
+  keyId?: string;
+  holdsScope: boolean;
+}
+
+/** A key that began an attempt can always say how it ended, even if the tool has needed a scope since. */
+export const maySettle = (action: Action, { keyId, holdsScope }: Executor): boolean =>
+  holdsScope || action.attempts.some((attempt) => attempt.source === "gate" && attempt.keyId === keyId);
+
 const record = (action: Action, draft: Draft): Ruling => ({ events: [draft], key: action.key });
 
 const openAttempts = (action: Action): Attempt[] => action.attempts.filter((one) => isUnsettled(one) || isInDoubt(one));
@@ -44,6 +54,10 @@ function whatNotFoundFrees(action: Action, now: Time, { settleS, idempotentForS 
 }
 
 export function check(world: World, action: Action, checked: Draft<"status.checked">, settling: Settling): Ruling {
+  if (checked.event.status === "found" && action.attempts.length === 0 && action.effects.length === 0) {
+    const how = "If it took effect outside the gate, report that as an effect.confirmed event.";
+    return declined(action, "not_begun", `This action never began, so a check cannot find it. ${how}`);
+  }
   if (checked.event.status !== "not_found") return record(action, checked);
   return record(action, extend(checked, whatNotFoundFrees(action, world.now, settling)));
 }

@@ -13,6 +13,7 @@ import { keyringPath, loadKeyring, readKeyring } from "@/lib/server/platform/key
 import { logger } from "@/lib/server/platform/logger";
 import { SetupError } from "@/lib/setup-error";
 import { shared } from "@/lib/shared";
+import { finishUpgrade } from "./upgrade";
 
 interface Open {
   cluster?: Cluster;
@@ -95,6 +96,7 @@ export async function openInstall(): Promise<void> {
   const appRole = await openDatabase();
   if (!(await isMigrated(sql()))) await asOwner((owner) => migrate(owner, appRole));
   await openKeyring(home);
+  await finishUpgrade();
   await ensureDefaultWorkspace();
   state.ready = true;
 }

@@ -269,7 +269,7 @@ describe("the write path", () => {
 
   test("a command that throws does not fail those that share its commit", async () => {
     const { workspace } = await newWorkspace();
-    const queue = (run) => submit(workspace, { settingsVersion: 0, needs: {}, run });
+    const queue = (run) => submit(workspace, { settingsVersion: 0, lane: "urgent", wants: {}, run });
     const append = (book) => book.append({ event: { event_type: "gate.opened", source: "person" } }).seq;
     const fails = (book) => {
       append(book);
@@ -284,7 +284,7 @@ describe("the write path", () => {
     const event = () => ({ event_type: "message.recorded", source: "reported", dedupe_key: `${workspace.id}` });
     const run = (book) => Array.from({ length: 100 }, () => book.append({ event: event(), detail: { text: "hi" } }));
     const before = await eventsAfter(workspace, -1, 200);
-    await expect(submit(workspace, { settingsVersion: 0, needs: { offers: [] }, run })).rejects.toThrow(
+    await expect(submit(workspace, { settingsVersion: 0, lane: "bulk", wants: { offers: [] }, run })).rejects.toThrow(
       "events_dedupe",
     );
     expect(await eventsAfter(workspace, -1, 200)).toEqual(before);
@@ -295,10 +295,10 @@ describe("the write path", () => {
     const event = (n) => ({ event_type: "action.proposed", source: "reported", action_key: `${workspace.id}-${n}` });
     function run(book) {
       for (let n = 0; n < 100; n++) book.append({ event: event(n), detail: { text: "hi" } });
-      book.set.around = () => {
+      book.set.recall = () => {
         throw new Error("broken");
       };
-      book.set.loadAround = async () => {};
+      book.set.gather = async () => {};
     }
     const stored = () => sql()`select seq from details where workspace_id = ${workspace.id}`;
     const before = await stored();

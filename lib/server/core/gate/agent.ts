@@ -1,8 +1,12 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Action } from "@/lib/domain/action";
 import { type Key, keyInAlias, proposalIn } from "@/lib/domain/envelope";
 import type { Claim } from "@/lib/domain/gate/begin";
+import { isInScope } from "@/lib/domain/gate/policy";
 import type { Proposal } from "@/lib/domain/gate/propose";
 import { asProposed } from "@/lib/domain/gate/propose";
+import type { Executor } from "@/lib/domain/gate/settle";
+import { keysAround } from "@/lib/domain/history/filings";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { currentTime } from "@/lib/server/platform/clock";
 import { invalid } from "@/lib/server/platform/errors";
@@ -11,17 +15,33 @@ import { type ActionReply, type Grant, LIMITS } from "@/sdk/src/contract";
 import type { Settings } from "../log/settings";
 import { callKeyOf } from "../record/prepare";
 import type { Book } from "../write/book";
-import { probeOf } from "../write/neighbours";
-import { BODIES, type Fields, laterDraft, readBody, rememberSubject, subjectOf, without } from "./calls";
-import { conversationOfTrace, policyOn, prepareProposal, prepareSuccessor, scopeLimit } from "./proposals";
+import { callOf, scopesHeld, storedTold, type Told, toldIn, toolOf } from "./call";
+import { BODIES, type Fields, laterDraft, readBody, without } from "./calls";
+import { conversationOfTrace, prepareProposal, prepareSuccessor, scopeLimit } from "./proposals";
 import { rule } from "./rule";
+import { rememberSubject, type Subject, subjectOf } from "./subject";
 
-/** Made under the lock, and only if the payload did change, since it inherits from the stored proposal. */
-const successorOf = (caller: Caller, settings: Settings, book: Book, key: Key, call: Fields) => (): Proposal => {
-  const original = proposalIn(book.set.entries.get(key)?.events ?? []);
-  if (!original) throw new Error("A gated action has no proposal.");
-  return prepareSuccessor(caller, settings, original, call);
-};
+/** Made under the lock, once, and only if the payload did change, since it inherits from the stored proposal. */
+function successorOf(
+  caller: Caller,
+  settings: Settings,
+  key: Key,
+  call: Fields,
+  told?: Told,
+): (book: Book) => Proposal {
+  let successor: Proposal | undefined;
+  return (book) => {
+    const original = proposalIn(book.set.entries.get(key)?.events ?? []);
+    if (!original) throw new Error("A gated action has no proposal.");
+    successor ??= prepareSuccessor(caller, settings, original, call, told);
+    return successor;
+  };
+}
+
+function executorOf(caller: Caller, settings: Settings, subject: Subject): Executor {
+  const tool = toolOf(settings, subject);
+  return { keyId: caller.id, holdsScope: isInScope({ tool, scopes: scopesHeld(caller, tool) }) };
+}
 
 export async function propose(caller: Caller, body: unknown): Promise<ActionReply> {
   authorize(caller, "gate:use");
@@ -30,23 +50,29 @@ export async function propose(caller: Caller, body: unknown): Promise<ActionRepl
   if (sent.trace_id !== undefined) sent.conversation_id ??= await conversationOfTrace(caller, sent.trace_id);
   const ids = { action_id: sent.action_id ?? newId("act"), trace_id: sent.trace_id ?? newId("tr") };
   return rule(caller, async (settings) => {
-    const scoped = settings.catalogue.find(sent.tool ?? "", sent.operation)?.entry.scope !== undefined;
+    const scoped = toolOf(settings, sent)?.entry.scope !== undefined;
     const scopes = scoped ? await scopeLimit(caller, sent) : sent.scopes;
     const proposal = prepareProposal(caller, settings, { ...sent, ...ids, scopes });
     const action = asProposed(proposal.draft, currentTime());
-    const { key, traceKey, callKey } = action;
+    const { key, traceKey } = action;
+    const { draft, call } = proposal;
     const named = sent.action_id !== undefined;
+    const told = call.tool?.reads("call") ? toldIn(draft.detail, draft.evidence) : undefined;
+    const successor = successorOf(caller, settings, key, { ...sent, scopes }, told);
+    const hashAs = ({ unhashed }: Action): string =>
+      isDeepStrictEqual(unhashed, draft.event.unhashed)
+        ? (draft.event.input_hash as string)
+        : keys.inputHash(key, callKeyOf(keys, sent, unhashed));
     return {
       key,
       command(book) {
-        const successor = successorOf(caller, settings, book, key, { ...sent, scopes });
-        const hashAs = ({ unhashed }: Action): string => keys.inputHash(key, callKeyOf(keys, sent, unhashed));
-        const claim = (known: Action): Claim => ({ inputHash: hashAs(known), policy: proposal.policy, successor });
+        const claim = (known: Action): Claim => ({ inputHash: hashAs(known), call, successor: () => successor(book) });
         return { type: "propose", key, proposal, named, claim };
       },
-      probe: action.kind === "read" ? undefined : { ...probeOf(action), callKey },
+      around: keysAround(action),
       traces: traceKey ? [traceKey] : [],
-      after: (stored) => stored.gated && rememberSubject(caller, stored),
+      // A repeated proposal may say other things than the one that was recorded.
+      after: (stored, logged) => rememberSubject(caller, stored, logged.includes(draft) ? told : undefined),
     };
   });
 }
@@ -59,43 +85,47 @@ export async function begin(caller: Caller, actionId: string, body: unknown): Pr
     throw invalid(`timeout_ms must be from 1 to ${LIMITS.maxLeaseMs} (15 minutes).`);
   const subject = await subjectOf(caller, actionId);
   const keys = keysOf(caller.workspace);
-  const { key, probe } = subject;
+  const { key, around } = subject;
   const attemptKey = keys.id(attempt_id);
   let grant = { idempotency_key: "", lease_expires_at: "" };
 
-  const reply = await rule(caller, (settings) => {
-    const {
-      event,
-      detail = {},
-      evidence = {},
-    } = laterDraft(caller, settings, subject, "tool.attempt.started", {
+  const reply = await rule(caller, async (settings) => {
+    const told = toolOf(settings, subject)?.reads("call")
+      ? (subject.told ?? (await storedTold(caller, key)))
+      : undefined;
+    const draft = laterDraft(caller, settings, subject, "tool.attempt.started", {
       ...sent,
       action_id: actionId,
       attempt_id,
       timeout_ms,
     });
+    const { event, detail = {}, evidence = {} } = draft;
     const inputHash = event.input_hash ?? "";
     const idempotency_key = keys.idempotencyKey(subject.tenantKey, key, inputHash);
     // The hash shows that the input is the proposal's, so it is not stored again.
     const started = {
-      event: { ...without(event, ["call_key", "target_key", "amount"]), idempotency_digest: keys.id(idempotency_key) },
+      event: {
+        ...without(event, ["call_key", "whole_call_key", "target_key", "amount"]),
+        idempotency_digest: keys.id(idempotency_key),
+      },
       detail: { ...without(detail, ["input", "action_id", "consequence", "target", "lookup"]), idempotency_key },
       evidence: without(evidence, ["input"]),
     };
     const claim = {
       inputHash,
-      policy: policyOn(caller, settings, subject, input),
+      call: callOf(caller, settings, subject, input, draft, told),
       attemptKey,
       timeoutMs: timeout_ms,
       started,
     };
+    const successor = successorOf(caller, settings, key, { input }, told);
     return {
       key,
-      probe,
+      around,
       command: (book) => ({
         type: "begin",
         key,
-        request: { ...claim, successor: successorOf(caller, settings, book, key, { input }) },
+        request: { ...claim, successor: () => successor(book) },
       }),
       after({ attempts }) {
         grant = { idempotency_key, lease_expires_at: attempts.find((one) => one.key === attemptKey)?.leaseUntil ?? "" };
@@ -113,11 +143,12 @@ export async function finish(caller: Caller, actionId: string, attemptId: string
   authorize(caller, "gate:use");
   const sent = readBody(body, BODIES.finish);
   const subject = await subjectOf(caller, actionId);
-  const { key, probe } = subject;
+  const { key, around } = subject;
   return rule(caller, (settings) => {
     const draft = laterDraft(caller, settings, subject, "tool.attempt.finished", sent);
+    const executor = executorOf(caller, settings, subject);
     draft.event.attempt_key = keysOf(caller.workspace).id(attemptId);
-    return { key, probe, command: () => ({ type: "finish", key, draft }) };
+    return { key, around, command: () => ({ type: "finish", key, draft, executor }) };
   });
 }
 
@@ -125,12 +156,13 @@ export async function check(caller: Caller, actionId: string, body: unknown): Pr
   authorize(caller, "gate:use");
   const sent = readBody(body, BODIES.check);
   const subject = await subjectOf(caller, actionId);
-  const { key, probe } = subject;
+  const { key, around } = subject;
   return rule(caller, (settings) => {
     const draft = laterDraft(caller, settings, subject, "status.checked", sent);
-    const entry = settings.catalogue.find(subject.tool ?? "", subject.operation)?.entry;
+    const entry = toolOf(settings, subject)?.entry;
+    const executor = executorOf(caller, settings, subject);
     const settling = { settleS: entry?.settle_s ?? 60, idempotentForS: entry?.idempotent_for_s ?? 0 };
-    return { key, probe, command: () => ({ type: "check", key, draft, settling }) };
+    return { key, around, command: () => ({ type: "check", key, draft, settling, executor }) };
   });
 }
 
@@ -139,13 +171,16 @@ export async function receipt(
   actionId: string,
 ): Promise<{ text: string; external_reference: string | null }> {
   authorize(caller, "gate:use");
-  const key = keysOf(caller.workspace).id(actionId);
+  const subject = await subjectOf(caller, actionId);
+  const { key, around } = subject;
   const words = (consequence?: string | null, reference?: string | null): string =>
     `Confirmed: ${consequence ?? "your request"}.${reference && !keyInAlias(reference) ? ` Your reference is ${reference}.` : ""}`;
-  const reply = await rule(caller, () => ({
+  const reply = await rule(caller, (settings) => ({
     key,
+    around,
     command: (book) => ({
       type: "receipt",
+      executor: executorOf(caller, settings, subject),
       key,
       text: (reference) => words(book.set.entries.get(key)?.row?.consequence, reference),
     }),

@@ -1,17 +1,12 @@
-import { LRUCache } from "lru-cache";
-import { type Action, isRead } from "@/lib/domain/action";
 import type { Draft } from "@/lib/domain/envelope";
 import { type ActionEventType, fieldsOf, type LogEvent } from "@/lib/domain/envelope";
 import { readFields } from "@/lib/domain/event-schema";
 import type { Caller } from "@/lib/server/platform/caller";
-import { invalid, notFound, Refusal } from "@/lib/server/platform/errors";
-import { keysOf } from "@/lib/server/platform/keys";
-import { shared } from "@/lib/shared";
+import { invalid, Refusal } from "@/lib/server/platform/errors";
 import type { EventType, ReportedEvent, Source } from "@/sdk/src/contract";
-import { loadActions } from "../log/read";
 import type { Settings } from "../log/settings";
 import { draftOf, measure, withSizes } from "../record/prepare";
-import { type Probe, probeOf } from "../write/neighbours";
+import type { Subject } from "./subject";
 
 export type Fields = Partial<ReportedEvent>;
 type Field = keyof Fields;
@@ -91,29 +86,6 @@ export function gateDraft<Type extends EventType>(
     draftOf({ ...fields, event_type: type }, { caller, catalogue, source, unhashed }, parts.input),
     parts,
   ) as Draft<Type>;
-}
-
-/** What a gated action's proposal fixed for good. Its later calls need it to be prepared outside the lock. */
-export interface Subject extends Pick<Action, "key" | "tool" | "operation" | "scopes" | "tenantKey" | "unhashed"> {
-  probe?: Probe;
-}
-
-const subjects = shared("gate subjects", () => new LRUCache<string, Subject>({ max: 10_000 }));
-
-export function rememberSubject({ workspace }: Caller, action: Action): void {
-  const { key, tool, operation, scopes, tenantKey, unhashed } = action;
-  const probe = isRead(action) ? undefined : probeOf(action);
-  subjects.set(workspace.logId + key, { key, tool, operation, scopes, tenantKey, unhashed, probe });
-}
-
-export async function subjectOf(caller: Caller, id: string): Promise<Subject> {
-  const key = keysOf(caller.workspace).id(id);
-  const known = subjects.get(caller.workspace.logId + key);
-  if (known) return known;
-  const [loaded] = await loadActions(caller, [key], { details: false });
-  if (!loaded) throw notFound("action");
-  if (loaded.action.gated) rememberSubject(caller, loaded.action);
-  return loaded.action;
 }
 
 export function without<T extends object, Name extends keyof T>(value: T, names: readonly Name[]): Omit<T, Name> {

@@ -22,10 +22,12 @@ import { type LoadedAction, loadActions } from "../log/read";
 import { type Settings, settingsOf } from "../log/settings";
 import { callKeyOf } from "../record/prepare";
 import { authorOf, staffEvent } from "../write/change";
-import { probeOf } from "../write/neighbours";
-import { BODIES, laterDraft, readBody, subjectOf } from "./calls";
-import { policyOn, prepareSuccessor } from "./proposals";
+import { callOf, type Told, toldIn } from "./call";
+import { BODIES, laterDraft, readBody } from "./calls";
+import { policyNow } from "./look";
+import { prepareSuccessor } from "./proposals";
 import { rule } from "./rule";
+import { subjectOf } from "./subject";
 
 export const decisionSchema = z.object({
   decision: z.enum(["approved", "denied"]),
@@ -48,28 +50,29 @@ function person(caller: Caller): PersonCaller {
   return caller as PersonCaller;
 }
 
-/** The proposal and its input, as whole as it was kept. */
-async function proposedInput(
-  caller: Caller,
-  actionId: string,
-): Promise<{ original: LoggedEvent<"action.proposed">; input: Json }> {
+/** A proposal, as whole as it was kept. */
+interface Kept {
+  original: LoggedEvent<"action.proposed">;
+  input: Json;
+  told?: Told;
+}
+
+async function proposedInput(caller: Caller, actionId: string): Promise<Kept> {
   const [loaded] = await loadActions(caller, [keysOf(caller.workspace).id(actionId)]);
   if (!loaded) throw notFound("action");
   const original = proposalIn(loaded.events);
   if (!original) throw new Refusal(409, "not_proposed", "This action was only reported, so the gate has no say in it.");
-  const originals = await originalsOf(caller.workspace, [original]);
-  return { original, input: originals.get(original.envelope.seq)?.fields.input ?? null };
+  const { fields } = (await originalsOf(caller.workspace, [original])).get(original.envelope.seq) ?? {};
+  return {
+    original,
+    input: fields?.input ?? null,
+    told: original.detail ? toldIn(original.detail, fields) : undefined,
+  };
 }
 
 const cannotEdit = (why: string): Refusal => new Refusal(409, "cannot_edit", `${why} Deny it, and say what to change.`);
 
-function edited(
-  caller: Caller,
-  settings: Settings,
-  original: LoggedEvent<"action.proposed">,
-  input: Json,
-  edits: JsonObject,
-): Proposal {
+function edited(caller: Caller, settings: Settings, { original, input, told }: Kept, edits: JsonObject): Proposal {
   const { tool = "", operation, call_key, unhashed } = original.envelope;
   if (callKeyOf(keysOf(caller.workspace), { tool, operation, input }, unhashed) !== call_key) {
     throw cannotEdit("Part of this input was never stored, so an edited copy could not be hashed.");
@@ -84,6 +87,7 @@ function edited(
     settings,
     original,
     { input: getPath(changed, "input") ?? null },
+    told,
     "person",
   );
   const { event, detail = {} } = successor.draft;
@@ -104,8 +108,9 @@ export async function previewEdit(
   actionId: string,
   edits: JsonObject,
 ): Promise<{ consequence: string; deniedBecause?: string }> {
-  const { original, input } = await proposedInput(person(caller), actionId);
-  const { draft, policy } = edited(caller, await settingsOf(caller.workspace), original, input, edits);
+  const kept = await proposedInput(person(caller), actionId);
+  const { draft, call } = edited(caller, await settingsOf(caller.workspace), kept, edits);
+  const policy = await policyNow(caller.workspace, asProposed(draft, currentTime()), call);
   return {
     consequence: draft.detail?.consequence ?? "",
     deniedBecause: policy.decision === "denied" ? reasonFor(policy) : undefined,
@@ -137,11 +142,10 @@ export async function decide(caller: Caller, actionId: string, body: unknown): P
   if (denies || !edits || Object.keys(edits).length === 0) {
     return rule(caller, () => ({ key, command: () => ({ type: "vote", key, vote }) }));
   }
-  const { original, input } = await proposedInput(caller, actionId);
+  const kept = await proposedInput(caller, actionId);
   return rule(caller, (settings) => {
-    const successor = edited(caller, settings, original, input, edits as JsonObject);
-    const probe = probeOf(asProposed(successor.draft, currentTime()));
-    return { key, probe, command: () => ({ type: "edit", key, vote, successor }) };
+    const successor = edited(caller, settings, kept, edits as JsonObject);
+    return { key, command: () => ({ type: "edit", key, vote, successor }) };
   });
 }
 
@@ -190,10 +194,11 @@ export async function resolve(caller: Caller, actionId: string, body: unknown): 
 /** The policy sees the input as it was kept. *Begin* judges the real one again. */
 export async function reopen(caller: Caller, actionId: string): Promise<ActionReply> {
   authorize(caller, "actions:reopen");
-  const { original, input } = await proposedInput(caller, actionId);
+  const { original, input, told } = await proposedInput(caller, actionId);
   const key = keysOf(caller.workspace).id(actionId);
   return rule(caller, (settings) => {
-    const policy = policyOn(caller, settings, original.envelope, input);
-    return { key, command: () => ({ type: "reopen", key, policy, by: authorOf(caller) }) };
+    const { envelope, detail } = original;
+    const call = callOf(caller, settings, envelope, input, { event: envelope, detail }, told);
+    return { key, command: () => ({ type: "reopen", key, call, by: authorOf(caller) }) };
   });
 }

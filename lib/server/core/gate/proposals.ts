@@ -1,45 +1,51 @@
-import { sql } from "@/db/client";
+import { isDeepStrictEqual } from "node:util";
+import { and, eq, isNull, or } from "drizzle-orm";
+import { compiled, type Given, query } from "@/db/queries";
+import { events } from "@/db/schema/log";
+import { traces } from "@/db/schema/read";
+import { byKey, urgentStore } from "@/db/store";
 import type { Detail, Key, LogEvent, LoggedEvent } from "@/lib/domain/envelope";
 import type { Proposal } from "@/lib/domain/gate/propose";
 import { inOrder } from "@/lib/domain/order";
-import { bothLimits, limitAfter, narrowScopes, type Policy, policyFor } from "@/lib/domain/policy";
+import { bothLimits, limitAfter } from "@/lib/domain/policy";
 import { shownId } from "@/lib/domain/shown-id";
 import { toolName } from "@/lib/domain/words";
 import type { Caller } from "@/lib/server/platform/caller";
 import { invalid } from "@/lib/server/platform/errors";
 import { keysOf, newId } from "@/lib/server/platform/keys";
-import type { Json, Source } from "@/sdk/src/contract";
+import type { JsonObject, Source } from "@/sdk/src/contract";
+import type { Redacted } from "@/sdk/src/redact/index";
 import { parseEnvelope } from "../log/fields";
+import { conversationIdOf } from "../log/read";
 import type { Settings } from "../log/settings";
+import { callOf, type Told, toldIn } from "./call";
 import { type Fields, gateDraft } from "./calls";
-import { isPaused } from "./pause";
 
-type Named = Pick<Fields, "tool" | "operation">;
-
-/** A key is held to its own scopes. A person who reopens or edits an action acts within the action's. */
-export function policyOn(
-  caller: Caller,
-  settings: Settings,
-  call: Named & { scopes?: readonly string[] },
-  input: Json,
-): Policy {
-  const tool = settings.catalogue.find(call.tool ?? "", call.operation);
-  const held = caller.kind === "key" ? caller.scopes : [tool?.entry.scope ?? ""];
-  const circumstances = {
-    version: settings.catalogue.version,
-    scopes: narrowScopes(held, call.scopes),
-    paused: isPaused(settings, call),
-  };
-  return policyFor(tool, { input: { whole: input, shown: input } }, circumstances);
-}
+const findConversation = compiled((given: Given<{ traceKey: Key }>) =>
+  query
+    .select({ key: traces.conversationKey, id: conversationIdOf(traces.conversationKey) })
+    .from(byKey(traces))
+    .where(eq(traces.key, given.traceKey)),
+);
 
 /** The conversation that the log knows a trace to belong to. */
 export async function conversationOfTrace({ workspace }: Caller, traceId: string): Promise<string | undefined> {
-  const [row] = await sql()<{ key: Key; conversationId: string | null }[]>`
-    select c.key, c.conversation_id from traces t join conversations c on c.key = t.conversation_key
-    where t.key = ${keysOf(workspace).id(traceId)} and t.workspace_id + 0 = ${workspace.id}`;
-  return row && shownId(row.conversationId, row.key);
+  const [row] = await findConversation(urgentStore(workspace), { traceKey: keysOf(workspace).id(traceId) });
+  return row?.key ? shownId(row.id, row.key) : undefined;
 }
+
+const findHandoffs = compiled((given: Given<{ traceKey: Key | null; conversationKey: Key | null }>) =>
+  query
+    .select({ envelope: events.envelope, traceKey: events.traceKey })
+    .from(byKey(events))
+    .where(
+      and(
+        or(eq(events.traceKey, given.traceKey), eq(events.conversationKey, given.conversationKey)),
+        isNull(events.actionKey),
+        eq(events.eventType, "handoff.recorded"),
+      ),
+    ),
+);
 
 /** The scopes that a proposal is limited to: its own, less any that the handoffs to its agent left out. */
 export async function scopeLimit(
@@ -48,12 +54,12 @@ export async function scopeLimit(
 ): Promise<string[] | undefined> {
   if (agent?.id === undefined || (trace_id ?? conversation_id) === undefined) return scopes;
   const keys = keysOf(workspace);
-  const rows = await sql()<{ envelope: string }[]>`
-    select envelope from events
-    where (trace_key = ${keys.id(trace_id ?? "")} or (conversation_key = ${keys.id(conversation_id ?? "")} and trace_key || '' is null))
-      and action_key is null and workspace_id + 0 = ${workspace.id} and event_type = 'handoff.recorded'`;
-  const handoffs = inOrder(rows.map(({ envelope }) => parseEnvelope<"handoff.recorded">(envelope)));
-  return bothLimits(scopes, limitAfter(handoffs, keys.label(agent.id)));
+  const keyOf = (id: string | undefined): Key | null => (id === undefined ? null : keys.id(id));
+  const place = { traceKey: keyOf(trace_id), conversationKey: keyOf(conversation_id) };
+  const handoffs = (await findHandoffs(urgentStore(workspace), place))
+    .filter(({ traceKey }) => traceKey === null || traceKey === place.traceKey)
+    .map(({ envelope }) => parseEnvelope<"handoff.recorded">(envelope));
+  return bothLimits(scopes, limitAfter(inOrder(handoffs), keys.label(agent.id)));
 }
 
 export function prepareProposal(caller: Caller, settings: Settings, fields: Fields, source?: Source): Proposal {
@@ -65,7 +71,7 @@ export function prepareProposal(caller: Caller, settings: Settings, fields: Fiel
   const unhashed = settings.catalogue.find(fields.tool ?? "", fields.operation)?.unhashed ?? [];
   if (unhashed.length > 0) event.unhashed = unhashed;
   detail.consequence ??= `Run ${toolName(event)}${detail.target ? ` on ${detail.target}` : ""}`;
-  return { draft, policy: policyOn(caller, settings, fields, fields.input ?? null) };
+  return { draft, call: callOf(caller, settings, fields, fields.input ?? null, draft, toldIn(detail, draft.evidence)) };
 }
 
 const INHERITED_FIELDS = [
@@ -73,6 +79,7 @@ const INHERITED_FIELDS = [
   "trace_key",
   "tenant_key",
   "on_behalf_key",
+  "on_behalf_names",
   "compensates_key",
   "agent",
 ] as const;
@@ -91,19 +98,30 @@ const INHERITED_DETAIL = [
 const pick = <T, Name extends keyof T>(from: T, names: readonly Name[]): Partial<T> =>
   Object.assign({}, ...names.map((name) => ({ [name]: from[name] })));
 
+/** The originals of the masked values that a successor has inherited, so that its rules compare what its predecessor's did. */
+function originalsAmong(told: Told | undefined, detail: Detail): JsonObject {
+  const { whole = {}, shown = {} } = (told ?? {}) as Partial<Redacted<JsonObject>>;
+  const isInherited = (field: string): boolean =>
+    field !== "target" &&
+    whole[field] !== shown[field] &&
+    isDeepStrictEqual(shown[field], detail[field as keyof Detail]);
+  return Object.fromEntries(Object.entries(whole).filter(([field]) => isInherited(field)));
+}
+
 /** The same request with another call, under a new id. Unless `call` names a tool, it is the original's. */
 export function prepareSuccessor(
   caller: Caller,
   settings: Settings,
   original: LoggedEvent<"action.proposed">,
   call: Fields,
+  inherited: Told | undefined,
   source?: Source,
 ): Proposal {
   const { envelope: was } = original;
   const told: Detail = original.detail ?? {};
   const { tool, operation } = call.tool === undefined ? was : call;
   const fields = { ...call, action_id: newId("act"), tool, operation, scopes: bothLimits(was.scopes, call.scopes) };
-  const { draft, policy } = prepareProposal(caller, settings, fields, source);
+  const { draft } = prepareProposal(caller, settings, fields, source);
   const event: LogEvent<"action.proposed"> = {
     ...draft.event,
     ...pick(was, INHERITED_FIELDS),
@@ -112,9 +130,15 @@ export function prepareSuccessor(
   const detail: Detail = {
     ...draft.detail,
     ...pick(told, INHERITED_DETAIL),
+    metadata: draft.detail?.metadata ?? told.metadata,
     supersedes: shownId(told.action_id, was.action_key),
   };
   event.customer_key ??= was.customer_key;
   if (event.customer_key === was.customer_key) detail.customer_id = told.customer_id;
-  return { draft: { event, detail, evidence: draft.evidence }, policy };
+  const evidence = { ...originalsAmong(inherited, detail), ...draft.evidence };
+  const successor = { event, detail, evidence };
+  return {
+    draft: successor,
+    call: callOf(caller, settings, fields, fields.input ?? null, successor, toldIn(detail, evidence)),
+  };
 }

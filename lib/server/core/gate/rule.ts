@@ -1,10 +1,13 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Action } from "@/lib/domain/action";
-import type { Key } from "@/lib/domain/envelope";
+import { ACTION_FULL } from "@/lib/domain/action-size";
+import type { Draft, Key } from "@/lib/domain/envelope";
 import { decide, type GateCommand } from "@/lib/domain/gate/decide";
-import type { Refused } from "@/lib/domain/gate/events";
+import type { Refused, Ruling } from "@/lib/domain/gate/events";
+import { needsOf } from "@/lib/domain/gate/needs";
 import { lapses } from "@/lib/domain/gate/next";
 import { toActionReply } from "@/lib/domain/gate/reply";
-import type { Caller } from "@/lib/server/platform/caller";
+import type { Caller, Workspace } from "@/lib/server/platform/caller";
 import { currentTime } from "@/lib/server/platform/clock";
 import { notFound, Refusal, unknownOrRevoked } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
@@ -12,16 +15,16 @@ import type { ActionReply } from "@/sdk/src/contract";
 import { loadActions } from "../log/read";
 import { type Settings, STALE, withSettings } from "../log/settings";
 import type { Book } from "../write/book";
-import type { Probe } from "../write/neighbours";
 import { submit } from "../write/queue";
+import { finishRevisits, hasNewRevisits } from "../write/revisit";
 
 export interface Prepared {
   key: Key;
   command(book: Book): GateCommand;
   /** Sees the action that was ruled on, once the ruling is on disk. */
-  after?(action: Action): unknown;
-  /** Where a new action will stand, which the log cannot say yet, or where a known one stood, which saves a round trip. */
-  probe?: Probe;
+  after?(action: Action, logged: Draft[]): unknown;
+  /** The action's `keysAround`, if they are known before it is loaded. That saves a round trip. */
+  around?: Key[];
   /** The traces that its events name. */
   traces?: Key[];
 }
@@ -30,22 +33,42 @@ interface Answer {
   key: Key;
   refused?: Refused;
   action?: Action;
+  logged: Draft[];
+  /** Absent if the action's details were too large to load under the lock. */
   reply?: ActionReply;
 }
 
-function run(book: Book, command: GateCommand): Answer {
-  const lapse = (key: Key): void => {
-    const action = book.action(key);
-    for (const draft of action ? lapses(action, book.now) : []) book.append(draft);
+/** How long an answer is held back from a caller that loops on a refusal. */
+const LOOP_PAUSE_MS = 250;
+/** How long an answer waits for the findings of other actions to follow from its ruling. */
+const REVISIT_WAIT_MS = 200;
+
+function recordLapses(book: Book, key: Key): void {
+  const action = book.action(key);
+  for (const draft of action ? lapses(action, book.now) : []) book.append(draft);
+}
+
+/** A full action takes no more. A refusal stands all the same, only it is not logged. */
+function withinRoom(book: Book, command: GateCommand, ruling: Ruling): Ruling {
+  if (ruling.events.every(({ event }) => book.hasRoomFor(event) || isByPerson(command))) return ruling;
+  return {
+    events: [],
+    key: command.key,
+    refused: ruling.events.length === 1 && ruling.refused ? ruling.refused : ACTION_FULL,
   };
-  lapse(command.key);
-  const { events, key, refused } = decide(book, command);
+}
+
+const isByPerson = ({ type }: GateCommand): boolean => type === "vote" || type === "edit";
+
+function run(book: Book, command: GateCommand): Answer {
+  recordLapses(book, command.key);
+  const { events, key, refused } = withinRoom(book, command, decide(book, command));
   for (const draft of events) book.append(draft);
   // A check that frees a retry may leave the action under an approval that has already run out.
-  lapse(key);
+  recordLapses(book, key);
   const [action, entry] = [book.action(key), book.set.entries.get(key)];
-  const reply = action && entry?.detailed ? toActionReply({ ...entry, action }, book.now) : undefined;
-  return { key, refused, action, reply };
+  const reply = action && entry?.details === "all" ? toActionReply({ ...entry, action }, book.now) : undefined;
+  return { key, refused, action, reply, logged: events };
 }
 
 /** The action as it is stored, with no regard to deadlines. */
@@ -58,11 +81,12 @@ async function storedReply(caller: Caller, key: Key): Promise<ActionReply> {
 async function toRefusal(
   caller: Caller,
   { code, message, retryAfterMs }: Refused,
-  action?: ActionReply,
+  { key, reply }: Answer,
 ): Promise<Refusal> {
   if (code === "not_found") return new Refusal(404, code, message);
-  if (code === "own_request") return new Refusal(403, code, message);
-  const next = action?.successor_id;
+  if (code === "own_request" || code === "forbidden") return new Refusal(403, code, message);
+  const action = reply ?? (await storedReply(caller, key));
+  const next = action.successor_id;
   const successor = next ? await storedReply(caller, keysOf(caller.workspace).id(next)) : undefined;
   return new Refusal(409, code, message, { action, successor, retry_after_ms: retryAfterMs });
 }
@@ -74,6 +98,9 @@ const gateClosed = (): Refusal =>
     "The gate is closed after a restore, since it may have forgotten attempts. An admin must open it.",
   );
 
+const briefly = (workspace: Workspace): Promise<unknown> =>
+  Promise.race([finishRevisits(workspace), sleep(REVISIT_WAIT_MS, undefined, { ref: false })]);
+
 /** Prepares a command outside the lock, has the gate rule on it, and answers once the ruling is on disk. */
 export async function rule(
   caller: Caller,
@@ -81,11 +108,13 @@ export async function rule(
 ): Promise<ActionReply> {
   const { workspace } = caller;
   const keyIds = caller.kind === "key" ? [caller.id] : [];
-  const { key, refused, reply } = await withSettings(workspace, async (settings) => {
-    const { key, command, probe, traces, after } = await prepare(settings);
-    const answer = await submit(workspace, {
+  const answer = await withSettings(workspace, async (settings) => {
+    const { key, command, around, traces, after } = await prepare(settings);
+    const outcome = await submit(workspace, {
+      lane: "urgent",
       settingsVersion: settings.version,
-      needs: { detailed: [key], traces, probes: probe && [probe], keyIds },
+      wants: { detailed: [key], traces, around, keyIds },
+      needs: (book) => needsOf(book, command(book)),
       run(book): Answer | Refusal {
         if (!keyIds.every((id) => book.validKeyIds.includes(id))) return unknownOrRevoked();
         const ready = command(book);
@@ -93,10 +122,13 @@ export async function rule(
         return closed ? gateClosed() : run(book, ready);
       },
     });
-    if (answer instanceof Refusal) throw answer;
-    if (answer !== STALE && answer.action) after?.(answer.action);
-    return answer;
+    if (outcome instanceof Refusal) throw outcome;
+    if (outcome !== STALE && outcome.action) after?.(outcome.action, outcome.logged);
+    return outcome;
   });
-  if (refused) throw await toRefusal(caller, refused, reply);
+  const { key, refused, reply } = answer;
+  if (hasNewRevisits(workspace)) await briefly(workspace);
+  if (refused?.looping) await sleep(LOOP_PAUSE_MS);
+  if (refused) throw await toRefusal(caller, refused, answer);
   return reply ?? storedReply(caller, key);
 }

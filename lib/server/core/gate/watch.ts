@@ -1,4 +1,7 @@
-import { sql } from "@/db/client";
+import { and, ne } from "drizzle-orm";
+import { anyOf, compiled, type Given, query } from "@/db/queries";
+import { actions } from "@/db/schema/read";
+import { byKey, storeOf } from "@/db/store";
 import type { Key } from "@/lib/domain/envelope";
 import { dueAt } from "@/lib/domain/gate/next";
 import { toActionReply } from "@/lib/domain/gate/reply";
@@ -35,15 +38,18 @@ const rooms = shared("waiting rooms", () => new Map<number, Room>());
 /** The least time between two looks, so that a busy log costs its waiters a few queries a second in all. */
 const LOOK_EVERY_MS = 50;
 
+const findDecided = compiled((given: Given<{ keys: Key[] }>) =>
+  query
+    .select({ key: actions.key })
+    .from(byKey(actions))
+    .where(and(anyOf(actions.key, given.keys), ne(actions.state, "awaiting_approval"))),
+);
+
 async function look(workspace: Workspace, room: Room): Promise<void> {
   room.again = room.looking;
   if (room.looking) return;
   room.looking = true;
-  const decided = await sql()<{ key: Key }[]>`
-    select key from actions
-    where key = any(${[...room.waiters.values()]}) and workspace_id + 0 = ${workspace.id} and state <> 'awaiting_approval'`.catch(
-    () => [],
-  );
+  const decided = await findDecided(storeOf(workspace), { keys: [...room.waiters.values()] }).catch(() => []);
   const keys = new Set(decided.map(({ key }) => key));
   for (const [wake, key] of room.waiters) if (keys.has(key)) wake();
   setTimeout(() => {

@@ -1,5 +1,5 @@
-import { eq, getTableColumns, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import { sql as pool, type Sql } from "@/db/client";
+import { and, eq, getTableColumns, gt, lte, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import type { Sql } from "@/db/client";
 import { anyOf, compiled, type Given, query } from "@/db/queries";
 import { events } from "@/db/schema/log";
 import { actions, conversations, traces } from "@/db/schema/read";
@@ -48,19 +48,6 @@ export function contextOf(trace: Partial<TraceRow> | undefined): TraceContext | 
   const agent = { id: agentId ?? undefined, version: agentVersion ?? undefined, model: model ?? undefined };
   return { conversationKey: conversationKey ?? undefined, agent: agentId || model ? agent : undefined };
 }
-
-/**
- * A column that holds all events of the action `a` as JSON text. Lists leave the details out.
- * `+ 0` keeps the planner off the workspace's own index, which looks as good while statistics are young.
- */
-export const eventsColumn = (tx: Sql, withDetails: boolean, before = Number.MAX_SAFE_INTEGER) => tx`(
-  select '[' || string_agg('{"envelope":' || e.envelope || ',"detail":' || ${
-    withDetails
-      ? tx`coalesce((select body from details d where d.workspace_id = e.workspace_id and d.seq = e.seq), 'null')`
-      : tx`'null'`
-  } || '}', ',') || ']'
-  from events e where e.action_key = a.key and e.workspace_id + 0 = a.workspace_id and e.seq + 0 < ${before}::bigint
-) as events`;
 
 /** How much one step of loading may hold: of rows, which can each have 16 KB of text, and of events. */
 const KEYS_AT_ONCE = 500;
@@ -236,16 +223,22 @@ export async function loadActions(
 export const layerOf = (tx: Sql, table: "details" | "evidence") =>
   tx`lateral (select * from ${tx(table)} where workspace_id = e.workspace_id and seq = e.seq offset 0)`;
 
+const readStretch = compiled((given: Given<{ after: number; last: number }>) => {
+  const detail = detailOf(events.seq);
+  return query
+    .select({ envelope: events.envelope, body: detail.body })
+    .from(events)
+    .leftJoinLateral(detail, sql`true`)
+    .where(and(gt(events.seq, given.after), lte(events.seq, given.last)))
+    .orderBy(events.seq);
+});
+
 /** The next `limit` events after `seq`, for whatever follows the log by cursor. Start from -1. */
 export async function eventsAfter(
   workspace: Workspace,
   seq: number,
   limit: number,
-  tx: Sql = pool(),
+  store: Store = storeOf(workspace),
 ): Promise<LoggedEvent[]> {
-  const rows = await tx<{ envelope: string; body: string | null }[]>`
-    select e.envelope, d.body from events e
-    left join ${layerOf(tx, "details")} d on true
-    where e.workspace_id = ${workspace.id} and e.seq > ${seq} and e.seq <= ${seq + limit} order by e.seq`;
-  return rows.map(toLoggedEvent);
+  return (await readStretch(store, { after: seq, last: seq + limit })).map(toLoggedEvent);
 }

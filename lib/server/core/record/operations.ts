@@ -1,6 +1,7 @@
-import { sql } from "@/db/client";
+import { anyOf } from "@/db/queries";
+import { actions } from "@/db/schema/read";
+import { byKey, storeOf } from "@/db/store";
 import type { Catalogue } from "@/lib/domain/catalogue";
-import type { Key } from "@/lib/domain/envelope";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { keysOf } from "@/lib/server/platform/keys";
 import type { ReportedEvent } from "@/sdk/src/contract";
@@ -21,10 +22,12 @@ export async function operationsOf(
   batch: readonly unknown[],
 ): Promise<Map<string, string>> {
   const ids = new Map(actionIds.map((id) => [keysOf(workspace).id(id), id]));
-  const stored = await sql()<{ key: Key; operation: string }[]>`
-    select key, operation from actions
-    where key = any(${[...ids.keys()]}) and workspace_id + 0 = ${workspace.id} and operation is not null`;
-  const operations = new Map(stored.map(({ key, operation }) => [ids.get(key) ?? "", operation]));
+  const stored = await storeOf(workspace)
+    .select({ key: actions.key, operation: actions.operation })
+    .from(byKey(actions))
+    .where(anyOf(actions.key, [...ids.keys()]));
+  const operations = new Map<string, string>();
+  for (const { key, operation } of stored) if (operation !== null) operations.set(ids.get(key) as string, operation);
   for (const event of batch as Sent[]) {
     const { action_id: id, operation } = event ?? {};
     if (typeof id === "string" && typeof operation === "string" && !operations.has(id)) operations.set(id, operation);

@@ -144,6 +144,12 @@ const ADDRESSABLE = new Set<Field>([
   "supersedes",
 ]);
 
+/** The e-mail addresses and user ids in a text such as `Dana <dana@example.com>`, unless it is just one of them. */
+function namesWithin(text: string): string[] {
+  const words = text.split(/[\s<>()[\],;:"]+/).map((word) => word.replace(/^'+|['.]+$/g, ""));
+  return words.filter((word) => word !== text && (word.includes("@") || word.startsWith("usr_")));
+}
+
 function labelsOf(label: Keys["label"], value: Agent | string[]): Agent | string[] {
   if (Array.isArray(value)) return value.map(label);
   const labelled: Record<string, string> = {};
@@ -210,7 +216,11 @@ export function draftOf(
   const detail = shownFields as Detail;
   if (caller.kind === "key") fields.key_id = caller.id;
   else fields.by = caller.id;
-  if (event.on_behalf_of !== undefined) fields.on_behalf_key = keys.search(event.on_behalf_of);
+  if (event.on_behalf_of !== undefined) {
+    const within = namesWithin(event.on_behalf_of);
+    fields.on_behalf_key = keys.search(event.on_behalf_of);
+    if (within.length > 0) fields.on_behalf_names = within.map(keys.search);
+  }
   if (!isAboutAction(event.event_type)) fields.action_key = undefined;
   if (found.classes.size > 0) fields.masked = [...found.classes].sort();
   if (event.external_reference !== fields.external_reference) hidden.push(event.external_reference ?? "");
@@ -225,6 +235,8 @@ export function draftOf(
   // Reads raise no findings and have no twins, so only the gate needs their hash.
   if (event.input !== undefined && fields.action_key && !unsure && (fields.kind !== "read" || source !== "reported")) {
     fields.call_key = callKeyOf(keys, event, unhashed ?? tool?.unhashed, canonicalInput);
+    const whole = (unhashed ?? tool?.unhashed)?.length ? callKeyOf(keys, event, [], canonicalInput) : fields.call_key;
+    if (whole !== fields.call_key) fields.whole_call_key = whole;
     fields.input_hash = keys.inputHash(fields.action_key, fields.call_key);
   }
   // The schema has held each type to the fields that it needs.

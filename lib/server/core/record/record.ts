@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
+import { ACTION_FULL } from "@/lib/domain/action-size";
 import type { Catalogue } from "@/lib/domain/catalogue";
-import { inBatches } from "@/lib/domain/collections";
+import { halvesOf, inBatches } from "@/lib/domain/collections";
 import type { Draft } from "@/lib/domain/envelope";
 import type { Problem } from "@/lib/domain/event-schema";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
@@ -10,7 +11,8 @@ import type { IngestReply } from "@/sdk/src/contract";
 import { withSettings } from "../log/settings";
 import type { Book } from "../write/book";
 import { overloaded } from "../write/failures";
-import { submit } from "../write/queue";
+import { type Command, submit } from "../write/queue";
+import { finishRevisits } from "../write/revisit";
 import { type SealedDraft, seal } from "../write/seal";
 import { lackingOperation, operationsOf } from "./operations";
 import { type Preparing, prepareEvent } from "./prepare";
@@ -57,8 +59,20 @@ function endOfPredecessor({ event, detail }: Draft): Draft | undefined {
 function offer(book: Book, draft: SealedDraft): Outcome {
   const outcome = book.offer(draft);
   const ending = outcome === "accepted" && endOfPredecessor(draft);
-  if (ending) book.append(ending);
-  return outcome === "conflict" ? CONFLICT : outcome;
+  if (ending && book.hasRoomFor(ending.event)) book.append(ending);
+  return outcome === "conflict" ? CONFLICT : outcome === "full" ? ACTION_FULL : outcome;
+}
+
+function offering(prepared: (SealedDraft | Problem)[], settingsVersion: number): Command<Outcome[]> {
+  const drafts = prepared.filter((one) => "event" in one);
+  const offers = [...drafts, ...drafts.flatMap((draft) => endOfPredecessor(draft) ?? [])].map(({ event }) => event);
+  return {
+    lane: "bulk",
+    settingsVersion,
+    wants: { offers },
+    run: (book) => prepared.map((one) => ("event" in one ? offer(book, one) : one)),
+    halves: prepared.length > 1 ? () => halvesOf(prepared).map((half) => offering(half, settingsVersion)) : undefined,
+  };
 }
 
 interface Chunk {
@@ -96,15 +110,9 @@ function recordChunk(chunk: Chunk): { queued: Promise<unknown>; stored: Promise<
     // One at a time, so that a turn of the event loop holds one slice however many batches wait.
     const prepared = await inTurn(["preparing"], () => prepareChunk(chunk, catalogue));
     markQueued();
-    const drafts = prepared.filter((one) => "event" in one);
-    const offers = drafts.map(({ event }) => event);
-    for (const draft of drafts) {
-      const ending = endOfPredecessor(draft);
-      if (ending) offers.push(ending.event);
-    }
-    if (offers.length === 0) return prepared as Problem[];
-    const run = (book: Book): Outcome[] => prepared.map((one) => ("event" in one ? offer(book, one) : one));
-    return submit(workspace, { settingsVersion: version, needs: { offers }, run });
+    return prepared.some((one) => "event" in one)
+      ? submit(workspace, offering(prepared, version))
+      : (prepared as Problem[]);
   });
   return { queued: Promise.race([queued, stored]), stored };
 }
@@ -142,6 +150,7 @@ export async function recordEvents(
       else if (outcome === "duplicate") reply.duplicates += 1;
       else reply.rejected.push({ index, ...outcome });
     }
+    await finishRevisits(caller.workspace);
     return reply;
   } finally {
     addWaiting(-events.length);

@@ -1,5 +1,9 @@
-import { bulkInsert, overwriteOn } from "@/db/bulk";
+import { isDeepStrictEqual } from "node:util";
+import { sql } from "drizzle-orm";
+import { bulkInsert } from "@/db/bulk";
+import { excluded } from "@/db/queries";
 import { actionCounts, actions } from "@/db/schema/read";
+import type { Store } from "@/db/store";
 import { type Action, standingEffects, totalOf } from "@/lib/domain/action";
 import { DAY_MS } from "@/lib/domain/durations";
 import { type Detail, proposalIn } from "@/lib/domain/envelope";
@@ -7,7 +11,6 @@ import type { Finding } from "@/lib/domain/findings";
 import { dueAt } from "@/lib/domain/gate/next";
 import type { Workspace } from "@/lib/server/platform/caller";
 import type { ActionRow } from "../log/read";
-import { storedTwinKey } from "./neighbours";
 import type { ActionChange } from "./projection";
 import type { Entry } from "./working-set";
 
@@ -45,8 +48,6 @@ export function toActionRow(workspace: Workspace, entry: Entry, action: Action, 
     tenantKey: action.tenantKey ?? null,
     customerKey: action.customerKey ?? null,
     targetKey: action.targetKey ?? null,
-    callKey: action.gated ? (action.callKey ?? null) : null,
-    twinKey: storedTwinKey(action),
     compensatesKey: action.compensatesKey ?? null,
     tool: action.tool ?? null,
     operation: action.operation ?? null,
@@ -75,8 +76,22 @@ export function toActionRow(workspace: Workspace, entry: Entry, action: Action, 
   };
 }
 
-export const insertActions = bulkInsert(actions);
-export const updateActions = bulkInsert(actions, { conflict: overwriteOn("key", "workspace_id") });
+const insertActions = bulkInsert(actions);
+const updateActions = bulkInsert(actions, { conflict: { target: [actions.key, actions.workspaceId] } });
+
+export const writeActions = (store: Store, changes: readonly ActionChange[]): Promise<unknown> =>
+  Promise.all([
+    insertActions(
+      store,
+      changes.flatMap(({ before, after }) => (before ? [] : after)),
+    ),
+    updateActions(
+      store,
+      changes.flatMap(({ before, after }) =>
+        before && (before.lastSeq !== after.lastSeq || !isDeepStrictEqual(before, after)) ? after : [],
+      ),
+    ),
+  ]);
 
 type CountRow = typeof actionCounts.$inferSelect;
 
@@ -123,11 +138,13 @@ export function countChanges(changes: readonly ActionChange[]): CountRow[] {
   return [...groups.values()].filter((group) => MEASURE_NAMES.some((measure) => group[measure] !== 0));
 }
 
+const { workspaceId, day, tool, operation, kind, agentId, agentVersion, state, gated } = actionCounts;
+
 export const addCounts = bulkInsert(actionCounts, {
-  conflict(columns) {
-    const sums = columns
-      .slice(-MEASURE_NAMES.length)
-      .map((name) => `${name} = action_counts.${name} + excluded.${name}`);
-    return `on conflict on constraint action_counts_group do update set ${sums.join(", ")}`;
+  conflict: {
+    target: [workspaceId, day, tool, operation, kind, agentId, agentVersion, state, gated],
+    set: Object.fromEntries(
+      MEASURE_NAMES.map((name) => [name, sql`${actionCounts[name]} + ${excluded(actionCounts[name])}`]),
+    ),
   },
 });

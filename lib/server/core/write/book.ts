@@ -1,15 +1,19 @@
-import type { Statement } from "@/db/bulk";
+import { sql } from "drizzle-orm";
 import type { Sql } from "@/db/client";
+import { compiled, excluded, type Given, query } from "@/db/queries";
+import { logHeads } from "@/db/schema/log";
+import { settings } from "@/db/schema/settings";
 import type { Store } from "@/db/store";
-import type { Action } from "@/lib/domain/action";
+import { hasRoom } from "@/lib/domain/action-size";
 import { valueAt } from "@/lib/domain/collections";
 import type { Draft, Envelope, Key, LogEvent, Time } from "@/lib/domain/envelope";
 import { fieldsOf, type LogEventType, timeAt } from "@/lib/domain/envelope";
-import type { World } from "@/lib/domain/gate/events";
 import { canonicalJson } from "@/lib/log/canonical";
 import { Frontier, leafHash, STORED_LEVEL } from "@/lib/log/merkle";
 import type { Workspace } from "@/lib/server/platform/caller";
 import type { Json } from "@/sdk/src/contract";
+import { LoadedWorld } from "./loaded-world";
+import { findErased, findResent } from "./loading";
 import type { LogRows } from "./log-rows";
 import { type SealedDraft, seal } from "./seal";
 import type { WorkingSet } from "./working-set";
@@ -19,14 +23,37 @@ export interface Head {
   frontier: Buffer;
   lastRecordedAt: Date | null;
   settingsVersion: number;
+  clock: Date;
   /** Among those that were asked about. */
   validKeyIds: string[];
 }
 
+/** Time never runs back by a little, as when the clock is nudged. By more, the clock was wrong and has been set right. */
+const LARGEST_NUDGE_MS = 5000;
+
+function timeAtLock({ clock, lastRecordedAt }: Head): Time {
+  const behindMs = (lastRecordedAt ?? clock).getTime() - clock.getTime();
+  return timeAt(lastRecordedAt && behindMs > 0 && behindMs <= LARGEST_NUDGE_MS ? lastRecordedAt : clock);
+}
+
+const moveHead = compiled((given: Given<{ size: number; frontier: Buffer; at: Time; settingsVersion: number }>) =>
+  query.update(logHeads).set({
+    size: sql`${given.size}`,
+    frontier: sql`${given.frontier}`,
+    lastRecordedAt: sql`${given.at}`,
+    settingsVersion: sql`${given.settingsVersion}`,
+  }),
+);
+
+const putSetting = compiled((given: Given<{ name: string; json: string }>) =>
+  query
+    .insert(settings)
+    .values({ name: given.name, value: sql`${given.json}::jsonb` })
+    .onConflictDoUpdate({ target: [settings.workspaceId, settings.name], set: { value: excluded(settings.value) } }),
+);
+
 /** A workspace's log, open for appending under its lock. Nothing is stored until the transaction commits. */
-export class Book implements World {
-  /** Never earlier than the last commit, whatever this node's clock says. */
-  now: Time;
+export class Book extends LoadedWorld {
   settingsVersion: number;
   readonly validKeyIds: readonly string[];
   private readonly tree: Frontier;
@@ -34,24 +61,23 @@ export class Book implements World {
   /** The content key of each dedupe key in the log, among those that were asked for. */
   private readonly seen = new Map<Key, Key | undefined>();
   private readonly erased = new Set<Key>();
-  private readonly extra: Statement[] = [];
+  private readonly newSettings = new Map<string, Json>();
+  private readonly opened: Pick<Head, "size" | "settingsVersion">;
 
   constructor(
-    readonly set: WorkingSet,
+    set: WorkingSet,
     readonly rows: LogRows,
     head: Head,
     known: Known,
+    readonly tx: Sql,
   ) {
-    this.lockedAt = timeAt(Math.max(Date.now(), head.lastRecordedAt?.getTime() ?? 0));
-    this.now = this.lockedAt;
+    super(set, timeAtLock(head));
+    this.lockedAt = this.now;
+    this.opened = head;
     this.settingsVersion = head.settingsVersion;
     this.validKeyIds = head.validKeyIds;
     this.tree = new Frontier(head.size, head.frontier);
     this.remember(known);
-  }
-
-  get tx(): Sql {
-    return this.set.tx;
   }
 
   /** Reads and writes under the lock, in the same transaction as the events. */
@@ -72,7 +98,7 @@ export class Book implements World {
   }
 
   private remember({ seen, erased }: Known): void {
-    for (const { dedupeKey, contentKey } of seen) this.seen.set(dedupeKey, contentKey ?? undefined);
+    for (const { dedupeKey, contentKey } of seen) this.seen.set(dedupeKey as Key, contentKey ?? undefined);
     for (const { key } of erased) this.erased.add(key);
   }
 
@@ -90,18 +116,17 @@ export class Book implements World {
     );
   }
 
-  action(key: Key): Action | undefined {
-    return this.set.action(key);
-  }
-
-  around(action: Action): Action[] {
-    return this.set.around(action);
+  /** An action is folded from all of its events under the lock, so it may have only so many. */
+  hasRoomFor(event: LogEvent): boolean {
+    const entry = valueAt(this.set.entries, event.action_key);
+    return !entry || hasRoom({ events: entry.events.length, envelopeBytes: entry.envelopeBytes }, event);
   }
 
   /** Appends a draft unless the log has it already. Call `loadFor` first. */
-  offer(draft: Draft | SealedDraft): "accepted" | "duplicate" | "conflict" {
+  offer(draft: Draft | SealedDraft): "accepted" | "duplicate" | "conflict" | "full" {
     const { dedupe_key: key, content_key: content } = draft.event;
     if (key !== undefined && this.seen.has(key)) return this.seen.get(key) === content ? "duplicate" : "conflict";
+    if (!this.hasRoomFor(draft.event)) return "full";
     this.append(draft);
     return "accepted";
   }
@@ -135,10 +160,8 @@ export class Book implements World {
     envelope.withheld = withheld ? "erased" : undefined;
     const text = canonicalJson(envelope);
     const leaf = leafHash(text);
-    const workspaceId = this.workspace.id;
     const { seq } = envelope;
     this.rows.events.push({
-      workspaceId,
       seq,
       eventType: event.event_type,
       source: event.source,
@@ -149,13 +172,13 @@ export class Book implements World {
       leafPrefix: leaf.readInt32BE(0),
       envelope: text,
     });
-    if (stored.body) this.rows.details.push({ workspaceId, seq, body: stored.body });
-    if (stored.sealed) this.rows.evidence.push({ workspaceId, seq, sealed: stored.sealed });
+    if (stored.body) this.rows.details.push({ seq, body: stored.body });
+    if (stored.sealed) this.rows.evidence.push({ seq, sealed: stored.sealed });
     this.tree.append(leaf, (level, index, hash) => {
-      if (level >= STORED_LEVEL) this.rows.nodes.push({ workspaceId, level, index, hash });
+      if (level >= STORED_LEVEL) this.rows.nodes.push({ level, index, hash });
     });
     if (event.dedupe_key) this.seen.set(event.dedupe_key, event.content_key);
-    this.set.add({ envelope, detail: stored.body ? (draft.detail ?? null) : null });
+    this.set.add({ envelope, detail: stored.body ? (draft.detail ?? null) : null }, text.length);
     return envelope as Envelope<Type>;
   }
 
@@ -166,26 +189,29 @@ export class Book implements World {
 
   setSetting(name: string, value: Json): void {
     this.settingsChanged();
-    this.extra.push(this.tx`
-      insert into settings (workspace_id, name, value) values (${this.workspace.id}, ${name}, ${JSON.stringify(value)}::text::jsonb)
-      on conflict (workspace_id, name) do update set value = excluded.value`);
+    this.newSettings.set(name, value);
   }
 
-  /** What stores the appended events and moves the head. */
-  statements(): Statement[] {
-    return [
-      ...this.rows.take(),
-      ...this.extra,
-      this.tx`update log_heads set size = ${this.tree.size}, frontier = ${this.tree.toBytes()},
-           last_recorded_at = ${this.lockedAt}, settings_version = ${this.settingsVersion}
-         where workspace_id = ${this.workspace.id}`,
-    ];
+  /** Stores the appended events and the settings, and moves the head. */
+  async write(): Promise<void> {
+    const { store, size, settingsVersion } = this;
+    if (size === this.opened.size && settingsVersion === this.opened.settingsVersion) return;
+    await Promise.all([
+      this.rows.write(),
+      ...[...this.newSettings].map(([name, value]) => putSetting(store, { name, json: JSON.stringify(value) })),
+      moveHead(store, {
+        size,
+        settingsVersion,
+        frontier: this.tree.toBytes(),
+        at: this.lockedAt,
+      }),
+    ]);
   }
 }
 
 /** What the log already says about some drafts. */
 export interface Known {
-  seen: { dedupeKey: Key; contentKey: Key | null }[];
+  seen: { dedupeKey: Key | null; contentKey: Key | null }[];
   erased: { key: Key }[];
 }
 
@@ -200,20 +226,11 @@ function keysIn(
 
 /** Asks at once, so that its queries travel with the lock. */
 export async function lookUp(set: WorkingSet, all: readonly LogEvent[], gated: readonly Key[] = []): Promise<Known> {
-  const { tx, workspace, ask } = set;
   const [actions, traces, dedupe] = [keysIn(all, "action_key"), keysIn(all, "trace_key"), keysIn(all, "dedupe_key")];
   const named = [...gated, ...actions, ...traces, ...keysIn(all, "conversation_key")];
   const [seen, erased] = await Promise.all([
-    dedupe.length === 0
-      ? []
-      : ask(tx<Known["seen"]>`
-      select dedupe_key, substring(envelope from '"content_key":"([^"]+)"') as content_key from events
-      where dedupe_key = any(${dedupe}) and workspace_id + 0 = ${workspace.id}`),
-    named.length === 0
-      ? []
-      : ask(tx<Known["erased"]>`
-      select key from erased_keys
-      where exists (select from erased_keys) and key = any(${named}) and workspace_id + 0 = ${workspace.id}`),
+    dedupe.length === 0 ? [] : findResent(set.store, { keys: dedupe }),
+    named.length === 0 ? [] : findErased(set.store, { keys: named }),
     set.load({ actions, traces }),
   ]);
   return { seen, erased };

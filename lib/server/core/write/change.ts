@@ -2,10 +2,12 @@ import type { Author, Detail, Draft, FieldsOf, LogEvent, LogEventType } from "@/
 import type { Caller } from "@/lib/server/platform/caller";
 import { pretendedTime } from "@/lib/server/platform/clock";
 import { keysOf } from "@/lib/server/platform/keys";
+import { inTurn } from "@/lib/server/platform/turns";
 import type { Json, JsonObject } from "@/sdk/src/contract";
 import { type Found, redact } from "@/sdk/src/redact/index";
 import type { Book } from "./book";
 import { asOutage } from "./failures";
+import { finishRevisits } from "./revisit";
 import { transact } from "./transaction";
 
 export type { Book };
@@ -14,13 +16,18 @@ export type { Book };
  * A person's or an operator's change: one transaction under the workspace's lock, for its events and its own
  * tables alike. `work` must make no network call, and must `book.load` an action before appending to it.
  */
-export async function change<T>(caller: Caller, work: (book: Book) => T | Promise<T>): Promise<T> {
+export async function change<T>({ workspace }: Caller, work: (book: Book) => T | Promise<T>): Promise<T> {
   const time = pretendedTime();
   try {
-    return await transact(caller.workspace, { slow: true }, (book) => {
-      book.setClock(time);
-      return work(book);
-    });
+    // In turn, so that changes which wait for one workspace's lock do not hold the connections that others need.
+    const result = await inTurn([`change ${workspace.logId}`], () =>
+      transact(workspace, { slow: true }, (book) => {
+        book.setClock(time);
+        return work(book);
+      }),
+    );
+    await finishRevisits(workspace);
+    return result;
   } catch (error) {
     throw asOutage(error) ?? error;
   }

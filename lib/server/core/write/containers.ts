@@ -1,6 +1,9 @@
-import { bulkInsert, overwriteOn } from "@/db/bulk";
+import { type SQL, sql } from "drizzle-orm";
+import type { PgColumn } from "drizzle-orm/pg-core";
+import { bulkInsert } from "@/db/bulk";
+import { excluded } from "@/db/queries";
 import { conversations, traces } from "@/db/schema/read";
-import { type Detail, type Envelope, isStaffEvent, type Key, type LoggedEvent, timeOf } from "@/lib/domain/envelope";
+import { isStaffEvent, type Key, type LoggedEvent, timeOf } from "@/lib/domain/envelope";
 import type { Workspace } from "@/lib/server/platform/caller";
 import type { TraceRow } from "../log/read";
 import type { ActionChange } from "./projection";
@@ -20,15 +23,15 @@ export const withConversation = (trace: TraceRow, key: Key | undefined): TraceRo
 /** The trace's row after one more event. It is the same object if the event taught nothing. */
 export function learnTrace(
   known: TraceRow | undefined,
+  key: Key,
   workspace: Workspace,
-  event: Envelope,
-  detail: Detail | null,
+  { envelope: event, detail }: LoggedEvent,
   at: Date,
 ): TraceRow {
   const timed = event.occurred_at !== undefined;
   let trace: TraceRow = known ?? {
     workspaceId: workspace.id,
-    key: event.trace_key as Key,
+    key,
     firstSeq: event.seq,
     at,
     timed,
@@ -52,7 +55,7 @@ export function learnTrace(
   return withConversation(trace, event.conversation_key);
 }
 
-export const writeTraces = bulkInsert(traces, { conflict: overwriteOn("key", "workspace_id") });
+export const writeTraces = bulkInsert(traces, { conflict: { target: [traces.key, traces.workspaceId] } });
 
 /** What a commit tells of each conversation. `writeConversations` merges it with what is stored. */
 export function conversationsIn(
@@ -87,22 +90,26 @@ export function conversationsIn(
   return [...rows.values()];
 }
 
-const EARLIER =
-  "case when excluded.timed = conversations.timed then excluded.at < conversations.at else excluded.timed end";
-const SAME_CUSTOMER = "excluded.customer_key = coalesce(conversations.customer_key, excluded.customer_key)";
+const { at, timed, customerKey, customerId, agentId, conversationId } = conversations;
+
+const firstKnown = (column: PgColumn): SQL => sql`coalesce(${column}, ${excluded(column)})`;
+
+const isEarlier = sql`case when ${excluded(timed)} = ${timed} then ${excluded(at)} < ${at} else ${excluded(timed)} end`;
+const isSameCustomer = sql`${excluded(customerKey)} = ${firstKnown(customerKey)}`;
+
 const MERGED = {
-  at: `case when ${EARLIER} then excluded.at else conversations.at end`,
-  timed: "conversations.timed or excluded.timed",
-  customer_key: "coalesce(conversations.customer_key, excluded.customer_key)",
-  customer_id: `coalesce(conversations.customer_id, case when ${SAME_CUSTOMER} then excluded.customer_id end)`,
-  agent_id: "coalesce(conversations.agent_id, excluded.agent_id)",
-  conversation_id: "coalesce(conversations.conversation_id, excluded.conversation_id)",
+  at: sql`case when ${isEarlier} then ${excluded(at)} else ${at} end`,
+  timed: sql`${timed} or ${excluded(timed)}`,
+  customerKey: firstKnown(customerKey),
+  customerId: sql`coalesce(${customerId}, case when ${isSameCustomer} then ${excluded(customerId)} end)`,
+  agentId: firstKnown(agentId),
+  conversationId: firstKnown(conversationId),
 };
 
 export const writeConversations = bulkInsert(conversations, {
-  conflict() {
-    const [names, values] = [Object.keys(MERGED), Object.values(MERGED).join(", ")];
-    return `on conflict (key, workspace_id) do update set (${names.join(", ")}) = (${values})
-      where (${names.map((name) => `conversations.${name}`).join(", ")}) is distinct from (${values})`;
+  conflict: {
+    target: [conversations.key, conversations.workspaceId],
+    set: MERGED,
+    where: sql`${[at, timed, customerKey, customerId, agentId, conversationId]} is distinct from ${Object.values(MERGED)}`,
   },
 });

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
-import { bulkInsert, type Statement } from "@/db/bulk";
-import type { Sql } from "@/db/client";
+import { bulkInsert } from "@/db/bulk";
 import { details, events, evidence, treeNodes } from "@/db/schema/log";
+import type { Store } from "@/db/store";
 
 const insertEvents = bulkInsert(events, { json: "envelope" });
 const insertDetails = bulkInsert(details, { json: "body" });
@@ -23,17 +23,17 @@ export class LogRows {
   /** Ends when all that was sent ahead has been answered, and fails with the first failure. */
   sentAhead: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly tx: Sql) {}
+  constructor(private readonly store: Store) {}
 
-  private send(statements: Statement[]): void {
-    this.sentAhead = Promise.all([this.sentAhead, this.tx.batch(statements)]);
+  private sendAhead(sending: Promise<unknown>): void {
+    this.sentAhead = Promise.all([this.sentAhead, sending]);
     this.sentAhead.catch(() => {});
   }
 
   /** Sends the events so far, and lets them leave. */
   async sendEvents(): Promise<void> {
     if (this.events.length < MANY) return;
-    this.send(insertEvents(this.tx, this.events.splice(0)));
+    this.sendAhead(insertEvents(this.store, this.events.splice(0)));
     await setImmediate();
   }
 
@@ -41,18 +41,18 @@ export class LogRows {
   async sendRestDuring<T>(work: Promise<T>): Promise<T> {
     if (this.details.length >= MANY) {
       await Promise.race([work, setImmediate()]);
-      this.send(this.take());
+      this.sendAhead(this.write());
     }
     return work;
   }
 
-  /** What stores the rows that have not been sent. */
-  take(): Statement[] {
-    return [
-      ...insertEvents(this.tx, this.events.splice(0)),
-      ...insertDetails(this.tx, this.details.splice(0)),
-      ...insertEvidence(this.tx, this.evidence.splice(0)),
-      ...insertNodes(this.tx, this.nodes.splice(0)),
-    ];
+  /** Stores the rows that have not been sent. */
+  write(): Promise<unknown> {
+    return Promise.all([
+      insertEvents(this.store, this.events.splice(0)),
+      insertDetails(this.store, this.details.splice(0)),
+      insertEvidence(this.store, this.evidence.splice(0)),
+      insertNodes(this.store, this.nodes.splice(0)),
+    ]);
   }
 }

@@ -1,6 +1,7 @@
-import type { Sql } from "@/db/client";
+import type { Store } from "@/db/store";
 import type { Action } from "@/lib/domain/action";
 import type { LoggedEvent } from "@/lib/domain/envelope";
+import type { Finding } from "@/lib/domain/findings";
 import type { Workspace } from "@/lib/server/platform/caller";
 import type { ActionRow } from "../log/read";
 
@@ -9,6 +10,8 @@ export interface ActionChange {
   before?: ActionRow;
   after: ActionRow;
   action: Action;
+  /** Those that hold for it now. */
+  findings: Finding[];
 }
 
 /** What one commit, or one step of a rebuild, added. */
@@ -22,7 +25,7 @@ export interface Commit {
 export interface Projection {
   /** Asked on every commit, so it must be cheap. A commit that no projection wants saves a round trip. */
   wants(commit: Commit): boolean;
-  apply(tx: Sql, commit: Commit): Promise<void>;
+  apply(store: Store, commit: Commit): Promise<void>;
   /** Empties its tables before a rebuild. */
-  reset(tx: Sql, workspace: Workspace): Promise<void>;
+  reset(store: Store): Promise<void>;
 }

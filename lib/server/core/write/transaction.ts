@@ -1,91 +1,129 @@
-import type { Statement } from "@/db/bulk";
-import { type Sql, writerPool } from "@/db/client";
+import { and, isNull, sql } from "drizzle-orm";
+import { writerPool } from "@/db/client";
+import { anyOf, compiled, type Given, query } from "@/db/queries";
+import { credentials } from "@/db/schema/access";
+import { logHeads } from "@/db/schema/log";
+import { byKey, type Store, storeOn } from "@/db/store";
 import type { LogEvent } from "@/lib/domain/envelope";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { diskIsFull } from "@/lib/server/platform/disk";
 import { announce } from "@/lib/server/platform/live";
-import { Book, type Head, lookUp } from "./book";
+import { shared } from "@/lib/shared";
+import { Book, lookUp } from "./book";
 import { diskFull } from "./failures";
 import { LogRows } from "./log-rows";
 import { project } from "./project";
 import type { Commit, Projection } from "./projection";
-import { FINDING_PROJECTIONS } from "./work-rows";
+import { noteRevisits } from "./revisit-rows";
+import { volumeProjection } from "./volume";
+import { workProjection } from "./work-rows";
 import { type Wanted, WorkingSet } from "./working-set";
 
-export interface Needs extends Wanted {
-  /** The facts of the drafts that will be offered. */
+/** What to load in the lock's own round trip. */
+export interface Wants extends Wanted {
+  /** The events that will be offered. */
   offers?: readonly LogEvent[];
-  /** The ids of agents' keys to check. One that was revoked before the transaction began is found out. */
+  /** The ids of agents' keys to check. One that was revoked before the lock was granted is found out. */
   keyIds?: readonly string[];
+}
+
+export interface Terms extends Wants {
   /** A person's change may run long statements; agents' commits may not. */
   slow?: boolean;
+  mostEvents?: number;
 }
 
 /**
  * The timeouts bound how long a frozen node can hold the lock. Every statement here is a look-up by key, so the
  * planner is told so: on a young table it would choose a scan, and keep that plan while the table grows.
  */
-const limit = (tx: Sql, slow: boolean): Statement => tx`
+const settingsFor = (slow: boolean): string => `
   select set_config('lock_timeout', '15s', true),
-    set_config('idle_in_transaction_session_timeout', ${slow ? "30s" : "5s"}, true),
-    set_config('statement_timeout', ${slow ? "10min" : "20s"}, true),
-    set_config('plan_cache_mode', ${slow ? "auto" : "force_generic_plan"}, true),
+    set_config('idle_in_transaction_session_timeout', '${slow ? "30s" : "5s"}', true),
+    set_config('statement_timeout', '${slow ? "10min" : "20s"}', true),
+    set_config('plan_cache_mode', '${slow ? "auto" : "force_generic_plan"}', true),
     set_config('enable_seqscan', 'off', true),
-    set_config('enable_bitmapscan', ${slow ? "on" : "off"}, true),
+    set_config('enable_bitmapscan', '${slow ? "on" : "off"}', true),
     set_config('jit', 'off', true)`;
 
-export const PROJECTIONS: readonly Projection[] = FINDING_PROJECTIONS;
+const lockHead = compiled((_: Given<object>) => query.select().from(logHeads).for("no key update"));
 
-export async function runProjections(tx: Sql, commit: Commit): Promise<void> {
-  for (const projection of PROJECTIONS) if (projection.wants(commit)) await projection.apply(tx, commit);
+/** The database's clock is the one that all nodes and commands share. */
+const readMoment = compiled((given: Given<{ keyIds: readonly string[] }>) => {
+  const valid = query
+    .select({ id: credentials.id })
+    .from(byKey(credentials))
+    .where(and(anyOf(credentials.id, given.keyIds), isNull(credentials.revokedAt)));
+  return query
+    .select({ clock: sql<Date>`clock_timestamp()`, validKeyIds: sql<string[]>`array${valid}` })
+    .from(sql`(select) as once`);
+});
+
+export const PROJECTIONS: readonly Projection[] = [volumeProjection, workProjection];
+
+export async function runProjections(store: Store, commit: Commit): Promise<void> {
+  for (const projection of PROJECTIONS) if (projection.wants(commit)) await projection.apply(store, commit);
+}
+
+/** The logs for which this process has committed revisits that it has not yet begun. */
+export const owingRevisits: Map<string, "new" | "taken up"> = shared("owed revisits", () => new Map());
+
+/** Sends the rest of the rows with the COMMIT, unless a projection must read them first. */
+async function commit(book: Book): Promise<void> {
+  const { store, workspace } = book;
+  const { commit: done, revisits, write } = await book.rows.sendRestDuring(project(book.set));
+  let written: Promise<unknown> | undefined = Promise.all([
+    book.write(),
+    write(),
+    revisits.length > 0 && noteRevisits(store, { subjects: revisits }),
+  ]);
+  if (PROJECTIONS.some((projection) => projection.wants(done))) {
+    await written;
+    written = undefined;
+    await runProjections(store, done);
+  }
+  const [, outcome] = await Promise.all([written, store.send("commit", [])]);
+  // PostgreSQL answers COMMIT with ROLLBACK, and no error, if an earlier failure was swallowed.
+  if (outcome.command !== "COMMIT") throw new Error("The database rolled the transaction back.");
+  if (revisits.length > 0) owingRevisits.set(workspace.logId, "new");
+  announce(workspace.id, book.size);
 }
 
 /** One transaction under a workspace's lock. It resolves only when the commit is on disk. */
 export async function transact<T>(
   workspace: Workspace,
-  needs: Needs,
+  terms: Terms,
   work: (book: Book) => T | Promise<T>,
 ): Promise<T> {
   if (diskIsFull()) throw diskFull();
-  const tx = await writerPool().reserve();
-  const rows = new LogRows(tx);
+  const connection = await writerPool().reserve();
+  const store = storeOn(connection, workspace);
+  const rows = new LogRows(store);
   try {
-    const set = new WorkingSet(tx, workspace);
-    // State is read by statements after the lock's own, whose snapshot dates from before it was granted.
-    const lock = tx<Head[]>`
-      select size, frontier, last_recorded_at, settings_version,
-        array(select id from credentials where id = any(${needs.keyIds ?? []}) and revoked_at is null) as valid_key_ids
-      from log_heads where workspace_id = ${workspace.id} for no key update`;
-    const [, , [head], , known] = await Promise.all([
-      set.ask(tx`begin`),
-      set.ask(limit(tx, needs.slow ?? false)),
-      set.ask(lock),
-      set.load(needs),
-      lookUp(set, needs.offers ?? [], needs.detailed),
+    const set = new WorkingSet(store, workspace, terms);
+    // All else is read by statements after the lock's own, whose snapshot dates from before it was granted.
+    const [, , [head], [moment], , known] = await Promise.all([
+      store.send("begin", []),
+      store.send(settingsFor(terms.slow ?? false), []),
+      lockHead(store, {}),
+      readMoment(store, { keyIds: terms.keyIds ?? [] }),
+      set.load(terms),
+      lookUp(set, terms.offers ?? [], terms.detailed),
     ]);
-    if (!head) throw new Error(`Workspace ${workspace.name} has no log.`);
+    if (!head || !moment) throw new Error(`Workspace ${workspace.name} has no log.`);
 
-    const book = new Book(set, rows, head, known);
+    const book = new Book(set, rows, { ...head, ...moment }, known, connection);
     const result = await work(book);
-    const { statements, commit } = await rows.sendRestDuring(project(set));
-    const changed = book.size > head.size || book.settingsVersion > head.settingsVersion;
-    let last: Statement[] = changed ? [...book.statements(), ...statements] : [];
-    if (PROJECTIONS.some((projection) => projection.wants(commit))) {
-      await tx.batch(last);
-      await runProjections(tx, commit);
-      last = [];
-    }
-    const outcomes = await tx.batch([...last, tx`commit`]);
-    // PostgreSQL answers COMMIT with ROLLBACK, and no error, if an earlier failure was swallowed.
-    if (outcomes.at(-1)?.command !== "COMMIT") throw new Error("The database rolled the transaction back.");
-    announce(workspace.id, book.size);
+    await commit(book);
     return result;
   } catch (error) {
-    await tx`rollback`.catch(() => {});
+    store.close();
+    await connection`rollback`.catch(() => {});
     // What follows a failed statement fails too, but only the first failure says why.
     await rows.sentAhead;
     throw error;
   } finally {
-    tx.release();
+    store.close();
+    connection.release();
   }
 }

@@ -1,12 +1,17 @@
-import { bulkInsert, type Statement } from "@/db/bulk";
-import type { Sql } from "@/db/client";
-import { toolHours } from "@/db/schema/findings";
+import { and, eq, gte, lt, min, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { bulkInsert } from "@/db/bulk";
+import { compiled, excluded, type Given, query } from "@/db/queries";
+import { findings, toolHours } from "@/db/schema/findings";
+import { actions } from "@/db/schema/read";
+import type { Store } from "@/db/store";
 import { isRead } from "@/lib/domain/action";
 import { HOUR_MS, WEEK_MS } from "@/lib/domain/durations";
+import { type Key, type Time, timeAt } from "@/lib/domain/envelope";
 import { findSpikes, type HourlyVolume, hourOf, type Spike } from "@/lib/domain/volume";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { keysOf } from "@/lib/server/platform/keys";
 import type { ActionRow } from "../log/read";
+import { clearFinding } from "./finding-rows";
 import type { ActionChange, Projection } from "./projection";
 
 type Sum = Omit<typeof toolHours.$inferSelect, "flagged">;
@@ -57,68 +62,89 @@ function spansOf(sums: Sum[]): Span[] {
   return [...spans.values()];
 }
 
+const { workspaceId, tool, operation, hour, currency, count, minor, flagged } = toolHours;
+
 const addSums = bulkInsert(toolHours, {
-  only: ["workspaceId", "tool", "operation", "hour", "currency", "count", "minor"],
-  conflict: () => `on conflict (workspace_id, tool, operation, hour, currency)
-    do update set count = tool_hours.count + excluded.count, minor = tool_hours.minor + excluded.minor`,
+  only: ["tool", "operation", "hour", "currency", "count", "minor"],
+  conflict: {
+    target: [workspaceId, tool, operation, hour, currency],
+    set: { count: sql`${count} + ${excluded(count)}`, minor: sql`${minor} + ${excluded(minor)}` },
+  },
 });
 
-const ofTool = (tx: Sql, workspace: Workspace, { tool, operation }: Span) =>
-  tx`workspace_id = ${workspace.id} and tool = ${tool} and operation = ${operation}`;
-
 type Stored = HourlyVolume & { flagged: boolean; firstEver: number | null };
+
+const inMs = (time: SQLWrapper): SQL<number> => sql`date_part('epoch', ${time}) * 1000`;
 
 /**
  * A change bears on the week after it. If it moved the tool's first hour, it also bears on the week after the next
  * busy hour, which has gained or lost its full week of history.
  */
-function hoursAround(tx: Sql, workspace: Workspace, span: Span): Promise<Stored[]> {
-  const last = new Date(span.last);
-  const busy = () => tx`from tool_hours where ${ofTool(tx, workspace, span)} and count > 0`;
-  return tx<Stored[]>`
-    select date_part('epoch', hour) * 1000 as hour, currency, count, minor::float8, flagged,
-      (select date_part('epoch', min(hour)) * 1000 ${busy()}) as first_ever
-    from tool_hours
-    where ${ofTool(tx, workspace, span)} and hour >= ${new Date(span.first - WEEK_MS)}
-      and hour <= coalesce((select min(hour) ${busy()} and hour > ${last}), ${last}) + interval '168 hours'`.execute();
+const findHoursAround = compiled((given: Given<Pick<Span, "tool" | "operation"> & { from: Time; last: Time }>) => {
+  const ofTool = and(eq(tool, given.tool), eq(operation, given.operation));
+  const firstBusy = (when?: SQL) =>
+    query
+      .select({ hour: min(hour) })
+      .from(toolHours)
+      .where(and(ofTool, sql`${count} > 0`, when));
+  const end = sql`coalesce(${firstBusy(sql`${hour} > ${given.last}`)}, ${given.last}) + interval '168 hours'`;
+  return query
+    .select({ hour: inMs(hour), currency, count, minor, flagged, firstEver: inMs(firstBusy()) })
+    .from(toolHours)
+    .where(and(ofTool, sql`${hour} between ${given.from} and ${end}`));
+});
+
+/** The finding names the first action of its hour. */
+async function raise(store: Store, key: Key, span: Span, from: number, spike: Spike): Promise<void> {
+  const [first] = await store
+    .select({ actionKey: actions.key, at: actions.at })
+    .from(actions)
+    .where(
+      and(
+        gte(actions.at, new Date(from)),
+        lt(actions.at, new Date(from + HOUR_MS)),
+        eq(actions.tool, span.tool),
+        eq(sql`coalesce(${actions.operation}, '')`, span.operation),
+        eq(actions.reviewMode, "alert"),
+        sql`${actions.timed} and ${actions.attempts} + ${actions.standingEffects} > 0`,
+      ),
+    )
+    .orderBy(actions.at, actions.key)
+    .limit(1);
+  if (!first) return;
+  const holding = { ...first, holds: true, spike };
+  await store
+    .insert(findings)
+    .values({ key, kind: "anomaly", ...holding })
+    .onConflictDoUpdate({ target: [findings.workspaceId, findings.key], set: holding });
 }
 
-function judge(tx: Sql, workspace: Workspace, span: Span, stored: Stored[]): Statement[] {
-  const keyOf = (hour: number) => keysOf(workspace).digest("finding", `${span.tool}\n${span.operation}\n${hour}`);
-  const flag = (hour: number, flagged: boolean) =>
-    tx`update tool_hours set flagged = ${flagged} where ${ofTool(tx, workspace, span)} and hour = ${new Date(hour)}`;
-  const raise = (hour: number, spike: Spike) => tx`
-    insert into findings (workspace_id, key, kind, action_key, at, holds, spike)
-    select workspace_id, ${keyOf(hour)}, 'anomaly', key, at, true, ${JSON.stringify(spike)}::text::jsonb from actions
-    where workspace_id = ${workspace.id} and at >= ${new Date(hour)} and at < ${new Date(hour + HOUR_MS)}
-      and tool = ${span.tool} and coalesce(operation, '') = ${span.operation}
-      and review_mode = 'alert' and timed and attempts + standing_effects > 0
-    order by at, key limit 1
-    on conflict (workspace_id, key)
-    do update set action_key = excluded.action_key, at = excluded.at, holds = true, spike = excluded.spike`;
-  const clear = (hour: number) =>
-    tx`update findings set holds = false where workspace_id = ${workspace.id} and key = ${keyOf(hour)}`;
+async function judge(store: Store, workspace: Workspace, span: Span): Promise<void> {
+  const around = { ...span, from: timeAt(span.first - WEEK_MS), last: timeAt(span.last) };
+  const stored: Stored[] = await findHoursAround(store, around);
+  const keyOf = (time: number): Key => keysOf(workspace).digest("finding", `${span.tool}\n${span.operation}\n${time}`);
+  const flag = (time: number, flagged: boolean) =>
+    store
+      .update(toolHours)
+      .set({ flagged })
+      .where(and(eq(tool, span.tool), eq(operation, span.operation), eq(hour, new Date(time))));
 
   const spikes = findSpikes(stored, Math.max(span.first, (stored[0]?.firstEver ?? Infinity) + WEEK_MS));
-  const explained = stored.filter(({ hour, flagged }) => flagged && hour >= span.first && !spikes.has(hour));
-  return [
-    ...[...spikes].flatMap(([hour, spike]) => [raise(hour, spike), flag(hour, true)]),
-    ...explained.flatMap(({ hour }) => [clear(hour), flag(hour, false)]),
-  ];
+  const explained = stored.filter((one) => one.flagged && one.hour >= span.first && !spikes.has(one.hour));
+  await Promise.all([
+    ...[...spikes].flatMap(([time, spike]) => [raise(store, keyOf(time), span, time, spike), flag(time, true)]),
+    ...explained.flatMap((one) => [clearFinding(store, { key: keyOf(one.hour) }), flag(one.hour, false)]),
+  ]);
 }
 
 /** Sums each `alert` tool by hour, and keeps an `anomaly` open for every hour that is far above its past week. */
 export const volumeProjection: Projection = {
-  wants: ({ actions }) => actions.some(changesVolume),
-  async apply(tx, { workspace, actions }) {
-    const sums = differences(actions);
-    const [, ...verdicts] = await Promise.all([
-      addSums(tx, sums)[0]?.execute(),
-      ...spansOf(sums).map(async (span) => judge(tx, workspace, span, await hoursAround(tx, workspace, span))),
-    ]);
-    await Promise.all(verdicts.flat());
+  wants: (commit) => commit.actions.some(changesVolume),
+  async apply(store, commit) {
+    const sums = differences(commit.actions);
+    await Promise.all([addSums(store, sums), ...spansOf(sums).map((span) => judge(store, commit.workspace, span))]);
   },
-  async reset(tx, workspace) {
-    await tx`delete from tool_hours where workspace_id = ${workspace.id}`;
+  async reset(store) {
+    await store.delete(toolHours);
   },
 };

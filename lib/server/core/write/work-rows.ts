@@ -1,10 +1,9 @@
 import { eq, sql } from "drizzle-orm";
 import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
 import { findings, traceReviews } from "@/db/schema/findings";
-import { type Store, storeOn } from "@/db/store";
+import type { Store } from "@/db/store";
 import { type Envelope, ofType } from "@/lib/domain/envelope";
 import type { Projection } from "./projection";
-import { volumeProjection } from "./volume";
 
 export const FINDING_WORK = ["finding.assigned", "finding.noted", "finding.referred", "finding.resolved"] as const;
 export type FindingWork = (typeof FINDING_WORK)[number];
@@ -56,10 +55,9 @@ function applyReview(store: Store, event: Envelope<"trace.reviewed">): PromiseLi
 }
 
 /** What people did: owners, notes and outcomes of findings, and verdicts on sampled traces. */
-const workProjection: Projection = {
+export const workProjection: Projection = {
   wants: ({ events }) => events.some(isWork),
-  async apply(tx, { workspace, events }) {
-    const store = storeOn(tx, workspace);
+  async apply(store, { events }) {
     await Promise.all(
       events
         .filter(isWork)
@@ -68,9 +66,7 @@ const workProjection: Projection = {
         ),
     );
   },
-  async reset(tx, workspace) {
-    await storeOn(tx, workspace).delete(traceReviews);
+  async reset(store) {
+    await store.delete(traceReviews);
   },
 };
-
-export const FINDING_PROJECTIONS: readonly Projection[] = [volumeProjection, workProjection];

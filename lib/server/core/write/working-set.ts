@@ -1,27 +1,35 @@
-import type { Sql } from "@/db/client";
-import { type Store, storeOn } from "@/db/store";
-import { type Ask, askingTogether } from "@/db/together";
-import { type Action, isRead } from "@/lib/domain/action";
+import type { Store } from "@/db/store";
+import type { Action } from "@/lib/domain/action";
 import { valueAt } from "@/lib/domain/collections";
-import { isStaffEvent, type Key, type LoggedEvent, timeOf } from "@/lib/domain/envelope";
+import { type Detail, isStaffEvent, type Key, type LoggedEvent, proposalIn, timeOf } from "@/lib/domain/envelope";
 import { foldAction } from "@/lib/domain/fold";
-import { threadOf } from "@/lib/domain/twins";
+import { keysAround } from "@/lib/domain/history/filings";
+import type { ActionNeed, History, Need } from "@/lib/domain/history/needs";
+import { searchesFor } from "@/lib/domain/history/searches";
+import { MOST_WEIGHED } from "@/lib/domain/twins";
 import type { Workspace } from "@/lib/server/platform/caller";
-import { type ActionRow, contextOf, eventsColumn, type TraceRow } from "../log/read";
+import { parseEnvelope } from "../log/fields";
+import { type ActionRow, contextOf, type TraceRow } from "../log/read";
 import { learnTrace } from "./containers";
-import { neighboursOf, type Probe, probeOf } from "./neighbours";
+import { findActions, findDetail, findEnvelopes, findEventsWithDetails, findTraces } from "./loading";
+import { Shelves } from "./shelves";
 
+/** An action in a transaction's hands. */
 export interface Entry {
   key: Key;
   /** As stored, or undefined for a new action. */
   row?: ActionRow;
+  /** The stored ones, then those that were added. */
   events: LoggedEvent[];
-  /** Whether `events` has the details of those that were stored before. */
-  detailed: boolean;
+  storedEvents: number;
+  envelopeBytes: number;
+  /** How much of the stored events' details `events` has. */
+  details: "all" | "proposal" | "none";
   /** Cleared when an event is added. */
   action?: Action;
   /** The state of its trace that `action` was folded in. */
   trace?: TraceRow;
+  /** Its row and its findings must be worked out again. */
   touched: boolean;
 }
 
@@ -32,68 +40,99 @@ export interface TraceEntry {
 
 export interface Wanted {
   actions?: readonly Key[];
-  /** Actions whose details are needed too, for a reply. */
+  /** Actions whose details are wanted too, for a reply. */
   detailed?: readonly Key[];
   traces?: readonly Key[];
-  /** Places whose neighbours are needed. */
-  probes?: readonly Probe[];
+  /** The `keysAround` of actions that are known beforehand. Looking under them now saves a round trip later. */
+  around?: readonly Key[];
 }
 
+export interface Limits {
+  /** Hides the events from this seq on, which a rebuild has yet to replay. */
+  horizon?: number;
+  /** For work that can be done in parts: loading more events than this throws; see `isTooHeavy`. */
+  mostEvents?: number;
+}
+
+const TOO_HEAVY = "This is too much to load for one commit.";
+
+export const isTooHeavy = (error: unknown): boolean => error instanceof Error && error.message === TOO_HEAVY;
+
+const blankEntry = (key: Key, details: Entry["details"]): Entry => ({
+  key,
+  events: [],
+  storedEvents: 0,
+  envelopeBytes: 0,
+  details,
+  touched: false,
+});
+
 /** The part of a workspace's state that one transaction has loaded and changed. */
-export class WorkingSet {
+export class WorkingSet implements History {
   readonly entries = new Map<Key, Entry>();
   readonly traces = new Map<Key, TraceEntry>();
-  readonly ask: Ask;
-  readonly store: Store;
   readonly added: LoggedEvent[] = [];
+  readonly shelves: Shelves;
   private readonly unfolded = new Set<Entry>();
-  /** Entries by twin key, by call key, and, if denied, by thread. Stale members do no harm. */
-  private readonly groups = new Map<Key, Set<Entry>>();
-  private readonly probed = new Set<string>();
+  /** The entries under each key, as the filings would have them. Stale members do no harm. */
+  private readonly filed = new Map<Key, Set<Entry>>();
+  private eventsLeft: number;
 
-  /** `horizon` hides the events from that seq on, which a rebuild has yet to replay. */
   constructor(
-    readonly tx: Sql,
+    readonly store: Store,
     readonly workspace: Workspace,
-    private readonly horizon?: number,
+    private readonly limits: Limits = {},
   ) {
-    this.ask = askingTogether(tx);
-    this.store = storeOn(tx, workspace);
+    this.eventsLeft = limits.mostEvents ?? Number.MAX_SAFE_INTEGER - 1;
+    this.shelves = new Shelves(store, () =>
+      [...this.entries.values()].flatMap(({ key, row, events }) => (row || events.length === 0 ? key : [])),
+    );
   }
 
   /** Asks at once, so that its queries travel with whatever was asked just before. */
-  async load({ actions = [], detailed = [], traces = [], probes = [] }: Wanted): Promise<void> {
-    const withDetails = this.claim(detailed, true);
-    const plain = this.claim(actions, false);
+  async load({ actions = [], detailed = [], traces = [], around = [] }: Wanted): Promise<void> {
+    const withDetails = this.claim(detailed, "all");
+    const plain = this.claim(actions, "none");
     const keys = [...withDetails, ...plain];
     await Promise.all([
-      this.loadEntries(withDetails, true),
-      this.loadEntries(plain, false),
+      this.loadRows(keys),
+      this.loadEvents(withDetails, true),
+      this.loadEvents(plain, false),
       // Events that name traces mostly name their own action's, which then need not be sought through the action.
       this.loadTraces(traces, traces.length > 0 ? [] : keys),
-      this.loadNeighbours(probes),
+      this.shelves.lookUnder(around),
     ]);
     await this.loadTraces(keys.flatMap((key) => this.entries.get(key)?.row?.traceKey ?? []));
   }
 
-  private claim(keys: readonly Key[], detailed: boolean): Key[] {
-    return keys.filter((key) => {
-      if (this.entries.has(key)) return false;
-      this.entries.set(key, { key, events: [], detailed, touched: false });
-      return true;
-    });
+  private claim(keys: readonly Key[], details: Entry["details"]): Key[] {
+    return keys.filter((key) => !this.entries.has(key) && this.entries.set(key, blankEntry(key, details)));
   }
 
-  private async loadEntries(keys: Key[], detailed: boolean): Promise<void> {
+  private async loadRows(keys: Key[]): Promise<void> {
     if (keys.length === 0) return;
-    const { tx } = this;
-    const rows = await this.ask(tx<(ActionRow & { events: string })[]>`
-      select a.*, ${eventsColumn(tx, detailed, this.horizon)} from actions a
-      where a.key = any(${keys}) and a.workspace_id + 0 = ${this.workspace.id}`);
-    for (const { events, ...row } of rows) {
-      const entry = this.entries.get(row.key) as Entry;
-      entry.row = row;
-      entry.events = JSON.parse(events) as LoggedEvent[];
+    for (const row of await findActions(this.store, { keys })) (this.entries.get(row.key) as Entry).row = row;
+  }
+
+  private async loadEvents(keys: Key[], detailed: boolean): Promise<void> {
+    if (keys.length === 0) return;
+    const [most, before] = [this.eventsLeft + 1, this.limits.horizon ?? Number.MAX_SAFE_INTEGER];
+    const rows: { key: Key | null; envelope: string; body?: string | null; fits?: boolean }[] = detailed
+      ? await findEventsWithDetails(this.store, { keys, most })
+      : await findEnvelopes(this.store, { keys, before, most });
+    this.eventsLeft -= rows.length;
+    if (this.eventsLeft < 0) throw new Error(TOO_HEAVY);
+    const loaded = new Set<Entry>();
+    for (const { key, envelope, body, fits } of rows) {
+      const entry = this.entries.get(key as Key) as Entry;
+      entry.events.push({ envelope: parseEnvelope(envelope), detail: body ? (JSON.parse(body) as Detail) : null });
+      entry.storedEvents += 1;
+      entry.envelopeBytes += envelope.length;
+      if (!fits) entry.details = "none";
+      loaded.add(entry);
+    }
+    for (const entry of loaded) {
+      entry.events.sort((a, b) => a.envelope.seq - b.envelope.seq);
       this.unfolded.add(entry);
     }
   }
@@ -102,21 +141,47 @@ export class WorkingSet {
     const keys = [...new Set(named)].filter((key) => !this.traces.has(key));
     for (const key of keys) this.traces.set(key, {});
     if (keys.length + ofActions.length === 0) return;
-    const rows = await this.ask(this.tx<TraceRow[]>`
-      select * from traces where workspace_id + 0 = ${this.workspace.id}
-        and key = any(${keys}::text[] || array(select trace_key from actions where key = any(${ofActions})))`);
-    for (const row of rows)
+    for (const row of await findTraces(this.store, { keys, ofActions })) {
       if (!this.traces.get(row.key)?.current) this.traces.set(row.key, { stored: row, current: row });
+    }
   }
 
-  private async loadNeighbours(probes: readonly Probe[]): Promise<void> {
-    const query = neighboursOf(this.tx, this.workspace, probes, this.probed);
-    if (query) await this.load({ actions: (await this.ask(query)).map(({ key }) => key) });
+  private async loadProposal({ key }: Action): Promise<void> {
+    const entry = this.entries.get(key) as Entry;
+    const proposal = proposalIn(entry.events);
+    const [stored] = proposal ? await findDetail(this.store, { seq: proposal.envelope.seq }) : [];
+    if (proposal && stored) proposal.detail = JSON.parse(stored.body) as Detail;
+    entry.details = "proposal";
   }
 
-  /** Loads what `around` needs for these actions, which need not be stored yet. */
-  loadAround(actions: readonly Action[], extra: readonly Probe[] = []): Promise<void> {
-    return this.loadNeighbours([...actions.filter((action) => !isRead(action)).map(probeOf), ...extra]);
+  has(need: Need): boolean {
+    if (need.type === "proposal") return this.entries.get(need.of.key)?.details !== "none";
+    const { shelves } = this;
+    return shelves.hasNothingUnder(keysAround(need.of)) || searchesFor(need).every((search) => shelves.hasRead(search));
+  }
+
+  /** Loads what answers these needs. */
+  async gather(needs: readonly Need[]): Promise<void> {
+    await this.shelves.lookUnder(needs.flatMap((need) => keysAround(need.of)));
+    const missing = needs.filter((need) => !this.has(need));
+    if (missing.length === 0) return;
+    const searches = missing.flatMap((need) => (need.type === "proposal" ? [] : searchesFor(need)));
+    await Promise.all([
+      this.shelves.find(searches, MOST_WEIGHED).then((actions) => this.load({ actions })),
+      ...missing.flatMap((need) => (need.type === "proposal" ? this.loadProposal(need.of) : [])),
+    ]);
+  }
+
+  recall(need: ActionNeed): Action[] {
+    if (!this.has(need)) throw new Error(`The need for ${need.type} was not declared.`);
+    return this.inHandUnder(keysAround(need.of)).flatMap(({ action }) => action ?? []);
+  }
+
+  inHandUnder(keys: readonly Key[]): Entry[] {
+    for (const entry of this.unfolded) this.fold(entry);
+    const members = new Set<Entry>();
+    for (const key of keys) for (const entry of this.filed.get(key) ?? []) members.add(entry);
+    return [...members];
   }
 
   action(key: Key): Action | undefined {
@@ -135,25 +200,18 @@ export class WorkingSet {
     if (action.traceKey !== guess) action = foldIn(action.traceKey);
     entry.action = action;
     this.unfolded.delete(entry);
-    if (isRead(action)) return action;
-    for (const group of [action.twinKey, action.gated && action.callKey, action.denial && threadOf(action)]) {
-      if (group) this.groups.set(group, (this.groups.get(group) ?? new Set()).add(entry));
+    // Under a thread only denials are looked for. Its untimed twins are found here by their likenesses.
+    for (const key of action.denial ? keysAround(action) : action.likenesses) {
+      this.filed.set(key, (this.filed.get(key) ?? new Set()).add(entry));
     }
     return action;
   }
 
-  /** Every loaded action in any of these groups. */
-  membersOf(...groups: (Key | null | undefined)[]): Action[] {
-    for (const entry of this.unfolded) this.fold(entry);
-    const members = new Set<Action>();
-    for (const group of groups) {
-      for (const { action } of valueAt(this.groups, group) ?? []) if (action) members.add(action);
-    }
-    return [...members];
-  }
-
-  around(action: Action): Action[] {
-    return this.membersOf(action.twinKey, action.callKey, threadOf(action)).filter(({ key }) => key !== action.key);
+  /** The action as its stored row and filings have it. */
+  asStored({ row, events, storedEvents }: Entry): Action | undefined {
+    if (!row || storedEvents === 0) return undefined;
+    const envelopes = events.slice(0, storedEvents).map(({ envelope }) => envelope);
+    return foldAction(envelopes, { conversationKey: row.conversationKey ?? undefined });
   }
 
   touch(entry: Entry): void {
@@ -162,21 +220,28 @@ export class WorkingSet {
     this.unfolded.add(entry);
   }
 
+  /** Has a loaded action's row and findings worked out again, though it has no new event. */
+  touchStored(key: Key): void {
+    const entry = this.entries.get(key);
+    if (entry?.row) this.touch(entry);
+  }
+
   /** Its action and trace must be loaded, unless they are certainly new. */
-  add(event: LoggedEvent): void {
+  add(event: LoggedEvent, envelopeBytes = 0): void {
     this.added.push(event);
-    const { envelope, detail } = event;
+    const { envelope } = event;
     if (isStaffEvent(envelope)) return;
     const { action_key: key, trace_key: traceKey } = envelope;
     if (traceKey) {
       const trace = this.traces.get(traceKey) ?? {};
-      trace.current = learnTrace(trace.current, this.workspace, envelope, detail, new Date(timeOf(envelope)));
+      trace.current = learnTrace(trace.current, traceKey, this.workspace, event, new Date(timeOf(envelope)));
       this.traces.set(traceKey, trace);
     }
     if (!key) return;
-    const entry = this.entries.get(key) ?? { key, events: [], detailed: true, touched: false };
+    const entry = this.entries.get(key) ?? blankEntry(key, "all");
     this.entries.set(key, entry);
     entry.events.push(event);
+    entry.envelopeBytes += envelopeBytes;
     this.touch(entry);
   }
 }

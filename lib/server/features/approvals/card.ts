@@ -1,5 +1,4 @@
 import { and, desc, eq, isNull, ne, or, sql } from "drizzle-orm";
-import { sql as pool } from "@/db/client";
 import { query } from "@/db/queries";
 import { details, events } from "@/db/schema/log";
 import { actions } from "@/db/schema/read";
@@ -12,15 +11,14 @@ import { toActionReply } from "@/lib/domain/gate/reply";
 import { fieldAt, fieldsOf, type InputField } from "@/lib/domain/input-fields";
 import { compareEvents } from "@/lib/domain/order";
 import { shownId } from "@/lib/domain/shown-id";
-import { liveTwins } from "@/lib/domain/twins";
 import { toolName } from "@/lib/domain/words";
+import { liveTwinsOf } from "@/lib/server/core/gate/look";
 import { approverOf } from "@/lib/server/core/gate/people";
 import { originalsOf } from "@/lib/server/core/log/evidence";
 import { envelopeField } from "@/lib/server/core/log/fields";
 import { type LoadedAction, loadActions, toLoggedEvent } from "@/lib/server/core/log/read";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { change, staffEvent } from "@/lib/server/core/write/change";
-import { neighboursOf, probeOf } from "@/lib/server/core/write/neighbours";
 import { authorize, can, type PersonCaller } from "@/lib/server/platform/caller";
 import { currentTime } from "@/lib/server/platform/clock";
 import { notFound, Refusal } from "@/lib/server/platform/errors";
@@ -121,7 +119,7 @@ export async function cardOf(caller: PersonCaller, actionId: string): Promise<Ca
   if (!loaded?.action.gated) return undefined;
   const { action } = loaded;
   const { permission } = action;
-  const neighbours = (await neighboursOf(pool(), workspace, [probeOf(action)])) ?? [];
+  const neighbours = await liveTwinsOf(workspace, action);
   const nearKeys: Key[] = [...permission.relatedKeys, ...neighbours.map(({ key }) => key)];
   const [near, [predecessor], words, onTarget, names, { catalogue }] = await Promise.all([
     loadActions(caller, [...new Set(nearKeys)], { details: false }),
@@ -133,13 +131,8 @@ export async function cardOf(caller: PersonCaller, actionId: string): Promise<Ca
   ]);
 
   const now = currentTime();
-  const live = liveTwins(
-    action,
-    near.map((other) => other.action),
-    now,
-  );
   const named = (other: Action): boolean => permission.relatedKeys.includes(other.key);
-  const isTwin = (other: Action): boolean => live.includes(other) || (named(other) && other.state !== "denied");
+  const isTwin = (other: Action): boolean => neighbours.some(({ key }) => key === other.key);
   const told = proposalIn(loaded.events)?.detail;
   const fields = fieldsIn(loaded);
   const expectsAmount = catalogue.find(action.tool ?? "", action.operation)?.entry.amount !== undefined;
@@ -159,7 +152,9 @@ export async function cardOf(caller: PersonCaller, actionId: string): Promise<Ca
     twins: near
       .filter((other) => isTwin(other.action))
       .map(({ row }) => ({ ...toBrief(row), references: row.refs ?? [] })),
-    denied: near.filter((other) => named(other.action) && !isTwin(other.action)).map(({ row }) => toBrief(row)),
+    denied: near
+      .filter((other) => named(other.action) && other.action.denial && !isTwin(other.action))
+      .map(({ row }) => toBrief(row)),
     onTarget,
     group: permission.group,
     approvedBy: permission.approvers.map((id) => names.get(id) ?? id),

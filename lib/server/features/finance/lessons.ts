@@ -1,6 +1,6 @@
-import { bulkInsert, overwriteOn } from "@/db/bulk";
-import { sql } from "@/db/client";
+import { bulkInsert } from "@/db/bulk";
 import { statementPairs } from "@/db/schema/finance";
+import { storeOf } from "@/db/store";
 import { inBatches } from "@/lib/domain/collections";
 import { aliasOf } from "@/lib/domain/envelope";
 import type { Lesson, Pair } from "@/lib/domain/matching/model";
@@ -11,12 +11,14 @@ import { LIMITS } from "@/sdk/src/contract";
 
 const PAIRS_PER_INSERT = 5000;
 
-const insertPairs = bulkInsert(statementPairs, { conflict: overwriteOn("workspace_id", "row_id") });
+const insertPairs = bulkInsert(statementPairs, {
+  conflict: { target: [statementPairs.workspaceId, statementPairs.rowId] },
+});
 
 export async function keepPairs({ workspace }: Caller, pairs: readonly Pair[]): Promise<void> {
   for (const [batch] of inBatches(pairs, PAIRS_PER_INSERT)) {
     const rows = batch.map((pair) => ({ workspaceId: workspace.id, ...pair }));
-    await Promise.all(insertPairs(sql(), rows));
+    await insertPairs(storeOf(workspace), rows);
   }
 }
 

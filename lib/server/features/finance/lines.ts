@@ -1,5 +1,5 @@
 import { type Line, OUTCOMES, SIDE_OUTCOMES } from "@/lib/domain/matching/model";
-import { findingKey } from "@/lib/server/core/write/project";
+import { findingKey } from "@/lib/server/core/write/finding-rows";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import type { CsvColumns } from "@/lib/server/platform/csv";
 import { type Subject, subjectsByKey } from "../findings/subject";

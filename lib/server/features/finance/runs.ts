@@ -2,7 +2,7 @@ import { and, desc, eq } from "drizzle-orm";
 import { bulkInsert } from "@/db/bulk";
 import { type Sql, sql } from "@/db/client";
 import { statementLines, statementRuns } from "@/db/schema/finance";
-import { storeOf } from "@/db/store";
+import { storeOf, storeOn } from "@/db/store";
 import { inBatches } from "@/lib/domain/collections";
 import type { Key } from "@/lib/domain/envelope";
 import { standingOf } from "@/lib/domain/matching/ledger";
@@ -74,7 +74,7 @@ export async function saveRun(
       suggested: line.suggestion !== undefined,
       body: JSON.stringify(toSaved(line)),
     }));
-    await Promise.all(insertLines(tx, rows));
+    await insertLines(storeOn(tx, caller.workspace), rows);
   }
 }
 

@@ -7,13 +7,13 @@ import { listMembers, type Member } from "../access/roster";
 import type { Destination } from "./store";
 
 /** Those who could decide: not the person on whose behalf it runs, nor one who has already approved it. */
-function deciders(workspace: Workspace, members: Member[], { onBehalfKey, permission }: Action): Member[] {
+function deciders(workspace: Workspace, members: Member[], { onBehalfKeys, permission }: Action): Member[] {
   const { search } = keysOf(workspace);
   return members.filter(
     ({ id, email, roles }) =>
       roles.includes("approver") &&
       !permission.approvers.includes(id) &&
-      ![id, email].some((name) => search(name) === onBehalfKey),
+      ![id, email].some((name) => onBehalfKeys.includes(search(name))),
   );
 }
 

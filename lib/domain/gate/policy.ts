@@ -1,0 +1,29 @@
+import type { Redacted } from "@/sdk/src/redact/index";
+import type { Action } from "../action";
+import type { Tool } from "../catalogue";
+import type { Need } from "../history/needs";
+import { type Circumstances, type Policy, policyFor } from "../policy";
+import type { CallSeen } from "../rules";
+import type { World } from "./events";
+
+/** A call with all that is known of it before the lock. What depends on the log is added under the lock. */
+export interface Call extends Circumstances {
+  /** Its entry in the catalogue now in force. */
+  tool: Tool | undefined;
+  input: Redacted;
+  seen?: Redacted<CallSeen>;
+}
+
+export function isInScope({ tool, scopes }: Pick<Call, "tool" | "scopes">): boolean {
+  const scope = tool?.entry.scope;
+  return scope === undefined || scopes.includes(scope);
+}
+
+/** The history that `policyOn` reads. */
+export const policyNeeds = (_action: Action, _call: Call): Need[] => [];
+
+/** What the catalogue says of this call as `action`'s. A rule's `now` is the proposal's, so a slow approval spoils nothing. */
+export function policyOn(_world: World, action: Action, call: Call): Policy {
+  const { tool, input, seen } = call;
+  return policyFor(tool, { input, call: seen, agent: action.agent, now: action.at }, call);
+}

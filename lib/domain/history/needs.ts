@@ -1,0 +1,26 @@
+import type { Action } from "../action";
+import type { Time } from "../envelope";
+
+/**
+ * A question about other actions. Each is answered from the filings by a bounded search (`searchesFor`), which finds
+ * every action that the function of the same name in `twins.ts` would pick if it were given the whole log.
+ */
+export type ActionNeed =
+  | { type: "live twins"; of: Action; now: Time }
+  | { type: "recent denials"; of: Action; now: Time }
+  | { type: "same call"; of: Action; now: Time }
+  | { type: "earlier paid twins"; of: Action }
+  | { type: "earlier unknown twins"; of: Action }
+  | { type: "sidestepped denials"; of: Action };
+
+/** What must be read from the log before a decision can be made. */
+export type Need =
+  | ActionNeed
+  /** The whole detail of its proposal, from which a successor inherits. */
+  | { type: "proposal"; of: Action };
+
+/** The answers to the needs that were declared. Asking about any other is a bug, and throws. */
+export interface History {
+  /** It may hold more actions than the need asks for, but never fewer. */
+  recall(need: ActionNeed): readonly Action[];
+}

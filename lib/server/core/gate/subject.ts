@@ -1,0 +1,45 @@
+import { LRUCache } from "lru-cache";
+import type { Action } from "@/lib/domain/action";
+import type { Key } from "@/lib/domain/envelope";
+import { keysAround } from "@/lib/domain/history/filings";
+import type { Caller } from "@/lib/server/platform/caller";
+import { notFound } from "@/lib/server/platform/errors";
+import { keysOf } from "@/lib/server/platform/keys";
+import { shared } from "@/lib/shared";
+import { loadActions } from "../log/read";
+import type { Told } from "./call";
+
+/** The action that a later call is about: what its proposal fixed for good, which preparing that call needs. */
+export interface Subject extends Pick<Action, "key" | "tool" | "operation" | "scopes" | "tenantKey" | "unhashed"> {
+  around: Key[];
+  /** Known only if this node took the proposal, and a rule read `call`. */
+  told?: Told;
+}
+
+/** Most actions end within seconds of their proposal. `told` names a customer, so it is not kept for long. */
+const subjects = shared(
+  "gate subjects",
+  () =>
+    new LRUCache<string, Subject>({
+      ttl: 10 * 60_000,
+      ttlAutopurge: false,
+      maxSize: 8 * 1024 * 1024,
+      sizeCalculation: ({ told }) => 512 + (told ? JSON.stringify(told).length : 0),
+    }),
+);
+
+export function rememberSubject({ workspace }: Caller, action: Action, told?: Told): Subject {
+  const { key, tool, operation, scopes, tenantKey, unhashed } = action;
+  const subject = { key, tool, operation, scopes, tenantKey, unhashed, around: keysAround(action), told };
+  if (action.gated) subjects.set(workspace.logId + key, subject);
+  return subject;
+}
+
+export async function subjectOf(caller: Caller, id: string): Promise<Subject> {
+  const key = keysOf(caller.workspace).id(id);
+  const known = subjects.get(caller.workspace.logId + key);
+  if (known) return known;
+  const [loaded] = await loadActions(caller, [key], { details: false });
+  if (!loaded) throw notFound("action");
+  return rememberSubject(caller, loaded.action);
+}
