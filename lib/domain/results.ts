@@ -1,3 +1,6 @@
+import type { Json } from "@/sdk/src/contract";
+import { isJsonObject } from "@/sdk/src/json";
+
 const TIMEOUT = /time[d\s_-]{0,2}out|deadline[\s_]?exceeded/;
 const LOST_CONNECTION =
   /(?:connection|socket)[\s\w]{0,20}?(?:reset|closed|lost|aborted|dropped|error|hang up)|lost connection|econnreset|econnaborted|epipe|broken pipe|network error|disconnected/;
@@ -16,3 +19,19 @@ const PLAIN_REFUSAL =
 
 /** Whether an error's text is of a kind that tools give before they act. */
 export const isPlainRefusal = (text: string): boolean => PLAIN_REFUSAL.test(text);
+
+/** A result that has the tool's word for a failure as its `status`, unless that is what the call asked to set. */
+export function hasFailedStatus(tool: string, { input, output }: { input?: Json; output?: Json }): boolean {
+  const hasFailed =
+    isJsonObject(output) && typeof output.status === "string" && /^fail(?:ed|ure)$/i.test(output.status);
+  return (
+    hasFailed && !/fail/i.test(tool) && !(isJsonObject(input) && Object.values(input).includes(output.status as string))
+  );
+}
+
+/** Whether an error holds one of the phrases by which its tool says that it did nothing. */
+export function isListedRefusal(phrases: readonly string[] | undefined, error: Json | undefined): boolean {
+  if (!phrases || error === undefined) return false;
+  const text = (typeof error === "string" ? error : JSON.stringify(error)).toLowerCase();
+  return phrases.some((phrase) => text.includes(phrase.toLowerCase()));
+}

@@ -1,6 +1,6 @@
-import { POSITIONAL } from "@/lib/domain/unopened";
 import type { Json } from "@/sdk/src/contract";
 import { isJsonObject } from "@/sdk/src/json";
+import { POSITIONAL } from "@/sdk/src/redact/unopened";
 import { hasOnly, idIn, objectIn, payloadIn } from "../values";
 import type { Framework } from "./framework";
 import { signatures } from "./signatures";

@@ -1,5 +1,5 @@
-import { POSITIONAL } from "@/lib/domain/unopened";
 import { isJsonObject } from "@/sdk/src/json";
+import { POSITIONAL } from "@/sdk/src/redact/unopened";
 import { hasOnly } from "../values";
 import type { Framework } from "./framework";
 

@@ -2,6 +2,7 @@ import type { FieldRule, FieldRules, Json } from "../contract";
 import { descend, type PathTree, pathTree } from "../paths";
 import { isContact } from "./classes";
 import type { Found, Pass } from "./text";
+import { coveringUnopened } from "./unopened";
 import { type Redacted, walkField } from "./walk";
 
 export { type DataClass, isContact, isSecret, markedClasses } from "./classes";
@@ -17,7 +18,8 @@ function treeOf(fields: FieldRules): PathTree<FieldRule> {
 }
 
 function run(value: Json, root: string, fields: FieldRules | undefined, pass: Pass): Redacted {
-  return walkField(value, undefined, fields && descend(treeOf(fields), root), pass) ?? { shown: value, whole: value };
+  const rules = fields && root === "input" ? coveringUnopened(fields, value) : fields;
+  return walkField(value, undefined, rules && descend(treeOf(rules), root), pass) ?? { shown: value, whole: value };
 }
 
 /**

@@ -3,6 +3,7 @@ import type { Metadata } from "next";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { currentCaller } from "@/app/session";
+import { BlindSpots } from "@/components/coverage/blind-spots";
 import { PeriodPicker } from "@/components/questions/period-picker";
 import { ToolsHeader } from "@/components/tools/tools-header";
 import { MODES } from "@/components/tools/words";
@@ -15,6 +16,7 @@ import type { Period } from "@/lib/domain/trend";
 import { formatShare } from "@/lib/domain/trend";
 import { formatCount, toolName } from "@/lib/domain/words";
 import { links } from "@/lib/links";
+import { blindSpots } from "@/lib/server/features/coverage/blind-spots";
 import { type Coverage, type Sent, toolCoverage } from "@/lib/server/features/coverage/coverage";
 import { type Params, periodSchema, readList } from "@/lib/server/platform/filters";
 
@@ -78,10 +80,19 @@ export default async function CoveragePage({ searchParams }: { searchParams: Pro
   const caller = await currentCaller("log:read");
   const { filter: period, problems } = readList(periodSchema, await searchParams);
   const tools = await toolCoverage(caller, period);
+  const spots = await blindSpots(caller, tools);
   return (
     <>
       <ToolsHeader />
       <IgnoredFilters problems={problems} />
+      {spots.length > 0 && (
+        <Section
+          title="Where the catalogue does not fit the calls"
+          description="Each entry was tried on its tool's latest calls. A change applies to the calls that come after it."
+        >
+          <BlindSpots spots={spots} />
+        </Section>
+      )}
       <Section
         title="What each integration sends"
         description="Only a gated call can be stopped. Without an idempotency key a retry is unsafe, without a reference no statement can be matched, without a version no bad release shows, and without a customer an erasure by customer id misses it."

@@ -1,10 +1,11 @@
-import { and, type Column, desc, eq, gt, gte, inArray, lte, ne, type SQL, sql } from "drizzle-orm";
+import { and, type Column, desc, eq, gt, gte, inArray, lte, max, ne, type SQL, sql } from "drizzle-orm";
 import { actionCounts as counts } from "@/db/schema/read";
 import { storeOf } from "@/db/store";
 import type { ToolEntry } from "@/lib/domain/catalogue";
 import type { Period } from "@/lib/domain/trend";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
+import type { CalledTool } from "./recent-calls";
 
 /** Of the actions that could have carried a field, how many did. */
 export interface Sent {
@@ -12,9 +13,7 @@ export interface Sent {
   of: number;
 }
 
-export interface Coverage {
-  tool: string;
-  operation?: string;
+export interface Coverage extends CalledTool {
   /** The entry that covers it, if any. */
   entry?: ToolEntry;
   actions: number;
@@ -40,6 +39,7 @@ export async function toolCoverage(caller: Caller, period: Period = {}): Promise
     .select({
       tool: counts.tool,
       operation: counts.operation,
+      lastDay: max(counts.day),
       actions: total(counts.actions),
       gated: total(counts.actions, eq(counts.gated, true)),
       ran: total(counts.actions, RAN),
@@ -61,13 +61,14 @@ export async function toolCoverage(caller: Caller, period: Period = {}): Promise
     .groupBy(counts.tool, counts.operation)
     .orderBy(desc(total(counts.actions)), counts.tool, counts.operation);
   const [{ catalogue }, rows] = await Promise.all([settingsOf(caller.workspace), ofTools]);
-  return rows.map(({ tool, operation, actions, gated, ...sums }) => {
+  return rows.map(({ tool, operation, lastDay, actions, gated, ...sums }) => {
     const entry = catalogue.find(tool, operation)?.entry;
     // A read is safe to repeat, and leaves nothing to refer to.
     const reads = entry?.kind === "read";
     return {
       tool,
       operation: operation || undefined,
+      lastDay,
       entry,
       actions,
       gated,

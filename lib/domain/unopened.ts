@@ -1,2 +1,0 @@
-/** Where a call keeps the arguments that were recorded without their names. */
-export const POSITIONAL = "*args";
