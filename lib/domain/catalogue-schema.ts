@@ -98,6 +98,7 @@ export const toolEntrySchema = z.strictObject({
     })
     .optional(),
   error_when: expression.optional(),
+  refusals: z.array(z.string().trim().min(3).max(200)).max(100).optional(),
   settle_s: seconds.optional(),
   idempotent_for_s: seconds.optional(),
   duplicate_window_s: seconds.optional(),

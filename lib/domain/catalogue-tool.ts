@@ -2,7 +2,7 @@ import type { Money, Result } from "@/sdk/src/contract";
 import type { FactEntry, ToolEntry, ToolRule } from "./catalogue-schema";
 import { asPayload, type Call, compileExpression, type Expression, type ExpressionError } from "./expression";
 import { fromStripe, toMinor, UNIT_NAME } from "./money";
-import { resultOfError } from "./results";
+import { hasFailedStatus, resultOfError } from "./results";
 import { compileTemplate, type Template } from "./template";
 import { listed, toolName } from "./words";
 
@@ -188,6 +188,9 @@ export function compileTool(entry: ToolEntry, around: Surroundings, problems: Pr
   const reference = compile(["reference"], entry.reference, "free");
   const lookup = (entry.lookup ?? []).map((source, at) => compile(["lookup", at], source, "free"));
   const errorWhen = compile(["error_when"], entry.error_when, "free");
+  // What a read returns may be a record of something else that failed.
+  const saysFailure = (call: Call): boolean =>
+    entry.error_when ? errorWhen.evaluate(call) === true : entry.kind !== "read" && hasFailedStatus(entry.tool, call);
   const unit = entry.amount?.major === undefined ? "minor" : "major";
   const quantity = compile(["amount", unit], entry.amount?.[unit], "bound");
   const code = entry.amount && (isCode(entry.amount.currency) ? `"${entry.amount.currency}"` : entry.amount.currency);
@@ -213,9 +216,7 @@ export function compileTool(entry: ToolEntry, around: Surroundings, problems: Pr
       return money && isStripe ? fromStripe(money) : money;
     },
     errorIn: (call) =>
-      call.output !== undefined && errorWhen.evaluate(call) === true
-        ? resultOfError(JSON.stringify(call.output))
-        : undefined,
+      call.output !== undefined && saysFailure(call) ? resultOfError(JSON.stringify(call.output)) : undefined,
     consequence: ({ input = null }, shownTarget, amount) =>
       consequence?.fill({ scope: { input: asPayload(input) }, target: shownTarget, amount }),
   };

@@ -1,6 +1,7 @@
 import type { Catalogue } from "@/lib/domain/catalogue";
 import type { AnyFields, Detail, Draft, Key, LogEvent } from "@/lib/domain/envelope";
 import { isAboutAction, type Problem, readEvent } from "@/lib/domain/event-schema";
+import { isListedRefusal } from "@/lib/domain/results";
 import { canonicalJson } from "@/lib/log/canonical";
 import type { Caller } from "@/lib/server/platform/caller";
 import { type Keys, keysOf } from "@/lib/server/platform/keys";
@@ -230,6 +231,8 @@ export function draftOf(
   if (tool) {
     fields.catalogue_version = catalogue.version;
     if (fields.result === "succeeded") fields.result = tool.errorIn(event) ?? fields.result;
+    if (fields.result === "timeout_unknown" && isListedRefusal(tool.entry.refusals, event.error ?? event.output))
+      fields.result = "rejected";
     classify(keys, tool, event, detail, { fields, detail });
   }
   // Reads raise no findings and have no twins, so only the gate needs their hash.
