@@ -4,12 +4,14 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Table } from "@/components/ui/table";
 import type { ToolEntry } from "@/lib/domain/catalogue";
-import type { EntryName } from "@/lib/domain/catalogue-changes";
+import type { EntryName } from "@/lib/domain/catalogue-edits";
 import { DEFAULT_SAMPLE_RATE } from "@/lib/domain/review";
+import { vocabularyOf } from "@/lib/domain/rule-sentences";
 import { formatShare } from "@/lib/domain/trend";
-import { spaced, toolName } from "@/lib/domain/words";
+import { plural, spaced, toolName } from "@/lib/domain/words";
 import { PauseButton } from "./pause-button";
-import { entryHref, MODES, TREATMENTS } from "./words";
+import { RuleSentence } from "./rule-sentence";
+import { entryHref, MODES } from "./words";
 
 export interface CatalogueLine {
   entry: ToolEntry;
@@ -17,15 +19,21 @@ export interface CatalogueLine {
   pausedAs?: EntryName;
 }
 
-function Rules({ rules = [] }: Pick<ToolEntry, "rules">): ReactNode {
+const MOST_RULES = 5;
+
+function Rules({ entry }: { entry: ToolEntry }): ReactNode {
+  const { rules = [] } = entry;
   if (rules.length === 0) return <span className="text-muted">None</span>;
   return (
     <ol className="flex flex-col gap-1">
-      {rules.map(({ id, when, then }) => (
-        <li key={id} className="wrap-anywhere">
-          {TREATMENTS[then]} <span className="text-muted">if</span> <code className="font-mono text-xs">{when}</code>
+      {rules.slice(0, MOST_RULES).map((rule) => (
+        <li key={rule.id}>
+          <RuleSentence rule={rule} vocabulary={vocabularyOf(entry)} longest={200} />
         </li>
       ))}
+      {rules.length > MOST_RULES && (
+        <li className="text-muted">And {plural(rules.length - MOST_RULES, "more rule")}.</li>
+      )}
     </ol>
   );
 }
@@ -63,7 +71,7 @@ export function CatalogueTable({ lines, mayPause }: { lines: CatalogueLine[]; ma
             </th>
             <td className="text-muted max-md:hidden">{spaced(entry.kind)}</td>
             <td className="min-w-64 max-md:hidden">
-              <Rules rules={entry.rules} />
+              <Rules entry={entry} />
             </td>
             <td className="sm:whitespace-nowrap" title={MODES[entry.review_mode].does}>
               {MODES[entry.review_mode].label}

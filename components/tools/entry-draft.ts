@@ -1,4 +1,6 @@
 import type { ToolEntry, ToolRule } from "@/lib/domain/catalogue";
+import type { FactEntry } from "@/lib/domain/catalogue-schema";
+import { type Conditions, readConditions } from "@/lib/domain/conditions";
 import type { ReviewMode } from "@/lib/domain/envelope";
 import type { FieldRule } from "@/sdk/src/contract";
 
@@ -10,28 +12,34 @@ const TEXTS = [
   "target",
   "customer",
   "reference",
+  "account",
   "scope",
   "error_when",
 ] as const;
 const SECONDS = ["settle_s", "idempotent_for_s", "duplicate_window_s"] as const;
 const APPROVAL_NUMBERS = ["expires_in_s", "approvers", "escalate_after_s"] as const;
+const APPROVAL_TEXTS = ["group", "escalate_to"] as const;
 
 export type TextName =
-  | (typeof TEXTS | typeof SECONDS | typeof APPROVAL_NUMBERS)[number]
-  | "group"
+  | (typeof TEXTS | typeof SECONDS | typeof APPROVAL_NUMBERS | typeof APPROVAL_TEXTS)[number]
   | "sample_percent"
   | "amount"
   | "currency"
   | "lookup";
 
+/** `form` is its condition as choices. Without one, it is written in CEL. */
+export type RuleRow = ToolRule & { key: number; form?: Conditions };
+
+/** One that is `offered` came with a chosen field, and goes when no rule reads it any more. */
+export type FactRow = FactEntry & { key: number; name: string; offered?: boolean };
+
 /** An entry as the form holds it, with every value as it was typed. A row's `key` is only for React. */
 export interface Draft extends Record<TextName, string> {
   review_mode: ReviewMode;
   unit: "minor" | "major";
-  rules: (ToolRule & { key: number })[];
+  rules: RuleRow[];
+  facts: FactRow[];
   fields: { key: number; path: string; rule: FieldRule }[];
-  /** The form has no control for it, and keeps it as it is. */
-  check: ToolEntry["check"];
 }
 
 const mapNames = <Name extends string, Value>(names: readonly Name[], read: (name: Name) => Value) =>
@@ -41,19 +49,19 @@ const mapNames = <Name extends string, Value>(names: readonly Name[], read: (nam
 const scaled = (value: number, by: number): number => Number((value * by).toPrecision(12));
 
 export function toDraft(entry: ToolEntry): Draft {
-  const { amount, approval, sample_rate, review_mode, check } = entry;
+  const { amount, approval, sample_rate, review_mode } = entry;
   return {
     ...mapNames([...TEXTS, ...SECONDS], (name) => String(entry[name] ?? "")),
-    ...mapNames([...APPROVAL_NUMBERS, "group"], (name) => String(approval?.[name] ?? "")),
+    ...mapNames([...APPROVAL_NUMBERS, ...APPROVAL_TEXTS], (name) => String(approval?.[name] ?? "")),
     sample_percent: sample_rate === undefined ? "" : String(scaled(sample_rate, 100)),
     amount: amount?.minor ?? amount?.major ?? "",
     unit: amount?.major === undefined ? "minor" : "major",
     currency: amount?.currency ?? "",
     lookup: entry.lookup?.join("\n") ?? "",
-    rules: (entry.rules ?? []).map((rule, key) => ({ ...rule, key })),
+    rules: (entry.rules ?? []).map((rule, key) => ({ ...rule, key, form: readConditions(rule.when) })),
+    facts: Object.entries(entry.facts ?? {}).map(([name, fact], key) => ({ ...fact, key, name })),
     fields: Object.entries(entry.fields ?? {}).map(([path, rule], key) => ({ key, path, rule })),
     review_mode,
-    check,
   };
 }
 
@@ -63,21 +71,70 @@ const number = (typed: string, by = 1): number | undefined => (text(typed) ? sca
 const unlessEmpty = <Value extends object>(value: Value): Value | undefined =>
   Object.values(value).some((member) => member !== undefined) ? value : undefined;
 
-/** The entry as JSON. The server says what is wrong with it, if anything. */
-export function entryJson(draft: Draft): string {
+/** The keys that the form has no control for stay as they are in `base`. The server says what is wrong, if anything. */
+export function toEntry(draft: Draft, base: ToolEntry): ToolEntry {
   const lookup = draft.lookup.split("\n").flatMap((line) => text(line) ?? []);
-  return JSON.stringify({
+  const amount = { scale: base.amount?.scale, [draft.unit]: text(draft.amount), currency: text(draft.currency) };
+  const facts = draft.facts.map(({ key: _key, offered: _offered, name, ...fact }) => [name.trim(), fact]);
+  const entry = {
+    ...base,
     ...mapNames(TEXTS, (name) => text(draft[name])),
     ...mapNames(SECONDS, (name) => number(draft[name])),
     review_mode: draft.review_mode,
     sample_rate: number(draft.sample_percent, 0.01),
-    amount: text(draft.amount) && { [draft.unit]: text(draft.amount), currency: text(draft.currency) },
+    amount: text(draft.amount) && amount,
     lookup: unlessEmpty(lookup),
-    rules: unlessEmpty(draft.rules.map(({ key: _, ...rule }) => rule)),
+    facts: unlessEmpty(Object.fromEntries(facts)),
+    rules: unlessEmpty(draft.rules.map(({ key: _key, form: _form, ...rule }) => rule)),
     fields: unlessEmpty(Object.fromEntries(draft.fields.map(({ path, rule }) => [path.trim(), rule]))),
-    approval: unlessEmpty({ ...mapNames(APPROVAL_NUMBERS, (name) => number(draft[name])), group: text(draft.group) }),
-    check: draft.check,
-  });
+    approval: unlessEmpty({
+      ...mapNames(APPROVAL_NUMBERS, (name) => number(draft[name])),
+      ...mapNames(APPROVAL_TEXTS, (name) => text(draft[name])),
+    }),
+  };
+  return JSON.parse(JSON.stringify(entry)) as ToolEntry;
 }
 
 export const nextKey = (rows: { key: number }[]): number => Math.max(-1, ...rows.map(({ key }) => key)) + 1;
+
+const isSame = (one: unknown, other: unknown): boolean =>
+  JSON.stringify(one, withoutKeys) === JSON.stringify(other, withoutKeys);
+
+const withoutKeys = (name: string, value: unknown): unknown => (name === "key" || name === "form" ? undefined : value);
+
+/** What the author has not touched since `base` takes its value from `latest`. */
+export function caughtUp<Form extends object>(mine: Form, base: Form, latest: Form): Form {
+  const names = Object.keys({ ...mine, ...latest }) as (keyof Form)[];
+  return Object.fromEntries(
+    names.map((name) => [name, isSame(mine[name], base[name]) ? latest[name] : mine[name]]),
+  ) as Form;
+}
+
+/** Rows go one by one, so that a rule which someone else added, changed or removed meanwhile is not put back. */
+function rowsCaughtUp<Row extends { key: number }>(
+  mine: Row[],
+  base: Row[],
+  latest: Row[],
+  idOf: (row: Row) => string,
+): Row[] {
+  if (isSame(mine, base)) return latest;
+  const like = (row: Row, rows: Row[]): Row | undefined => rows.find((other) => idOf(other) === idOf(row));
+  const rows = mine.flatMap((row) => {
+    const theirs = like(row, latest);
+    if (!isSame(row, like(row, base))) return row;
+    return theirs ? { ...theirs, key: row.key } : [];
+  });
+  for (const [place, row] of latest.entries()) {
+    if (like(row, base) || like(row, rows)) continue;
+    const before = latest.slice(0, place).findLast((one) => like(one, rows));
+    rows.splice(before ? rows.indexOf(like(before, rows) as Row) + 1 : 0, 0, { ...row, key: nextKey(rows) });
+  }
+  return rows;
+}
+
+export const draftCaughtUp = (mine: Draft, base: Draft, latest: Draft): Draft => ({
+  ...caughtUp(mine, base, latest),
+  rules: rowsCaughtUp(mine.rules, base.rules, latest.rules, ({ id }) => id),
+  facts: rowsCaughtUp(mine.facts, base.facts, latest.facts, ({ name }) => name),
+  fields: rowsCaughtUp(mine.fields, base.fields, latest.fields, ({ path }) => path),
+});

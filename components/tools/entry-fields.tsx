@@ -1,23 +1,39 @@
 import type { ComponentProps, ReactNode } from "react";
 import { Choice, Field, Input, Select, Textarea } from "@/components/ui/field";
 import { Section } from "@/components/ui/section";
+import type { Problem } from "@/lib/domain/catalogue";
 import type { ReviewMode } from "@/lib/domain/envelope";
 import { DEFAULT_SAMPLE_RATE } from "@/lib/domain/review";
 import { formatDuration } from "@/lib/domain/words";
 import type { Draft, TextName } from "./entry-draft";
-import { CODE, FieldRows, RuleRows } from "./row-editors";
+import { CODE, Problems, problemsAt } from "./inputs";
+import { FactRows, FieldRows } from "./row-editors";
 import { MODES } from "./words";
 
 interface EntryFieldsProps {
   draft: Draft;
   isNew: boolean;
+  problems: Problem[];
   edit: (change: Partial<Draft>) => void;
+  /** The list of rules. */
+  children: ReactNode;
 }
+
+/** Where in the entry a field's value goes, if not under its own name. */
+const PATHS: Partial<Record<TextName, string[]>> = {
+  currency: ["amount", "currency"],
+  sample_percent: ["sample_rate"],
+  ...Object.fromEntries(
+    ["approvers", "group", "escalate_to", "expires_in_s", "escalate_after_s"].map((name) => [name, ["approval", name]]),
+  ),
+};
 
 const PAIRS = "grid gap-x-4 gap-y-3 sm:grid-cols-2";
 const WIDE = "sm:col-span-2";
 
-export function EntryFields({ draft, isNew, edit }: EntryFieldsProps): ReactNode {
+export function EntryFields({ draft, isNew, problems, edit, children }: EntryFieldsProps): ReactNode {
+  const problemsOf = (name: TextName): Problem[] =>
+    problemsAt(problems, ...(name === "amount" ? [name, draft.unit] : (PATHS[name] ?? [name])));
   const field = (
     name: TextName,
     label: string,
@@ -25,14 +41,18 @@ export function EntryFields({ draft, isNew, edit }: EntryFieldsProps): ReactNode
     input?: ComponentProps<"input">,
     className?: string,
   ): ReactNode => (
-    <Field label={label} hint={hint} className={className}>
-      <Input
-        autoComplete="off"
-        {...input}
-        value={draft[name]}
-        onChange={({ target }) => edit({ [name]: target.value })}
-      />
-    </Field>
+    <div className={className}>
+      <Field label={label} hint={hint}>
+        <Input
+          autoComplete="off"
+          {...input}
+          aria-invalid={draft[name] !== "" && problemsOf(name).length > 0}
+          value={draft[name]}
+          onChange={({ target }) => edit({ [name]: target.value })}
+        />
+      </Field>
+      {draft[name] !== "" && <Problems of={problemsOf(name)} source={draft[name].trim()} />}
+    </div>
   );
   const seconds = (name: TextName, label: string, otherwise: string): ReactNode => {
     const hint =
@@ -52,9 +72,9 @@ export function EntryFields({ draft, isNew, edit }: EntryFieldsProps): ReactNode
       )}
       <Section
         title="Rules"
-        description="The first that matches decides. A condition is a CEL expression over the call's input."
+        description="The first that matches decides. If a value that a rule needs is missing, a person is asked."
       >
-        <RuleRows rows={draft.rules} onChange={(rules) => edit({ rules })} />
+        {children}
       </Section>
       <Section title="Review mode" description="What happens to a call that no rule matches.">
         <div role="radiogroup" aria-label="Review mode" className={PAIRS}>
@@ -79,9 +99,15 @@ export function EntryFields({ draft, isNew, edit }: EntryFieldsProps): ReactNode
             "mt-3 max-w-48",
           )}
       </Section>
+      <Section
+        title="Facts"
+        description="What tools returned earlier in the conversation, which rules can trust more than the agent's word."
+      >
+        <FactRows rows={draft.facts} problems={problems} onChange={(facts) => edit({ facts })} />
+      </Section>
       <Section title="What it does" description="Approvers read this, and findings compare calls by it.">
         <div className={PAIRS}>
-          {field("consequence", "Consequence", "A sentence with {amount}, {target} and {input.path}.", {}, WIDE)}
+          {field("consequence", "Consequence", "A sentence with {amount}, {target} and any {input.path}.", {}, WIDE)}
           {field("kind", "Kind", "Its business effect, such as refund. Use read if it changes nothing.", {
             required: true,
           })}
@@ -98,6 +124,7 @@ export function EntryFields({ draft, isNew, edit }: EntryFieldsProps): ReactNode
           </div>
           {field("reference", "Outside reference", "The destination's id for it, such as output.id.", CODE)}
           {field("customer", "Customer", "For whom, if the agent does not say.", CODE)}
+          {field("account", "Account", "Whose statement it appears on, if you have several.")}
           <Field label="Also find it by" hint="One expression a line." className={WIDE}>
             <Textarea
               {...CODE}
@@ -105,6 +132,7 @@ export function EntryFields({ draft, isNew, edit }: EntryFieldsProps): ReactNode
               value={draft.lookup}
               onChange={({ target }) => edit({ lookup: target.value })}
             />
+            <Problems of={problemsOf("lookup")} />
           </Field>
         </div>
       </Section>
@@ -119,6 +147,7 @@ export function EntryFields({ draft, isNew, edit }: EntryFieldsProps): ReactNode
           {field("group", "Approver group", undefined, { placeholder: "Any approver" })}
           {seconds("expires_in_s", "Expires after", "a day")}
           {seconds("escalate_after_s", "Escalates after", "halfway to its deadline")}
+          {field("escalate_to", "Escalates to the group", "Its members may then decide too.")}
         </div>
       </Section>
       <Section
@@ -126,8 +155,9 @@ export function EntryFields({ draft, isNew, edit }: EntryFieldsProps): ReactNode
         description="Well-known secrets and personal data are handled without being listed."
       >
         <FieldRows rows={draft.fields} onChange={(fields) => edit({ fields })} />
+        <Problems of={problemsAt(problems, "fields")} />
       </Section>
-      <Section title="Retries and limits">
+      <Section title="Scope and retries">
         <div className={PAIRS}>
           {field("scope", "Scope", "What the agent's key must hold.", CODE)}
           {field("error_when", "Failed if", "A condition over output, for a refusal sent as a success.", CODE)}

@@ -5,7 +5,7 @@ import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/field";
-import type { EntryName } from "@/lib/domain/catalogue-changes";
+import type { EntryName } from "@/lib/domain/catalogue-edits";
 import { toolName } from "@/lib/domain/words";
 
 const WORDS = {

@@ -1,92 +1,81 @@
-import { ArrowUp, Plus, Trash2 } from "lucide-react";
+import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
-import { Input, Select } from "@/components/ui/field";
-import type { ToolRule } from "@/lib/domain/catalogue";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Choice, Field, Input, Select } from "@/components/ui/field";
+import type { Problem } from "@/lib/domain/catalogue";
+import { describeFact } from "@/lib/domain/rule-sentences";
 import type { FieldRule } from "@/sdk/src/contract";
-import { type Draft, nextKey } from "./entry-draft";
-import { TREATMENTS } from "./words";
+import { type Draft, type FactRow, nextKey } from "./entry-draft";
+import { CODE, commaList, NumberInput, optionsOf, ParsedInput, Problems, problemsAt, RemoveButton } from "./inputs";
 
 interface RowsProps<Row> {
   rows: Row[];
   onChange: (rows: Row[]) => void;
 }
 
-export const CODE = { className: "font-mono", spellCheck: false, autoComplete: "off", autoCapitalize: "off" };
-
-const optionsOf = (labels: Record<string, string>): ReactNode =>
-  Object.entries(labels).map(([value, label]) => (
-    <option key={value} value={value}>
-      {label}
-    </option>
-  ));
-
-const treated = (treatment: string): Pick<ToolRule, "then"> => ({ then: treatment as ToolRule["then"] });
-
-function RemoveButton({ name, onClick }: { name: string; onClick: () => void }): ReactNode {
-  return (
-    <Button variant="ghost" size="sm" aria-label={`Remove ${name}`} onClick={onClick}>
-      <Trash2 aria-hidden />
-    </Button>
-  );
-}
-
-export function RuleRows({ rows, onChange }: RowsProps<Draft["rules"][number]>): ReactNode {
-  const add = (key: number): void =>
-    onChange([...rows, { key, id: `rule-${key + 1}`, when: "", ...treated("require_approval") }]);
+export function FactRows({ rows, problems, onChange }: RowsProps<FactRow> & { problems: Problem[] }): ReactNode {
   return (
     <div className="flex flex-col items-start gap-2">
-      {rows.map((rule, index) => {
-        const name = `Rule ${index + 1}`;
-        const edit = (change: Partial<ToolRule>): void => onChange(rows.with(index, { ...rule, ...change }));
+      {rows.map((fact, place) => {
+        const edit = (change: Partial<FactRow>): void =>
+          onChange(rows.with(place, { ...fact, ...change, offered: false }));
+        const own = problemsAt(problems, "facts", fact.name);
         return (
-          <fieldset
-            key={rule.key}
-            aria-label={name}
-            className="card grid w-full min-w-0 grid-cols-[auto_minmax(0,1fr)] items-center gap-2 p-2.5 text-sm"
-          >
-            <span className="text-muted">If</span>
-            <Input
-              {...CODE}
-              required
-              aria-label={`${name}: condition`}
-              placeholder="input.amount > 5000"
-              value={rule.when}
-              onChange={({ target }) => edit({ when: target.value })}
-            />
-            <span className="self-start text-muted leading-8">then</span>
-            <div className="flex flex-wrap items-center gap-2">
-              <Select
-                aria-label={`${name}: treatment`}
-                value={rule.then}
-                onChange={({ target }) => edit(treated(target.value))}
-              >
-                {optionsOf(TREATMENTS)}
-              </Select>
-              <span className="ml-auto text-muted max-sm:hidden">named</span>
-              <Input
-                required
-                aria-label={`${name}: name`}
-                className="w-40"
-                value={rule.id}
-                onChange={({ target }) => edit({ id: target.value })}
-              />
-              <Button
-                variant="ghost"
-                size="sm"
-                aria-label={`Move ${name} up`}
-                className={index === 0 ? "invisible" : undefined}
-                onClick={() => onChange(rows.toSpliced(index, 1).toSpliced(index - 1, 0, rule))}
-              >
-                <ArrowUp aria-hidden />
-              </Button>
-              <RemoveButton name={name} onClick={() => onChange(rows.toSpliced(index, 1))} />
+          <fieldset key={fact.key} aria-label={`Fact ${place + 1}`} className="card w-full min-w-0 px-3 py-2.5 text-sm">
+            <div className="flex items-start justify-between gap-2">
+              <p className="wrap-anywhere">
+                <strong>{fact.name || "A new fact"}</strong>
+                {fact.from.length > 0 && `: ${describeFact(fact)}`}
+              </p>
+              <RemoveButton name={`Fact ${place + 1}`} onClick={() => onChange(rows.toSpliced(place, 1))} />
             </div>
+            <Problems of={own} source={fact.where} />
+            <Disclosure summary="Change it" open={fact.offered === false || undefined}>
+              <div className="grid gap-x-4 gap-y-3 sm:grid-cols-2">
+                <Field label="Name" hint="Rules read it as facts.NAME.">
+                  <Input {...CODE} required value={fact.name} onChange={({ target }) => edit({ name: target.value })} />
+                </Field>
+                <Field label="From the tools" hint="With commas between them.">
+                  <ParsedInput
+                    {...CODE}
+                    required
+                    advice=""
+                    value={fact.from}
+                    read={(text) => ({ value: commaList(text) })}
+                    write={(names) => names.join(", ")}
+                    onChange={(from) => edit({ from })}
+                  />
+                </Field>
+                <Field label="Where" hint="CEL that ties the result to this call." className="sm:col-span-2">
+                  <Input
+                    {...CODE}
+                    placeholder="output.id == input.order_id"
+                    value={fact.where ?? ""}
+                    onChange={({ target }) => edit({ where: target.value || undefined })}
+                  />
+                </Field>
+                <Field label="No older than, in seconds">
+                  <NumberInput
+                    placeholder="Any age"
+                    value={fact.max_age_s}
+                    onChange={(max_age_s) => edit({ max_age_s })}
+                  />
+                </Field>
+                <Choice
+                  className="self-end"
+                  label="Every result, as a list"
+                  hint="Otherwise only the latest."
+                  checked={fact.every ?? false}
+                  onChange={({ target }) => edit({ every: target.checked || undefined })}
+                />
+              </div>
+            </Disclosure>
           </fieldset>
         );
       })}
-      <Button onClick={() => add(nextKey(rows))}>
-        <Plus aria-hidden /> Add a rule
+      <Button onClick={() => onChange([...rows, { key: nextKey(rows), name: "", from: [], offered: false }])}>
+        <Plus aria-hidden /> Add a fact
       </Button>
     </div>
   );

@@ -4,6 +4,7 @@ import { Tabs } from "@/components/ui/tabs";
 
 const TABS = [
   { href: "/tools", label: "Catalogue" },
+  { href: "/tools/limits", label: "Limits" },
   { href: "/tools/coverage", label: "Coverage" },
   { href: "/tools/versions", label: "Versions" },
 ];

@@ -1,84 +1,84 @@
 import type { ReactNode } from "react";
 import { ActionLink } from "@/components/findings/action-link";
+import { Disclosure } from "@/components/ui/disclosure";
 import { Notice } from "@/components/ui/notice";
-import { Table } from "@/components/ui/table";
-import type { ToolRule } from "@/lib/domain/catalogue";
-import { formatCount, plural } from "@/lib/domain/words";
-import type { Trial } from "@/lib/server/features/catalogue/trial";
-import { TREATMENTS } from "./words";
+import { type Cases, casesWords, lineName, moneyWords, type Trial, type TrialLine } from "@/lib/domain/trial/report";
+import { capitalize, formatCount, listed, plural } from "@/lib/domain/words";
+import { ShadowBadge } from "./rule-sentence";
 
-function Caveats({ trial: { masked, gone, rules } }: { trial: Trial }): ReactNode {
-  const caveats = [
-    masked > 0 &&
-      `${plural(masked, "action")} cannot be judged: a rule reads a value that was masked before it was stored. The gate sees the real one.`,
-    gone > 0 && `${plural(gone, "action")} cannot be judged: the input was never sent, or has been erased.`,
-    ...rules.map(
-      ({ id, failed }) =>
-        failed > 0 &&
-        `“${id}” could not be evaluated on ${plural(failed, "action")}, so a person would be asked. Guard an optional field with has().`,
-    ),
-  ].filter((caveat) => caveat !== false);
-  return caveats.map((caveat) => (
-    <Notice key={caveat} tone="waiting">
-      {caveat}
-    </Notice>
-  ));
-}
-
-export function TrialReport({ trial, stale }: { trial: Trial; stale: boolean }): ReactNode {
-  const { actions, masked, gone, changed, before, after, rules, examples } = trial;
-  if (actions === 0) return <p className="mt-4 text-sm">This tool has no past actions to try it on.</p>;
-  const judged = actions - masked - gone;
+function Latest({ of: { count, latest } }: { of: Cases }): ReactNode {
+  if (count === 0) return null;
+  const summary = count > latest.length ? `The latest ${latest.length}` : count === 1 ? "The case" : "The cases";
   return (
-    <div className="mt-4 flex flex-col gap-3 border-t pt-4 text-sm">
-      {stale && <Notice>You have changed the draft since this trial.</Notice>}
-      {judged > 0 && (
-        <p className="font-semibold">
-          {changed === 0 ? "None" : formatCount(changed)} of {plural(judged, "past action")} would be treated
-          differently.
-        </p>
-      )}
-      <Caveats trial={trial} />
-      <Table label="Treatment of past actions">
-        <thead>
-          <tr>
-            <th scope="col">Treatment</th>
-            <th scope="col" className="numeric">
-              In force
-            </th>
-            <th scope="col" className="numeric">
-              This draft
-            </th>
-          </tr>
-        </thead>
-        <tbody>
-          {(Object.keys(TREATMENTS) as ToolRule["then"][]).map((treatment) => (
-            <tr key={treatment}>
-              <th scope="row">{TREATMENTS[treatment]}</th>
-              <td className="numeric text-muted">{formatCount(before[treatment])}</td>
-              <td className={before[treatment] === after[treatment] ? "numeric" : "numeric font-semibold"}>
-                {formatCount(after[treatment])}
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </Table>
-      {rules.length > 0 && (
-        <p className="text-muted wrap-anywhere">
-          Matches: {rules.map(({ id, matched }) => `${id} (${formatCount(matched)})`).join(", ")}.
-        </p>
-      )}
-      <ul className="flex flex-col gap-2">
-        {examples.map((example) => (
-          <li key={example.actionId}>
-            <ActionLink action={example} newTab />
-            <span className="block text-muted">
-              {TREATMENTS[example.before]} → {TREATMENTS[example.after]}, by {example.rule ?? "the review mode"}
-            </span>
+    <Disclosure summary={summary}>
+      <ul className="mb-1 ml-4.5 flex flex-col gap-1">
+        {latest.map(({ action_id, label }) => (
+          <li key={action_id}>
+            <ActionLink action={{ actionId: action_id, label }} newTab />
           </li>
         ))}
       </ul>
-      {changed > examples.length && <p className="text-muted">And {formatCount(changed - examples.length)} earlier.</p>}
-    </div>
+    </Disclosure>
+  );
+}
+
+function Line({ line }: { line: TrialLine }): ReactNode {
+  const { of, approved, approval_required, denied, not_judged, failed, held, ran } = line;
+  const did = [
+    denied > 0 && `denied ${formatCount(denied)}`,
+    approval_required > 0 && `asked about ${formatCount(approval_required)}`,
+    approved > 0 && `${of === "limit" ? "raised a finding on" : "allowed"} ${formatCount(approved)}`,
+  ].filter((part) => part !== false);
+  const why =
+    of === "limit"
+      ? "the call does not say whose it is, or for how much"
+      : "a value that it reads is missing, such as a record that was not looked up";
+  return (
+    <li className="py-2">
+      <div className="flex flex-wrap items-baseline justify-between gap-x-3">
+        <span className="font-semibold wrap-anywhere">
+          {of === "limit" && "Limit "}
+          {of === "mode" ? capitalize(lineName(line)) : lineName(line)} {line.shadow && <ShadowBadge />}
+        </span>
+        {held.amounts.length > 0 && <span>{moneyWords(held.amounts)} held</span>}
+      </div>
+      <p className="text-muted">
+        {did.length > 0 ? `Would have ${listed(did)}.` : not_judged === 0 && "Would never have fired."}
+        {ran > 0 && ` Of those held, ${formatCount(ran)} ran with nobody asked.`}
+        {failed > 0 && ` On ${formatCount(failed)}, ${why}.`}
+        {not_judged > 0 && ` ${formatCount(not_judged)} could not be judged.`}
+      </p>
+      <Latest of={held} />
+    </li>
+  );
+}
+
+export function TrialReport({ trial, ofLimit }: { trial: Trial; ofLimit: boolean }): ReactNode {
+  const { actions, not_judged, allowed_but_held } = trial;
+  if (actions === 0) return <p>It covers no action of that time. Try a longer one.</p>;
+  const held = (ofLimit && trial.lines[0]?.held) || trial.held;
+  return (
+    <>
+      <p className="font-semibold">
+        Of {plural(actions, "action")}, it would have held {casesWords(held, "none")}.
+      </p>
+      {!ofLimit && allowed_but_held.count > 0 && (
+        <Notice tone="waiting">
+          It would let through {casesWords(allowed_but_held)}, that the gate held at the time.
+          <Latest of={allowed_but_held} />
+        </Notice>
+      )}
+      {!ofLimit && not_judged > 0 && (
+        <Notice>
+          {plural(not_judged, "action")} could not be judged, because a rule needs a time or a value that is masked or
+          no longer in the record. The gate sees the real value.
+        </Notice>
+      )}
+      <ul aria-label="By rule" className="divide-y border-t">
+        {trial.lines.map((line) => (
+          <Line key={`${line.of} ${line.id}`} line={line} />
+        ))}
+      </ul>
+    </>
   );
 }

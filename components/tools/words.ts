@@ -1,5 +1,5 @@
 import type { ToolRule } from "@/lib/domain/catalogue";
-import type { EntryName } from "@/lib/domain/catalogue-changes";
+import type { EntryName } from "@/lib/domain/catalogue-edits";
 import type { ReviewMode } from "@/lib/domain/envelope";
 import { type Query, withQuery } from "@/lib/links";
 
@@ -20,3 +20,7 @@ export const TREATMENTS: Record<ToolRule["then"], string> = {
 
 export const entryHref = ({ tool, operation }: EntryName, query?: Query): string =>
   withQuery("/tools/entry", { tool, operation, ...query });
+
+export const limitHref = (id?: string, query?: Query): string => withQuery("/tools/limit", { id, ...query });
+
+export const SHADOW = { label: "Keep it in shadow", hint: "It decides nothing, and counts what it would have done." };

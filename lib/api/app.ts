@@ -2,6 +2,7 @@ import { Hono } from "hono";
 import { releaseBody } from "./body";
 import { API_PREFIX, type Api, errorResponse, json, noSuchRoute } from "./http";
 import { describeApi } from "./openapi";
+import * as catalogue from "./routes/catalogue";
 import * as events from "./routes/events";
 import * as evidence from "./routes/evidence";
 import * as findings from "./routes/findings";
@@ -18,7 +19,7 @@ export function createApi(): Api {
     await next();
     releaseBody(context.env.incoming);
   });
-  for (const { register } of [events, gate, reads, lookup, findings, evidence, otlp, stripe]) register(api);
+  for (const { register } of [events, gate, reads, lookup, findings, catalogue, evidence, otlp, stripe]) register(api);
   api.get(`${API_PREFIX}/openapi.json`, () => json(describeApi(api.specs)));
   api.notFound(() => errorResponse(noSuchRoute()));
   api.onError(errorResponse);

@@ -19,7 +19,7 @@ export type Api = Hono<{ Bindings: HttpBindings }> & { specs: RouteSpec[] };
 export const API_PREFIX = "/api/v1";
 
 export interface RouteSpec<Query extends z.ZodObject = z.ZodObject> {
-  method: "get" | "post";
+  method: "get" | "post" | "put";
   /** Under /api/v1, with parameters as `:id`. */
   path: string;
   summary: string;
@@ -67,7 +67,7 @@ export function route<Query extends z.ZodObject>(
     const query = (
       spec.query ? parse(spec.query, paramsOf(new URL(context.req.url).searchParams)) : {}
     ) as z.output<Query>;
-    const body = spec.method === "post" ? await jsonOf(context.env.incoming) : null;
+    const body = spec.method === "post" || spec.method === "put" ? await jsonOf(context.env.incoming) : null;
     const param = (name: string): string => context.req.param(name) ?? "";
     return json(await handler({ caller, param, query, body, context }));
   }

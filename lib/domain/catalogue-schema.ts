@@ -107,13 +107,61 @@ export const toolEntrySchema = z.strictObject({
     .optional(),
 });
 
+const testCall = z.strictObject({
+  tool: name,
+  operation: name.optional(),
+  input: z.unknown().optional(),
+  agent: z.partialRecord(z.enum(["id", "version", "model", "prompt_version"]), name).optional(),
+  customer_id: name.optional(),
+  tenant_id: name.optional(),
+  conversation_id: name.optional(),
+  on_behalf_of: name.optional(),
+  metadata: z.record(z.string(), z.unknown()).optional(),
+});
+
+const MOST_CALLS_BEFORE = 1000;
+
+const earlierCall = testCall.extend({
+  output: z.unknown().optional(),
+  result: z.enum(["succeeded", "failed", "unknown"]).optional(),
+  ago_s: seconds.optional().describe("How long before the call it was made"),
+  times: z.int().min(1).optional().describe("How often it was made"),
+});
+
+const test = z.strictObject({
+  name,
+  now: z.iso.datetime({ offset: true }).optional().describe("When the call is made"),
+  before: z
+    .array(earlierCall)
+    .refine(
+      (calls) => calls.reduce((sum, { times = 1 }) => sum + times, 0) <= MOST_CALLS_BEFORE,
+      `may be at most ${MOST_CALLS_BEFORE} calls`,
+    )
+    .optional()
+    .describe(
+      "Earlier calls, which have the call's agent, customer, tenant and conversation unless they name their own",
+    ),
+  call: testCall,
+  expect: z.enum(["approved", "approval_required", "denied"]),
+  rule: name.optional().describe("The id of the rule or limit that must decide"),
+});
+
 export const catalogueSchema = z.strictObject({
   $schema: z.string().max(2000).optional(),
   tools: z.array(toolEntrySchema).max(5000),
   limits: limitsSchema.optional(),
+  tests: z.array(test).max(1000).optional(),
 });
 
 export type ToolEntry = z.infer<typeof toolEntrySchema>;
 export type CatalogueSource = z.infer<typeof catalogueSchema>;
+export type CatalogueTest = z.infer<typeof test>;
+export type TestCall = z.infer<typeof testCall>;
 export type FactEntry = z.infer<typeof fact>;
 export type ToolRule = z.infer<typeof rule>;
+
+/** For editors. It knows the keys and their types, but not whether an expression can be evaluated. */
+export const catalogueJsonSchema = (): object => ({
+  title: "Deedbook tool catalogue",
+  ...z.toJSONSchema(catalogueSchema, { io: "input", target: "draft-7" }),
+});

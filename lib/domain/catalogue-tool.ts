@@ -1,4 +1,5 @@
 import type { Money, Result } from "@/sdk/src/contract";
+import type { Redacted } from "@/sdk/src/redact/index";
 import type { FactEntry, ToolEntry, ToolRule } from "./catalogue-schema";
 import { asPayload, type Call, compileExpression, type Expression, type ExpressionError } from "./expression";
 import { fromStripe, toMinor, UNIT_NAME } from "./money";
@@ -24,6 +25,11 @@ export interface Tool {
   unhashed: string[];
   /** Whether any of its expressions reads this path. */
   reads(path: string): boolean;
+  /** Its target, customer, amount or success may be known only from the output. */
+  learnsFromOutput: boolean;
+  /** Whether working out its target, customer or amount would show something of a masked value, or needs a lost one. */
+  peeks(call: { input: Redacted; output?: Redacted }): boolean;
+  peeksForError(call: { input?: Redacted; output: Redacted }): boolean;
   target(call: Call): string | undefined;
   customer(call: Call): string | undefined;
   reference(call: Call): string | undefined;
@@ -197,6 +203,7 @@ export function compileTool(entry: ToolEntry, around: Surroundings, problems: Pr
   const isStripe = countsAsStripe(entry);
   const currency = compile(["amount", "currency"], code, "bound", "currency");
   const consequence = sentence(["consequence"], entry.consequence, "consequence", "consequence");
+  const describers = [target, customer, quantity, currency].filter(({ reads }) => reads.length > 0);
 
   return {
     entry,
@@ -207,6 +214,15 @@ export function compileTool(entry: ToolEntry, around: Surroundings, problems: Pr
     isFaulty,
     unhashed: unhashedIn(entry),
     reads: (path) => read.some((one) => overlaps(one, path)),
+    learnsFromOutput: [...describers, errorWhen].some(({ reads }) => reads.some((path) => isWithin(path, "output"))),
+    peeks: ({ input, output = asPayload(null) }) =>
+      describers.some((expression) => {
+        const { peeked, failure } = expression.run({ input, output });
+        // An id that is only copied is only ever compared.
+        const isCopiedId = expression.isPath && (expression === target || expression === customer);
+        return failure?.kind === "hidden" || (peeked && !isCopiedId);
+      }),
+    peeksForError: (call) => errorWhen.run(call).peeked,
     target: (call) => asText(target.evaluate(call)),
     customer: (call) => asText(customer.evaluate(call)),
     reference: (call) => asText(reference.evaluate(call)),

@@ -64,8 +64,8 @@ export interface Verdict {
   /** The shadow rules that had their turn, and would have decided. */
   shadow: Shadowed[];
   read: FactRead[];
-  /** It rests on a value that is masked or not in the record, so a trial must give `not_judged` in its place. */
-  needsOriginals: boolean;
+  /** The first rule that needed a value that is masked or not in the record. A trial may not show such a verdict. */
+  unseenBy?: string;
 }
 
 export const DECISION_OF: Record<ToolRule["then"], Decision> = {
@@ -187,7 +187,6 @@ export function applyRules(tool: Tool | undefined, situation: Situation): Verdic
     ...termsOf(tool, [undefined]),
     shadow: [],
     read: [],
-    needsOriginals: false,
   };
   if (!tool || tool.rules.length === 0) return distrusting(tool, verdict);
 
@@ -199,7 +198,7 @@ export function applyRules(tool: Tool | undefined, situation: Situation): Verdic
       continue;
     }
     const { value, failure, peeked } = rule.test.run(scope, onRead);
-    verdict.needsOriginals ||= peeked || failure?.kind === "hidden";
+    if (peeked || failure?.kind === "hidden") verdict.unseenBy ??= rule.id;
     if (value === false) continue;
     if (value !== true) {
       const why = failure?.why ?? "it is neither true nor false";

@@ -31,6 +31,7 @@ async function addressesIn(workspace) {
     "/questions/[id]": "/questions/unknown-rate?split=true",
     "/search": "/search?q=10492",
     "/tools/entry": "/tools/entry?tool=payments&operation=create_refund",
+    "/tools/limit": "/tools/limit?id=repeated-on-target",
     "/traces/[id]": `/traces/${duplicate.action.actionId}`,
     "/welcome/[link]": new URL(signInUrl).pathname,
   };

@@ -168,12 +168,15 @@ test("an admin tries a rule, saves it and pauses the tool, and the gate follows"
   await signIn("admin");
 
   await open(page, "/tools/entry?tool=payments&operation=create_refund");
+  await page.getByRole("button", { name: "Edit Rule 2" }).click();
+  await page.getByRole("button", { name: "Write it in CEL" }).click();
   await page.getByLabel("Rule 2: condition").fill("input.amount <=");
   await page.getByRole("button", { name: "Try on past actions" }).click();
   await expect(page.getByRole("main").getByRole("alert")).toContainText("not a valid expression");
   await page.getByLabel("Rule 2: condition").fill("input.amount <= 5000");
+  await page.getByLabel("Period of the trial").selectOption("All time");
   await page.getByRole("button", { name: "Try on past actions" }).click();
-  await expect(page.getByText(/\d+ of 17 past actions would be treated differently/)).toBeVisible();
+  await expect(page.getByText(/Of 17 actions, it would have held/)).toBeVisible();
   await expectAccessible(page);
   expect(await refund("pay_before")).toBe("awaiting_approval");
   await page.getByRole("button", { name: "Save as version 2" }).click();

@@ -1,26 +1,66 @@
 import { Plus, Wrench } from "lucide-react";
 import type { Metadata } from "next";
+import Form from "next/form";
+import Link from "next/link";
 import type { ReactNode } from "react";
+import { z } from "zod";
 import { currentCaller } from "@/app/session";
 import { CatalogueTable } from "@/components/tools/catalogue-table";
 import { ToolsHeader } from "@/components/tools/tools-header";
-import { ButtonLink } from "@/components/ui/button";
+import { entryHref } from "@/components/tools/words";
+import { Button, ButtonLink } from "@/components/ui/button";
 import { Command } from "@/components/ui/command";
 import { EmptyState } from "@/components/ui/empty-state";
+import { Input } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
+import { Pager } from "@/components/ui/pager";
+import type { Catalogue } from "@/lib/domain/catalogue";
 import { clipped, listed, plural, toolName } from "@/lib/domain/words";
+import { withQuery } from "@/lib/links";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { pausedAs } from "@/lib/server/features/catalogue/entries";
-import { toolCoverage } from "@/lib/server/features/coverage/coverage";
+import { listEntries } from "@/lib/server/features/catalogue/listing";
+import { unlistedTools } from "@/lib/server/features/catalogue/suggest";
 import { can } from "@/lib/server/platform/caller";
+import { filterText, type Params, readList } from "@/lib/server/platform/filters";
 
 export const metadata: Metadata = { title: "Tools" };
 
-export default async function ToolsPage(): Promise<ReactNode> {
+const querySchema = z.object({ q: filterText.optional(), start: z.coerce.number().int().min(0).optional() });
+
+const FEW_TOOLS = 12;
+
+/** What an earlier release accepted, and this one cannot evaluate. */
+function Faults({ catalogue: { problems, entries } }: { catalogue: Catalogue }): ReactNode {
+  if (problems.length === 0) return null;
+  return (
+    <Notice tone="danger" title={`The catalogue has ${plural(problems.length, "fault")}`} className="mb-4">
+      <p>Where a rule or an expression cannot be evaluated, the gate asks a person. The next version must mend them.</p>
+      {problems.slice(0, 10).map(({ path, message }) => {
+        const entry = entries[Number(path[1])];
+        return (
+          <p key={`${path} ${message}`} className="mt-1">
+            {clipped(message, 300)}{" "}
+            {entry && (
+              <Link href={entryHref(entry)} prefetch={false} className="link">
+                Open it
+              </Link>
+            )}
+          </p>
+        );
+      })}
+    </Notice>
+  );
+}
+
+export default async function ToolsPage({ searchParams }: { searchParams: Promise<Params> }): Promise<ReactNode> {
   const caller = await currentCaller("log:read");
-  const [settings, coverage] = await Promise.all([settingsOf(caller.workspace), toolCoverage(caller)]);
-  const lines = settings.catalogue.entries.map((entry) => ({ entry, pausedAs: pausedAs(settings, entry) }));
-  const unlisted = coverage.filter(({ entry }) => !entry).map(toolName);
+  const { q, start } = readList(querySchema, await searchParams).filter;
+  const [settings, called] = await Promise.all([settingsOf(caller.workspace), unlistedTools(caller)]);
+  const { catalogue } = settings;
+  const { entries, total, next } = listEntries(catalogue, { q, start });
+  const lines = entries.map((entry) => ({ entry, pausedAs: pausedAs(settings, entry) }));
+  const unlisted = called.map(toolName);
   const mayEdit = can(caller, "tools:manage");
 
   return (
@@ -32,6 +72,7 @@ export default async function ToolsPage(): Promise<ReactNode> {
           </ButtonLink>
         )}
       </ToolsHeader>
+      <Faults catalogue={catalogue} />
       {unlisted.length > 0 && (
         <Notice
           tone="waiting"
@@ -49,9 +90,21 @@ export default async function ToolsPage(): Promise<ReactNode> {
           )}
         </Notice>
       )}
-      {lines.length > 0 ? (
-        <CatalogueTable lines={lines} mayPause={can(caller, "tools:pause")} />
-      ) : (
+      {(catalogue.entries.length > FEW_TOOLS || q) && (
+        <Form action="/tools" role="search" className="mb-3 flex flex-wrap items-center gap-2 text-sm">
+          <Input type="search" name="q" defaultValue={q} aria-label="Name or kind" placeholder="Name or kind" />
+          <Button type="submit">Find</Button>
+          <span className="text-muted">{plural(total, "tool")}</span>
+        </Form>
+      )}
+      {lines.length > 0 && <CatalogueTable lines={lines} mayPause={can(caller, "tools:pause")} />}
+      <Pager
+        cursor={start}
+        nextCursor={next}
+        hrefOf={(at) => withQuery("/tools", { q, start: at })}
+        labels={["First", "Next"]}
+      />
+      {catalogue.entries.length === 0 && (
         <EmptyState
           icon={Wrench}
           title="The catalogue is empty"

@@ -168,7 +168,6 @@ describe("the refund of the guide", () => {
       rule: "within-total",
       shadow: [{ rule: "at-night", would: "require_approval" }],
       read: [{ fact: "order", seqs: [7], fields }],
-      needsOriginals: false,
     });
   });
 
@@ -197,7 +196,8 @@ describe("a masked value", () => {
     "facts.order.people.exists(p, p.email == input.to && p.age == 3)",
   ])("may be compared with another field by anyone: %s", (when) => {
     const verdict = verdictOf([rule(when, { id: "s", shadow: true }), rule(when)]);
-    expect(verdict).toMatchObject({ decision: "denied", needsOriginals: false, shadow: [{ would: "deny" }] });
+    expect(verdict).toMatchObject({ decision: "denied", shadow: [{ would: "deny" }] });
+    expect(verdict.unseenBy).toBeUndefined();
     expect(JSON.stringify(verdict)).not.toContain("ada");
   });
 
@@ -225,7 +225,7 @@ describe("a masked value", () => {
     ]) {
       const when = pattern.replace("GUESS", guess);
       const verdict = verdictOf([rule(when, { id: "s", shadow: true }), rule(when)]);
-      expect(verdict).toMatchObject({ decision, needsOriginals: true, shadow: [{ would: "not_judged" }] });
+      expect(verdict).toMatchObject({ decision, unseenBy: "r", shadow: [{ would: "not_judged" }] });
       expect(JSON.stringify(verdict.read)).not.toContain("ada");
     }
   });
@@ -249,7 +249,7 @@ describe("a masked value", () => {
     ["left out by the SDK", { id: "A", not_recorded: "The rest is too large." }, "!has(facts.order.flags)"],
   ])("cannot be evaluated once it is %s", (_, output, when) => {
     const verdict = judge({ facts: { order: ORDER }, rules: [rule(when, { then: "allow" })] }, input, [got(1, output)]);
-    expect(verdict).toMatchObject({ decision: "approval_required", cause: "rule_failed", needsOriginals: true });
+    expect(verdict).toMatchObject({ decision: "approval_required", cause: "rule_failed", unseenBy: "r" });
   });
 });
 
@@ -264,6 +264,6 @@ test("a rule that is past its budget asks a person", () => {
 
 test("a rule that reads the time of an action that has none is not for a trial to judge", () => {
   const entry = { rules: [rule("now.getHours() < 6 && agent.version == '2'")] };
-  expect(judge(entry, {}, [], { now: undefined, agent: { version: "2" } }).needsOriginals).toBe(true);
+  expect(judge(entry, {}, [], { now: undefined, agent: { version: "2" } }).unseenBy).toBe("r");
   expect(judge(entry, {}, [], { now: ago(8 * 3600), agent: { version: "2" } }).decision).toBe("denied");
 });

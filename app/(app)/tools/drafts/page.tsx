@@ -13,7 +13,7 @@ import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { spaced, toolName } from "@/lib/domain/words";
 import { settingsOf } from "@/lib/server/core/log/settings";
-import { draftEntries } from "@/lib/server/features/catalogue/entries";
+import { draftEntries } from "@/lib/server/features/catalogue/suggest";
 import { addDrafts } from "../actions";
 
 export const metadata: Metadata = { title: "Drafts" };
@@ -32,8 +32,7 @@ export default async function DraftsPage(): Promise<ReactNode> {
       {drafts.length === 0 ? (
         <EmptyState icon={CircleCheck} title="Every tool in use is in the catalogue" />
       ) : (
-        <ActionForm action={addDrafts}>
-          <input type="hidden" name="basedOn" value={catalogue.version} />
+        <ActionForm action={addDrafts} basedOn={catalogue.version}>
           <ul className="card divide-y">
             {drafts.map((draft) => (
               <li key={entryHref(draft)} className="px-3 py-2.5">

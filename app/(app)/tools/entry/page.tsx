@@ -2,21 +2,22 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { z } from "zod";
 import { currentCaller } from "@/app/session";
+import { EditorNotices } from "@/components/tools/editor-notices";
 import { EntryEditor } from "@/components/tools/entry-editor";
 import { PauseButton } from "@/components/tools/pause-button";
-import { ActionForm, Submit } from "@/components/ui/action-form";
-import { Button } from "@/components/ui/button";
-import { Dialog } from "@/components/ui/dialog";
+import { RemoveDialog } from "@/components/tools/remove-dialog";
 import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
-import type { ToolEntry } from "@/lib/domain/catalogue";
-import { type EntryName, isEntry } from "@/lib/domain/catalogue-changes";
+import { mayCover, type ToolEntry } from "@/lib/domain/catalogue";
+import { type EntryName, isEntry } from "@/lib/domain/catalogue-edits";
 import { toolName } from "@/lib/domain/words";
 import { settingsOf } from "@/lib/server/core/log/settings";
-import { draftEntries, pausedAs } from "@/lib/server/features/catalogue/entries";
+import { recentActivity } from "@/lib/server/features/catalogue/activity";
+import { pausedAs } from "@/lib/server/features/catalogue/entries";
+import { approverGroups, fieldsSeen } from "@/lib/server/features/catalogue/seen";
+import { draftEntries } from "@/lib/server/features/catalogue/suggest";
 import { type Caller, can } from "@/lib/server/platform/caller";
 import { filterText, type Params, readList } from "@/lib/server/platform/filters";
-import { remove } from "../actions";
 
 export const metadata: Metadata = { title: "Tool" };
 
@@ -32,52 +33,47 @@ async function newEntry(caller: Caller, name: EntryName): Promise<ToolEntry> {
   return drafts.find((draft) => isEntry(name, draft)) ?? { ...name, kind: "", review_mode: "pre_approval" };
 }
 
-function RemoveButton({ name, basedOn }: { name: EntryName; basedOn: number }): ReactNode {
-  const title = `Remove ${toolName(name)}`;
-  const description =
-    "Its rules and field masks stop applying. Unless another entry covers it, the gate will ask a person about every call.";
-  return (
-    <Dialog title={title} description={description} trigger={<Button>Remove</Button>}>
-      <ActionForm action={remove}>
-        <input type="hidden" name="tool" value={name.tool} />
-        <input type="hidden" name="operation" value={name.operation} />
-        <input type="hidden" name="basedOn" value={basedOn} />
-        <Submit variant="danger">{title}</Submit>
-      </ActionForm>
-    </Dialog>
-  );
-}
+const ON_REMOVAL =
+  "Its rules and field masks stop applying. Unless another entry covers it, the gate will ask a person about every call.";
 
 export default async function EntryPage({ searchParams }: { searchParams: Promise<Params> }): Promise<ReactNode> {
   const caller = await currentCaller("log:read");
   const { saved, ...name } = readList(querySchema, await searchParams).filter;
   const settings = await settingsOf(caller.workspace);
-  const { entries, version } = settings.catalogue;
-  const stored = entries.find((entry) => isEntry(name, entry));
+  const { catalogue } = settings;
+  const { entries, version, limits, problems } = catalogue;
+  const place = entries.findIndex((entry) => isEntry(name, entry));
+  const stored = entries[place];
   const paused = stored && pausedAs(settings, stored);
   const mayEdit = can(caller, "tools:manage");
+  const [entry, seen, groups] = await Promise.all([
+    stored ?? newEntry(caller, name),
+    mayEdit ? fieldsSeen(caller, name) : { input: [], sources: [] },
+    approverGroups(caller),
+  ]);
 
   return (
     <>
       <PageHeader title={stored ? toolName(stored) : "Add a tool"} back={{ href: "/tools", label: "Tools" }}>
         {stored && can(caller, "tools:pause") && <PauseButton name={paused ?? name} paused={paused !== undefined} />}
-        {stored && mayEdit && <RemoveButton name={name} basedOn={version} />}
-      </PageHeader>
-      <div className="mb-6 flex flex-col gap-2 empty:hidden">
-        {paused && <Notice tone="danger">It is paused, so the gate denies every call of it.</Notice>}
-        {saved === version && (
-          <Notice tone="verified" role="status">
-            Saved. Version {version} of the catalogue is in force.
-          </Notice>
+        {stored && mayEdit && (
+          <RemoveDialog name={toolName(name)} description={ON_REMOVAL} edit={{ tool: name }} catalogue={catalogue} />
         )}
-        {!mayEdit && <Notice>Only an admin can change the catalogue.</Notice>}
-      </div>
+      </PageHeader>
+      <EditorNotices saved={saved} version={version} mayEdit={mayEdit}>
+        {paused && <Notice tone="danger">It is paused, so the gate denies every call of it.</Notice>}
+      </EditorNotices>
       <EntryEditor
         key={`${toolName(name)} ${saved}`}
-        entry={stored ?? (await newEntry(caller, name))}
+        entry={entry}
         isNew={!stored}
+        isFaulty={problems.some(({ path }) => path[1] === place)}
         version={version}
         mayEdit={mayEdit}
+        seen={seen}
+        groups={groups}
+        limits={limits.flatMap((limit) => (mayCover(limit, entry) ? limit.id : []))}
+        activity={recentActivity(caller)}
       />
     </>
   );

@@ -3,46 +3,33 @@ import type { Metadata } from "next";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { currentCaller } from "@/app/session";
+import { Changes } from "@/components/tools/differences";
 import { ToolsHeader } from "@/components/tools/tools-header";
 import { ActionForm, Submit } from "@/components/ui/action-form";
+import { ButtonLink } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code-block";
+import { Command } from "@/components/ui/command";
 import { Disclosure } from "@/components/ui/disclosure";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Section } from "@/components/ui/section";
 import { Time } from "@/components/ui/time";
-import { catalogueChanges, type EntryChange } from "@/lib/domain/catalogue-changes";
-import { capitalize } from "@/lib/domain/words";
+import { catalogueChanges } from "@/lib/domain/catalogue-changes";
 import { staffNames } from "@/lib/server/features/access/roster";
-import { catalogueVersions } from "@/lib/server/features/catalogue";
+import { catalogueAt, catalogueVersions } from "@/lib/server/features/catalogue/catalogue";
 import { can } from "@/lib/server/platform/caller";
 import type { Params } from "@/lib/server/platform/filters";
 import { restore } from "../actions";
 
 export const metadata: Metadata = { title: "Catalogue versions" };
 
-function Changes({ changes }: { changes: EntryChange[] }): ReactNode {
-  if (changes.length === 0) return <p className="mb-4 text-sm text-muted">No entry changed.</p>;
-  return (
-    <ul className="card mb-4 divide-y text-sm">
-      {changes.map(({ name, change, keys }) => (
-        <li key={name} className="px-3 py-2 wrap-anywhere">
-          {capitalize(change)} <strong>{name}</strong>
-          {keys.map(({ key, before, after }) => (
-            <div key={key} className="mt-1 flex flex-col gap-0.5 font-mono text-xs">
-              {before && <del className="bg-danger-soft px-1.5 py-0.5 no-underline">{`− ${key}: ${before}`}</del>}
-              {after && <ins className="bg-verified-soft px-1.5 py-0.5 no-underline">{`+ ${key}: ${after}`}</ins>}
-            </div>
-          ))}
-        </li>
-      ))}
-    </ul>
-  );
-}
+/** A longer file is for the command or the API to give. */
+const LONGEST_FILE = 100_000;
 
 export default async function VersionsPage({ searchParams }: { searchParams: Promise<Params> }): Promise<ReactNode> {
   const caller = await currentCaller("log:read");
   const versions = await catalogueVersions(caller);
-  const asked = Number((await searchParams).version);
+  const params = await searchParams;
+  const asked = Number(params.version);
   const [latest] = versions;
   const shown = versions.find(({ version }) => version === asked) ?? latest;
   if (!latest || !shown) {
@@ -59,7 +46,15 @@ export default async function VersionsPage({ searchParams }: { searchParams: Pro
   }
   const authors = versions.map(({ appliedBy }) => appliedBy);
   const names = await staffNames(caller.workspace, authors);
-  const previous = shown.version === 1 ? [] : versions.find(({ version }) => version === shown.version - 1)?.tools;
+  const mayRestore = shown !== latest && can(caller, "tools:manage");
+  const isRestoring = mayRestore && params.restore !== undefined;
+  const [source, other] = await Promise.all([
+    catalogueAt(caller, shown.version),
+    catalogueAt(caller, isRestoring ? latest.version : shown.version - 1),
+  ]);
+  const changes = <Changes of={catalogueChanges(other, source)} />;
+  const file = JSON.stringify(source, null, 2);
+  const here = `/tools/versions?version=${shown.version}`;
 
   return (
     <>
@@ -82,19 +77,35 @@ export default async function VersionsPage({ searchParams }: { searchParams: Pro
             </Link>
           ))}
         </nav>
-        <Section title={`Version ${shown.version}`}>
-          {previous && <Changes changes={catalogueChanges(previous, shown.tools)} />}
-          {shown !== latest && can(caller, "tools:manage") && (
-            <ActionForm action={restore} className="mb-4 flex flex-col gap-3">
+        {isRestoring ? (
+          <Section
+            title={`Restore version ${shown.version}`}
+            description={`This is what would change from version ${latest.version}, which is in force.`}
+          >
+            {changes}
+            <ActionForm action={restore} basedOn={latest.version} className="flex flex-wrap gap-2 whitespace-pre-line">
               <input type="hidden" name="version" value={shown.version} />
-              <input type="hidden" name="basedOn" value={latest.version} />
-              <Submit variant="secondary">Restore it as version {latest.version + 1}</Submit>
+              <Submit>Restore it as version {latest.version + 1}</Submit>
+              <ButtonLink href={here}>Cancel</ButtonLink>
             </ActionForm>
-          )}
-          <Disclosure summary="The whole catalogue, as a file">
-            <CodeBlock code={JSON.stringify({ tools: shown.tools }, null, 2)} label="Copy the catalogue" />
-          </Disclosure>
-        </Section>
+          </Section>
+        ) : (
+          <Section
+            title={`Version ${shown.version}`}
+            description="What it changed when it was applied."
+            aside={mayRestore && <ButtonLink href={`${here}&restore=1`}>Compare and restore</ButtonLink>}
+          >
+            {changes}
+            {file.length <= LONGEST_FILE && (
+              <Disclosure summary="The whole catalogue, as a file">
+                <CodeBlock code={file} label="Copy the catalogue" />
+              </Disclosure>
+            )}
+            {file.length > LONGEST_FILE && shown === latest && (
+              <Command run="tools show" workspace={caller.workspace.name} />
+            )}
+          </Section>
+        )}
       </div>
     </>
   );

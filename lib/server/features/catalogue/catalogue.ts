@@ -1,14 +1,20 @@
-import { sql } from "@/db/client";
-import { compileCatalogue, type ToolEntry } from "@/lib/domain/catalogue";
+import { desc, eq } from "drizzle-orm";
+import { catalogues } from "@/db/schema/settings";
+import { type Store, storeOf } from "@/db/store";
+import type { Catalogue, CatalogueSource } from "@/lib/domain/catalogue";
 import { notEnforced } from "@/lib/domain/not-enforced";
+import { runTests, type TestResult } from "@/lib/domain/trial/tests";
 import { sha256 } from "@/lib/log/sha256";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { change, staffEvent } from "@/lib/server/core/write/change";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
-import { Refusal } from "@/lib/server/platform/errors";
+import { notFound } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
+import { moved } from "@/lib/server/platform/versions";
 import type { ClientConfig } from "@/sdk/src/contract";
 import { classifyEarlierActions } from "./classify-earlier";
+import { Pace } from "./pace";
+import { refusalWith, validCatalogue } from "./valid";
 
 export interface Applied {
   version: number;
@@ -19,6 +25,25 @@ export interface Applied {
   classified: number;
 }
 
+export async function failingTests(catalogue: Catalogue): Promise<TestResult[]> {
+  const failing: TestResult[] = [];
+  const pace = new Pace();
+  for (const result of runTests(catalogue)) {
+    if (!result.passed) failing.push(result);
+    if (pace.isDue()) await pace.rest();
+  }
+  return failing;
+}
+
+const HEADING = { version: catalogues.version, appliedBy: catalogues.appliedBy, appliedAt: catalogues.appliedAt };
+
+const latestIn = (store: Store) =>
+  store
+    .select({ ...HEADING, body: catalogues.body })
+    .from(catalogues)
+    .orderBy(desc(catalogues.version))
+    .limit(1);
+
 /** Replaces the catalogue. With `basedOn`, it refuses if someone else has applied another since that version. */
 export async function applyCatalogue(
   caller: Caller,
@@ -26,53 +51,60 @@ export async function applyCatalogue(
   { basedOn }: { basedOn?: number } = {},
 ): Promise<Applied> {
   authorize(caller, "tools:manage");
-  const compiled = compileCatalogue(source);
-  const problems =
-    "problems" in compiled ? compiled.problems.map((one) => one.message) : notEnforced(compiled.catalogue);
-  if ("problems" in compiled || problems.length > 0)
-    throw new Refusal(400, "invalid_catalogue", `The catalogue was not applied.\n${problems.join("\n")}`, { problems });
-  const { entries } = compiled.catalogue;
-  const body = JSON.stringify({ ...compiled.catalogue.source, $schema: undefined });
-  const { id } = caller.workspace;
+  const catalogue = validCatalogue(source);
+  if (notEnforced(catalogue).length > 0) throw refusalWith("invalid_catalogue", "Not applied.", notEnforced(catalogue));
+  const failures = (await failingTests(catalogue)).map(({ name, problem }) => `${name}: ${problem}`);
+  if (failures.length > 0)
+    throw refusalWith("tests_failed", "The catalogue fails its tests, so it was not applied.", failures);
+
+  const body = JSON.stringify({ ...catalogue.source, $schema: undefined });
+  const [digest, tools] = [sha256(body), catalogue.entries.length];
   const applied = await change(caller, async (book) => {
-    const [last] = await book.tx<{ version: number; body: string }[]>`
-      select version, body from catalogues where workspace_id = ${id} order by version desc limit 1`;
+    const [last] = await latestIn(book.store);
     if (last?.body === body) return { version: last.version, changed: false };
-    if (basedOn !== undefined && basedOn !== (last?.version ?? 0)) {
-      throw new Refusal(
-        409,
-        "catalogue_changed",
-        "Someone has changed the catalogue since you opened it. Reload it and edit again.",
-      );
+    const inForce = last?.version ?? 0;
+    if (basedOn !== undefined && basedOn !== inForce) {
+      const what = `Version ${inForce} of the catalogue is in force, and this change was made to version ${basedOn}.`;
+      throw moved({ what, by: last?.appliedBy, at: last?.appliedAt }, "catalogue_changed");
     }
-    const version = (last?.version ?? 0) + 1;
-    await book.tx`
-      insert into catalogues (workspace_id, version, body, applied_by, applied_at)
-      values (${id}, ${version}, ${body}, ${caller.id}, ${book.now})`;
+    const version = inForce + 1;
+    await book.store.insert(catalogues).values({ version, body, appliedBy: caller.id, appliedAt: new Date(book.now) });
     book.settingsChanged();
-    const data = { version, digest: sha256(body), tools: entries.length };
-    book.append(staffEvent(caller, "tools.applied", { catalogue_version: version, data }));
+    book.append(staffEvent(caller, "tools.applied", { catalogue_version: version, data: { version, digest, tools } }));
     return { version, changed: true };
   });
   // Also when nothing changed, so that applying again finishes a run that was cut short.
-  const classified = await classifyEarlierActions(caller, (await settingsOf(caller.workspace)).catalogue);
-  return { ...applied, tools: entries.length, classified };
+  const classified = await classifyEarlierActions(caller, await catalogueInForce(caller));
+  return { ...applied, tools, classified };
+}
+
+export async function catalogueInForce(caller: Caller): Promise<Catalogue> {
+  authorize(caller, "log:read");
+  return (await settingsOf(caller.workspace)).catalogue;
 }
 
 export interface CatalogueVersion {
   version: number;
   appliedBy: string;
   appliedAt: Date;
-  tools: ToolEntry[];
 }
 
 /** Newest first. */
 export async function catalogueVersions(caller: Caller, limit = 100): Promise<CatalogueVersion[]> {
   authorize(caller, "log:read");
-  const rows = await sql()<(Omit<CatalogueVersion, "tools"> & { body: string })[]>`
-    select version, applied_by, applied_at, body from catalogues
-    where workspace_id = ${caller.workspace.id} order by version desc limit ${limit}`;
-  return rows.map(({ body, ...row }) => ({ ...row, ...(JSON.parse(body) as { tools: ToolEntry[] }) }));
+  return storeOf(caller.workspace).select(HEADING).from(catalogues).orderBy(desc(catalogues.version)).limit(limit);
+}
+
+/** Version 0 is the empty catalogue, which every workspace starts with. */
+export async function catalogueAt(caller: Caller, version: number): Promise<CatalogueSource> {
+  authorize(caller, "log:read");
+  if (version === 0) return { tools: [] };
+  const [row] = await storeOf(caller.workspace)
+    .select({ body: catalogues.body })
+    .from(catalogues)
+    .where(eq(catalogues.version, version));
+  if (!row) throw notFound("catalogue version");
+  return JSON.parse(row.body) as CatalogueSource;
 }
 
 export async function clientConfig(caller: Caller): Promise<ClientConfig> {

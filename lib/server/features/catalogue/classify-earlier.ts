@@ -1,4 +1,7 @@
-import { sql } from "@/db/client";
+import { and, asc, eq, gt, isNull, sql, sum } from "drizzle-orm";
+import { anyOf } from "@/db/queries";
+import { actionCounts, actions } from "@/db/schema/read";
+import { plannedAfresh, storeOf } from "@/db/store";
 import type { Catalogue } from "@/lib/domain/catalogue";
 import type { AnyFields, Detail, Draft, Key, LogEvent } from "@/lib/domain/envelope";
 import type { Call } from "@/lib/domain/expression";
@@ -10,8 +13,11 @@ import { authorOf, change } from "@/lib/server/core/write/change";
 import type { Caller } from "@/lib/server/platform/caller";
 import { keysOf } from "@/lib/server/platform/keys";
 import { redact } from "@/sdk/src/redact/index";
+import { Pace } from "./pace";
 
-const STEP = 200;
+/** How many are classified in one turn at the lock, for which the gate waits. */
+const STEP = 25;
+const KEYS_A_PAGE = 5000;
 
 function classification(
   caller: Caller,
@@ -46,36 +52,55 @@ function classification(
   return [{ event, detail }];
 }
 
+async function classifySome(caller: Caller, catalogue: Catalogue, keys: Key[], pace: Pace): Promise<number> {
+  const loaded = await loadActions(caller, keys);
+  const originals = await originalsOf(
+    caller.workspace,
+    loaded.flatMap(({ events }) => events),
+  );
+  const drafts: Draft<"action.classified">[] = [];
+  for (const one of loaded) {
+    drafts.push(...classification(caller, catalogue, one, originals));
+    if (pace.isDue()) await pace.rest();
+  }
+  if (drafts.length === 0) return 0;
+  return change(caller, async (book) => {
+    await book.loadFor(drafts);
+    const still = drafts.filter(({ event }) => book.action(event.action_key)?.kind === undefined);
+    for (const draft of still) book.append(draft);
+    return still.length;
+  });
+}
+
 /** Gives a kind to the actions that were recorded before their tool was in the catalogue, by appending events. */
 export async function classifyEarlierActions(caller: Caller, catalogue: Catalogue): Promise<number> {
   const { workspace } = caller;
-  const unclassified = await sql()<{ tool: string; operation: string }[]>`
-    select tool, operation from action_counts where workspace_id = ${workspace.id} and kind = ''
-    group by tool, operation having sum(actions) > 0`;
+  const unclassified = await storeOf(workspace)
+    .select({ tool: actionCounts.tool, operation: actionCounts.operation })
+    .from(actionCounts)
+    .where(eq(actionCounts.kind, ""))
+    .groupBy(actionCounts.tool, actionCounts.operation)
+    .having(gt(sum(actionCounts.actions), 0));
   const tools = unclassified.flatMap(({ tool, operation }) =>
     catalogue.find(tool, operation || undefined) ? tool : [],
   );
   if (tools.length === 0) return 0;
 
+  const pace = new Pace();
   let classified = 0;
-  const pending = sql()<{ key: Key }[]>`
-    select key from actions where workspace_id = ${workspace.id} and kind is null and tool = any(${tools})`;
-  for await (const rows of pending.cursor(STEP)) {
-    const loaded = await loadActions(
-      caller,
-      rows.map(({ key }) => key),
-    );
-    const originals = await originalsOf(
-      workspace,
-      loaded.flatMap(({ events }) => events),
-    );
-    const drafts = loaded.flatMap((one) => classification(caller, catalogue, one, originals));
-    classified += await change(caller, async (book) => {
-      await book.loadFor(drafts);
-      const still = drafts.filter(({ event }) => book.action(event.action_key)?.kind === undefined);
-      for (const draft of still) book.append(draft);
-      return still.length;
-    });
+  for (let last: { at: Date; seq: number } | undefined; ; ) {
+    const after = last && sql`(${actions.at}, ${actions.firstSeq}) > (${last.at.toISOString()}, ${last.seq})`;
+    const page = await plannedAfresh(workspace)
+      .select({ key: actions.key, at: actions.at, seq: actions.firstSeq })
+      .from(actions)
+      .where(and(isNull(actions.kind), anyOf(actions.tool, tools), after))
+      .orderBy(asc(actions.at), asc(actions.firstSeq))
+      .limit(KEYS_A_PAGE);
+    for (let start = 0; start < page.length; start += STEP) {
+      const keys = page.slice(start, start + STEP).map(({ key }) => key);
+      classified += await classifySome(caller, catalogue, keys, pace);
+    }
+    if (page.length < KEYS_A_PAGE) return classified;
+    last = page.at(-1);
   }
-  return classified;
 }

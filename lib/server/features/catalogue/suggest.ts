@@ -1,16 +1,17 @@
-import { sql } from "@/db/client";
-import type { ToolEntry } from "@/lib/domain/catalogue";
+import { and, desc, eq, gt, gte, isNull, lt, max, ne } from "drizzle-orm";
+import { actionCounts, actions } from "@/db/schema/read";
+import { plannedAfresh, storeOf } from "@/db/store";
+import type { CatalogueSource, ToolEntry } from "@/lib/domain/catalogue";
 import { draftEntry, type SeenTool } from "@/lib/domain/catalogue-draft";
-import type { Key } from "@/lib/domain/envelope";
+import { DAY_MS } from "@/lib/domain/durations";
 import { fieldsOf } from "@/lib/domain/envelope";
 import { toolName } from "@/lib/domain/words";
 import { loadActions } from "@/lib/server/core/log/read";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 
-export interface Suggestion {
-  /** The catalogue in force and then the drafts, so that it can be applied as it is. */
-  tools: ToolEntry[];
+/** The catalogue in force, with the drafts after its tools, so that it can be applied as it is. */
+export interface Suggestion extends CatalogueSource {
   /** The names of the drafts. */
   added: string[];
   /** What a person should fill in. */
@@ -20,19 +21,27 @@ export interface Suggestion {
 interface Unlisted {
   tool: string;
   operation: string;
-  lastDay: string;
+  lastDay: string | null;
 }
 
 const CALLS_SAMPLED = 12;
 const MOST_DRAFTS = 500;
 
 async function sample(caller: Caller, { tool, operation, lastDay }: Unlisted): Promise<SeenTool> {
-  const rows = await sql()<{ key: Key }[]>`
-    select key from actions
-    where workspace_id = ${caller.workspace.id} and tool = ${tool} and coalesce(operation, '') = ${operation}
-      and at < (${lastDay}::text::date + 1)::timestamp at time zone 'UTC'
-      and at >= (${lastDay}::text::date - 6)::timestamp at time zone 'UTC'
-    order by at desc, first_seq desc limit ${CALLS_SAMPLED}`;
+  const end = Date.parse(lastDay ?? "") + DAY_MS;
+  const rows = await plannedAfresh(caller.workspace)
+    .select({ key: actions.key })
+    .from(actions)
+    .where(
+      and(
+        eq(actions.tool, tool),
+        operation ? eq(actions.operation, operation) : isNull(actions.operation),
+        lt(actions.at, new Date(end)),
+        gte(actions.at, new Date(end - 7 * DAY_MS)),
+      ),
+    )
+    .orderBy(desc(actions.at), desc(actions.firstSeq))
+    .limit(CALLS_SAMPLED);
   const loaded = await loadActions(
     caller,
     rows.map((row) => row.key),
@@ -49,17 +58,27 @@ async function sample(caller: Caller, { tool, operation, lastDay }: Unlisted): P
   };
 }
 
+/** The tools that have been called, and that no entry covers. */
+export async function unlistedTools(caller: Caller): Promise<Unlisted[]> {
+  authorize(caller, "log:read");
+  const { catalogue } = await settingsOf(caller.workspace);
+  const { tool, operation, day } = actionCounts;
+  const seen = await storeOf(caller.workspace)
+    .select({ tool, operation, lastDay: max(day) })
+    .from(actionCounts)
+    .where(and(ne(tool, ""), gt(actionCounts.actions, 0)))
+    .groupBy(tool, operation)
+    .orderBy(tool, operation);
+  return seen.filter((one) => !catalogue.find(one.tool, one.operation));
+}
+
 /** Drafts an entry for each tool that is not in the catalogue, but has been called or is `offered` by a server. */
 export async function suggestCatalogue(caller: Caller, offered: SeenTool[] = []): Promise<Suggestion> {
   authorize(caller, "log:read");
   const { catalogue } = await settingsOf(caller.workspace);
-  const seen = await sql()<Unlisted[]>`
-    select tool, operation, max(day)::text as last_day from action_counts
-    where workspace_id = ${caller.workspace.id} and tool <> '' and actions > 0
-    group by tool, operation order by tool, operation`;
-  const unlisted = seen.filter(({ tool, operation }) => !catalogue.find(tool, operation));
+  const unlisted = await unlistedTools(caller);
 
-  const suggestion: Suggestion = { tools: [...catalogue.entries], added: [], notes: [] };
+  const suggestion: Suggestion = { ...catalogue.source, tools: [...catalogue.entries], added: [], notes: [] };
   const known = new Map(
     offered.filter((one) => !catalogue.find(one.tool, one.operation)).map((one) => [toolName(one), one]),
   );
@@ -76,4 +95,10 @@ export async function suggestCatalogue(caller: Caller, offered: SeenTool[] = [])
   if (unlisted.length > MOST_DRAFTS)
     suggestion.notes.push("More tools remain. Apply these, then ask for a draft again.");
   return suggestion;
+}
+
+/** Only the drafts, with what a person should check in them. */
+export async function draftEntries(caller: Caller): Promise<{ drafts: ToolEntry[]; notes: string[] }> {
+  const { tools, added, notes } = await suggestCatalogue(caller);
+  return { drafts: tools.slice(tools.length - added.length), notes };
 }

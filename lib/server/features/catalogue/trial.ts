@@ -1,84 +1,141 @@
-import { sql } from "@/db/client";
-import type { ToolEntry, ToolRule } from "@/lib/domain/catalogue";
-import type { Key } from "@/lib/domain/envelope";
-import { shownId } from "@/lib/domain/shown-id";
-import { tryDraft } from "@/lib/domain/trial";
-import { toolName } from "@/lib/domain/words";
-import { loadActions } from "@/lib/server/core/log/read";
-import { settingsOf } from "@/lib/server/core/log/settings";
-import { authorize, type Caller } from "@/lib/server/platform/caller";
-import { compileEntry } from "./entries";
+import { and, eq, gte, lt, min } from "drizzle-orm";
+import type { z } from "zod";
+import { actions, conversations, traces } from "@/db/schema/read";
+import { storeOf } from "@/db/store";
+import type { Catalogue } from "@/lib/domain/catalogue";
+import { fieldsOf } from "@/lib/domain/envelope";
+import { pastCallOf, type Telling, tellingOf, whatBecameOf } from "@/lib/domain/trial/recorded";
+import { type Judged, type PastCall, Replay } from "@/lib/domain/trial/replay";
+import { type Trial, TrialReport } from "@/lib/domain/trial/report";
+import { formatCount, toolName } from "@/lib/domain/words";
+import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
+import { instantsOf } from "@/lib/server/platform/conditions";
+import { invalid, Refusal } from "@/lib/server/platform/errors";
+import { spanSchema } from "@/lib/server/platform/filters";
+import { keysOf } from "@/lib/server/platform/keys";
+import { shared } from "@/lib/shared";
+import { catalogueInForce } from "./catalogue";
+import { ahead, layersOf, type Recorded, recordedIn, type Stretch } from "./history";
+import { Pace } from "./pace";
+import { validCatalogue } from "./valid";
 
-const MOST_TRIED = 500;
-const MOST_LISTED = 25;
-
-type Treatment = ToolRule["then"];
-
-export interface Trial {
-  /** How many of the tool's latest actions were looked at. */
-  actions: number;
-  /** Of those, how many cannot be judged, because a rule reads a masked value or the input is gone. */
-  masked: number;
-  gone: number;
-  before: Record<Treatment, number>;
-  after: Record<Treatment, number>;
-  /** For each rule of the draft, how often it decided, and how often it could not be evaluated. */
-  rules: { id: string; matched: number; failed: number }[];
-  changed: number;
-  /** The latest of those that would be treated otherwise. */
-  examples: { actionId: string; label: string; before: Treatment; after: Treatment; rule?: string }[];
+export interface TrialOptions extends z.infer<typeof spanSchema> {
+  /** Gives each action's decision too. */
+  items?: boolean;
+  /** Reports on only some of the actions. The others still count towards totals. */
+  only?(judged: Judged): boolean;
 }
 
-/** An entry with no operation covers those operations that have no entry of their own. */
-async function latestKeys({ workspace }: Caller, { tool, operation }: ToolEntry, entries: ToolEntry[]): Promise<Key[]> {
-  const db = sql();
-  const ownEntries = entries.flatMap((entry) => (entry.tool === tool && entry.operation) || []);
-  const rows = await db<{ key: Key }[]>`
-    select key from actions where workspace_id = ${workspace.id} and tool = ${tool}
-      and ${operation ? db`operation = ${operation}` : db`coalesce(operation, '') <> all(${ownEntries}::text[])`}
-    order by at desc, first_seq desc limit ${MOST_TRIED}`;
-  return rows.map(({ key }) => key);
-}
+const MOST_ITEMS = 200_000;
+const MOST_BYTES_LOADED = 1024 * 1024;
 
-/** What a draft entry's rules and review mode would have said of the tool's latest actions. It changes nothing. */
-export async function tryEntry(caller: Caller, source: unknown): Promise<Trial> {
-  authorize(caller, "tools:manage");
-  const draft = compileEntry(source);
-  const { catalogue } = await settingsOf(caller.workspace);
-  const inForce = catalogue.find(draft.entry.tool, draft.entry.operation);
-  const past = await loadActions(caller, await latestKeys(caller, draft.entry, catalogue.entries));
-
-  const none = () => ({ allow: 0, alert: 0, require_approval: 0, deny: 0 });
-  const rules = draft.rules.map(({ id }) => ({ id, matched: 0, failed: 0 }));
-  const trial: Trial = {
-    actions: past.length,
-    masked: 0,
-    gone: 0,
-    before: none(),
-    after: none(),
-    rules,
-    changed: 0,
-    examples: [],
-  };
-  for (const { row, events } of past) {
-    const tried = tryDraft(inForce, draft, events.find(({ detail }) => detail?.input !== undefined)?.detail?.input);
-    if (typeof tried === "string") {
-      trial[tried] += 1;
-      continue;
-    }
-    const { before, after, rule, ruleFailed } = tried;
-    trial.before[before] += 1;
-    trial.after[after] += 1;
-    const deciding = rules.find(({ id }) => id === rule);
-    if (deciding) deciding[ruleFailed ? "failed" : "matched"] += 1;
-    if (before === after || ++trial.changed > MOST_LISTED) continue;
-    trial.examples.push({
-      actionId: shownId(row.actionId, row.key),
-      label: row.consequence ?? toolName(row),
-      before,
-      after,
-      rule,
-    });
+/** The earliest time that can bear on an action from `from` on: by a limit's window, or as a fact of its thread. */
+async function leadIn(workspace: Workspace, catalogue: Catalogue, from: Date, to: Date): Promise<Date> {
+  const starts = catalogue.limits.map(({ within_s }) => from.getTime() - within_s * 1000);
+  if (catalogue.entries.some(({ facts }) => facts)) {
+    const during = and(gte(actions.at, from), lt(actions.at, to));
+    const [row] = await storeOf(workspace)
+      .select({ conversation: min(conversations.at), trace: min(traces.at) })
+      .from(actions)
+      .leftJoin(conversations, eq(conversations.key, actions.conversationKey))
+      .leftJoin(traces, eq(traces.key, actions.traceKey))
+      .where(during);
+    starts.push(...[row?.conversation, row?.trace].flatMap((at) => at?.getTime() ?? []));
   }
-  return trial;
+  return new Date(Math.min(from.getTime(), ...starts));
+}
+
+type Opened = Recorded & { open(): PastCall };
+
+/** Each action with its payloads, in batches of a bounded size. */
+async function* withPayloads(
+  workspace: Workspace,
+  stretch: Stretch,
+  replay: Replay,
+  pace: Pace,
+): AsyncGenerator<Opened[]> {
+  let batch: (Recorded & { telling: Telling; answer?: Telling["answered"] })[] = [];
+  let bytes = 0;
+  async function load(): Promise<Opened[]> {
+    const taken = batch;
+    [batch, bytes] = [[], 0];
+    const envelopes = taken.flatMap(({ telling: { asked }, answer }) => (answer ? [asked, answer] : asked));
+    const layers = await layersOf(workspace, envelopes);
+    return taken.map(({ telling, answer, ...recorded }) => ({
+      ...recorded,
+      open: () => pastCallOf(recorded.action, telling, layers(telling.asked), answer ? layers(answer) : null),
+    }));
+  }
+  for await (const page of ahead(recordedIn(workspace, stretch, pace))) {
+    for (const recorded of page) {
+      const { tool = "", operation } = recorded.action;
+      const telling = tellingOf(recorded.envelopes);
+      const answer = replay.needs({ tool, operation }) === "output" ? telling.answered : undefined;
+      const { input_bytes = 0, output_bytes = 0 } = fieldsOf(telling.asked);
+      batch.push({ ...recorded, telling, answer });
+      bytes += input_bytes + Math.max(output_bytes, answer?.output_bytes ?? 0);
+      if (bytes > MOST_BYTES_LOADED) yield load();
+    }
+    if (batch.length > 0) yield load();
+  }
+}
+
+async function replayed(caller: Caller, catalogue: Catalogue, options: TrialOptions): Promise<Trial> {
+  const { workspace } = caller;
+  const { since = 0, before = "9999-01-01" } = instantsOf(options);
+  const [from, to] = [new Date(since), new Date(before)];
+  if (from >= to) throw invalid("from must come before to.");
+
+  const replay = new Replay(catalogue, keysOf(workspace).id, { inForce: await catalogueInForce(caller) });
+  const report = new TrialReport(catalogue, options.items ?? false);
+  const pace = new Pace();
+  const start = options.from ? await leadIn(workspace, catalogue, from, to) : from;
+  const stretch: Stretch = { from: start, to, wants: (call) => replay.needs(call) !== "nothing" };
+  const [first, end] = [from.toISOString(), to.toISOString()];
+  for await (const batch of ahead(withPayloads(workspace, stretch, replay, pace))) {
+    for (const { id, label, action, open } of batch) {
+      const past = open();
+      if (action.at >= first && action.at < end && catalogue.find(past.tool, past.operation)?.entry.kind !== "read") {
+        const judged = replay.judge(past);
+        if (options.only?.(judged) ?? true)
+          report.add({ id, label, was: whatBecameOf(action) }, toolName(past), judged);
+      }
+      replay.add(past);
+      if (pace.isDue()) await pace.rest();
+    }
+    if (options.items && report.trial.actions > MOST_ITEMS)
+      throw new Refusal(
+        413,
+        "too_large",
+        `A trial lists at most ${formatCount(MOST_ITEMS)} actions. Try a shorter period.`,
+      );
+  }
+  return report.trial;
+}
+
+const MOST_WAITING = 4;
+const queues = shared("trials", () => new Map<number, { waiting: number; last: Promise<unknown> }>());
+
+/** One trial of a workspace at a time, so that they cannot take all of the node's connections. */
+async function inTurn<T>({ id }: Workspace, work: () => Promise<T>): Promise<T> {
+  const queue = queues.get(id) ?? { waiting: 0, last: Promise.resolve() };
+  if (queue.waiting >= MOST_WAITING) throw new Refusal(429, "busy", "Other trials are running. Try again in a moment.");
+  queues.set(id, queue);
+  queue.waiting += 1;
+  const done = queue.last.then(work);
+  queue.last = done.catch(() => {});
+  try {
+    return await done;
+  } finally {
+    if (--queue.waiting === 0) queues.delete(id);
+  }
+}
+
+/** What a catalogue would have made of the recorded actions. It stores nothing. */
+export async function tryCatalogue(caller: Caller, source: unknown, options: TrialOptions = {}): Promise<Trial> {
+  authorize(caller, "tools:manage");
+  const [issue] = spanSchema.safeParse(options).error?.issues ?? [];
+  if (issue) throw invalid(`${issue.path.join(".")} ${issue.message}.`);
+  const catalogue = validCatalogue(source);
+  return inTurn(caller.workspace, () => replayed(caller, catalogue, options));
 }

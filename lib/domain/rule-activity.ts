@@ -1,0 +1,67 @@
+import type { Action } from "./action";
+import type { Envelope } from "./envelope";
+
+/** What one rule or limit did at the gate. Each action counts once. */
+export interface Activity {
+  allowed: number;
+  denied: number;
+  asked: number;
+  /** Of those asked about: because it could not be evaluated, and then how people decided. */
+  failed: number;
+  peopleApproved: number;
+  peopleDenied: number;
+  /** In shadow: how many it would have held, and how many it would have let through. */
+  wouldHold: number;
+  wouldAllow: number;
+}
+
+export const noActivity = (): Activity => ({
+  allowed: 0,
+  denied: 0,
+  asked: 0,
+  failed: 0,
+  peopleApproved: 0,
+  peopleDenied: 0,
+  wouldHold: 0,
+  wouldAllow: 0,
+});
+
+/** A rule's id is its own only within its entry. A limit has no `tool`. */
+export const activityKey = (id: string, tool = ""): string => `${tool}\n${id}`;
+
+const COUNTED_AS = { approved: "allowed", denied: "denied", approval_required: "asked" } as const;
+
+/** Adds what the gate's decisions on one action say. `tool` names the entry that covers it. */
+export function countActivity(
+  all: Record<string, Activity>,
+  action: Action,
+  envelopes: readonly Envelope[],
+  tool: string,
+): void {
+  if (!action.gated) return;
+  const counted = new Set<string>();
+  function count(key: string, ...names: (keyof Activity)[]): void {
+    if (counted.has(key)) return;
+    counted.add(key);
+    const activity = all[key] ?? noActivity();
+    all[key] = activity;
+    for (const name of names) activity[name] += 1;
+  }
+  const people: (keyof Activity)[] = [];
+  if (action.denial?.byPerson) people.push("peopleDenied");
+  else if (action.permission.approvers.length >= action.permission.needed) people.push("peopleApproved");
+
+  for (const event of envelopes) {
+    if (event.event_type !== "policy.decided" || event.source === "reported") continue;
+    const { decision, cause, policy_rule } = event;
+    if (policy_rule !== undefined && (cause === "rule" || cause === "rule_failed")) {
+      const failed = cause === "rule_failed" ? (["failed"] as const) : [];
+      count(
+        activityKey(policy_rule, tool),
+        COUNTED_AS[decision],
+        ...failed,
+        ...(decision === "approval_required" ? people : []),
+      );
+    }
+  }
+}

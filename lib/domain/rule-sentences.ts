@@ -1,0 +1,123 @@
+import type { FactEntry, ToolEntry, ToolRule } from "./catalogue-schema";
+import { type Condition, type Conditions, type Literal, readConditions } from "./conditions";
+import { windowWords } from "./limits/sentences";
+import { formatMoney } from "./money";
+import { listed } from "./words";
+
+/** What an entry tells of its fields, beyond their names. */
+export interface Vocabulary {
+  /** The fields that hold its amount in minor units. */
+  money: string[];
+  /** If it is always the same. */
+  currency?: string;
+}
+
+export function vocabularyOf({ amount }: Pick<ToolEntry, "amount">, seenCurrency?: string): Vocabulary {
+  const currency = /^[a-z]{3}$/i.test(amount?.currency ?? "") ? amount?.currency.toUpperCase() : seenCurrency;
+  return { money: ["call.amount.minor", ...(amount?.minor ? [amount.minor] : [])], currency };
+}
+
+const OR = new Intl.ListFormat("en-GB", { type: "disjunction" });
+
+const NAMED: Record<string, string> = {
+  "call.amount": "the amount",
+  "call.amount.minor": "the amount",
+  "call.amount.currency": "the currency",
+  "call.customer_id": "the customer",
+  "call.tenant_id": "the tenant",
+  "call.conversation_id": "the conversation",
+  "call.on_behalf_of": "the person who asked",
+  "agent.id": "the agent",
+  "now.getHours()": "the hour in UTC",
+};
+
+const plain = (path: string): string =>
+  path
+    .replace(/([a-z])([A-Z])/g, (_, end: string, start: string) => `${end} ${start.toLowerCase()}`)
+    .replace(/[._[\]"]+/g, " ")
+    .trim();
+
+/** `facts.order.status` is "the order’s status". */
+export function fieldWords(field: string): string {
+  if (Object.hasOwn(NAMED, field)) return NAMED[field] as string;
+  const [, sized] = /^size\((.*)\)$/.exec(field) ?? [];
+  if (sized) return `the size of ${fieldWords(sized)}`;
+  const [, zone] = /^now\.getHours\("(.*)"\)$/.exec(field) ?? [];
+  if (zone) return `the hour in ${zone}`;
+  const [, limit, total] = /^totals(?:\.|\[")(.*?)(?:"\])?\.(count|amount)$/.exec(field) ?? [];
+  if (limit) return `the ${total} so far under “${limit}”`;
+  const [, fact, member] = /^facts\.(\w+)(.*)$/.exec(field) ?? [];
+  if (fact) return member ? `the ${plain(fact)}’s ${plain(member)}` : `the ${plain(fact)}`;
+  const [, root, rest = ""] = /^(\w+)(.*)$/.exec(field) ?? [];
+  const owner = { input: "the request’s", output: "its", agent: "the agent’s" }[root ?? ""] ?? "the";
+  return rest ? `${owner} ${plain(rest)}` : `the ${root}`;
+}
+
+export const TEST_WORDS: Record<Condition["test"], string> = {
+  "==": "is",
+  "!=": "is not",
+  ">": "is more than",
+  ">=": "is at least",
+  "<": "is less than",
+  "<=": "is at most",
+  in: "is one of",
+  "not in": "is none of",
+  contains: "contains",
+  startsWith: "starts with",
+  endsWith: "ends with",
+  has: "is given",
+  lacks: "is not given",
+};
+
+export const isFact = (field: string): boolean => /^facts\.\w+$/.test(field);
+
+export function testWords(field: string, test: Condition["test"]): string {
+  if (isFact(field) && (test === "has" || test === "lacks"))
+    return test === "has" ? "was looked up" : "was not looked up";
+  return TEST_WORDS[test];
+}
+
+function conditionWords({ field, test, value, other }: Condition, { money, currency }: Vocabulary): string {
+  function literal(one: Literal): string {
+    if (typeof one !== "number") return typeof one === "string" ? `“${one}”` : String(one);
+    const number = one.toLocaleString("en-US", { maximumFractionDigits: 20 });
+    if (!money.includes(field) || !Number.isSafeInteger(one) || one === 0) return number;
+    return currency ? formatMoney({ minor: one, currency }) : `${number} in minor units`;
+  }
+  const operand = other ? fieldWords(other) : OR.format([value ?? []].flat().map(literal));
+  return `${fieldWords(field)} ${testWords(field, test)} ${operand}`.trim();
+}
+
+function conditionsWords({ joiner, parts }: Conditions, vocabulary: Vocabulary): string {
+  const words = parts.map((part) => conditionWords(part, vocabulary));
+  return joiner === "&&" ? listed(words) : OR.format(words);
+}
+
+function outcomeWords({ then, approvers = 1, group }: Omit<ToolRule, "id" | "when">): string {
+  if (then !== "require_approval") return { allow: "Allow", alert: "Allow and raise a finding", deny: "Deny" }[then];
+  if (approvers === 1) return group ? `Ask someone in ${group}` : "Ask a person";
+  return `Ask ${approvers} people${group ? `, one of them in ${group},` : ""}`;
+}
+
+/** A rule read back. `source` is its condition, if words cannot say it. */
+export function ruleSentence(rule: Omit<ToolRule, "id">, vocabulary: Vocabulary): { words: string; source?: string } {
+  const conditions = readConditions(rule.when);
+  if (!conditions) return { words: `${outcomeWords(rule)} if`, source: rule.when };
+  return {
+    words: `${outcomeWords(rule)} ${conditions.unless ? "unless" : "if"} ${conditionsWords(conditions, vocabulary)}.`,
+  };
+}
+
+export function describeRule(rule: ToolRule, vocabulary: Vocabulary): string {
+  const { words, source } = ruleSentence(rule, vocabulary);
+  return `${words}${source ? ` ${source}.` : ""}${rule.shadow ? " In shadow: it decides nothing." : ""}`;
+}
+
+/** "The latest result of orders.get in this conversation, where its id is the request’s order id." */
+export function describeFact({ from, where, max_age_s, every }: FactEntry): string {
+  const conditions = where === undefined ? undefined : readConditions(where);
+  const fitting = conditions && !conditions.unless ? conditionsWords(conditions, { money: [] }) : where;
+  const age = max_age_s === undefined ? "" : `, from the last ${windowWords(max_age_s)}`;
+  const which = every ? "Every result" : "The latest result";
+  return `${which} of ${OR.format(from)} in the conversation${fitting ? ` where ${fitting}` : ""}${age}.`;
+}
