@@ -1,5 +1,7 @@
 import { readFileSync } from "node:fs";
+import { applyCatalogue } from "@/lib/server/features/catalogue/catalogue";
 import { casePath } from "../support/cases";
+import { importContent, importSample, jsonLines } from "../support/imports";
 import { start } from "../support/processes";
 import { expect, expectAccessible, test } from "./fixtures";
 
@@ -60,4 +62,29 @@ test("an upload needs an admin, this site and this workspace", async ({ page, si
     await upload(baseURL, "default"),
   ]).toEqual([403, 403, 409]);
   expect(await upload(baseURL)).toBe(200);
+});
+
+test("what is not understood is shown by its shape, until an admin dismisses it", async ({ page, signIn, team }) => {
+  const parts = ["Hello", { type: "acme_run", input: { note: "recovering from surgery" } }];
+  await importContent(team.operator, jsonLines([{ messages: [{ role: "assistant", content: parts }] }]));
+  await signIn("admin");
+  await page.goto("/connect");
+  const unread = page.getByRole("list", { name: "Not understood" });
+  await expect(unread).toContainText("1 record from files");
+  await expect(unread).toContainText('{"type":"acme_run","input":{"note":"…"}}');
+  await expectAccessible(page);
+  await unread.getByRole("button", { name: "Dismiss" }).click();
+  await expect(unread).toBeHidden();
+});
+
+test("Coverage names a path that finds nothing, and offers one that does", async ({ page, signIn, team }) => {
+  const refund = { tool: "refund", kind: "refund", review_mode: "sample", reference: "output.refund_id" };
+  await applyCatalogue(team.operator, { tools: [refund] });
+  await importSample(team, "other/bedrock-converse.json");
+  await signIn("support");
+  await page.goto("/tools/coverage");
+  const spots = page.getByRole("list", { name: "Blind spots" });
+  await expect(spots).toContainText("output.refund_id, finds nothing in all of its latest 2 calls");
+  await expect(spots).toContainText('"reference": "output.id"');
+  await expectAccessible(page);
 });

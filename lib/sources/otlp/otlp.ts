@@ -16,7 +16,12 @@ function digitsOf(integer: Json | undefined): string {
   return String((BigInt(high as number) << 32n) + BigInt((low as number) >>> 0));
 }
 
-const microsecondsOf = (nanoseconds: Json | undefined): number => Number(digitsOf(nanoseconds).slice(0, -3)) || 0;
+function microsecondsOf(nanoseconds: Json | undefined): number {
+  const { high, low } = objectIn(nanoseconds);
+  if (!Number.isInteger(high) || !Number.isInteger(low)) return Number(digitsOf(nanoseconds).slice(0, -3)) || 0;
+  // 2^32 is 4,294,967 thousands and 296, which keeps each step exact without a BigInt.
+  return (high as number) * 4_294_967 + Math.floor(((high as number) * 296 + ((low as number) >>> 0)) / 1000);
+}
 
 /** Past 2^53 it stays text, so that it is never rounded. */
 function integerOf(integer: Json): Json {

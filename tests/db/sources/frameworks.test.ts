@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { sql } from "@/db/client";
 import { actionRows, importContent, importSample, jsonLines, SAMPLES, shop } from "../../support/imports";
 import { openTestInstall } from "../../support/install";
-import { genAiTool, pairs, request, span } from "../../support/spans";
+import { WRITTEN_STORIES } from "../../support/written-story";
 
 await openTestInstall();
 
@@ -33,13 +33,16 @@ describe("a timeout, a blind retry, two refunds and a refusal", () => {
   // This library now tells the model no more than that the tool failed, so a refusal cannot be told from a timeout.
   const HIDES_CAUSES = "openai-agents.messages.jsonl";
 
-  test.each(readdirSync(`${SAMPLES}/story`))("read the same through %s", async (name) => {
+  test.each([
+    ...readdirSync(`${SAMPLES}/story`).map((name) => [name, readFileSync(`${SAMPLES}/story/${name}`)]),
+    ...Object.entries(WRITTEN_STORIES).map(([name, record]) => [name, jsonLines([record])]),
+  ])("read the same through %s", async (name, content) => {
     const team = await shop();
-    expect(await importSample(team, `story/${name}`)).toMatchObject({ rejected: [] });
+    expect(await importContent(team.operator, content)).toMatchObject({ rejected: [], ignored: 0 });
     expect(await inOrder(team)).toMatchObject(story(name === HIDES_CAUSES ? "unknown" : "failed"));
     expect(await findingsOf(team)).toEqual(name === HIDES_CAUSES ? [...FINDINGS, FINDINGS.at(-1)] : FINDINGS);
     expect(await storedText(team)).not.toContain("blue-otter-lamp");
-    expect(await importSample(team, `story/${name}`)).toMatchObject({ accepted: 0, rejected: [] });
+    expect(await importContent(team.operator, content)).toMatchObject({ accepted: 0, rejected: [] });
   });
 
   test("keep their credential out, when OpenLLMetry's nameless span comes alone", async () => {
@@ -55,84 +58,17 @@ describe("a timeout, a blind retry, two refunds and a refusal", () => {
   });
 });
 
-describe("a double refund", () => {
-  const INPUT = { payment_id: "pay_1", amount: 4800, currency: "USD" };
-  const twice = (make) => [1, 2].map((n) => make(n, { id: `re_${n}` }));
-  const spans = (attributesOf, more = () => ({})) =>
-    request(
-      ...twice((n, output) => span(n, attributesOf(output), { from: n * 1000, to: n * 1000 + 5, ...more(output) })),
-    );
-  const smolagents = (input, more) =>
-    spans((output) => ({
-      ...{ "openinference.span.kind": "TOOL", "tool.name": "refund", "output.value": JSON.stringify(output), ...more },
-      "input.value": JSON.stringify({ args: [], sanitize_inputs_outputs: false, kwargs: {}, ...input }),
-    }));
-  const observations = (write) =>
-    twice((n, output) => ({
-      ...{ id: `observation-${n}`, traceId: "trace-1", type: "TOOL", name: "refund", level: "DEFAULT" },
-      ...{ startTime: `2026-07-15T09:00:0${n}.000Z`, endTime: `2026-07-15T09:00:0${n}.500Z` },
-      ...{ input: write({ args: [], kwargs: INPUT }), output: write(output) },
-    }));
-  const messagesOf = (role, part) => JSON.stringify([{ role, parts: [part] }]);
-
-  const WRITTEN = {
-    smolagents: smolagents({ kwargs: INPUT }),
-    "smolagents, by position": smolagents(
-      { args: ["pay_1", 4800], kwargs: { currency: "USD" } },
-      { "tool.parameters": JSON.stringify({ payment_id: {}, amount: {}, currency: {} }) },
-    ),
-    "Strands for Python, in the latest convention": spans(
-      () => genAiTool("refund", { "gen_ai.provider.name": "strands-agents", "gen_ai.tool.status": "success" }),
-      (output) => ({
-        events: [
-          { "gen_ai.input.messages": messagesOf("tool", { type: "tool_call", arguments: INPUT }) },
-          { "gen_ai.output.messages": messagesOf("tool", { response: [{ text: JSON.stringify(output) }] }) },
-        ].map((attributes) => ({ attributes: pairs(attributes) })),
-      }),
-    ),
-    "ADK for Python, from a tool that returns text": spans((output) =>
-      genAiTool("refund", {
-        "gcp.vertex.agent.tool_call_args": JSON.stringify(INPUT),
-        "gcp.vertex.agent.tool_response": JSON.stringify({ result: JSON.stringify(output) }),
-      }),
-    ),
-    "a trace from Langfuse's API": {
-      id: "trace-1",
-      input: ["Refund me"],
-      observations: observations((value) => value),
-    },
-    "a trace from Langfuse's page": { trace: { id: "trace-1" }, observations: observations(JSON.stringify) },
-    "Langfuse's list of observations": { data: observations((value) => value), meta: { page: 1 } },
-    "Gemini's contents from Python": {
-      contents: twice((_, output) => [
-        { role: "model", parts: [{ text: null, function_call: { id: null, name: "refund", args: INPUT } }] },
-        { role: "user", parts: [{ text: null, function_response: { name: "refund", response: { output } } }] },
-      ]).flat(),
-    },
-    "Vercel AI 4": {
-      messages: twice((n, result) => [
-        { role: "assistant", content: [{ type: "tool-call", toolCallId: n, toolName: "refund", args: INPUT }] },
-        { role: "tool", content: [{ type: "tool-result", toolCallId: n, toolName: "refund", result }] },
-      ]).flat(),
-    },
-  };
-  const FILES = [
-    ...["openinference-langgraph.otlp.json", "python-dict-arguments.otlp.json", "openllmetry-python.otlp.json"],
-    ...["bedrock-converse.json", "openai-agents-history.json", "tau2-results.json"],
-  ];
-
-  test.each([
-    ...FILES.map((name) => [name, readFileSync(`${SAMPLES}/other/${name}`)]),
-    ...Object.entries(WRITTEN).map(([name, record]) => [name, jsonLines([record])]),
-  ])("is found in %s", async (_, content) => {
-    const team = await shop();
-    expect(await importContent(team.operator, content)).toMatchObject({ rejected: [] });
-    expect(await inOrder(team)).toMatchObject([
-      refund("completed", "pay_1", "re_1"),
-      refund("completed", "pay_1", "re_2"),
-    ]);
-    expect(await findingsOf(team)).toEqual(["duplicate_effect 4800"]);
-  });
+test.each([
+  ...["openinference-langgraph.otlp.json", "python-dict-arguments.otlp.json", "openllmetry-python.otlp.json"],
+  ...["bedrock-converse.json", "openai-agents-history.json", "tau2-results.json"],
+])("a double refund is found in %s", async (name) => {
+  const team = await shop();
+  expect(await importSample(team, `other/${name}`)).toMatchObject({ rejected: [] });
+  expect(await inOrder(team)).toMatchObject([
+    refund("completed", "pay_1", "re_1"),
+    refund("completed", "pay_1", "re_2"),
+  ]);
+  expect(await findingsOf(team)).toEqual(["duplicate_effect 4800"]);
 });
 
 test.each([...readdirSync(`${SAMPLES}/paused`).map((name) => `paused/${name}`), "other/langgraph-interrupt.otlp.json"])(

@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { Readable } from "node:stream";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -5,10 +6,17 @@ import { nameActions } from "@/lib/sources/audit-record";
 import { batchesOf } from "@/lib/sources/files/batches";
 import { eventsOfTrace, tracesOf } from "@/lib/sources/otlp/events";
 import { genAiTool, mcpTool, request, span, TRACE } from "../../support/spans";
+import { WRITTEN_STORIES } from "../../support/written-story";
 
 const SEEDED = { seed: 11, numRuns: 1000 };
 
+const RECORDED = "tests/fixtures/frameworks/story";
+
 const SAMPLES = [
+  ...Object.values(WRITTEN_STORIES).map((record) => JSON.parse(JSON.stringify(record))),
+  ...readdirSync(RECORDED)
+    .filter((name) => name.includes(".messages."))
+    .map((name) => JSON.parse(readFileSync(`${RECORDED}/${name}`, "utf8"))),
   request(
     span(1, genAiTool("a", { "gen_ai.tool.call.arguments": { n: [1.5, 2] }, "error.type": "x" })),
     span(2, mcpTool("a"), { parent: 1 }),
@@ -82,7 +90,7 @@ test("any value in any place of a good file is read or refused", async () => {
     parent[key] = replacement;
     return expectReadOrRefused(JSON.stringify(copy));
   });
-  await fc.assert(property, SEEDED);
+  await fc.assert(property, { ...SEEDED, numRuns: 2000 });
 });
 
 test("any bytes are read or refused, as JSON, protobuf or gzip", async () => {

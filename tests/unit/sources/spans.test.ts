@@ -174,6 +174,9 @@ test("ids, keys and numbers are read in every spelling that real files use", () 
   });
   expect(read).toMatchObject({ traceId: TRACE, spanId: spanId(0xab), parentId: undefined, startUs: 1784106000000123 });
   expect([...read.attributes.values()]).toEqual(["9007199254740993", 7]);
+  const nanoseconds = 1784106000999999999n;
+  const halves = { high: Number(nanoseconds >> 32n), low: Number(BigInt.asIntN(32, nanoseconds)) };
+  expect(readOtlpSpan({ traceId: TRACE, spanId: "ab", endTimeUnixNano: halves }).endUs).toBe(1784106000999999);
   const tags = [{ key: "error", value: true }];
   expect(readJaegerSpan({ traceID: TRACE.slice(1), spanID: "ab", tags })).toMatchObject({
     traceId: TRACE,

@@ -172,3 +172,97 @@ test("a recorded time is kept, and an attachment is only named", () => {
   expect(event).toMatchObject({ text: "See\n[image]", occurred_at: "2026-07-15T09:00:00.000Z" });
   expect(event.conversation_id).toMatch(/^conv_[\da-f]{16}$/);
 });
+
+test("a search for tools is settled by its output, whoever ran it", () => {
+  const output = { type: "tool_search_output", status: "completed", tools: [{ type: "function", name: "refund" }] };
+  const call = { type: "tool_search_call", status: "completed", arguments: { query: "refund" } };
+  const { events, problems } = readTranscript({
+    input: [
+      { ...call, call_id: "1" },
+      { ...output, call_id: "1" },
+      { ...call, id: "ts_2", call_id: null },
+      { ...output, id: "tso_2", call_id: null },
+    ],
+  });
+  expect(problems).toEqual([]);
+  expect(events).toMatchObject([
+    { tool: "tool_search", result: "succeeded", output: { tools: ["refund"] } },
+    { tool: "tool_search", result: "succeeded" },
+  ]);
+});
+
+describe("a Vercel AI call that needs approval", () => {
+  const call = { type: "tool-call", toolCallId: "1", toolName: "refund", input: ORDER };
+  const asked = {
+    role: "assistant",
+    content: [call, { type: "tool-approval-request", approvalId: "a", toolCallId: "1" }],
+  };
+  const decided = { role: "tool", content: [{ type: "tool-approval-response", approvalId: "a", approved: true }] };
+  const answered = (output) => ({ role: "tool", content: [{ type: "tool-result", toolCallId: "1", output }] });
+  const onPage = (state) => ({
+    role: "assistant",
+    parts: [{ ...call, type: "tool-refund", toolName: undefined, state }],
+  });
+
+  test.each([
+    ["has not run while it waits", [asked], []],
+    ["has not run while a page shows it waiting", [onPage("approval-requested")], []],
+    ["may have run once it is decided", [asked, decided], ["timeout_unknown"]],
+    ["is rejected if it is denied", [asked, decided, answered({ type: "execution-denied" })], ["rejected"]],
+    ["is rejected if a page shows it denied", [onPage("output-denied")], ["rejected"]],
+  ])("%s", (_, messages, results) => expect(callsOf(messages).map(({ result }) => result)).toEqual(results));
+
+  test("keeps its place, so that a later copy adds it without moving the rest", () => {
+    const idsOf = (...messages) => readTranscript({ id: "c", messages }).events.map(({ event_id }) => event_id);
+    expect(idsOf(asked, user("Well?"))).toEqual(["c:2"]);
+    expect(idsOf(asked, user("Well?"), decided, answered({ type: "text", value: "ok" }))).toEqual(["c:1", "c:2"]);
+  });
+});
+
+test.each([
+  [
+    "Gemini",
+    {
+      systemInstruction: { parts: [{ text: PROMPT }] },
+      contents: [{ parts: [{ text: "Hi" }] }],
+      candidates: [{ content: { role: "model", parts: [{ thought: true, text: THOUGHT }, { text: "Done" }] } }],
+    },
+  ],
+  [
+    "Bedrock",
+    {
+      system: [{ text: PROMPT }],
+      messages: [user([{ text: "Hi" }])],
+      output: {
+        message: {
+          role: "assistant",
+          content: [{ reasoningContent: { reasoningText: { text: THOUGHT } } }, { text: "Done" }],
+        },
+      },
+    },
+  ],
+  [
+    "OpenAI",
+    { system: PROMPT, messages: [user("Hi")], choices: [{ message: { role: "assistant", content: "Done" } }] },
+  ],
+])("a request to %s is read with its response, and without its prompt or reasoning", (_, record) => {
+  const { events, problems } = readTranscript(record);
+  expect(problems).toEqual([]);
+  expect(events).toMatchObject([
+    { role: "customer", text: "Hi" },
+    { role: "agent", text: "Done" },
+  ]);
+  expect(events[0].agent).toEqual(readTranscript({ system: PROMPT, messages: [user("Hi")] }).events[0].agent);
+});
+
+test("LangChain's copy of a provider's call is the same call", () => {
+  const block = { type: "tool_use", id: "1", name: "refund", input: ORDER };
+  expect(
+    callsOf([{ type: "ai", content: [block], tool_calls: [{ id: "1", name: "refund", args: ORDER }] }]),
+  ).toHaveLength(1);
+});
+
+test("an item of an unknown kind is named by its shape", () => {
+  const { problems } = readTranscript({ input: [{ type: "acme_run", note: "private" }] });
+  expect(problems).toMatchObject([{ code: "not_understood", example: '{"type":"acme_run","note":"…"}' }]);
+});
