@@ -2,11 +2,12 @@ import { refresh } from "next/cache";
 import type { z } from "zod";
 import type { Permission } from "@/lib/domain/permissions";
 import { staffNames } from "@/lib/server/features/access/roster";
+import type { Visitor } from "@/lib/server/features/access/second-factor";
 import { authorize, type PersonCaller } from "@/lib/server/platform/caller";
 import { isRefusal, type Refusal, unauthorized } from "@/lib/server/platform/errors";
 import { checked } from "@/lib/server/platform/input";
 import { moverIn } from "@/lib/server/platform/versions";
-import { findCaller } from "./session";
+import { findCaller, findVisitor } from "./session";
 
 export interface ActionFailure {
   error: string;
@@ -32,9 +33,10 @@ function fieldsOf(form: FormData): Record<string, unknown> {
   );
 }
 
-async function failureOf(refusal: Refusal, caller: PersonCaller | undefined): Promise<ActionFailure> {
+async function failureOf(refusal: Refusal): Promise<ActionFailure> {
   const { message: error, status, code } = refusal;
-  if (!caller || (status !== 404 && status !== 409)) return { error, code };
+  const caller = status === 404 || status === 409 ? await findCaller() : undefined;
+  if (!caller) return { error, code };
   const { changed_by: id, changed_at: at } = moverIn(refusal);
   const by = id === caller.id ? "you" : id && (await staffNames(caller.workspace, [id])).get(id);
   return { error, stale: { by, at }, code };
@@ -42,29 +44,58 @@ async function failureOf(refusal: Refusal, caller: PersonCaller | undefined): Pr
 
 const SIGNED_OUT = "You are signed out. Sign in again in another tab, then send this again.";
 
+const FACTOR_NEEDED = "This workspace now requires a second factor. Set one up in another tab, then send this again.";
+
 /**
- * Every server action is made with this. It finds the caller, checks the permission, parses the input, runs, and
- * refreshes the page. A refusal comes back as `{error, code}`, and leaves the page as it is: a fresh one might no
- * longer have the form, or what was typed in it.
+ * Parses the input, runs, and refreshes the page. A refusal comes back as `{error, code}`, and leaves the page as it
+ * is: a fresh one might no longer have the form, or what was typed in it.
  */
-export function action<Schema extends z.ZodType, T>(
-  permission: Permission,
+function serverAction<Actor, Schema extends z.ZodType, T>(
+  admit: () => Promise<Actor>,
   schema: Schema,
-  run: (caller: PersonCaller, input: z.output<Schema>) => Promise<T>,
+  run: (actor: Actor, input: z.output<Schema>) => Promise<T>,
   { refreshes = true } = {},
 ): ServerAction<z.input<Schema>, T> {
   return async (...args) => {
-    const caller = await findCaller();
     try {
-      if (!caller) throw unauthorized(SIGNED_OUT);
-      authorize(caller, permission);
+      const actor = await admit();
       const input = args.at(-1);
-      const data = await run(caller, checked(schema, input instanceof FormData ? fieldsOf(input) : input));
+      const data = await run(actor, checked(schema, input instanceof FormData ? fieldsOf(input) : input));
       if (refreshes) refresh();
       return { data };
     } catch (error) {
       if (!isRefusal(error)) throw error;
-      return await failureOf(error, caller);
+      return await failureOf(error);
     }
   };
+}
+
+/** Every server action in a workspace is made with this. It finds the caller and checks the permission first. */
+export function action<Schema extends z.ZodType, T>(
+  permission: Permission,
+  schema: Schema,
+  run: (caller: PersonCaller, input: z.output<Schema>) => Promise<T>,
+  options?: { refreshes?: boolean },
+): ServerAction<z.input<Schema>, T> {
+  async function admit(): Promise<PersonCaller> {
+    const caller = await findCaller();
+    if (!caller) throw unauthorized((await findVisitor()) ? FACTOR_NEEDED : SIGNED_OUT);
+    authorize(caller, permission);
+    return caller;
+  }
+  return serverAction(admit, schema, run, options);
+}
+
+/** A server action on the signed-in person's own account. It needs no role, and no workspace that is open. */
+export function accountAction<Schema extends z.ZodType, T>(
+  schema: Schema,
+  run: (visitor: Visitor, input: z.output<Schema>) => Promise<T>,
+  options?: { refreshes?: boolean },
+): ServerAction<z.input<Schema>, T> {
+  async function admit(): Promise<Visitor> {
+    const visitor = await findVisitor();
+    if (!visitor) throw unauthorized(SIGNED_OUT);
+    return visitor;
+  }
+  return serverAction(admit, schema, run, options);
 }

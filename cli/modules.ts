@@ -8,6 +8,7 @@ export const MODULES: Record<string, Entry> = {
   sample: ["Make the sample workspace", () => import("./commands/sample")],
   workspace: ["Add and list workspaces", () => import("./commands/workspace")],
   user: ["Add, list and disable people", () => import("./commands/user")],
+  "second-factor": ["Require a second factor, or reset someone's", () => import("./commands/second-factor")],
   key: ["Create, list and revoke agents' keys", () => import("./commands/key")],
   token: ["Create, list and revoke people's API tokens", () => import("./commands/token")],
   tools: ["Apply, try, test or draft the tool catalogue", () => import("./commands/tools")],

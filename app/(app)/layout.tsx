@@ -23,7 +23,9 @@ export default async function AppLayout({ children }: { children: ReactNode }): 
     settingsOf(workspace),
     sealOf(caller),
   ]);
-  const workspaces = (session?.callers ?? []).map(({ workspace: { name, sample } }) => ({ name, sample }));
+  const workspaces = [...(session?.callers ?? []), ...(session?.awaitingFactor ?? [])].map(
+    ({ workspace: { name, sample } }) => ({ name, sample }),
+  );
 
   return (
     // The key drops what the shell holds of the last workspace, such as its live stream.

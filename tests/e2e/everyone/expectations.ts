@@ -70,6 +70,7 @@ export const api = (world) => ({
 
 export const browser = (world) => ({
   "GET /sign-in": open(PUBLIC),
+  "GET /second-factor": open(MEMBERS),
   "GET /welcome/[link]": open(PUBLIC, { id: "spent" }),
   "GET /api/auth/[...nextauth]": open(PUBLIC, { id: "providers" }),
   "POST /api/auth/[...nextauth]": open(PUBLIC, { id: "session" }),
@@ -172,6 +173,12 @@ export const actions = (world) => {
     "/settings/account makeToken": open(MEMBERS, { body: { name: "Script" } }),
     "/settings/account revokeToken": on(MEMBERS, { id: world.token }, { narrowed: "admin" }),
     "/settings/account setPassword": open(MEMBERS),
+    "/second-factor begin": open(MEMBERS),
+    "/second-factor finish": open(MEMBERS),
+    "/second-factor remove": open(MEMBERS),
+    // Its input is refused after the role check, or it would close the workspace to the calls that follow.
+    "/settings/members requireFactor": open("admin", { body: null }),
+    "/settings/members askToWaiveFactor": open("admin", { body: { reason } }),
     "/settings/keys makeKey": open("admin", { body: { can: ["read"] } }),
     "/settings/keys revokeKey": on("admin", { id: world.key }),
     "/settings/members invite": open("admin", { body: { email: `new-${world.leaver.email}`, roles: ["support"] } }),

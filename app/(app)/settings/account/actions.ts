@@ -1,11 +1,9 @@
 "use server";
 
-import { headers } from "next/headers";
 import { redirect } from "next/navigation";
 import { z } from "zod";
-import { action } from "@/app/action";
+import { accountAction, action } from "@/app/action";
 import { createToken, revokeCredential } from "@/lib/server/features/access/credentials";
-import { ADDRESS_HEADER } from "@/lib/server/features/access/headers";
 import { changePassword } from "@/lib/server/features/access/sign-in";
 
 export const makeToken = action(
@@ -25,7 +23,7 @@ const Passwords = z.object({
   next: z.string("Give a new password."),
 });
 
-export const setPassword = action("log:read", Passwords, async (caller, passwords) => {
-  await changePassword(caller, passwords, (await headers()).get(ADDRESS_HEADER) ?? "");
+export const setPassword = accountAction(Passwords, async ({ caller, address }, passwords) => {
+  await changePassword(caller, passwords, address);
   redirect("/sign-in");
 });

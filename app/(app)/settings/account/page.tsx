@@ -3,6 +3,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { currentCaller, signedIn } from "@/app/session";
 import { CredentialTable } from "@/components/access/credential-table";
+import { FactorSection } from "@/components/access/factor-section";
 import { NewPassword } from "@/components/access/new-password";
 import { SecretDialog } from "@/components/access/secret-dialog";
 import { ActionForm, Submit } from "@/components/ui/action-form";
@@ -12,6 +13,7 @@ import { Fact, Facts } from "@/components/ui/facts";
 import { Field, Input } from "@/components/ui/field";
 import { Section } from "@/components/ui/section";
 import { listCredentials } from "@/lib/server/features/access/credentials";
+import { factorStatus } from "@/lib/server/features/access/second-factor";
 import { makeToken, revokeToken, setPassword } from "./actions";
 
 export const metadata: Metadata = { title: "Account" };
@@ -55,8 +57,12 @@ export default async function AccountPage(): Promise<ReactNode> {
           <EmptyState icon={KeyRound} title="No tokens" description="Make one to call the API from your own scripts." />
         )}
       </Section>
+      {session?.hasPassword && <FactorSection email={caller.email} status={await factorStatus(caller.id)} />}
       {session?.hasPassword && (
-        <Section title="Password" description="Changing it signs you out everywhere, here too.">
+        <Section
+          title="Password"
+          description="Changing it signs you out everywhere, here too, and revokes your tokens and sign-in links."
+        >
           <ActionForm action={setPassword} className="flex max-w-xs flex-col gap-3">
             <input type="hidden" autoComplete="username" value={caller.email} />
             <Field label="Present password">

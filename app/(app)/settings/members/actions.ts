@@ -2,8 +2,10 @@
 
 import { z } from "zod";
 import { action } from "@/app/action";
+import { requireSecondFactor } from "@/lib/server/features/access/factor-policy";
 import { createSignInLink } from "@/lib/server/features/access/links";
 import { addUser, disableMember } from "@/lib/server/features/access/members";
+import { requestWaiver } from "@/lib/server/features/two-person/kinds/factor-waiver";
 import { changeAccess } from "@/lib/server/features/two-person/kinds/self-grant";
 import { TypedList } from "@/lib/server/platform/input";
 import { BasedOn } from "@/lib/server/platform/versions";
@@ -28,3 +30,13 @@ export const editMember = action("workspace:manage", MemberForm.extend(BasedOn.s
 export const makeLink = action("workspace:manage", Who, (caller, { email }) => createSignInLink(caller, email));
 
 export const disable = action("workspace:manage", Who, (caller, { email }) => disableMember(caller, email));
+
+export const requireFactor = action("workspace:manage", BasedOn, (caller, { basedOn }) =>
+  requireSecondFactor(caller, basedOn),
+);
+
+export const askToWaiveFactor = action(
+  "workspace:manage",
+  z.object({ reason: z.string().default("") }),
+  (caller, { reason }) => requestWaiver(caller, reason),
+);

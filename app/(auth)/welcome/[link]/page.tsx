@@ -43,7 +43,7 @@ export default async function WelcomePage({ params }: { params: Promise<{ link: 
     <>
       <PageHeader title={title} description={description} />
       {sso && <SsoButton name={sso.name} next={next} />}
-      <SignInForm provider="link" next={next} submit={submit}>
+      <SignInForm provider="link" next={next} submit={submit} needsCode={link.needsCode}>
         <input type="hidden" name="link" value={secret} />
         <Field label="E-mail address">
           <Input

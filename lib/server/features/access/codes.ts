@@ -2,6 +2,7 @@ import { and, arrayContains, eq, lt, sql } from "drizzle-orm";
 import { Secret, TOTP } from "otpauth";
 import { secondFactors } from "@/db/schema/access";
 import { installStore } from "@/db/store";
+import { CODE_NEEDED } from "@/lib/domain/sign-in";
 import { openEvidence, sealEvidence } from "@/lib/server/core/log/evidence";
 import { Refusal } from "@/lib/server/platform/errors";
 import { withinCodeLimit } from "./rate-limit";
@@ -41,8 +42,6 @@ export function newRecoveryCodes(): { codes: string[]; hashes: string[] } {
 
 export const wrongCode = (): Refusal =>
   new Refusal(401, "wrong_code", "That code is wrong, or was already used. Wait for your app's next one.");
-
-export const CODE_NEEDED = "Give the code from your authenticator app, or a recovery code.";
 
 /** Uses up a code, or refuses. Returns nothing for an account that has no second factor. */
 export async function spendCode(userId: string, typed = ""): Promise<CodeKind | undefined> {

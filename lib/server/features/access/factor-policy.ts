@@ -3,8 +3,10 @@ import { query } from "@/db/queries";
 import { credentials, secondFactors, users } from "@/db/schema/access";
 import { settings } from "@/db/schema/settings";
 import { type Store, storeOf } from "@/db/store";
+import { plural } from "@/lib/domain/words";
 import { type Book, change, staffEvent } from "@/lib/server/core/write/change";
 import { authorize, type Caller, refuseUnlessOperator } from "@/lib/server/platform/caller";
+import { refuseIfMoved } from "@/lib/server/platform/versions";
 
 // A workspace that requires a second factor opens to no session, and keeps no token, that a password alone has won.
 
@@ -55,8 +57,8 @@ export async function applyRequirement(book: Book, caller: Caller, required: boo
   book.append(staffEvent(caller, "sign_in.configured", { data: { second_factor_required: required } }));
 }
 
-/** Returns how many tokens it revoked. */
-export async function requireSecondFactor(caller: Caller): Promise<number> {
+/** Returns how many tokens it revoked. `basedOn` is how many its author was told that it would. */
+export async function requireSecondFactor(caller: Caller, basedOn?: string): Promise<number> {
   authorize(caller, "workspace:manage");
   return await change(caller, async (book) => {
     await applyRequirement(book, caller, true);
@@ -65,6 +67,9 @@ export async function requireSecondFactor(caller: Caller): Promise<number> {
       .set({ revokedAt: sql`now()` })
       .where(weakTokens())
       .returning({ id: credentials.id });
+    await refuseIfMoved(basedOn, revoked.length, () => ({
+      what: `This would now revoke ${plural(revoked.length, "API token")}.`,
+    }));
     for (const data of revoked) book.append(staffEvent(caller, "token.revoked", { data }));
     return revoked.length;
   });

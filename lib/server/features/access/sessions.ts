@@ -39,6 +39,8 @@ export async function endSession(id: string): Promise<void> {
 
 export interface SignedIn {
   id: string;
+  userId: string;
+  email: string;
   name: string | null;
   hasPassword: boolean;
   /** The person in each workspace that they can open, real workspaces first. */
@@ -83,9 +85,9 @@ const membershipsOf = compiled((given: Given<{ id: string }>) =>
 export async function readSession(id: string): Promise<SignedIn | undefined> {
   const rows = await membershipsOf(install, { id });
   if (!rows[0]) return undefined;
-  const { userName: name, hasPassword } = rows[0];
-  const session: SignedIn = { id, name, hasPassword, callers: [], awaitingFactor: [] };
-  for (const { userId, email, roles, grants, groups, isClosed, id, name, logId, sample } of rows) {
+  const { userId, email, userName: name, hasPassword } = rows[0];
+  const session: SignedIn = { id, userId, email, name, hasPassword, callers: [], awaitingFactor: [] };
+  for (const { roles, grants, groups, isClosed, id, name, logId, sample } of rows) {
     const workspace = { id, name, logId, sample };
     const caller: PersonCaller = { kind: "person", workspace, id: userId, email, holds: [...roles, ...grants], groups };
     (isClosed ? session.awaitingFactor : session.callers).push(caller);
