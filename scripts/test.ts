@@ -1,10 +1,13 @@
 import { spawnSync } from "node:child_process";
 import { postgresBinaries } from "@/db/cluster/binaries";
-import { installPackage } from "@/db/cluster/packages";
+import { findProgram, installPackage } from "@/db/cluster/packages";
 import { findBrowser } from "./browser";
 
 await postgresBinaries();
 if (!findBrowser()) await installPackage({ title: "Chromium", apt: "chromium", brew: "--cask google-chrome" });
+if (!findProgram("nginx")) await installPackage({ title: "nginx", apt: "nginx-light", brew: "nginx", conda: "nginx" });
+if (!findProgram("openssl"))
+  await installPackage({ title: "OpenSSL", apt: "openssl", brew: "openssl", conda: "openssl" });
 
 // Tests make their own installs, and must never reach the developer's.
 const ownSetting = /^(DEEDBOOK_(?!BUILD_DIR|TEST_PORT)|DATABASE_|HOST$|PORT$)/;

@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Webhook } from "standardwebhooks";
@@ -68,7 +68,7 @@ async function addDestination(page, channel, name, url) {
   await page.getByRole("button", { name: "Add a destination" }).click();
   await page.getByRole("radio", { name: channel }).check();
   if (url) await page.getByLabel("URL").fill(url);
-  await page.getByLabel("Name").fill(name);
+  await page.getByLabel("Name", { exact: true }).fill(name);
   await page.getByLabel("Region", { exact: true }).fill("eu");
   await page.getByRole("button", { name: "Add destination" }).click();
   if (!url) return;
@@ -83,10 +83,18 @@ async function expectTest(page, name, result) {
   await expect(card.locator("form").getByText(result)).toBeVisible();
 }
 
-test("behind nginx, the printed link, sign-out and a password all work, with a cookie for TLS alone", async ({ page }) => {
+test("behind nginx, the printed link, sign-out and a password all work, with a cookie for TLS alone", async ({
+  page,
+}) => {
   const reply = await page.goto(/https\S+\/welcome\/\w+/.exec(site.node.process.output.stdout)[0]);
-  expect(reply.headers()).toMatchObject({ server: expect.stringContaining("nginx"), "strict-transport-security": "max-age=31536000" });
-  for (const [button, path] of [["Create account", "/"], ["Sign in", "/settings/keys"]]) {
+  expect(reply.headers()).toMatchObject({
+    server: expect.stringContaining("nginx"),
+    "strict-transport-security": "max-age=31536000",
+  });
+  for (const [button, path] of [
+    ["Create account", "/"],
+    ["Sign in", "/settings/keys"],
+  ]) {
     if (path !== "/") {
       await page.getByRole("banner").locator("[aria-haspopup=menu]").click();
       await page.getByRole("menuitem", { name: "Sign out" }).click();
@@ -99,10 +107,15 @@ test("behind nginx, the printed link, sign-out and a password all work, with a c
     await page.waitForURL(({ origin, pathname }) => origin === site.url && pathname === path);
   }
   site.cookies = await page.context().cookies();
-  expect(site.cookies).toContainEqual(expect.objectContaining({ name: "__Host-deedbook.session", secure: true, httpOnly: true }));
+  expect(site.cookies).toContainEqual(
+    expect.objectContaining({ name: "__Host-deedbook.session", secure: true, httpOnly: true }),
+  );
 });
 
-test("behind nginx, company sign-in takes an ES256 token, and a request arrives live and is approved", async ({ page, request }) => {
+test("behind nginx, company sign-in takes an ES256 token, and a request arrives live and is approved", async ({
+  page,
+  request,
+}) => {
   await page.goto(`${site.url}/approvals`);
   await page.getByRole("button", { name: /^Continue with/ }).click();
   await page.locator("[name=login]").fill("dana");
@@ -117,7 +130,10 @@ test("behind nginx, company sign-in takes an ES256 token, and a request arrives 
   const headers = { authorization: `Bearer ${site.key}` };
   const waiting = request.get(`${site.url}/api/v1/actions/launch_rocket?wait=60`, { headers });
   await page.getByRole("button", { name: /^Approve/ }).click();
-  await page.getByRole("dialog").getByRole("button", { name: /^Approve/ }).click();
+  await page
+    .getByRole("dialog")
+    .getByRole("button", { name: /^Approve/ })
+    .click();
   expect(await (await waiting).json()).toMatchObject({ state: "approved" });
 });
 
@@ -140,7 +156,9 @@ test("behind nginx, a file of 40 MB is imported, and a batch of 9 MB is taken", 
   expect(await reply.json()).toMatchObject({ accepted: 1 });
 });
 
-test("an HTTPS webhook is signed, and goes only to a certificate that is trusted and names its host", async ({ page }) => {
+test("an HTTPS webhook is signed, and goes only to a certificate that is trusted and names its host", async ({
+  page,
+}) => {
   await asAdmin(page, "/settings/notifications");
   const receiver = await startReceiver(site.trusted.tls);
   const secret = await addDestination(page, "Webhook", "Trusted", receiver.url);
@@ -148,7 +166,10 @@ test("an HTTPS webhook is signed, and goes only to a certificate that is trusted
   const [{ raw, headers }] = receiver.requests;
   expect(new Webhook(secret).verify(raw, headers)).toMatchObject({ type: "destination.tested" });
 
-  for (const [name, cause] of [["stranger", "is not trusted"], ["misnamed", "is for another name"]]) {
+  for (const [name, cause] of [
+    ["stranger", "is not trusted"],
+    ["misnamed", "is for another name"],
+  ]) {
     const { url, requests } = await startReceiver(site[name].tls);
     await addDestination(page, "Webhook", name, url);
     await expectTest(page, name, `Its certificate ${cause}`);
@@ -156,7 +177,10 @@ test("an HTTPS webhook is signed, and goes only to a certificate that is trusted
   }
 });
 
-test("mail goes over STARTTLS or TLS with its password, which no untrusted server is given", async ({ page, request }) => {
+test("mail goes over STARTTLS or TLS with its password, which no untrusted server is given", async ({
+  page,
+  request,
+}) => {
   test.slow();
   await asAdmin(page, "/settings/notifications");
   await addDestination(page, "E-mail", "Mail");

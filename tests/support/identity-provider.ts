@@ -5,18 +5,23 @@ import { text } from "node:stream/consumers";
 import Provider from "oidc-provider";
 
 /** A real OpenID provider on loopback. `accounts` maps a login to its claims, and may be changed between sign-ins. */
-export async function startIdentityProvider(appUrl: string, accounts: Record<string, object>) {
+export async function startIdentityProvider(appUrl: string, accounts: Record<string, object>, algorithm = "RS256") {
   const server = createServer();
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   const issuer = `http://127.0.0.1:${server.address().port}`;
   const client = {
     client_id: "deedbook",
     client_secret: "a secret for tests",
+    id_token_signed_response_alg: algorithm,
     redirect_uris: [`${appUrl}/api/auth/callback/sso`],
   };
+  const pairs = [
+    generateKeyPairSync("rsa", { modulusLength: 2048 }),
+    generateKeyPairSync("ec", { namedCurve: "P-256" }),
+  ];
   const provider = new Provider(issuer, {
     clients: [client],
-    jwks: { keys: [generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" })] },
+    jwks: { keys: pairs.map(({ privateKey }) => privateKey.export({ format: "jwk" })) },
     claims: { email: ["email", "email_verified"], profile: ["name", "groups"] },
     findAccount: (_context, sub) => ({ accountId: sub, claims: () => ({ sub, ...accounts[sub] }) }),
     // Its own login page loads a font from the internet.

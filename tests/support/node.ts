@@ -16,7 +16,11 @@ export class AppNode {
     this.url = `http://127.0.0.1:${this.env.PORT}`;
     this.process = start(this.command, this.env, this.options);
     const { child, output } = this.process;
-    await until("the server to start", () => child.exitCode !== null || output.stdout.includes(this.url), withinMs);
+    await until(
+      "the server to start",
+      () => child.exitCode !== null || output.stdout.includes(this.env.DEEDBOOK_PUBLIC_URL ?? this.url),
+      withinMs,
+    );
     if (child.exitCode !== null) throw new Error(`The server did not start:\n${output.stderr}`);
     return this;
   }

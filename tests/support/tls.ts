@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
-import { once } from "node:events";
 import { join } from "node:path";
 import { findProgram } from "@/db/cluster/packages";
 import { packageRoot } from "@/lib/package-root";
@@ -11,7 +11,9 @@ import { start, until } from "./processes";
 export function makeCertificate(folder: string, name: string, address = "127.0.0.1") {
   const [certFile, keyFile] = ["crt", "key"].map((ending) => join(folder, `${name}.${ending}`));
   const options = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN=${name} -addext subjectAltName=IP:${address}`;
-  execFileSync(findProgram("openssl"), [...options.split(" "), "-keyout", keyFile, "-out", certFile], { stdio: "pipe" });
+  execFileSync(findProgram("openssl"), [...options.split(" "), "-keyout", keyFile, "-out", certFile], {
+    stdio: "pipe",
+  });
   return { certFile, keyFile, tls: { cert: readFileSync(certFile), key: readFileSync(keyFile) } };
 }
 
@@ -24,7 +26,9 @@ export async function startProxy(folder: string, { port, appPort, certFile, keyF
     .replace("127.0.0.1:3000", `127.0.0.1:${appPort}`)
     .replace(/\S+fullchain\.pem/, certFile)
     .replace(/\S+privkey\.pem/, keyFile);
-  const scratch = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((use) => `${use}_temp_path ${folder}/${use};`);
+  const scratch = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(
+    (use) => `${use}_temp_path ${folder}/${use};`,
+  );
   const file = join(folder, "nginx.conf");
   const main = `daemon off; master_process off; pid ${folder}/nginx.pid; events {}`;
   writeFileSync(file, `${main} http { access_log off; ${scratch.join(" ")} ${server} }`);

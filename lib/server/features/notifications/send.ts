@@ -105,10 +105,19 @@ const CAUSES: Record<string, string> = {
   ETLS: "The mail server offered no encryption that could be trusted.",
 };
 
+/** By the error's words, since nodemailer replaces the code of a TLS error with its own. */
+function certificateProblem({ message = "" }: { message?: string }): string | undefined {
+  if (!/certificate/i.test(message)) return undefined;
+  if (/does not match/.test(message)) return "Its certificate is for another name.";
+  if (/has expired/.test(message)) return "Its certificate has expired.";
+  return "Its certificate is not trusted. The operator can add its authority with NODE_EXTRA_CA_CERTS.";
+}
+
 function failureFrom(error: unknown): Failure {
   if (isRefusal(error)) return { problem: error.message };
   const { code = "an unknown error", responseCode = 0 } = error as { code?: string; responseCode?: number };
-  if (CAUSES[code]) return { problem: CAUSES[code] };
+  const problem = (!responseCode && error instanceof Error && certificateProblem(error)) || CAUSES[code];
+  if (problem) return { problem };
   if (responseCode) return { problem: `The mail server answered ${responseCode}.`, final: responseCode >= 500 };
   return { problem: `Sending failed with ${code}.` };
 }
