@@ -4,6 +4,7 @@ import { details, events } from "@/db/schema/log";
 import { actions, conversations, traces } from "@/db/schema/read";
 import { arrayOf, compiledByShape, oneOf, type Shape, type Slot } from "@/db/shapes";
 import { byKey, plannedAfresh, storeOf } from "@/db/store";
+import { staffIn } from "@/lib/domain/audit";
 import {
   type AnyFields,
   type Detail,
@@ -23,6 +24,7 @@ import { mapped } from "@/lib/server/platform/filters";
 import { keysOf } from "@/lib/server/platform/keys";
 import { numberIn, type Paging, rowsToRead, toPage } from "@/lib/server/platform/paging";
 import { type Page, SOURCES } from "@/sdk/src/contract";
+import { staffNames } from "../access/roster";
 import { allMentions } from "../search/find";
 import { among, eventSeqsIn, seqsWhere } from "./contents";
 import type { EventFilter } from "./filters";
@@ -36,6 +38,17 @@ export interface RawEvent extends LoggedEvent {
   erased: boolean;
   /** It is part of the audit trail, which this member may not read. Only its type and time are given. */
   restricted?: true;
+  /** Who the ids of people and keys in the envelope are. It is not part of the log. */
+  staff?: Record<string, string>;
+}
+
+async function staffNamer(caller: Caller, shown: RawEvent[]): Promise<(event: RawEvent) => RawEvent> {
+  const ids = shown.flatMap(({ envelope }) => staffIn(envelope));
+  const names = await staffNames(caller.workspace, ids, { exact: can(caller, "audit:read") });
+  return (event) => {
+    const known = staffIn(event.envelope).flatMap((id) => (names.has(id) ? [[id, names.get(id)]] : []));
+    return known.length > 0 ? { ...event, staff: Object.fromEntries(known) } : event;
+  };
 }
 
 /** The salt and the digests of masked values serve the log, and would only help a reader to guess. */
@@ -66,7 +79,8 @@ export async function readEvent(caller: Caller, seq: number): Promise<RawEvent> 
   authorize(caller, "log:read");
   const [stored] = Number.isSafeInteger(seq) ? await readOne(storeOf(caller.workspace), { seq }) : [];
   if (!stored) throw notFound("event");
-  return asShownTo(caller, toLoggedEvent(stored));
+  const event = asShownTo(caller, toLoggedEvent(stored));
+  return (await staffNamer(caller, [event]))(event);
 }
 
 /** An id that is in this many events, such as `attempt-1`, is met sooner by reading the log. */
@@ -192,13 +206,12 @@ const readPage = compiledByShape((given: Shape<EventValues>) => {
     .orderBy(order);
 });
 
-type ListedEvent = Omit<AnyFields, "data"> & Omit<Detail, "data"> & { data?: object; erased?: true; restricted?: true };
+type ListedEvent = Omit<AnyFields, "data"> &
+  Omit<Detail, "data"> &
+  Pick<RawEvent, "restricted" | "staff"> & { data?: object; erased?: true };
 
-function flatten(
-  caller: Caller,
-  row: Awaited<ReturnType<typeof readPage>>[number] & { envelope: string },
-): ListedEvent {
-  const { envelope, detail, erased, restricted } = asShownTo(caller, toLoggedEvent(row));
+function flatten(row: Awaited<ReturnType<typeof readPage>>[number], event: RawEvent): ListedEvent {
+  const { envelope, detail, erased, restricted, staff } = event;
   const { data } = fieldsOf(envelope);
   const shown = (id: string | null, key: Key | null): string | undefined =>
     key === null ? undefined : shownId(id, key);
@@ -211,6 +224,7 @@ function flatten(
     data: data || detail?.data ? { ...data, ...detail?.data } : undefined,
     erased: erased || undefined,
     restricted,
+    staff,
   };
 }
 
@@ -219,5 +233,10 @@ export async function listEvents(caller: Caller, filter: EventFilter, paging: Pa
   authorize(caller, "log:read");
   const rows = await readPage(plannedAfresh(caller.workspace), await eventValues(caller, filter, paging));
   const page = toPage(rows, paging, ({ seq }) => `${seq}`, rows.filter(fits).length);
-  return { ...page, items: page.items.filter(fits).map((row) => flatten(caller, row)) };
+  const shown = page.items.filter(fits).map((row) => ({ row, event: asShownTo(caller, toLoggedEvent(row)) }));
+  const named = await staffNamer(
+    caller,
+    shown.map(({ event }) => event),
+  );
+  return { ...page, items: shown.map(({ row, event }) => flatten(row, named(event))) };
 }
