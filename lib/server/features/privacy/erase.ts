@@ -6,6 +6,7 @@ import { authorize, type Caller, operator, refuseUnlessOperator, type Workspace 
 import { staleRequest } from "@/lib/server/platform/errors";
 import { newId } from "@/lib/server/platform/keys";
 import { redactText } from "@/sdk/src/redact/index";
+import { checkedReason } from "../proof/reason";
 import { staffEnvelopes } from "../proof/staff-events";
 import { type Certificate, certificateOf } from "./certificate";
 import { copiesOf } from "./copies";
@@ -14,7 +15,6 @@ import { forget } from "./forget";
 import { journaledIds, openJournal, readJournal, writeJournal } from "./journal";
 import { checkedWho, planErasure } from "./plan";
 import { type ErasureInput, obstacleTo } from "./preview";
-import { checkedReason } from "./reason";
 import { type ErasureRecord, type Order, recordOf } from "./record";
 import { wordPattern } from "./sightings";
 

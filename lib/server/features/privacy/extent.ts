@@ -1,8 +1,8 @@
 import type { Sql } from "@/db/client";
 import type { Key } from "@/lib/domain/envelope";
 import type { Workspace } from "@/lib/server/platform/caller";
+import { type Scope, seqsIn, seqsOfTrace, withContents } from "../proof/scope";
 import { heldTraces } from "./holds";
-import { type Scope, seqsIn, seqsOfTrace, withContents } from "./scope";
 
 export interface Extent {
   scope: Scope;

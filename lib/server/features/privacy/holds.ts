@@ -5,9 +5,9 @@ import { type Book, change, staffEvent } from "@/lib/server/core/write/change";
 import { authorize, type Caller, refuseUnlessOperator, type Workspace } from "@/lib/server/platform/caller";
 import { Refusal } from "@/lib/server/platform/errors";
 import { staffNames } from "../access/roster";
+import { checkedReason } from "../proof/reason";
+import { traceIds, traceKeyOf } from "../proof/scope";
 import { detailsOf, staffEnvelopes } from "../proof/staff-events";
-import { checkedReason } from "./reason";
-import { traceIds, traceKeyOf } from "./scope";
 
 export interface Hold {
   trace_id: string;

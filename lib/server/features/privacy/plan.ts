@@ -5,7 +5,7 @@ import type { Workspace } from "@/lib/server/platform/caller";
 import { invalid } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
 import { LIMITS } from "@/sdk/src/contract";
-import type { Scope } from "./scope";
+import type { Scope } from "../proof/scope";
 import { isAddress, type Sighting, sightingsOf } from "./sightings";
 
 /** For an address that may not be one person's: only the events that hold it, or every conversation that does. */

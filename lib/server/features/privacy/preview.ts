@@ -6,12 +6,12 @@ import { plural } from "@/lib/domain/words";
 import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
 import { Refusal } from "@/lib/server/platform/errors";
 import { staffNames } from "../access/roster";
+import { traceIds } from "../proof/scope";
 import { staffEnvelopes } from "../proof/staff-events";
 import { copiesOf } from "./copies";
 import { type Extent, extentOf, holdsOn } from "./extent";
 import { checkedWho, customerIds, type Plan, planErasure, type Reach } from "./plan";
 import { type Copies, recordOf } from "./record";
-import { traceIds } from "./scope";
 
 /** Lists of ids are cut to this, beside a count of all. */
 const LISTED = 10;

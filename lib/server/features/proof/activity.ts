@@ -5,7 +5,7 @@ import { shownId } from "@/lib/domain/shown-id";
 import { toLoggedEvent } from "@/lib/server/core/log/read";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { staffNames } from "../access/roster";
-import { traceIds } from "../privacy/scope";
+import { traceIds } from "./scope";
 
 const PAGE = 50;
 

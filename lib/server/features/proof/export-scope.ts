@@ -7,7 +7,7 @@ import { overlaps, pushRange, type Range, rangesOf, union } from "@/lib/log/rang
 import type { Removal } from "@/lib/log/removals";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { invalid } from "@/lib/server/platform/errors";
-import { seqsOfTrace, traceKeyOf } from "../privacy/scope";
+import { seqsOfTrace, traceKeyOf } from "./scope";
 import { staffEnvelopes } from "./staff-events";
 
 const WINDOW = 20_000;

@@ -11,10 +11,10 @@ import { authorize, type Caller, type Workspace } from "@/lib/server/platform/ca
 import { currentTime } from "@/lib/server/platform/clock";
 import { notFound, Refusal } from "@/lib/server/platform/errors";
 import { signers } from "@/lib/server/platform/keyring";
-import { checkedReason } from "../privacy/reason";
 import { checkpointNow, originOf, signedSoFar } from "./checkpoints";
 import { BodyWriter } from "./export-body";
 import { type ExportScope, select, withRemovals, withRules } from "./export-scope";
+import { checkedReason } from "./reason";
 import { removalsIn } from "./staff-events";
 
 const PAGE = 250;

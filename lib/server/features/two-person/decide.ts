@@ -7,7 +7,7 @@ import type { Caller, PersonCaller } from "@/lib/server/platform/caller";
 import { invalid, Refusal, staleRequest } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
 import { staffNames } from "../access/roster";
-import { checkedReason } from "../privacy/reason";
+import { checkedReason } from "../proof/reason";
 import { detailsOf } from "../proof/staff-events";
 import type { Confirmed, Kind, Particulars } from "./kind";
 import { erasure } from "./kinds/erasure";

@@ -9,7 +9,7 @@ import { Refusal } from "@/lib/server/platform/errors";
 import { keysOf, newId } from "@/lib/server/platform/keys";
 import type { JsonObject } from "@/sdk/src/contract";
 import { hasAdminBesides } from "../access/roster";
-import { checkedReason } from "../privacy/reason";
+import { checkedReason } from "../proof/reason";
 import { staffEnvelopes } from "../proof/staff-events";
 import type { Kind } from "./kind";
 

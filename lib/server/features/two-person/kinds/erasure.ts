@@ -7,8 +7,8 @@ import { Refusal } from "@/lib/server/platform/errors";
 import { prepareErasure } from "../../privacy/erase";
 import { checkedWho, customerIds, REACHES } from "../../privacy/plan";
 import { type ErasureInput, previewErasure } from "../../privacy/preview";
-import { checkedReason } from "../../privacy/reason";
 import { recordOf } from "../../privacy/record";
+import { checkedReason } from "../../proof/reason";
 import type { Kind } from "../kind";
 import { requestChange } from "../requests";
 

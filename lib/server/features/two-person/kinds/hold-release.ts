@@ -4,7 +4,7 @@ import { shownId } from "@/lib/domain/shown-id";
 import { links } from "@/lib/links";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { applyRelease, refuseUnlessHeld } from "../../privacy/holds";
-import { traceIds, traceKeyOf } from "../../privacy/scope";
+import { traceIds, traceKeyOf } from "../../proof/scope";
 import type { Kind } from "../kind";
 import { requestChange } from "../requests";
 
