@@ -1,4 +1,11 @@
-import { erasureInWords, previewWarnings, WHAT_STAYS } from "@/lib/domain/erasure";
+import {
+  erasureInWords,
+  leftInWords,
+  previewWarnings,
+  type Staying,
+  stayingInWords,
+  WHAT_STAYS,
+} from "@/lib/domain/erasure";
 import { formatCount, plural } from "@/lib/domain/words";
 import type { Certificate } from "@/lib/server/features/privacy/certificate";
 import { erase } from "@/lib/server/features/privacy/erase";
@@ -31,12 +38,23 @@ function removedAndLeft({ counts, exports, backups, destinations }: Preview | Ce
   ];
 }
 
+function stayingText({ events, places, more_places }: Staying): string[] {
+  if (events === 0) return [];
+  const rows = places.map((place) => [`${place.kind} ${place.id}`, stayingInWords(place)]);
+  return [
+    `Would leave ${leftInWords(events)}:`,
+    columns(more_places > 0 ? [...rows, [`and ${formatCount(more_places)} more`, ""]] : rows),
+    "To erase these too, add --reach everywhere.",
+  ];
+}
+
 function previewText(preview: Preview): string {
-  const { customers, counts, obstacle, matched } = preview;
+  const { customers, counts, obstacle } = preview;
   const whose = customers.length > 0 ? ` of customer ${customers.join(", ")}` : "";
   const summary = [`Would erase ${erasureInWords(counts)}${whose}.`, columns(removedAndLeft(preview))];
   return [
-    ...(matched === "nothing" ? [] : summary),
+    ...(counts.details + counts.evidence === 0 ? [] : summary),
+    ...(preview.shared ? [] : stayingText(preview.staying)),
     ...previewWarnings(preview),
     obstacle?.message ?? "Nothing was changed.",
   ].join("\n");
@@ -48,6 +66,7 @@ function certificateText(certificate: Certificate): string {
     ["Erased", `${erasureInWords(counts)}, at ${erased_at}`],
     ["Subject", subject],
     ["Reason", reason ?? ""],
+    ...(certificate.left > 0 ? [["Left", `${leftInWords(certificate.left)}. Add --dry-run to see where.`]] : []),
     ...removedAndLeft(certificate),
     ["Logged as", `event ${event.seq}, leaf hash ${event.leaf_hash}`],
   ];
@@ -64,12 +83,12 @@ export const commands = [
       "dry-run": { help: "show what would go, and change nothing" },
       reach: {
         value: "REACH",
-        help: "for an address that many share: mentions (the events that hold it) or conversations",
+        help: "everywhere (also what the preview lists as staying), or for an address that many share, mentions or conversations",
       },
     },
     async run({ args: [who = ""], options, caller, progress }) {
       const reach = REACHES.find((one) => one === options.reach);
-      if (options.reach !== reach) throw new UsageError(`--reach is ${REACHES.join(" or ")}.`);
+      if (options.reach !== reach) throw new UsageError(`--reach is one of ${REACHES.join(", ")}.`);
       const onProgress = (done: number, total: number) =>
         progress(`Searched ${formatCount(done)} of ${plural(total, "event")}`);
       if (options["dry-run"]) {

@@ -1,6 +1,9 @@
-import { open, rename, rm, writeFile } from "node:fs/promises";
+import { createWriteStream } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { pipeline } from "node:stream/promises";
 import { formatCount, plural } from "@/lib/domain/words";
 import { exportLog } from "@/lib/server/features/proof/export";
+import { writeWhole } from "@/lib/server/platform/drafts";
 import { publicKeys } from "@/lib/server/platform/keyring";
 import { defineCommand } from "../command";
 
@@ -18,23 +21,18 @@ export const commands = [
     async run({ options: { out, trace, from, to, reason }, caller, progress }) {
       const onProgress = (done: number, total: number) =>
         progress(`Exported ${formatCount(done)} of ${plural(total, "event")}`);
-      // Opened first, so that a path which cannot be written logs no export, and renamed last, so that none is half there.
-      const draft = `${out}.${process.pid}.tmp`;
-      const file = await open(draft, "wx", 0o600);
-      try {
+      const events = await writeWhole(out, async (draft) => {
+        // Made first, so that a path which cannot be written logs no export.
+        await writeFile(draft, "", { flag: "wx", mode: 0o600 });
         const chunks = await exportLog(await caller(), { scope: { trace, from, to }, reason, onProgress });
-        await writeFile(file, chunks);
-        await file.sync();
-        await rename(draft, out);
-        const key = publicKeys().at(-1);
-        return {
-          json: { file: out, events: chunks.events, public_key: key },
-          text: `Exported ${plural(chunks.events, "event")} to ${out}. Anyone can check it with:\n  deedbook verify ${out} --public-key ${key}\nSend the key apart from the file.`,
-        };
-      } finally {
-        await file.close();
-        await rm(draft, { force: true });
-      }
+        await pipeline(chunks, createWriteStream(draft, { flush: true }));
+        return chunks.events;
+      });
+      const key = publicKeys().at(-1);
+      return {
+        json: { file: out, events, public_key: key },
+        text: `Exported ${plural(events, "event")} to ${out}. Anyone can check it with:\n  deedbook verify ${out} --public-key ${key}\nSend the key apart from the file.`,
+      };
     },
   }),
 ];

@@ -8,8 +8,9 @@ import { CodeBlock } from "@/components/ui/code-block";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Field, Input } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
-import { erasureInWords, previewWarnings, WHAT_STAYS } from "@/lib/domain/erasure";
-import { plural } from "@/lib/domain/words";
+import { erasureInWords, leftInWords, previewWarnings, stayingInWords, WHAT_STAYS } from "@/lib/domain/erasure";
+import { formatCount, plural } from "@/lib/domain/words";
+import { links } from "@/lib/links";
 import type { Reach } from "@/lib/server/features/privacy/plan";
 import type { Preview } from "@/lib/server/features/privacy/preview";
 import { ErasureFacts } from "./erasure-facts";
@@ -55,6 +56,44 @@ function ReachChoice({
           </Submit>
         )}
       </div>
+    </ActionForm>
+  );
+}
+
+/** What may be another customer's goes only if it is chosen here. */
+function StayingChoice({
+  who,
+  reach,
+  preview: { staying },
+  show,
+}: Previewed & { show: (next: Previewed) => void }): ReactNode {
+  const isChosen = reach === "everywhere";
+  if (staying.events === 0 && !isChosen) return null;
+  return (
+    <ActionForm action={previewWho} onSuccess={show}>
+      {!isChosen && (
+        <Notice tone="waiting" title={`It leaves ${leftInWords(staying.events)}`}>
+          <ul className="wrap-anywhere">
+            {staying.places.map(({ kind, id, ...place }) => (
+              <li key={kind + id}>
+                {kind === "event" ? (
+                  `Event ${id}`
+                ) : (
+                  <Link href={links[kind](id)} target="_blank" prefetch={false} className="link">
+                    {kind === "trace" ? "Trace" : "Conversation"} {id}
+                  </Link>
+                )}
+                : {stayingInWords({ kind, id, ...place })}
+              </li>
+            ))}
+            {staying.more_places > 0 && <li>and {formatCount(staying.more_places)} more</li>}
+          </ul>
+        </Notice>
+      )}
+      <input type="hidden" name="who" value={who} />
+      <Submit variant="secondary" name="reach" value={isChosen ? "" : "everywhere"}>
+        {isChosen ? "Preview only what is theirs alone" : "Preview erasing these too"}
+      </Submit>
     </ActionForm>
   );
 }
@@ -112,6 +151,7 @@ export function EraseForm(props: Props): ReactNode {
   const [shown, show] = useState<Previewed | "asked">();
   const previewed = shown === "asked" ? undefined : shown;
   const { obstacle, matched, shared } = previewed?.preview ?? {};
+  const isEmpty = matched === "nothing" || obstacle?.code === "nothing_left";
   const mustChoose = obstacle?.code === "shared_identifier";
   return (
     <div className="flex flex-col gap-4">
@@ -134,12 +174,11 @@ export function EraseForm(props: Props): ReactNode {
       )}
       {previewed && (
         <section aria-label="Preview" aria-live="polite" className="card flex flex-col gap-3 p-4">
-          {matched !== "nothing" && !mustChoose && <Summary {...previewed} />}
-          {matched === "nothing" && previewWarnings(previewed.preview).map((warning) => <p key={warning}>{warning}</p>)}
+          {!isEmpty && !mustChoose && <Summary {...previewed} />}
+          {isEmpty && previewWarnings(previewed.preview).map((warning) => <p key={warning}>{warning}</p>)}
+          {!shared && <StayingChoice {...previewed} show={show} />}
           {(shared || (matched === "address" && !previewed.reach)) && <ReachChoice {...previewed} show={show} />}
-          {obstacle && !mustChoose && (
-            <Notice tone={matched === "nothing" ? "neutral" : "danger"}>{obstacle.message}</Notice>
-          )}
+          {obstacle && !mustChoose && <Notice tone={isEmpty ? "neutral" : "danger"}>{obstacle.message}</Notice>}
           {!obstacle && <NextStep {...previewed} {...props} done={() => show("asked")} />}
         </section>
       )}

@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { Fact } from "@/components/ui/facts";
 import { Time } from "@/components/ui/time";
 import type { ErasureCounts } from "@/lib/domain/erasure";
+import type { Copies } from "@/lib/domain/events/staff";
 import { plural } from "@/lib/domain/words";
-import type { Copies } from "@/lib/server/features/privacy/record";
 
 const listOrNone = (items: ReactNode[]): ReactNode => (items.length > 0 ? <ul>{items}</ul> : "None");
 

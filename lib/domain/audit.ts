@@ -1,5 +1,6 @@
 import type { Envelope, StaffEventType } from "./envelope";
 import { fieldsOf } from "./envelope";
+import { countsOf } from "./erasure";
 import { retentionInWords } from "./retention";
 import { listed, plural, spaced, toolName } from "./words";
 
@@ -90,11 +91,10 @@ const exported: Sentence<"log.exported"> = ({ data: { scope, events } }) => {
   return `Exported ${kind === "period" ? period : kind === "trace" ? "a trace" : "everything"}: ${plural(events, "event")}`;
 };
 
-const erased: Sentence<"data.erased"> = (
-  { data: { conversations, actions, confirmed_by, requested_by, replayed } },
-  nameOf,
-) => {
-  const what = `${plural(conversations.length, "conversation")} and ${plural(actions.length, "action")}`;
+const erased: Sentence<"data.erased"> = ({ data }, nameOf) => {
+  const { confirmed_by, requested_by, replayed } = data;
+  const { conversations, actions } = data.counts ?? countsOf([data]);
+  const what = `${plural(conversations, "conversation")} and ${plural(actions, "action")}`;
   if (replayed) return `Erased ${what} again, after a restore`;
   return confirmed_by ? `Erased ${what}, as ${nameOf(requested_by)} asked` : `Erased ${what}`;
 };

@@ -1,9 +1,40 @@
+import { countOf } from "@/lib/log/ranges";
+import type { ErasureStep } from "./events/staff";
 import { listed, plural } from "./words";
 
 export type ErasureCounts = Record<
   "conversations" | "traces" | "actions" | "mentions" | "details" | "evidence",
   number
 >;
+
+/** What the steps of one erasure come to. A conversation may take several. */
+export function countsOf(steps: readonly ErasureStep[]): ErasureCounts {
+  const distinct = (kind: "conversations" | "traces" | "actions"): number =>
+    new Set(steps.flatMap((step) => step[kind])).size;
+  return {
+    conversations: distinct("conversations"),
+    traces: distinct("traces"),
+    actions: distinct("actions"),
+    mentions: countOf(steps.flatMap(({ mentions }) => mentions)),
+    details: countOf(steps.flatMap(({ removed }) => removed.detail)),
+    evidence: countOf(steps.flatMap(({ removed }) => removed.evidence)),
+  };
+}
+
+/** The events that may concern the customer, and that an erasure leaves because they may be someone else's. */
+export interface Staying {
+  events: number;
+  places: { kind: "conversation" | "trace" | "event"; id: string; events: number; customers: string[] }[];
+  /** How many places are not listed. */
+  more_places: number;
+}
+
+export const leftInWords = (events: number): string | null =>
+  events > 0 ? `${plural(events, "event")} that may concern them, but may be someone else's` : null;
+
+/** "2 events, with cus_7". */
+export const stayingInWords = ({ events, customers }: Staying["places"][number]): string =>
+  `${plural(events, "event")}, ${customers.length > 0 ? `with ${listed(customers)}` : "where no customer is named"}`;
 
 /** "2 conversations, 3 traces and 4 actions". */
 export function erasureInWords({ conversations, traces, actions, mentions }: ErasureCounts): string {
@@ -24,6 +55,7 @@ interface Consequences {
   customers: string[];
   other_customers: { count: number; ids: string[] };
   open_findings: number;
+  waiting_requests: number;
   unfinished_actions: number;
   held_traces: string[];
   earlier_erasures: { erasure_id: string; at: string }[];
@@ -45,6 +77,8 @@ export function previewWarnings(preview: Consequences): string[] {
       others.count > 0 &&
       `Records of ${plural(others.count, customers.length > 0 ? "other customer" : "customer")} lose text too: ${named}.`,
     open_findings > 0 && `${plural(open_findings, "open finding")} will have to be settled without the detail.`,
+    preview.waiting_requests > 0 &&
+      `${plural(preview.waiting_requests, "request")} at the gate will be denied, since no approver could read what was asked.`,
     unfinished_actions > 0 &&
       `${plural(unfinished_actions, "action")} at the gate will have to be finished without the detail.`,
     held_traces.length > 0 && `On hold: ${held_traces.join(", ")}.`,

@@ -10,6 +10,8 @@ export interface HeaderLine {
   format: string;
   workspace: string;
   origin: string;
+  /** Who the ids in `by` were when it was exported. The signature covers this, and the log does not. */
+  staff?: { id: string; email: string; name: string | null }[];
   exported_at: string;
   /** `everything` is the first `size` events: all that the log held when the export began. */
   scope:

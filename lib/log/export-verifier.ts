@@ -32,7 +32,7 @@ export interface ExportVerdict {
 }
 
 /** Takes an export a line at a time, rebuilding the log's root as it goes. */
-class ExportReader {
+export class ExportReader {
   header?: HeaderLine;
   checkpoint?: Checkpoint;
   signer?: NoteKey;
@@ -45,7 +45,11 @@ class ExportReader {
   private readonly owed = new Map<number, Range[]>();
   private awaitsRules?: Envelope;
 
-  constructor(private readonly keys: readonly NoteKey[]) {}
+  private readonly keys: readonly NoteKey[];
+
+  constructor(publicKeys: readonly string[]) {
+    this.keys = publicKeys.flatMap((key) => parseNoteKey(key) ?? []);
+  }
 
   read(raw: string): void {
     this.lineNumber++;
@@ -177,7 +181,7 @@ export async function verifyExport(
   publicKeys: readonly string[],
   onProgress?: (events: number) => void,
 ): Promise<ExportVerdict> {
-  const reader = new ExportReader(publicKeys.flatMap((key) => parseNoteKey(key) ?? []));
+  const reader = new ExportReader(publicKeys);
   const failure = await failureOf(async () => {
     for await (const line of lines) {
       reader.read(line);

@@ -5,7 +5,7 @@ import { overlaps, type Range } from "./ranges";
 export const LAYERS = ["detail", "evidence"] as const;
 export type Layer = (typeof LAYERS)[number];
 
-const CAUSES = { "data.erased": "erased", "retention.applied": "retention" } as const;
+const CAUSES = { "erasure.applied": "erased", "data.erased": "erased", "retention.applied": "retention" } as const;
 
 export const REMOVAL_TYPES = Object.keys(CAUSES) as (keyof typeof CAUSES)[];
 
@@ -15,8 +15,11 @@ export interface Removal extends Record<Layer, Range[]> {
   cause: (typeof CAUSES)[keyof typeof CAUSES];
 }
 
+const isRemoval = (envelope: Envelope): envelope is Envelope<keyof typeof CAUSES> =>
+  Object.hasOwn(CAUSES, envelope.event_type);
+
 export function removalOf(envelope: Envelope): Removal | undefined {
-  if (envelope.event_type !== "data.erased" && envelope.event_type !== "retention.applied") return undefined;
+  if (!isRemoval(envelope)) return undefined;
   // A tampered envelope may lack its data, and the verifier must get far enough to name it.
   const { detail = [], evidence = [] } = envelope.data?.removed ?? {};
   return { seq: envelope.seq, cause: CAUSES[envelope.event_type], detail, evidence };

@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { action } from "@/app/action";
-import { logExport } from "@/lib/server/features/proof/export";
+import { prepareExport } from "@/lib/server/features/proof/export";
 import { verifyLog } from "@/lib/server/features/proof/verify";
 
 const text = z.string().optional();
@@ -11,7 +11,7 @@ export const startExport = action(
   "log:export",
   z.object({ trace: text, from: text, to: text, reason: text }),
   async (caller, { reason, ...scope }) => {
-    const { seq, data } = await logExport(caller, { scope, reason });
+    const { seq, data } = await prepareExport(caller, { scope, reason });
     return { href: `/audit/exports/${seq}`, events: data.events };
   },
   { refreshes: false },

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { lookup } from "@/lib/server/features/search/lookup";
+import { lookupPage } from "@/lib/server/features/search/lookup";
 import { pagingSchema } from "@/lib/server/platform/paging";
 import { type Api, route } from "../http";
 
@@ -13,12 +13,12 @@ export function register(api: Api): void {
       path: "/lookup",
       summary: "Find any id, an order number, an e-mail address or words from a message",
       permission: "log:read",
-      query: z.object({ q: z.string(), limit: pagingSchema.shape.limit }),
+      query: z.object({ q: z.string(), cursor: z.string().optional(), limit: pagingSchema.shape.limit }),
       reply: z.object({
         items: z.array(z.looseObject({ matched: z.string(), conversation_id: id, trace_id: id, action_id: id })),
-        next_cursor: z.null(),
+        next_cursor: z.string().nullable(),
       }),
     },
-    async ({ caller, query }) => ({ items: await lookup(caller, query.q, query.limit), next_cursor: null }),
+    ({ caller, query }) => lookupPage(caller, query.q, query.limit, query.cursor),
   );
 }

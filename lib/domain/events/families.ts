@@ -56,6 +56,7 @@ export const FAMILY_OF: Readonly<Families> = {
   "journal.configured": "staff",
   "provider.configured": "staff",
   "log.exported": "staff",
+  "erasure.applied": "staff",
   "data.erased": "staff",
   "retention.changed": "staff",
   "retention.applied": "staff",

@@ -2,6 +2,7 @@ import type { HeaderLine } from "@/lib/log/export-format";
 import type { Range } from "@/lib/log/ranges";
 import type { Layer } from "@/lib/log/removals";
 import type { FindingKind, JsonObject, Money } from "@/sdk/src/contract";
+import type { ErasureCounts } from "../erasure";
 import type { Outcome } from "../finding-text";
 import type { MonthSeal } from "../ledger/seal";
 import type { Grant, Role } from "../permissions";
@@ -38,6 +39,8 @@ export type ErasureOrder = {
   actions: Key[];
   /** Single events outside those. */
   mentions: Range[];
+  /** How many events its preview listed as staying. */
+  left?: number;
   requested_by: string;
   confirmed_by: string | null;
 };
@@ -50,7 +53,18 @@ export type Copies = {
   destinations: { id: string; name: string; region: string; notified: boolean }[];
 };
 
-export type ErasureRecord = ErasureOrder & Copies & { removed: Record<Layer, Range[]>; replayed: boolean };
+/** What one commit of an erasure removed. */
+export type ErasureStep = Pick<ErasureOrder, "erasure_id" | "conversations" | "traces" | "actions" | "mentions"> & {
+  removed: Record<Layer, Range[]>;
+};
+
+/**
+ * A finished erasure. Its steps say what went, from the event `first_step` on, and `counts` sums them. A record with
+ * no `counts` is itself its only step.
+ */
+export type ErasureRecord = ErasureOrder &
+  Copies &
+  ErasureStep & { replayed: boolean; first_step?: number; counts?: ErasureCounts };
 
 export type ExportRecord = { scope: HeaderLine["scope"]; log_size: number; events: number; held: Range[] };
 
@@ -135,6 +149,7 @@ interface StaffFields {
   "provider.configured": { data: { provider: string; enabled: boolean } };
 
   "log.exported": { data: ExportRecord };
+  "erasure.applied": { data: ErasureStep };
   "data.erased": { data: ErasureRecord };
   "retention.changed": { data: { from: Retention; to: Retention } };
   "retention.applied": {

@@ -55,6 +55,7 @@ export const NOTICE_OF: Readonly<Record<LogEventType, NoticeType | null>> = {
   "provider.configured": null,
   "log.exported": null,
   "retention.changed": null,
+  "erasure.applied": null,
   "retention.applied": null,
   "hold.placed": null,
   "hold.released": null,

@@ -5,7 +5,8 @@ import { sql } from "@/db/client";
 import { getAction } from "@/lib/server/core/gate";
 import { recordEvents } from "@/lib/server/core/record/record";
 import { listFindings } from "@/lib/server/features/findings/list";
-import { erase, replayErasures } from "@/lib/server/features/privacy/erase";
+import { replayErasures } from "@/lib/server/features/privacy/carry-out";
+import { erase } from "@/lib/server/features/privacy/erase";
 import { placeHold, releaseHold } from "@/lib/server/features/privacy/holds";
 import { previewErasure } from "@/lib/server/features/privacy/preview";
 import { verifyLog } from "@/lib/server/features/proof/verify";
@@ -100,14 +101,17 @@ test("it follows events that never named the customer, and corrections, but stop
     refund("ERASE_alone", { customer_id: "cus_1" }),
     refund("ERASE_correction", { compensates: "ERASE_a" }),
     message("conv_b", "KEEP first", { customer_id: "cus_10" }),
-    message("conv_b", "ERASE: my sister is cus_1."),
+    message("conv_b", "KEEP: my sister is cus_1."),
     message("conv_b", "KEEP cus_1x and xcus_1"),
     message("conv_b", "ERASE a request for her", { trace_id: "tr_for_her" }),
     refund("ERASE_for_her", { trace_id: "tr_for_her", customer_id: "cus_1" }),
   );
-  expect((await previewErasure(log.operator, { who: "cus_1" })).other_customers).toEqual({ count: 1, ids: ["cus_10"] });
+  expect(await previewErasure(log.operator, { who: "cus_1" })).toMatchObject({
+    other_customers: { count: 0 },
+    staying: { events: 1, places: [{ kind: "conversation", id: "conv_b", customers: ["cus_10"] }] },
+  });
   await erase(log.operator, { who: "cus_1", reason });
-  expect((await log.bodies()).match(/ERASE|KEEP/g)).toEqual(["KEEP", "KEEP"]);
+  expect((await log.bodies()).match(/ERASE|KEEP/g)).toEqual(["KEEP", "KEEP", "KEEP"]);
   expect((await readTables(log)).conversations.map((row) => row.customerId).sort()).toEqual(["cus_10", null]);
   await expectSameAfterRebuild(log);
 });
@@ -243,7 +247,7 @@ test("any node journals the log's erasures, and repeats them once on a dump from
   );
   const dump = join(scratchFolder(), "old.sql");
   await postgresTool("pg_dump", "--clean", "--file", dump);
-  const { erasure_id } = await erase(log.operator, { who: "cus_1", reason });
+  const { erasure_id } = await erase(log.operator, { who: "cus_1", reason, reach: "everywhere" });
   const journal = join(config().home, "erasures", log.workspace.logId);
   rmSync(journal, { recursive: true });
   expect([await replayErasures(log.workspace), readdirSync(journal)]).toEqual([0, [`${erasure_id}.json`]]);

@@ -10,7 +10,7 @@ import { openEvidence } from "@/lib/server/core/log/evidence";
 import { applyCatalogue } from "@/lib/server/features/catalogue/catalogue";
 import { erase } from "@/lib/server/features/privacy/erase";
 import { listActivity } from "@/lib/server/features/proof/activity";
-import { exportLog, fetchExport, logExport } from "@/lib/server/features/proof/export";
+import { exportLog, fetchExport, prepareExport } from "@/lib/server/features/proof/export";
 import { verifyLog } from "@/lib/server/features/proof/verify";
 import { atTime } from "@/lib/server/platform/clock";
 import { keyring, publicKeys } from "@/lib/server/platform/keyring";
@@ -77,7 +77,7 @@ test("an export says what it withholds and why, and carries the erasure that acc
   const lines = await exportLines(log.operator, { trace: "tr_conv_first" });
   expect(await verifyLines(lines)).toMatchObject({ ok: true, withheld: 2 });
   expect(parsed(lines, "event").flatMap(({ withheld }) => withheld ?? [])).toEqual([
-    { detail: { why: "erased", event: event.seq }, evidence: { why: "restricted" } },
+    { detail: { why: "erased", event: event.seq - 1 }, evidence: { why: "restricted" } },
     { detail: { why: "never_stored" } },
   ]);
   expect(Object.keys(parsed(lines, "export")[0].withheld)).toEqual(
@@ -153,9 +153,9 @@ test("people export with a reason, which auditors see, and only they can fetch i
     await log.person("auditor"),
     await log.person("support"),
   ];
-  await expect(logExport(support, { reason: "Curious" })).rejects.toThrow("needs one of");
-  await expect(logExport(auditor, { reason: " " })).rejects.toThrow("Give a reason");
-  const { seq } = await logExport(auditor, { scope: { trace: "tr_double-refund" }, reason: "Dispute 77" });
+  await expect(prepareExport(support, { reason: "Curious" })).rejects.toThrow("needs one of");
+  await expect(prepareExport(auditor, { reason: " " })).rejects.toThrow("Give a reason");
+  const { seq } = await prepareExport(auditor, { scope: { trace: "tr_double-refund" }, reason: "Dispute 77" });
   expect((await listActivity(other, { group: "exported" })).items).toMatchObject([
     { seq, who: auditor.email, why: "Dispute 77", about: { id: "tr_double-refund" } },
   ]);

@@ -218,7 +218,7 @@ test("a restored older dump is caught, also once the log has grown past the chec
   await checkpointAll();
   expect(await keptSizes(log.workspace), "a fork is never signed").not.toContain(87);
   expect(await failureOf(log)).toMatchObject({ code: "log_rewritten", seq: 84 });
-  await expect(exportLines(log.operator)).rejects.toThrow("cannot be signed");
+  await expect(exportLines(log.operator)).rejects.toThrow("would not verify");
 });
 
 test("a checkpoint file that was edited fails, and without any the verdict says that a rollback would not show", async () => {

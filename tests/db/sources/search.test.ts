@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { sql } from "@/db/client";
+import { inTransaction } from "@/db/store";
 import { aliasOf } from "@/lib/domain/envelope";
 import { recordEvents } from "@/lib/server/core/record/record";
 import { applyCatalogue } from "@/lib/server/features/catalogue/catalogue";
@@ -135,7 +136,7 @@ test("dropped entries are gone, and a reset makes the index again", async () => 
   const { operator, workspace } = await shop();
   const mentions = await allMentions(workspace, ["ana.silva@example.com"]);
   expect(mentions).toMatchObject([{ actionKey: keysOf(workspace).id("Act_1") }]);
-  await sql().begin((tx) => dropFromSearchIndex(tx, workspace, [mentions[0].seq]));
+  await inTransaction(workspace, (store) => dropFromSearchIndex(store, [mentions[0].seq]));
   expect(await lookup(operator, "ana.silva@example.com")).toEqual([]);
   await resetSearchIndex(workspace);
   expect(await lookup(operator, "ana.silva@example.com")).toHaveLength(1);

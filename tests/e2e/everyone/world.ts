@@ -9,7 +9,7 @@ import { listFindings } from "@/lib/server/features/findings/list";
 import { addDestination } from "@/lib/server/features/notifications/destinations";
 import { erase } from "@/lib/server/features/privacy/erase";
 import { placeHold } from "@/lib/server/features/privacy/holds";
-import { logExport } from "@/lib/server/features/proof/export";
+import { prepareExport } from "@/lib/server/features/proof/export";
 import { selfGrant } from "@/lib/server/features/two-person/kinds/self-grant";
 import { requestChange } from "@/lib/server/features/two-person/requests";
 import { WORKSPACE_COOKIE } from "@/lib/workspace-cookie";
@@ -83,7 +83,7 @@ export async function makeWorld() {
   const erasure = await erase(operator, { who: "forgotten", reason: CANARY });
   await placeHold(operator, "ask", CANARY);
 
-  const exported = await logExport(people.auditor.caller, { reason: CANARY });
+  const exported = await prepareExport(people.auditor.caller, { reason: CANARY });
 
   return {
     workspace,

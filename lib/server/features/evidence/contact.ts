@@ -1,16 +1,24 @@
+import { and } from "drizzle-orm";
 import { z } from "zod";
-import { sql } from "@/db/client";
+import { anyOf } from "@/db/queries";
+import { events } from "@/db/schema/log";
+import { actions, conversations, traces } from "@/db/schema/read";
+import { byKey, type Store, storeOf } from "@/db/store";
+import type { Catalogue } from "@/lib/domain/catalogue";
 import type { Key, LoggedEvent } from "@/lib/domain/envelope";
 import { fieldsOf, type LogEvent } from "@/lib/domain/envelope";
 import { originalsOf } from "@/lib/server/core/log/evidence";
+import { hasEnvelopeField } from "@/lib/server/core/log/fields";
 import { toLoggedEvent } from "@/lib/server/core/log/read";
 import { settingsOf } from "@/lib/server/core/log/settings";
-import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
-import { notFound } from "@/lib/server/platform/errors";
+import { storedPages } from "@/lib/server/core/log/stored";
+import { authorize, type Caller } from "@/lib/server/platform/caller";
+import { notFound, Refusal } from "@/lib/server/platform/errors";
 import { checked } from "@/lib/server/platform/input";
 import { keysOf } from "@/lib/server/platform/keys";
 import type { Json, JsonObject } from "@/sdk/src/contract";
 import { type DataClass, isContact, markedClasses, uncoverContact } from "@/sdk/src/redact/index";
+import { seqsIn, withContents } from "../proof/scope";
 import { logOpening, Reason } from "./reveal";
 
 export const ContactRequest = z
@@ -25,42 +33,50 @@ export interface Contacts {
 }
 
 const MOST_EVENTS = 1000;
+const MOST_CHARACTERS = 8_000_000;
 
 type Subject = Pick<LogEvent, "conversation_key" | "trace_key" | "action_key">;
 
-async function findSubject({ id }: Workspace, key: Key, isConversation: boolean): Promise<Subject> {
-  const holds = async (table: string): Promise<boolean> =>
-    (await sql()`select from ${sql()(table)} where workspace_id = ${id} and key = ${key}`).length > 0;
+async function findSubject(store: Store, key: Key, isConversation: boolean): Promise<Subject> {
+  const holds = async (table: typeof actions | typeof conversations | typeof traces): Promise<boolean> =>
+    (
+      await store
+        .select({ key: table.key })
+        .from(byKey(table))
+        .where(anyOf(table.key, [key]))
+    ).length > 0;
   if (isConversation) {
-    if (await holds("conversations")) return { conversation_key: key };
+    if (await holds(conversations)) return { conversation_key: key };
     throw notFound("conversation");
   }
-  if (await holds("traces")) return { trace_key: key };
-  if (await holds("actions")) return { action_key: key };
+  if (await holds(traces)) return { trace_key: key };
+  if (await holds(actions)) return { action_key: key };
   throw notFound("trace");
 }
 
-async function eventsWithContacts({ id }: Workspace, subject: Subject): Promise<LoggedEvent[]> {
-  const { conversation_key: conversation = null, trace_key: trace = null, action_key: action = null } = subject;
-  const rows = await sql()<{ envelope: string; body: string | null }[]>`
-    with trace_keys as (
-      select array(select key from traces where workspace_id = ${id} and conversation_key = ${conversation}) || ${trace}::text as keys
-    ), action_keys as (
-      select key from actions where workspace_id = ${id} and conversation_key = ${conversation}
-      union select key from actions where workspace_id = ${id} and trace_key = ${trace}
-      union select ${action}::text
-    ), found as (
-      select seq, envelope from events where workspace_id = ${id} and action_key = any(array(select key from action_keys))
-      union select seq, envelope from events
-        where workspace_id = ${id} and action_key is null and trace_key = any((select keys from trace_keys)::text[])
-      union select seq, envelope from events
-        where workspace_id = ${id} and action_key is null and conversation_key = ${conversation}
-    )
-    select envelope, (select body from details d where d.workspace_id = ${id} and d.seq = found.seq) as body
-    from found where envelope like '%"masked":%' order by seq limit ${MOST_EVENTS}`;
-  return rows
-    .map(toLoggedEvent)
-    .filter(({ envelope }) => fieldsOf(envelope).masked?.some((one) => isContact(one as DataClass)));
+async function* eventsWithContacts(store: Store, subject: Subject): AsyncGenerator<LoggedEvent[]> {
+  const [inConversations = [], inTraces = [], inActions = []] = [
+    subject.conversation_key,
+    subject.trace_key,
+    subject.action_key,
+  ].map((key) => key && [key]);
+  const scope = await withContents(store, { conversations: inConversations, traces: inTraces, actions: inActions });
+  const masked = await store
+    .select({ seq: events.seq })
+    .from(events)
+    .where(and(anyOf(events.seq, await seqsIn(store, scope)), hasEnvelopeField("masked")))
+    .orderBy(events.seq)
+    .limit(MOST_EVENTS);
+  // With their evidence, so that a page is small enough to be opened at once.
+  for await (const rows of storedPages(
+    store,
+    masked.map(({ seq }) => seq),
+    "evidence",
+  )) {
+    yield rows
+      .map(toLoggedEvent)
+      .filter(({ envelope }) => fieldsOf(envelope).masked?.some((one) => isContact(one as DataClass)));
+  }
 }
 
 /** The places where the log shows a contact mark. The catalogue may have changed since, so its other marks must stay. */
@@ -78,31 +94,49 @@ function* uncovered(shown: Json | undefined, open: Json | undefined, path: strin
   }
 }
 
+function* contactsIn(
+  { envelope, detail }: LoggedEvent,
+  originals: JsonObject,
+  catalogue: Catalogue,
+): Generator<[string, Json]> {
+  const { tool, operation } = fieldsOf(envelope);
+  const rules = tool ? catalogue.find(tool, operation)?.entry.fields : undefined;
+  for (const [field, whole] of Object.entries(originals)) {
+    yield* uncovered((detail as JsonObject | null)?.[field], uncoverContact(whole, field, rules), field);
+  }
+}
+
+const tooMany = (): Refusal =>
+  new Refusal(
+    413,
+    "too_large",
+    "These contact details come to more than 8 MB. Open the evidence of one action instead.",
+  );
+
 /** The e-mail addresses, phone numbers and addresses in a conversation or a trace, and no other masked value. */
 export async function revealContact(caller: Caller, request: unknown): Promise<Contacts> {
   authorize(caller, "contact:read");
   const { conversation_id, trace_id = "", reason } = checked(ContactRequest, request);
   const { workspace } = caller;
-  const subject = await findSubject(
-    workspace,
-    keysOf(workspace).id(conversation_id || trace_id),
-    Boolean(conversation_id),
-  );
+  const store = storeOf(workspace);
+  const subject = await findSubject(store, keysOf(workspace).id(conversation_id || trace_id), Boolean(conversation_id));
   await logOpening(caller, "contact.revealed", subject, reason);
 
-  const events = await eventsWithContacts(workspace, subject);
-  const [originals, { catalogue }] = await Promise.all([originalsOf(workspace, events), settingsOf(workspace)]);
+  const { catalogue } = await settingsOf(workspace);
   const items = new Map<string, Contacts["items"][number]>();
-  for (const { envelope, detail } of events) {
-    const { tool, operation } = fieldsOf(envelope);
-    const rules = tool ? catalogue.find(tool, operation)?.entry.fields : undefined;
-    for (const [field, whole] of Object.entries(originals.get(envelope.seq)?.fields ?? {})) {
-      const shown = (detail as JsonObject | null)?.[field];
-      for (const [path, value] of uncovered(shown, uncoverContact(whole, field, rules), field)) {
+  let [incomplete, characters] = [false, 0];
+  for await (const page of eventsWithContacts(store, subject)) {
+    const originals = await originalsOf(workspace, page);
+    incomplete ||= [...originals.values()].some(({ gone }) => gone);
+    for (const event of page) {
+      for (const [path, value] of contactsIn(event, originals.get(event.envelope.seq)?.fields ?? {}, catalogue)) {
         const text = JSON.stringify(value);
-        if (!items.has(text)) items.set(text, { seq: envelope.seq, path, value });
+        if (items.has(text)) continue;
+        characters += text.length;
+        if (characters > MOST_CHARACTERS) throw tooMany();
+        items.set(text, { seq: event.envelope.seq, path, value });
       }
     }
   }
-  return { items: [...items.values()], incomplete: [...originals.values()].some(({ gone }) => gone) };
+  return { items: [...items.values()], incomplete };
 }

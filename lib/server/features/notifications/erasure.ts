@@ -8,6 +8,7 @@ import type { Copies } from "@/lib/domain/events/staff";
 import type { ErasureData } from "@/lib/domain/notifications/notice";
 import { overlaps, type Range } from "@/lib/log/ranges";
 import type { Workspace } from "@/lib/server/platform/caller";
+import { detailErasedBy } from "../proof/staff-events";
 import { type Destination, eventAt } from "./store";
 
 export interface Erasure {
@@ -21,7 +22,12 @@ export interface Erasure {
 export async function erasureAt(workspace: Workspace, seq: number): Promise<Erasure> {
   const { envelope } = await eventAt(workspace, seq);
   if (envelope.event_type !== "data.erased") throw new Error(`Event ${seq} is not an erasure.`);
-  return { id: envelope.data.erasure_id, seq, at: envelope.recorded_at, removed: envelope.data.removed.detail };
+  return {
+    id: envelope.data.erasure_id,
+    seq,
+    at: envelope.recorded_at,
+    removed: await detailErasedBy(workspace, envelope),
+  };
 }
 
 /** True of a delivery that set out with anything of the actions that these events belong to. */

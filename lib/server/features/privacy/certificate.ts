@@ -1,13 +1,12 @@
 import { aliasOf, type Envelope, type Time } from "@/lib/domain/envelope";
-import type { ErasureCounts } from "@/lib/domain/erasure";
+import { countsOf, type ErasureCounts } from "@/lib/domain/erasure";
+import type { Copies, ErasureRecord } from "@/lib/domain/events/staff";
 import { canonicalJson } from "@/lib/log/canonical";
 import { leafHash } from "@/lib/log/merkle";
-import { countOf } from "@/lib/log/ranges";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { notFound } from "@/lib/server/platform/errors";
 import { staffNames } from "../access/roster";
 import { detailsOf, staffEnvelopes } from "../proof/staff-events";
-import { type Copies, type ErasureRecord, recordOf } from "./record";
 
 /** An erasure as the log records it. It names no customer. */
 export interface Certificate extends Copies {
@@ -23,27 +22,25 @@ export interface Certificate extends Copies {
   /** It was done again after a restore. */
   replayed: boolean;
   counts: ErasureCounts;
+  /** How many events the preview listed as staying. */
+  left: number;
   /** The `data.erased` event that all of this is read from. */
   event: { seq: number; leaf_hash: string };
 }
 
-const countsOf = ({ conversations, traces, actions, mentions, removed }: ErasureRecord): ErasureCounts => ({
-  conversations: conversations.length,
-  traces: traces.length,
-  actions: actions.length,
-  mentions: countOf(mentions),
-  details: countOf(removed.detail),
-  evidence: countOf(removed.evidence),
-});
-
-async function certify({ workspace }: Caller, erasures: readonly Envelope[]): Promise<Certificate[]> {
-  const staff = erasures
-    .map(recordOf)
-    .flatMap((one) => [one.requested_by, one.confirmed_by, ...one.exports.map(({ by }) => by)]);
-  const [details, names] = await Promise.all([detailsOf(workspace, erasures), staffNames(workspace, staff)]);
+async function certify({ workspace }: Caller, erasures: readonly Envelope<"data.erased">[]): Promise<Certificate[]> {
+  const staff = erasures.flatMap(({ data: one }) => [
+    one.requested_by,
+    one.confirmed_by,
+    ...one.exports.map(({ by }) => by),
+  ]);
+  const [details, names] = await Promise.all([
+    detailsOf(workspace, erasures),
+    staffNames(workspace, staff, { exact: true }),
+  ]);
   const nameOf = (id: string): string => names.get(id) ?? id;
   return erasures.map((envelope) => {
-    const record = recordOf(envelope);
+    const record = envelope.data;
     return {
       erasure_id: record.erasure_id,
       workspace: workspace.name,
@@ -54,7 +51,8 @@ async function certify({ workspace }: Caller, erasures: readonly Envelope[]): Pr
       requested_by: nameOf(record.requested_by),
       confirmed_by: record.confirmed_by && nameOf(record.confirmed_by),
       replayed: record.replayed,
-      counts: countsOf(record),
+      counts: record.counts ?? countsOf([record]),
+      left: record.left ?? 0,
       exports: record.exports.map((one) => ({ ...one, by: nameOf(one.by) })),
       backups: record.backups,
       destinations: record.destinations,
@@ -68,7 +66,7 @@ export async function certificateOf(caller: Caller, erasureId: string): Promise<
   const erasures = await staffEnvelopes(caller.workspace, ["data.erased"]);
   const [certificate] = await certify(
     caller,
-    erasures.filter((one) => recordOf(one).erasure_id === erasureId),
+    erasures.filter((one) => one.data.erasure_id === erasureId),
   );
   if (!certificate) throw notFound("erasure");
   return certificate;

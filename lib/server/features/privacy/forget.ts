@@ -1,73 +1,131 @@
-import type { Sql } from "@/db/client";
+import { and, eq, exists, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
+import { anyOf, query } from "@/db/queries";
+import { details, events, evidence } from "@/db/schema/log";
+import { actions, conversations, traces } from "@/db/schema/read";
+import { byKey, type Store } from "@/db/store";
 import type { Key } from "@/lib/domain/envelope";
+import type { Place } from "@/lib/domain/ownership";
 import type { Layer } from "@/lib/log/removals";
-import type { Workspace } from "@/lib/server/platform/caller";
+import { envelopeField } from "@/lib/server/core/log/fields";
+import { bodyOfEvent, READABLE_COLUMNS } from "../proof/readable";
+import { NO_SCOPE, type Scope } from "../proof/scope";
 import { dropFromSearchIndex } from "../search/index-maintenance";
+import { scopeOf } from "./places";
 
-type Keys = Record<"actionKeys" | "traceKeys" | "conversationKeys", Key[]>;
+export const LAYER_TABLES = { detail: details, evidence };
 
-/** As the write path fills them: from the gate's proposal, or else from the first detail that has the field. */
-function refreshActions(tx: Sql, id: number, keys: Key[]): Promise<unknown> {
-  const first = (field: string) => tx`
-    (array_agg(body ->> ${field}::text order by proposal desc, seq) filter (where body ->> ${field}::text <> ''))[1]`;
-  return tx`
-    update actions a set (action_id, customer_id, tenant_id, target, consequence) = (
-      select ${first("action_id")}, ${first("customer_id")}, ${first("tenant_id")}, ${first("target")}, ${first("consequence")}
-      from (
-        select e.seq, d.body::json as body, e.event_type = 'action.proposed' and e.source <> 'reported' as proposal
-        from events e join details d using (workspace_id, seq) where e.action_key = a.key and e.workspace_id + 0 = ${id}
-      ) remaining
-    )
-    where a.key = any(${keys}::text[]) and a.workspace_id + 0 = ${id}`;
+/** One commit deletes no more than this, so that the gate never waits long for the lock. */
+export const STEP_EVENTS = 500;
+const STEP_BYTES = 8 * 1024 * 1024;
+
+export function* inSteps(places: readonly Place[]): Generator<Place[]> {
+  let [step, bytes]: [Place[], number] = [[], 0];
+  for (const place of places) {
+    step.push(place);
+    bytes += (place.detailBytes ?? 0) + (place.evidenceBytes ?? 0);
+    if (step.length < STEP_EVENTS && bytes < STEP_BYTES) continue;
+    yield step;
+    [step, bytes] = [[], 0];
+  }
+  if (step.length > 0) yield step;
 }
 
-/** Whether a remaining event of the trace or conversation `c` still has this field in its detail. */
-function stillTold(tx: Sql, id: number, container: "trace_key" | "conversation_key", field: string, also = tx`true`) {
-  return tx`exists (
-    select from (
-      select * from events where ${tx(container)} = c.key and action_key is null
-      union all
-      select events.* from actions join events on events.action_key = actions.key
-      where actions.${tx(container)} = c.key and events.${tx(container)} = c.key
-    ) e join details d using (workspace_id, seq)
-    where e.workspace_id + 0 = ${id} and d.body::json ->> ${field}::text is not null and ${also}
-  )`;
+/** Whether a remaining event of the trace or conversation that is being updated still has this field in its detail. */
+function stillTold(container: typeof traces | typeof conversations, field: string, also?: SQL): SQL | undefined {
+  const column = container === traces ? "traceKey" : "conversationKey";
+  const tells = and(eq(events[column], container.key), also, isNotNull(sql`${bodyOfEvent}::json ->> ${field}::text`));
+  const one = { one: sql`1` };
+  return or(
+    exists(
+      query
+        .select(one)
+        .from(byKey(events))
+        .where(and(isNull(events.actionKey), tells)),
+    ),
+    exists(
+      query
+        .select(one)
+        .from(byKey(actions))
+        .innerJoin(byKey(events), eq(events.actionKey, actions.key))
+        .where(and(eq(actions[column], container.key), tells)),
+    ),
+  );
 }
 
 /** Leaves the read tables as `rebuild` would make them from the detail that remains. */
-async function refreshReadTables(tx: Sql, { id }: Workspace, seqs: readonly number[]): Promise<void> {
-  const [{ actionKeys, traceKeys, conversationKeys }] = await tx<[Keys]>`
-    select array(select distinct action_key from unnest(array_agg(e.action_key)) action_key where action_key is not null) as action_keys,
-      array(select distinct key from unnest(array_agg(e.trace_key)) key where key is not null) as trace_keys,
-      array(select distinct key from unnest(array_agg(e.conversation_key) || array_agg(a.conversation_key)) key where key is not null) as conversation_keys
-    from events e left join lateral (select conversation_key from actions where key = e.action_key limit 1) a on true
-    where e.workspace_id = ${id} and e.seq = any(${seqs}::bigint[])`;
-  await refreshActions(tx, id, actionKeys);
-  await tx`
-    update traces c set trace_id = null
-    where key = any(${traceKeys}::text[]) and workspace_id + 0 = ${id} and not ${stillTold(tx, id, "trace_key", "trace_id")}`;
-  const ofItsCustomer = tx`strpos(e.envelope, '"customer_key":"' || c.customer_key || '"') > 0`;
-  await tx`
-    update conversations c set
-      conversation_id = case when ${stillTold(tx, id, "conversation_key", "conversation_id")} then conversation_id end,
-      customer_id = case when ${stillTold(tx, id, "conversation_key", "customer_id", ofItsCustomer)} or exists (
-        select from actions a where a.conversation_key = c.key and a.customer_key || '' = c.customer_key and a.customer_id is not null
-      ) then customer_id end
-    where key = any(${conversationKeys}::text[]) and workspace_id + 0 = ${id}`;
+async function refreshReadTables(store: Store, touched: Scope, whole: Scope): Promise<void> {
+  // What goes whole is not searched for a remaining id, however many events it has.
+  const unlessWhole = (
+    key: typeof actions.key | typeof traces.key | typeof conversations.key,
+    keys: Key[],
+    value: SQL,
+    when: SQL = sql`true`,
+  ): SQL => sql`case when ${anyOf(key, keys)} then null when ${when} then ${value} end`;
+
+  const readable = Object.entries(READABLE_COLUMNS).map(([name, value]) => [
+    name,
+    unlessWhole(actions.key, whole.actions, value),
+  ]);
+  await store.update(byKey(actions)).set(Object.fromEntries(readable)).where(anyOf(actions.key, touched.actions));
+
+  await store
+    .update(byKey(traces))
+    .set({ traceId: unlessWhole(traces.key, whole.traces, sql`${traces.traceId}`, stillTold(traces, "trace_id")) })
+    .where(and(anyOf(traces.key, touched.traces), isNotNull(traces.traceId)));
+
+  const { key, customerKey } = conversations;
+  const itsActionsTell = query
+    .select({ one: sql`1` })
+    .from(byKey(actions))
+    .where(
+      and(
+        eq(actions.conversationKey, key),
+        sql`${actions.customerKey} is not distinct from ${customerKey}`,
+        isNotNull(actions.customerId),
+      ),
+    );
+  const customerIsTold = or(
+    stillTold(conversations, "customer_id", eq(envelopeField("customer_key"), customerKey)),
+    exists(itsActionsTell),
+  );
+  await store
+    .update(byKey(conversations))
+    .set({
+      conversationId: unlessWhole(
+        key,
+        whole.conversations,
+        sql`${conversations.conversationId}`,
+        stillTold(conversations, "conversation_id"),
+      ),
+      customerId: unlessWhole(key, whole.conversations, sql`${conversations.customerId}`, customerIsTold),
+    })
+    .where(anyOf(key, touched.conversations));
 }
 
 /**
- * Deletes one layer of these events, with all that was derived from it, and says which of them had it.
- * The same transaction must append the event that accounts for it.
+ * Deletes one layer of a step's events, with all that was derived from it, and says which of them had it. `whole` is
+ * what is being erased altogether. The same transaction must append the event that accounts for it.
  */
-export async function forget(tx: Sql, workspace: Workspace, layer: Layer, seqs: readonly number[]): Promise<number[]> {
-  const rows = await tx<{ seq: number }[]>`
-    delete from ${tx(layer === "detail" ? "details" : "evidence")}
-    where workspace_id = ${workspace.id} and seq = any(${seqs}::bigint[]) returning seq`;
+export async function forget(
+  store: Store,
+  layer: Layer,
+  step: readonly Place[],
+  whole: Scope = NO_SCOPE,
+): Promise<number[]> {
+  const table = LAYER_TABLES[layer];
+  const rows = await store
+    .delete(table)
+    .where(
+      anyOf(
+        table.seq,
+        step.map(({ seq }) => seq),
+      ),
+    )
+    .returning({ seq: table.seq });
   const removed = rows.map(({ seq }) => seq);
   if (layer === "detail" && removed.length > 0) {
-    await dropFromSearchIndex(tx, workspace, removed);
-    await refreshReadTables(tx, workspace, removed);
+    await dropFromSearchIndex(store, removed);
+    await refreshReadTables(store, scopeOf(step), whole);
   }
   return removed;
 }

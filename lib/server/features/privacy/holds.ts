@@ -1,5 +1,8 @@
-import { type Sql, sql } from "@/db/client";
-import type { Envelope, Key, Time } from "@/lib/domain/envelope";
+import { eq } from "drizzle-orm";
+import { traces } from "@/db/schema/read";
+import { byKey, type Store } from "@/db/store";
+import type { Key, Time } from "@/lib/domain/envelope";
+import type { Place } from "@/lib/domain/ownership";
 import { shownId } from "@/lib/domain/shown-id";
 import { type Book, change, staffEvent } from "@/lib/server/core/write/change";
 import { authorize, type Caller, refuseUnlessOperator, type Workspace } from "@/lib/server/platform/caller";
@@ -7,7 +10,7 @@ import { Refusal } from "@/lib/server/platform/errors";
 import { staffNames } from "../access/roster";
 import { checkedReason } from "../proof/reason";
 import { traceIds, traceKeyOf } from "../proof/scope";
-import { detailsOf, staffEnvelopes } from "../proof/staff-events";
+import { detailsOf, heldTraces } from "../proof/staff-events";
 
 export interface Hold {
   trace_id: string;
@@ -16,15 +19,14 @@ export interface Hold {
   placed_at: Time;
 }
 
-/** The traces on hold, each with the event that placed it. */
-export async function heldTraces(workspace: Workspace, db: Sql = sql()): Promise<Map<Key, Envelope>> {
-  const held = new Map<Key, Envelope>();
-  for (const envelope of await staffEnvelopes(workspace, ["hold.placed", "hold.released"], db)) {
-    const key = envelope.data.trace;
-    if (envelope.event_type === "hold.placed") held.set(key, envelope);
-    else held.delete(key);
-  }
-  return held;
+/** Gives a function that finds the held traces which these events are in, among the holds placed since an event. */
+export function holdsAgainst(
+  workspace: Workspace,
+  places: readonly Place[],
+): (since: number, store?: Store) => Promise<Key[]> {
+  const touched = new Set(places.map(({ traceKey, actionKey }) => traceKey ?? actionKey));
+  return async (since, store) =>
+    [...(await heldTraces(workspace, store, since)).keys()].filter((key) => touched.has(key));
 }
 
 export async function listHolds(caller: Caller): Promise<Hold[]> {
@@ -56,7 +58,7 @@ async function appendHoldEvent(
   key: Key,
   reason: string,
 ): Promise<void> {
-  const [trace] = await book.tx`select from traces where key = ${key}`;
+  const [trace] = await book.store.select({ key: traces.key }).from(byKey(traces)).where(eq(traces.key, key));
   const fields = { ...(trace ? { trace_key: key } : { action_key: key }), data: { trace: key } };
   book.append(staffEvent(caller, type, fields, { reason }));
 }
@@ -67,18 +69,18 @@ export async function placeHold(caller: Caller, traceId: string, reason: string)
   const why = checkedReason(reason);
   const key = await traceKeyOf(caller.workspace, traceId);
   await change(caller, async (book) => {
-    const held = await heldTraces(caller.workspace, book.tx);
+    const held = await heldTraces(caller.workspace, book.store);
     if (held.has(key)) throw new Refusal(409, "already_held", "This trace is already on hold.");
     await appendHoldEvent(book, caller, "hold.placed", key, why);
   });
 }
 
-export async function refuseUnlessHeld(workspace: Workspace, key: Key, db?: Sql): Promise<void> {
-  if (!(await heldTraces(workspace, db)).has(key)) throw new Refusal(409, "not_held", "This trace is not on hold.");
+export async function refuseUnlessHeld(workspace: Workspace, key: Key, store?: Store): Promise<void> {
+  if (!(await heldTraces(workspace, store)).has(key)) throw new Refusal(409, "not_held", "This trace is not on hold.");
 }
 
 export async function applyRelease(book: Book, caller: Caller, key: Key, reason: string): Promise<void> {
-  await refuseUnlessHeld(caller.workspace, key, book.tx);
+  await refuseUnlessHeld(caller.workspace, key, book.store);
   await appendHoldEvent(book, caller, "hold.released", key, reason);
 }
 

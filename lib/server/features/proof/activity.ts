@@ -1,11 +1,16 @@
-import { sql } from "@/db/client";
+import { and, desc, lt, sql } from "drizzle-orm";
+import { query } from "@/db/queries";
+import { events } from "@/db/schema/log";
+import { storeOf } from "@/db/store";
 import { AUDIT_GROUPS, type AuditGroup, auditSentence, staffIn } from "@/lib/domain/audit";
-import { aliasOf, type Envelope, type Key, keyInAlias, type Time } from "@/lib/domain/envelope";
+import { aliasOf, type Envelope, type Key, keyInAlias, type LoggedEvent, type Time } from "@/lib/domain/envelope";
 import { shownId } from "@/lib/domain/shown-id";
 import { toLoggedEvent } from "@/lib/server/core/log/read";
-import { authorize, type Caller } from "@/lib/server/platform/caller";
+import { storedPages } from "@/lib/server/core/log/stored";
+import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
 import { staffNames } from "../access/roster";
 import { traceIds } from "./scope";
+import { BY_STAFF } from "./staff-events";
 
 const PAGE = 50;
 
@@ -29,6 +34,24 @@ function traceIn(envelope: Envelope): Key | undefined {
   return scope?.kind === "trace" ? keyInAlias(scope.trace) : (action_key ?? trace_key);
 }
 
+/** One more than a page. Each type is read back from its own end of the index, which `= any` on all would not do. */
+async function newestOfTypes(workspace: Workspace, types: string[], before: number): Promise<number[]> {
+  const ofType = query
+    .select({ seq: events.seq })
+    .from(events)
+    .where(and(BY_STAFF, sql`${events.eventType} = any(array[wanted.type])`, lt(events.seq, before)))
+    .orderBy(desc(events.eventType), desc(events.seq))
+    .limit(PAGE + 1)
+    .as("of_type");
+  const rows = await storeOf(workspace)
+    .select({ seq: ofType.seq })
+    .from(sql`unnest(${sql.param(types)}::text[]) as wanted (type)`)
+    .crossJoinLateral(ofType)
+    .orderBy(desc(ofType.seq))
+    .limit(PAGE + 1);
+  return rows.map(({ seq }) => seq);
+}
+
 /** Who revealed, exported or changed what, and why. Newest first, from before the event `before`. */
 export async function listActivity(
   caller: Caller,
@@ -37,25 +60,19 @@ export async function listActivity(
   authorize(caller, "audit:read");
   const { workspace } = caller;
   const types = (group ? [AUDIT_GROUPS[group]] : Object.values(AUDIT_GROUPS)).flatMap((one) => one.types);
-  const rows = await sql()<{ envelope: string; body: string | null }[]>`
-    select (select envelope from events where workspace_id = ${workspace.id} and seq = newest.seq) as envelope,
-      (select body from details where workspace_id = ${workspace.id} and seq = newest.seq) as body
-    from (
-      select seq from unnest(${types}::text[]) as wanted (type), lateral (
-        select seq from events
-        where workspace_id = ${workspace.id} and source = 'person' and event_type = any(array[wanted.type]) and seq < ${before}
-        order by event_type desc, seq desc limit ${PAGE + 1}
-      ) of_type order by seq desc limit ${PAGE + 1}
-    ) newest order by seq desc`;
-  const events = rows.slice(0, PAGE).map(toLoggedEvent);
+  const seqs = await newestOfTypes(workspace, types, before);
+  const page: LoggedEvent[] = [];
+  for await (const rows of storedPages(storeOf(workspace), seqs.slice(0, PAGE))) page.push(...rows.map(toLoggedEvent));
+  page.reverse();
   const [names, ids] = await Promise.all([
     staffNames(
       workspace,
-      events.flatMap(({ envelope }) => staffIn(envelope)),
+      page.flatMap(({ envelope }) => staffIn(envelope)),
+      { exact: true },
     ),
     traceIds(
       workspace,
-      events.flatMap(({ envelope }) => traceIn(envelope) ?? []),
+      page.flatMap(({ envelope }) => traceIn(envelope) ?? []),
     ),
   ]);
 
@@ -68,7 +85,7 @@ export async function listActivity(
       : undefined;
   }
 
-  const items = events.map(({ envelope, detail }) => ({
+  const items = page.map(({ envelope, detail }) => ({
     seq: envelope.seq,
     at: envelope.recorded_at,
     who: names.get(envelope.by ?? "") ?? envelope.by ?? "",
@@ -78,5 +95,5 @@ export async function listActivity(
     whyRemoved: !detail && envelope.detail_digest !== undefined,
     about: about(envelope),
   }));
-  return { items, next: rows.length > PAGE ? items.at(-1)?.seq : undefined };
+  return { items, next: seqs.length > PAGE ? items.at(-1)?.seq : undefined };
 }

@@ -3,21 +3,8 @@ import { type Layer, type Removal, removalFinder } from "@/lib/log/removals";
 import { sha256 } from "@/lib/log/sha256";
 import { fail } from "@/lib/log/verdict";
 import { openEvidence } from "@/lib/server/core/log/evidence";
+import type { StoredEvent } from "@/lib/server/core/log/stored";
 import type { Workspace } from "@/lib/server/platform/caller";
-
-export interface StoredEvent {
-  seq: number;
-  eventType: string;
-  source: string;
-  dedupeKey: string | null;
-  actionKey: string | null;
-  traceKey: string | null;
-  conversationKey: string | null;
-  leafPrefix: number;
-  envelope: string;
-  body: string | null;
-  sealed: Buffer | null;
-}
 
 const REPEATED = [
   ["seq", "seq"],

@@ -1,4 +1,6 @@
-import { sql } from "@/db/client";
+import { lte } from "drizzle-orm";
+import { checkpoints } from "@/db/schema/proof";
+import { storeOf } from "@/db/store";
 import { type Checkpoint, openCheckpoint, signCheckpoint } from "@/lib/log/checkpoint";
 import { consistencySpans, provesConsistency, spanHash, type TreeHead } from "@/lib/log/proofs";
 import { fail } from "@/lib/log/verdict";
@@ -6,10 +8,9 @@ import { listWorkspaces } from "@/lib/server/core/workspaces";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { signers } from "@/lib/server/platform/keyring";
 import { logger } from "@/lib/server/platform/logger";
-import { openJournal } from "../privacy/journal";
 import { keepPrefixes } from "./prefixes";
-import { checkpointName, keepCheckpoint, keptSizes, readProofFile } from "./store";
-import { headOf, subtreeHashes } from "./tree";
+import { checkpointName, keepCheckpoint, keptSizes, openJournal, readProofFile } from "./store";
+import { headOf, sizeOf, subtreeHashes } from "./tree";
 
 export const originOf = (workspace: Workspace): string => `deedbook/${workspace.logId}`;
 
@@ -26,18 +27,18 @@ function opened(workspace: Workspace, note: string, where: string): Checkpoint {
 export async function keptCheckpoints(workspace: Workspace, from: number | "newest"): Promise<Checkpoint[]> {
   const all = await keptSizes(workspace);
   const sizes = from === "newest" ? all.slice(-1) : all.filter((size) => size >= from || size === all.at(-1));
-  const checkpoints: Checkpoint[] = [];
+  const kept: Checkpoint[] = [];
   for (const size of sizes) {
     const note = await readProofFile(workspace, checkpointName(size));
     // Another process has just replaced it with a later one.
     if (note === undefined) return keptCheckpoints(workspace, from);
-    checkpoints.push(opened(workspace, note, `in ${checkpointName(size)}`));
+    kept.push(opened(workspace, note, `in ${checkpointName(size)}`));
   }
-  return checkpoints;
+  return kept;
 }
 
 export async function checkpointInDatabase(workspace: Workspace): Promise<Checkpoint | undefined> {
-  const [row] = await sql()<{ note: string }[]>`select note from checkpoints where workspace_id = ${workspace.id}`;
+  const [row] = await storeOf(workspace).select({ note: checkpoints.note }).from(checkpoints);
   return row && opened(workspace, row.note, "in the database");
 }
 
@@ -70,20 +71,18 @@ export async function checkpointNow(workspace: Workspace): Promise<Checkpoint> {
   if (!kept && !stored) openJournal(workspace);
   await keepCheckpoint(workspace, head.size, checkpoint.note);
   await keepPrefixes(workspace, head.size);
-  await sql()`
-    insert into checkpoints (workspace_id, size, note) values (${workspace.id}, ${head.size}, ${checkpoint.note})
-    on conflict (workspace_id) do update set size = excluded.size, note = excluded.note
-    where checkpoints.size <= excluded.size`;
+  const row = { size: head.size, note: checkpoint.note };
+  await storeOf(workspace)
+    .insert(checkpoints)
+    .values(row)
+    .onConflictDoUpdate({ target: checkpoints.workspaceId, set: row, setWhere: lte(checkpoints.size, head.size) });
   return checkpoint;
 }
 
 /** How many events the database holds, and how many this node has signed. Costs one row and one folder. */
 export async function signedSoFar(workspace: Workspace): Promise<{ size: number; signed: number }> {
-  const [sizes, [head]] = await Promise.all([
-    keptSizes(workspace),
-    sql()<{ size: number }[]>`select size from log_heads where workspace_id = ${workspace.id}`,
-  ]);
-  return { size: head?.size ?? 0, signed: sizes.at(-1) ?? 0 };
+  const [sizes, size] = await Promise.all([keptSizes(workspace), sizeOf(workspace)]);
+  return { size, signed: sizes.at(-1) ?? 0 };
 }
 
 /** Signs whatever is new in any workspace, as a process ends. What it cannot sign, `verify` explains. */

@@ -1,19 +1,15 @@
-import { sql } from "@/db/client";
-import type { Envelope } from "@/lib/domain/envelope";
+import { eq } from "drizzle-orm";
+import { catalogues } from "@/db/schema/settings";
+import { storeOf } from "@/db/store";
 import { eventLine, line, type Withheld } from "@/lib/log/export-format";
 import { leafHash } from "@/lib/log/merkle";
 import type { Span } from "@/lib/log/proofs";
 import { type Removal, removalFinder } from "@/lib/log/removals";
+import { parseEnvelope } from "@/lib/server/core/log/fields";
+import { type StoredEvent, storedPages } from "@/lib/server/core/log/stored";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { removalsIn } from "./staff-events";
 import { subtreeHashes } from "./tree";
-
-interface Row {
-  seq: number;
-  envelope: string;
-  body: string | null;
-  rules: string | null;
-}
 
 /** Writes the lines between an export's header and its checkpoint, in the log's order. */
 export class BodyWriter {
@@ -25,28 +21,28 @@ export class BodyWriter {
     public removals: Removal[],
   ) {}
 
-  async events(seqs: number[]): Promise<string> {
-    const { id } = this.workspace;
-    const rows = await sql()<Row[]>`
-      select e.seq, e.envelope, (select body from details where workspace_id = ${id} and seq = e.seq) as body,
-        case when e.event_type = 'tools.applied' then (
-          select body from catalogues where workspace_id = ${id} and version = (e.envelope::json #>> '{data,version}')::integer
-        ) end as rules
-      from unnest(${seqs}::bigint[]) as wanted (seq),
-      lateral (select * from events where workspace_id = ${id} and seq = wanted.seq limit 1) e order by e.seq`;
-    const before = rows.map(
-      ({ seq }, place): Span => [place === 0 ? this.next : (rows[place - 1] as Row).seq + 1, seq],
-    );
-    const omitted = await this.omit(before);
-    const reasons = await this.reasonsFor(rows);
-    this.next = (rows.at(-1)?.seq ?? this.next - 1) + 1;
-    const written = rows.map(({ envelope, body, rules }, place) => {
-      const event = `${omitted[place]}${eventLine(leafHash(envelope), reasons[place], envelope, body)}\n`;
-      return rules === null
-        ? event
-        : event + line({ type: "rules", version: JSON.parse(envelope).data.version, text: rules });
-    });
-    return written.join("");
+  async *events(seqs: number[]): AsyncGenerator<string> {
+    for await (const rows of storedPages(storeOf(this.workspace), seqs)) {
+      const before = rows.map(({ seq }, place): Span => [(rows[place - 1]?.seq ?? this.next - 1) + 1, seq]);
+      const omitted = await this.omit(before);
+      const reasons = await this.reasonsFor(rows);
+      let text = "";
+      for (const [place, { seq, eventType, envelope, body }] of rows.entries()) {
+        text += `${omitted[place]}${eventLine(leafHash(envelope), reasons[place], envelope, body)}\n`;
+        this.next = seq + 1;
+        if (eventType !== "tools.applied") continue;
+        // A catalogue is not among the bytes that bound a page.
+        yield text + (await this.rulesAppliedBy(envelope));
+        text = "";
+      }
+      yield text;
+    }
+  }
+
+  private async rulesAppliedBy(envelope: string): Promise<string> {
+    const { version } = parseEnvelope<"tools.applied">(envelope).data;
+    const [rules] = await storeOf(this.workspace).select().from(catalogues).where(eq(catalogues.version, version));
+    return rules ? line({ type: "rules", version, text: rules.body }) : "";
   }
 
   async omit(spans: Span[]): Promise<string[]> {
@@ -58,12 +54,11 @@ export class BodyWriter {
   }
 
   /** An erasure may have run since the export began, so detail that no known removal covers makes it look again. */
-  private async reasonsFor(rows: Row[], isFresh = false): Promise<(Withheld | undefined)[]> {
+  private async reasonsFor(rows: StoredEvent[], isFresh = false): Promise<(Withheld | undefined)[]> {
     const removalOf = removalFinder(this.removals, "detail", rows[0]?.seq ?? 0, rows.at(-1)?.seq ?? 0);
     let unexplained = false;
     const reasons = rows.map(({ seq, envelope: text, body }) => {
-      if (body !== null && !text.includes('"evidence_digest"')) return undefined;
-      const envelope = JSON.parse(text) as Envelope;
+      const envelope = parseEnvelope(text);
       const withheld: Withheld = {};
       const removal = body === null && envelope.detail_digest ? removalOf(seq) : undefined;
       if (removal) withheld.detail = { why: removal.cause, event: removal.seq };

@@ -1,10 +1,13 @@
+import { and, gte, lt, sql } from "drizzle-orm";
 import { z } from "zod";
-import { sql } from "@/db/client";
+import { events } from "@/db/schema/log";
+import { storeOf } from "@/db/store";
 import { DAY_MS } from "@/lib/domain/durations";
 import { aliasOf, type Time, timeAt } from "@/lib/domain/envelope";
 import type { HeaderLine } from "@/lib/log/export-format";
 import { overlaps, pushRange, type Range, rangesOf, union } from "@/lib/log/ranges";
 import type { Removal } from "@/lib/log/removals";
+import { envelopeField } from "@/lib/server/core/log/fields";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { invalid } from "@/lib/server/platform/errors";
 import { seqsOfTrace, traceKeyOf } from "./scope";
@@ -34,17 +37,18 @@ function instant(name: "from" | "to", text: string | undefined): Time | undefine
 }
 
 /** By when each event happened, as on the screens. That is no order of the log's, so all of it is read. */
-async function happenedIn({ id }: Workspace, size: number, from = "0", to = ":"): Promise<Range[]> {
+async function happenedIn(workspace: Workspace, size: number, from = "0", to = ":"): Promise<Range[]> {
   const ranges: Range[] = [];
   for (let start = 0; start < size; start += WINDOW) {
-    await sql()<{ seq: number }[]>`
-      select seq from (
-        select seq, coalesce(envelope::json ->> 'occurred_at', envelope::json ->> 'recorded_at') collate "C" as at
-        from events where workspace_id = ${id} and seq >= ${start} and seq < ${Math.min(start + WINDOW, size)} offset 0
-      ) timed where at >= ${from} and at < ${to} order by seq
-    `.forEach(({ seq }) => {
-      pushRange(ranges, seq);
-    });
+    const timed = storeOf(workspace)
+      .select({
+        seq: events.seq,
+        at: sql<string>`coalesce(${envelopeField("occurred_at")}, ${envelopeField("recorded_at")})`,
+      })
+      .from(events)
+      .where(and(gte(events.seq, start), lt(events.seq, Math.min(start + WINDOW, size))))
+      .orderBy(events.seq);
+    for (const { seq, at } of await timed) if (at >= from && at < to) pushRange(ranges, seq);
   }
   return ranges;
 }
@@ -55,7 +59,7 @@ export async function select(workspace: Workspace, asked: ExportScope, size: num
   if (asked.trace !== undefined) {
     if (from || to) throw invalid("Export either one trace or a period, not both.");
     const key = await traceKeyOf(workspace, asked.trace);
-    const seqs = await seqsOfTrace(sql(), workspace, key);
+    const seqs = await seqsOfTrace(storeOf(workspace), key);
     return { scope: { kind: "trace", trace: aliasOf(key) }, ranges: rangesOf(seqs.filter((seq) => seq < size)) };
   }
   if (!from && !to) return { scope: { kind: "everything", size }, ranges: size > 0 ? [[0, size - 1]] : [] };

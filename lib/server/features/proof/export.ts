@@ -2,20 +2,22 @@ import { createHash } from "node:crypto";
 import { type Envelope, msBetween } from "@/lib/domain/envelope";
 import type { ExportRecord } from "@/lib/domain/events/staff";
 import { EXPORT_FORMAT, line, signedSummary, WITHHELD_REASONS } from "@/lib/log/export-format";
+import { ExportReader } from "@/lib/log/export-verifier";
 import { signNote } from "@/lib/log/note";
 import { countOf, pagesOf, type Range } from "@/lib/log/ranges";
-import { failureOf } from "@/lib/log/verdict";
-import { eventsAfter } from "@/lib/server/core/log/read";
+import { type Failure, failureOf } from "@/lib/log/verdict";
 import { change, staffEvent } from "@/lib/server/core/write/change";
 import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
 import { currentTime } from "@/lib/server/platform/clock";
 import { notFound, Refusal } from "@/lib/server/platform/errors";
-import { signers } from "@/lib/server/platform/keyring";
+import { publicKeys, signers } from "@/lib/server/platform/keyring";
+import { staffDirectory } from "../access/roster";
 import { checkpointNow, originOf, signedSoFar } from "./checkpoints";
 import { BodyWriter } from "./export-body";
 import { type ExportScope, select, withRemovals, withRules } from "./export-scope";
 import { checkedReason } from "./reason";
-import { removalsIn } from "./staff-events";
+import { raiseAlarm } from "./seal";
+import { removalsIn, staffEnvelopes } from "./staff-events";
 
 const PAGE = 250;
 /** An export's event lists what it held in at most this many ranges, and beyond that only their span. */
@@ -46,7 +48,7 @@ async function* proven(
   );
   let done = 0;
   for (const seqs of pagesOf(known, PAGE)) {
-    yield await writer.events(seqs);
+    yield* writer.events(seqs);
     done += seqs.length;
     onProgress?.(Math.min(done, events), events);
   }
@@ -54,12 +56,12 @@ async function* proven(
   const late = withRemovals(known, writer.removals).flatMap(([first, last]): Range[] =>
     last < writer.next ? [] : [[Math.max(first, writer.next), last]],
   );
-  for (const seqs of pagesOf(late, PAGE)) yield await writer.events(seqs);
+  for (const seqs of pagesOf(late, PAGE)) yield* writer.events(seqs);
   yield* await writer.omit([[writer.next, checkpoint.size]]);
   yield line({ type: "checkpoint", note: checkpoint.note });
 }
 
-async function* textOf(
+async function* signedText(
   workspace: Workspace,
   logged: Envelope<"log.exported">,
   onProgress?: ExportOptions["onProgress"],
@@ -73,6 +75,7 @@ async function* textOf(
     origin,
     exported_at: logged.recorded_at,
     scope: record.scope,
+    staff: await staffDirectory(workspace),
     withheld: WITHHELD_REASONS,
   });
   const whole = createHash("sha256").update(header);
@@ -84,14 +87,36 @@ async function* textOf(
   yield line({ type: "signature", note: signNote(signedSummary(origin, whole.digest("base64")), signers()) });
 }
 
+const damaged = ({ message }: Failure): Refusal =>
+  new Refusal(409, "log_unverified", `The log is damaged, so an export of it would not verify. ${message}`);
+
+/** Reads each chunk as the recipient will, before it leaves. At the first fault it stops, short of the signature. */
+async function* textOf(...args: Parameters<typeof signedText>): AsyncGenerator<string> {
+  const reader = new ExportReader(publicKeys());
+  const chunks = signedText(...args);
+  for (let done = false; !done; ) {
+    let text = "";
+    const failure = await failureOf(async () => {
+      const next = await chunks.next();
+      done = next.done === true;
+      text = next.value ?? "";
+      for (const one of text.split("\n")) if (one) reader.read(one);
+    });
+    if (failure) {
+      await raiseAlarm(args[0], failure);
+      throw damaged(failure);
+    }
+    if (text) yield text;
+  }
+}
+
 /** Logs an export. Nothing leaves before this is on disk. */
-export async function logExport(caller: Caller, options: ExportOptions): Promise<Envelope<"log.exported">> {
+async function logExport(caller: Caller, options: ExportOptions): Promise<Envelope<"log.exported">> {
   authorize(caller, "log:export");
   const { workspace } = caller;
   const reason = caller.kind === "operator" && !options.reason ? undefined : checkedReason(options.reason);
   const failure = await failureOf(() => checkpointNow(workspace));
-  if (failure)
-    throw new Refusal(409, "log_unverified", `The log cannot be signed, so it cannot be exported. ${failure.message}`);
+  if (failure) throw damaged(failure);
 
   const { size } = await signedSoFar(workspace);
   const { scope, ranges } = await select(workspace, options.scope ?? {}, size);
@@ -102,16 +127,24 @@ export async function logExport(caller: Caller, options: ExportOptions): Promise
   return logged;
 }
 
+/** For a download, which cannot say why it broke off: logs the export, and reads it through once to see that it holds. */
+export async function prepareExport(caller: Caller, options: ExportOptions): Promise<Envelope<"log.exported">> {
+  const logged = await logExport(caller, options);
+  for await (const _ of textOf(caller.workspace, logged));
+  return logged;
+}
+
 /** The text of the export that this caller has just logged, in chunks of whole lines. */
 export async function fetchExport(caller: Caller, seq: number): Promise<AsyncIterable<string>> {
   authorize(caller, "log:export");
-  const [event] = Number.isSafeInteger(seq) ? await eventsAfter(caller.workspace, seq - 1, 1) : [];
-  if (event?.envelope.event_type !== "log.exported" || event.envelope.by !== caller.id)
-    throw notFound("export of yours");
-  if (msBetween(event.envelope.recorded_at, currentTime()) > FETCH_WITHIN_MS) {
+  const [logged] = Number.isSafeInteger(seq)
+    ? await staffEnvelopes(caller.workspace, ["log.exported"], undefined, seq)
+    : [];
+  if (logged?.seq !== seq || logged.by !== caller.id) throw notFound("export of yours");
+  if (msBetween(logged.recorded_at, currentTime()) > FETCH_WITHIN_MS) {
     throw new Refusal(409, "export_expired", "This link has expired. Export again, so that it is logged again.");
   }
-  return textOf(caller.workspace, event.envelope);
+  return textOf(caller.workspace, logged);
 }
 
 export async function exportLog(

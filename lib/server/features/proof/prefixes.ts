@@ -1,6 +1,8 @@
 import { constants, open } from "node:fs/promises";
 import { join } from "node:path";
-import { sql } from "@/db/client";
+import { and, gte, lt, sql } from "drizzle-orm";
+import { events } from "@/db/schema/log";
+import { storeOf } from "@/db/store";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { ifMissing, proofFolder } from "./store";
 
@@ -13,10 +15,11 @@ const STEP = 100_000;
 const prefixFile = (workspace: Workspace): string => join(proofFolder(workspace), "leaves");
 
 async function storedPrefixes(workspace: Workspace, start: number, end: number): Promise<Buffer> {
-  const [{ bytes }] = await sql()<[{ bytes: Buffer | null }]>`
-    select string_agg(int4send(leaf_prefix), '' order by seq) as bytes from events
-    where workspace_id = ${workspace.id} and seq >= ${start} and seq < ${Math.min(start + STEP, end)}`;
-  return bytes ?? Buffer.alloc(0);
+  const [row] = await storeOf(workspace)
+    .select({ bytes: sql<Buffer | null>`string_agg(int4send(${events.leafPrefix}), '' order by ${events.seq})` })
+    .from(events)
+    .where(and(gte(events.seq, start), lt(events.seq, Math.min(start + STEP, end))));
+  return row?.bytes ?? Buffer.alloc(0);
 }
 
 /** Extends the file to the first `size` events. */

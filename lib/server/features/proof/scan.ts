@@ -1,21 +1,21 @@
 import { performance } from "node:perf_hooks";
-import { setTimeout as sleep } from "node:timers/promises";
-import { sql } from "@/db/client";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import { storeOf } from "@/db/store";
 import type { Checkpoint } from "@/lib/log/checkpoint";
 import { Frontier, leafHash } from "@/lib/log/merkle";
 import type { Subtree, TreeHead } from "@/lib/log/proofs";
 import { LAYERS, type Layer, type Removal, removalFinder } from "@/lib/log/removals";
 import { fail } from "@/lib/log/verdict";
-import { layerOf } from "@/lib/server/core/log/read";
+import { type StoredEvent, storedPage } from "@/lib/server/core/log/stored";
 import type { Workspace } from "@/lib/server/platform/caller";
-import { accountFor, checkEvent, type StoredEvent } from "./check-event";
+import { accountFor, checkEvent } from "./check-event";
 import { checkpointInDatabase, failCut, keptCheckpoints } from "./checkpoints";
 import { firstReplaced } from "./prefixes";
 import { removalsIn } from "./staff-events";
 import { headOf, nodeName, storedNodes } from "./tree";
 
 /** How many events are read at a time, and the pause after each page. In the background, requests must not notice. */
-const PACES = { full: { page: 5000, pauseMs: 0 }, background: { page: 250, pauseMs: 10 } };
+const PACES = { full: { page: 2500, pauseMs: 0 }, background: { page: 250, pauseMs: 10 } };
 
 /** How many events a background run reads while there is other work, so that writers keep the processor. */
 export const BUSY_BUDGET = 2500;
@@ -38,9 +38,15 @@ export interface Position {
 
 export const START: Position = { size: 0, frontier: "", signed: 0 };
 
+/** A page, with the removals that were known before it was read. Later ones may cover layers that it still shows. */
+interface Fetched {
+  rows: StoredEvent[];
+  removals: Removal[];
+}
+
 type Anchor = TreeHead | Checkpoint;
 
-/** Reads the stored log in order, one row in memory at a time, and stops at the first thing that is wrong. */
+/** Reads the stored log in order, a page or two in memory at a time, and stops at the first thing that is wrong. */
 export class Scan {
   private readonly tree: Frontier;
   private signed: number;
@@ -88,8 +94,15 @@ export class Scan {
     const { page, pauseMs } = PACES[this.pace];
     const start = tree.size;
     let end = Math.min(head.size, start + limit);
+    let next: Promise<Fetched> | undefined;
     while (tree.size < end) {
-      await this.readPage(Math.min(tree.size + page, end));
+      const fetched = await (next ?? this.fetch(tree.size, Math.min(tree.size + page, end)));
+      // At full pace the database reads the next page while this one is checked.
+      const following = (fetched.rows.at(-1)?.seq ?? end) + 1;
+      next = pauseMs === 0 && following < end ? this.fetch(following, Math.min(following + page, end)) : undefined;
+      next?.catch(() => {});
+      await setImmediate();
+      await this.readPage(fetched);
       const isBusy = pauseMs > 0 && tree.size < end && (await isBusyFor(pauseMs));
       if (isBusy) end = Math.min(end, Math.max(tree.size, start + BUSY_BUDGET));
       onPage?.(tree.size, head.size);
@@ -105,35 +118,31 @@ export class Scan {
     return true;
   }
 
-  private async readPage(end: number): Promise<void> {
-    const { id } = this.workspace;
+  private async fetch(start: number, end: number): Promise<Fetched> {
+    const { removals } = this;
+    return { removals, rows: await storedPage(storeOf(this.workspace), start, end, "evidence") };
+  }
+
+  private async readPage({ rows, removals }: Fetched): Promise<void> {
     const start = this.tree.size;
+    const last = rows.at(-1)?.seq ?? this.failMissing();
     const removed = {
-      detail: removalFinder(this.removals, "detail", start, end),
-      evidence: removalFinder(this.removals, "evidence", start, end),
+      detail: removalFinder(removals, "detail", start, last),
+      evidence: removalFinder(removals, "evidence", start, last),
     };
     const page = Scan.blankPage();
     this.page = page;
-    await sql()<StoredEvent[]>`
-      select e.seq, event_type, source, dedupe_key, action_key, trace_key, conversation_key, leaf_prefix, envelope, body, sealed
-      from events e
-      left join ${layerOf(sql(), "details")} d on true left join ${layerOf(sql(), "evidence")} v on true
-      where e.workspace_id = ${id} and e.seq >= ${start} and e.seq < ${end} order by e.seq
-    `.forEach((row) => {
-      if (page.error || page.unmet) return;
-      try {
-        this.readRow(row, removed);
-      } catch (error) {
-        page.error = error;
-      }
-    });
+    try {
+      for (const row of rows) if (!page.unmet) this.readRow(row, removed);
+    } catch (error) {
+      page.error = error;
+    }
 
     if (page.unmet) await this.failAnchor(page.unmet);
     // An erasure may have run since the removals were read, so they are read again before anything is called lost.
     if (page.missing.length > 0) this.removals = await removalsIn(this.workspace, start);
     accountFor(page.missing, this.removals);
     if (page.error) throw page.error;
-    if (this.tree.size < end) this.failMissing();
     const nodes = await storedNodes(this.workspace, page.nodes);
     this.wrongNode ??= page.nodes.find((node) => !nodes.get(nodeName(node))?.equals(node.hash));
   }

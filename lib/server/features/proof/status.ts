@@ -1,17 +1,17 @@
-import { sql } from "@/db/client";
+import { storeOf } from "@/db/store";
 import type { Key } from "@/lib/domain/envelope";
 import type { Checkpoint } from "@/lib/log/checkpoint";
 import { leafHash } from "@/lib/log/merkle";
 import { inclusionSpans, provesInclusion, spanHash } from "@/lib/log/proofs";
 import { type Failure, fail, failureOf } from "@/lib/log/verdict";
+import { storedPages } from "@/lib/server/core/log/stored";
 import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
 import { publicKeys } from "@/lib/server/platform/keyring";
-import { heldTraces } from "../privacy/holds";
-import { accountFor, checkEvent, type StoredEvent } from "./check-event";
+import { accountFor, checkEvent } from "./check-event";
 import { checkpointNow, keptCheckpoints, signedSoFar } from "./checkpoints";
 import { seqsOfTrace } from "./scope";
 import { type Alarm, readState, type SealView, sealOf } from "./seal";
-import { removalsIn } from "./staff-events";
+import { heldTraces, removalsIn } from "./staff-events";
 import { subtreeHashes } from "./tree";
 
 export interface LogStatus extends SealView {
@@ -63,19 +63,16 @@ async function proveEvents(
 ): Promise<TraceProof["events"]> {
   const paths = seqs.map((seq) => inclusionSpans(seq, checkpoint.size));
   const spans = [...new Map(paths.flat().map((span) => [span.join(), span])).values()];
-  const [rows, subtrees] = await Promise.all([
-    sql()<StoredEvent[]>`
-      select e.*, (select body from details where workspace_id = e.workspace_id and seq = e.seq) as body, null as sealed
-      from unnest(${seqs}::bigint[]) as wanted (seq),
-      lateral (select * from events where workspace_id = ${workspace.id} and seq = wanted.seq limit 1) e order by e.seq`,
-    subtreeHashes(workspace, spans),
-  ]);
+  const subtrees = await subtreeHashes(workspace, spans);
   const hashes = new Map(spans.map((span, place) => [span.join(), spanHash(subtrees[place] ?? [])]));
-  const checked = rows.map((row) => {
-    const leaf = leafHash(row.envelope);
-    const { seq, event_type: type, detail_digest } = checkEvent(workspace, row, leaf);
-    return { seq, type, leaf, lacksDetail: detail_digest !== undefined && row.body === null };
-  });
+  const checked = [];
+  for await (const rows of storedPages(storeOf(workspace), seqs)) {
+    for (const row of rows) {
+      const leaf = leafHash(row.envelope);
+      const { seq, event_type: type, detail_digest } = checkEvent(workspace, row, leaf);
+      checked.push({ seq, type, leaf, lacksDetail: detail_digest !== undefined && row.body === null });
+    }
+  }
   const missing = checked.flatMap(({ seq, lacksDetail }) => (lacksDetail ? { layer: "detail" as const, seq } : []));
   if (missing.length > 0) accountFor(missing, await removalsIn(workspace));
   return checked.map(({ seq, type, leaf }, place) => {
@@ -90,7 +87,7 @@ async function proveEvents(
 export async function proveTrace(caller: Caller, traceKey: Key): Promise<TraceProof> {
   authorize(caller, "log:read");
   const { workspace } = caller;
-  const [all, holds] = await Promise.all([seqsOfTrace(sql(), workspace, traceKey), heldTraces(workspace)]);
+  const [all, holds] = await Promise.all([seqsOfTrace(storeOf(workspace), traceKey), heldTraces(workspace)]);
   const seqs = all.slice(0, MOST_PROVEN);
   const proof: TraceProof = {
     total: all.length,

@@ -1,14 +1,27 @@
 import { randomUUID } from "node:crypto";
+import { mkdirSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { HOUR_MS } from "@/lib/domain/durations";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { config } from "@/lib/server/platform/config";
+import { syncFolder } from "@/lib/server/platform/files";
 
 // What this node keeps of a log outside the database, where the database's owner cannot reach.
 
 /** By name, not by log id, so that a database which was swapped for another is still held to it. */
 export const proofFolder = (workspace: Workspace): string => join(config().home, "checkpoints", workspace.name);
+
+const journalRoot = (): string => join(config().home, "erasures");
+
+export const journalFolder = (workspace: Workspace): string => join(journalRoot(), workspace.logId);
+
+/** The journal of erasures is made before any erasure, so that an empty one can be told from a lost one. */
+export function openJournal(workspace: Workspace): void {
+  if (!mkdirSync(journalFolder(workspace), { recursive: true, mode: 0o700 })) return;
+  syncFolder(journalRoot());
+  syncFolder(config().home);
+}
 
 export const checkpointName = (size: number): string => `${String(size).padStart(12, "0")}.checkpoint`;
 

@@ -1,13 +1,21 @@
-import { sql } from "@/db/client";
+import { and, eq, sql } from "drizzle-orm";
+import { anyOf, compiled, query } from "@/db/queries";
+import { events, logHeads, treeNodes } from "@/db/schema/log";
+import { storeOf } from "@/db/store";
+import { inBatches } from "@/lib/domain/collections";
 import { Frontier, leafHash, STORED_LEVEL } from "@/lib/log/merkle";
 import { type Span, type Subtree, subtreesOf, type TreeHead } from "@/lib/log/proofs";
 import { fail } from "@/lib/log/verdict";
 import type { Workspace } from "@/lib/server/platform/caller";
 
+const readHead = compiled(() => query.select({ size: logHeads.size, frontier: logHeads.frontier }).from(logHeads));
+
+export const sizeOf = async (workspace: Workspace): Promise<number> =>
+  (await readHead(storeOf(workspace), {}))[0]?.size ?? 0;
+
 /** The log's size and root, as the database states them. */
 export async function headOf(workspace: Workspace): Promise<TreeHead> {
-  const [head] = await sql()<{ size: number; frontier: Buffer }[]>`
-    select size, frontier from log_heads where workspace_id = ${workspace.id}`;
+  const [head] = await readHead(storeOf(workspace), {});
   if (!head || !Frontier.fits(head.size, head.frontier)) fail("tree_changed", null, "The log's head was changed.");
   return { size: head.size, root: new Frontier(head.size, head.frontier).root() };
 }
@@ -16,23 +24,34 @@ export const nodeName = ({ level, index }: Subtree): string => `${level}/${index
 
 export async function storedNodes(workspace: Workspace, nodes: readonly Subtree[]): Promise<Map<string, Buffer>> {
   if (nodes.length === 0) return new Map();
-  const rows = await sql()<(Subtree & { hash: Buffer })[]>`
-    select n.level, n.index, n.hash
-    from unnest(${nodes.map(({ level }) => level)}::smallint[], ${nodes.map(({ index }) => index)}::bigint[]) as w (level, index),
-    lateral (select * from tree_nodes where workspace_id = ${workspace.id} and level = w.level and index = w.index limit 1) n`;
+  const [levels, indexes] = [nodes.map(({ level }) => level), nodes.map(({ index }) => index)];
+  const node = query
+    .select()
+    .from(treeNodes)
+    .where(and(eq(treeNodes.level, sql`wanted.level`), eq(treeNodes.index, sql`wanted.index`)))
+    .limit(1)
+    .as("node");
+  const rows = await storeOf(workspace)
+    .select({ level: node.level, index: node.index, hash: node.hash })
+    .from(sql`unnest(${sql.param(levels)}::smallint[], ${sql.param(indexes)}::bigint[]) as wanted (level, index)`)
+    .crossJoinLateral(node);
   return new Map(rows.map((row) => [nodeName(row), row.hash]));
 }
 
 const leavesOf = ({ level, index }: Subtree): number[] =>
   Array.from({ length: 2 ** level }, (_, at) => index * 2 ** level + at);
 
+const ENVELOPES_AT_ONCE = 2000;
+
 async function leafHashes(workspace: Workspace, seqs: readonly number[]): Promise<Map<number, Buffer>> {
   const hashes = new Map<number, Buffer>();
-  if (seqs.length === 0) return hashes;
-  await sql()<{ seq: number; envelope: string }[]>`
-    select e.seq, e.envelope from unnest(${[...new Set(seqs)]}::bigint[]) as w (seq),
-    lateral (select * from events where workspace_id = ${workspace.id} and seq = w.seq limit 1) e
-  `.forEach(({ seq, envelope }) => void hashes.set(seq, leafHash(envelope)));
+  for (const [batch] of inBatches([...new Set(seqs)], ENVELOPES_AT_ONCE)) {
+    const rows = await storeOf(workspace)
+      .select({ seq: events.seq, envelope: events.envelope })
+      .from(events)
+      .where(anyOf(events.seq, batch));
+    for (const { seq, envelope } of rows) hashes.set(seq, leafHash(envelope));
+  }
   return hashes;
 }
 

@@ -1,11 +1,15 @@
-import { sql } from "@/db/client";
+import { max, min, sql } from "drizzle-orm";
+import { query } from "@/db/queries";
+import { events, logHeads } from "@/db/schema/log";
+import { catalogues } from "@/db/schema/settings";
+import { inTransaction, type Store } from "@/db/store";
 import { timeAt } from "@/lib/domain/envelope";
-import { sha256 } from "@/lib/log/sha256";
 import { type Failure, fail, failureOf } from "@/lib/log/verdict";
 import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
 import { checkpointNow, signedSoFar } from "./checkpoints";
 import { Scan, START } from "./scan";
 import { clearAlarm, raiseAlarm, writeState } from "./seal";
+import { staffEnvelopes } from "./staff-events";
 
 export interface LogVerdict {
   ok: boolean;
@@ -19,31 +23,42 @@ export interface LogVerdict {
   checkpoint?: string;
 }
 
-async function checkRules({ id }: Workspace): Promise<void> {
-  const versions = await sql()<{ version: number; body: string | null; seq: number | null; digest: string | null }[]>`
-    select version, body, seq, digest
-    from (select version, body from catalogues where workspace_id = ${id}) stored
-    full join (
-      select seq, (envelope::json #>> '{data,version}')::integer as version, envelope::json #>> '{data,digest}' as digest
-      from events where workspace_id = ${id} and source = 'person' and event_type = 'tools.applied'
-    ) applied using (version) order by version`;
-  for (const { version, body, seq, digest } of versions) {
-    if (seq === null)
-      fail("rules_changed", null, `Version ${version} of the tool catalogue was never applied by anyone.`);
-    if (body !== null && sha256(body) === digest) continue;
-    fail("rules_changed", seq, `Version ${version} of the tool catalogue is not what event ${seq} applied.`);
+async function checkRules(workspace: Workspace, store: Store): Promise<void> {
+  const stored = await store
+    .select({ version: catalogues.version, digest: sql<Buffer>`sha256(convert_to(${catalogues.body}, 'UTF8'))` })
+    .from(catalogues);
+  const digests = new Map(stored.map(({ version, digest }) => [version, digest.toString("base64url")]));
+  for (const { seq, data } of await staffEnvelopes(workspace, ["tools.applied"], store)) {
+    if (digests.get(data.version) !== data.digest)
+      fail("rules_changed", seq, `Version ${data.version} of the tool catalogue is not what event ${seq} applied.`);
+    digests.delete(data.version);
   }
+  for (const version of digests.keys())
+    fail("rules_changed", null, `Version ${version} of the tool catalogue was never applied by anyone.`);
+}
+
+async function checkEnds(store: Store): Promise<void> {
+  const ends = query
+    .select({ low: min(events.seq).as("low"), high: max(events.seq).as("high") })
+    .from(events)
+    .as("ends");
+  const [found] = await store
+    .select({ size: logHeads.size, low: ends.low, high: ends.high })
+    .from(logHeads)
+    .crossJoin(ends);
+  const stray = [found?.low, found?.high].find(
+    (seq) => typeof seq === "number" && (seq < 0 || seq >= (found?.size ?? 0)),
+  );
+  if (typeof stray === "number") fail("event_added", stray, `Event ${stray} is stored, but is not in the log.`);
 }
 
 /** What a pass over the events in order cannot see. */
-export async function checkBeyondTheEvents(workspace: Workspace): Promise<void> {
-  const [{ low, high, size }] = await sql()<[{ low: number; high: number; size: number }]>`
-    select size, (select min(seq) from events where workspace_id = ${workspace.id}) as low,
-      (select max(seq) from events where workspace_id = ${workspace.id}) as high
-    from log_heads where workspace_id = ${workspace.id}`;
-  const stray = low < 0 ? low : high !== null && high >= size ? high : undefined;
-  if (stray !== undefined) fail("event_added", stray, `Event ${stray} is stored, but is not in the log.`);
-  await checkRules(workspace);
+export function checkBeyondTheEvents(workspace: Workspace): Promise<void> {
+  async function check(store: Store): Promise<void> {
+    await checkEnds(store);
+    await checkRules(workspace, store);
+  }
+  return inTransaction(workspace, check, "isolation level repeatable read read only");
 }
 
 /** Checks every stored event against the checkpoints, and shows the result on the seal. */

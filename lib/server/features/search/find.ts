@@ -1,4 +1,8 @@
-import { type Sql, sql } from "@/db/client";
+import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
+import { anyOf, query } from "@/db/queries";
+import { events } from "@/db/schema/log";
+import { searchEntries } from "@/db/schema/search";
+import { byKey, inTransaction, type Store, storeOf } from "@/db/store";
 import type { Key } from "@/lib/domain/envelope";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { catchUp } from "./index-maintenance";
@@ -9,35 +13,69 @@ const RECENT_ENTRIES = 4000;
 const FARTHER = 10;
 const MOST_MATCHES_SORTED = 20_000;
 
-/** The newest events that hold all the terms. Its cost is bounded however common they are. */
-export async function newestWith(workspace: Workspace, terms: readonly Term[], limit: number): Promise<number[]> {
-  const wanted = arrayLiteral(terms);
-  const amongNewest = (entries: number) => sql()<{ seq: number }[]>`
-    select seq
-    from (select seq, terms from search_entries where workspace_id = ${workspace.id}
-          order by seq desc limit ${entries}) as newest
-    where terms @> ${wanted}::text::bigint[] limit ${limit}`;
+const listOf = (terms: readonly Term[]): SQL => sql`${arrayLiteral(terms)}::text::bigint[]`;
+
+/** The planner guesses that any term is in one row of 200, and would then scan the table to fill a LIMIT. */
+function usingTermIndex<Row>(workspace: Workspace, ask: (store: Store) => PromiseLike<Row[]>): Promise<Row[]> {
+  return inTransaction(workspace, async (store) => {
+    const [, rows] = await Promise.all([store.execute(sql`set local enable_seqscan = off`), ask(store)]);
+    return rows;
+  });
+}
+
+/** The newest events, of those `before` one, that hold all the terms. Its cost is bounded however common they are. */
+export async function newestWith(
+  workspace: Workspace,
+  terms: readonly Term[],
+  limit: number,
+  before: number,
+): Promise<number[]> {
+  function amongNewest(entries: number): Promise<{ seq: number }[]> {
+    const newest = query
+      .select({ seq: searchEntries.seq, terms: searchEntries.terms })
+      .from(searchEntries)
+      .where(lt(searchEntries.seq, before))
+      .orderBy(desc(searchEntries.seq))
+      .limit(entries)
+      .as("newest");
+    return storeOf(workspace)
+      .select({ seq: newest.seq })
+      .from(newest)
+      .where(sql`${newest.terms} @> ${listOf(terms)}`)
+      .limit(limit);
+  }
   // The inverted index knows no order, so common words are found sooner by reading back from the end of the log.
   let recent = await amongNewest(RECENT_ENTRIES);
   if (recent.length < limit && recent.length * FARTHER >= limit)
     recent = await amongNewest(2 * FARTHER * RECENT_ENTRIES);
   if (recent.length === limit) return recent.map((row) => row.seq);
-  const older = await usingTermIndex<{ seq: number }>(
-    (tx) => tx`
-      select seq
-      from (select workspace_id, seq from search_entries where terms @> ${wanted}::text::bigint[]
-            limit ${MOST_MATCHES_SORTED}) as found
-      where workspace_id = ${workspace.id} order by seq desc limit ${limit}`,
+  const found = query
+    .select({ seq: searchEntries.seq })
+    .from(byKey(searchEntries))
+    .where(sql`${searchEntries.terms} @> ${listOf(terms)} and ${searchEntries.seq} + 0 < ${before}::bigint`)
+    .limit(MOST_MATCHES_SORTED)
+    .as("found");
+  const older = await usingTermIndex(workspace, (store) =>
+    store.select().from(found).orderBy(desc(found.seq)).limit(limit),
   );
   return [...new Set([...recent, ...older].map((row) => row.seq))].slice(0, limit);
 }
 
-/** The planner guesses that any term is in one row of 200, and would then scan the table to fill a LIMIT. */
-function usingTermIndex<Row extends object>(query: (tx: Sql) => PromiseLike<readonly object[]>): Promise<Row[]> {
-  return sql().begin(async (tx) => {
-    const [, rows] = await Promise.all([tx`set local enable_seqscan = off`, query(tx)]);
-    return [...rows] as Row[];
-  });
+/** Those of these conversations in which one event holds all the terms. */
+export async function conversationsWith(
+  workspace: Workspace,
+  keys: readonly Key[],
+  terms: readonly Term[],
+): Promise<Set<Key | null>> {
+  const entry = query
+    .select({ terms: searchEntries.terms })
+    .from(searchEntries)
+    .where(eq(searchEntries.seq, events.seq));
+  const rows = await storeOf(workspace)
+    .selectDistinct({ key: events.conversationKey })
+    .from(byKey(events))
+    .where(and(anyOf(events.conversationKey, keys), sql`${events.actionKey} is null and ${entry} @> ${listOf(terms)}`));
+  return new Set(rows.map(({ key }) => key));
 }
 
 export interface Mention {
@@ -48,15 +86,23 @@ export interface Mention {
 }
 
 /** Every event that holds one of these ids or e-mail addresses, oldest first, or any `most` of them. It misses no recent write. */
-export async function allMentions(workspace: Workspace, texts: readonly string[], most?: number): Promise<Mention[]> {
+export async function allMentions(
+  workspace: Workspace,
+  texts: readonly string[],
+  most = 2 ** 31 - 1,
+): Promise<Mention[]> {
   await catchUp(workspace);
-  const wanted = arrayLiteral(texts.map(termsFor(workspace).of));
-  return usingTermIndex<Mention>(
-    (tx) => tx`
-      with found as materialized (
-        select workspace_id, seq from search_entries where terms && ${wanted}::text::bigint[] limit ${most ?? null})
-      select seq, action_key, trace_key, conversation_key
-      from found join events using (workspace_id, seq)
-      where workspace_id = ${workspace.id} order by seq`,
+  const found = query
+    .select({ seq: searchEntries.seq })
+    .from(byKey(searchEntries))
+    .where(sql`${searchEntries.terms} && ${listOf(texts.map(termsFor(workspace).of))}`)
+    .limit(most);
+  const { seq, actionKey, traceKey, conversationKey } = events;
+  return usingTermIndex(workspace, (store) =>
+    store
+      .select({ seq, actionKey, traceKey, conversationKey })
+      .from(events)
+      .where(sql`${seq} = any(array${found})`)
+      .orderBy(seq),
   );
 }

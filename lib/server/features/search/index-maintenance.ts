@@ -1,7 +1,12 @@
-import { type Sql, sql } from "@/db/client";
-import type { Detail, Key } from "@/lib/domain/envelope";
+import { sql } from "drizzle-orm";
+import { anyOf, compiled, query } from "@/db/queries";
+import { logHeads } from "@/db/schema/log";
+import { searchCursors, searchEntries } from "@/db/schema/search";
+import { inTransaction, type Store, storeOf } from "@/db/store";
+import { type Detail, fieldsOf, type Key } from "@/lib/domain/envelope";
 import { searchForm } from "@/lib/domain/search-terms";
-import { layerOf } from "@/lib/server/core/log/read";
+import { parseEnvelope } from "@/lib/server/core/log/fields";
+import { type StoredEvent, storedPage } from "@/lib/server/core/log/stored";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { arrayLiteral, type Term, type Terms, termsFor } from "./terms";
 
@@ -14,33 +19,30 @@ export interface IndexProgress {
   lag: number;
 }
 
+const readProgress = compiled(() =>
+  query
+    .select({ size: logHeads.size, indexed: searchCursors.indexed })
+    .from(logHeads)
+    .leftJoin(searchCursors, sql`true`),
+);
+
 export async function indexProgress(workspace: Workspace): Promise<IndexProgress> {
-  const [progress] = await sql()<IndexProgress[]>`
-    select size, size - coalesce(indexed, 0) as lag
-    from log_heads left join search_cursors using (workspace_id)
-    where workspace_id = ${workspace.id}`;
-  return progress ?? { size: 0, lag: 0 };
+  const [{ size = 0, indexed = 0 } = {}] = await readProgress(storeOf(workspace), {});
+  return { size, lag: size - (indexed ?? 0) };
 }
 
 /** Holds off other nodes, and an erasure, until the transaction ends. */
-async function lockCursor(tx: Sql, workspace: Workspace): Promise<number> {
-  const [cursor] = await tx<{ indexed: number }[]>`
-    insert into search_cursors (workspace_id) values (${workspace.id})
-    on conflict (workspace_id) do update set indexed = search_cursors.indexed
-    returning indexed`;
+async function lockCursor(store: Store): Promise<number> {
+  const [cursor] = await store
+    .insert(searchCursors)
+    .values({})
+    .onConflictDoUpdate({ target: searchCursors.workspaceId, set: { indexed: sql`${searchCursors.indexed}` } })
+    .returning({ indexed: searchCursors.indexed });
   return cursor?.indexed ?? 0;
 }
 
-interface Unindexed {
-  seq: number;
-  envelope: string | null;
-  body: string;
-  actionKey: Key | null;
-  containerKey: Key | null;
-}
-
 /** The read tables find an action, a trace or a conversation by its exact id, and a search tries its own form there. */
-function withoutPlainIds(detail: Detail, { actionKey }: Unindexed): Detail {
+function withoutPlainIds(detail: Detail, { actionKey }: StoredEvent): Detail {
   for (const field of ["conversation_id", "trace_id", "action_id"] as const) {
     const id = detail[field];
     if (id === searchForm(id ?? "") && (field !== "action_id" || actionKey)) detail[field] = undefined;
@@ -49,14 +51,16 @@ function withoutPlainIds(detail: Detail, { actionKey }: Unindexed): Detail {
 }
 
 /** Events repeat the ids of their action and trace. One entry leads there, so the repeats within a batch are left out. */
-function entriesFor(rows: readonly Unindexed[], terms: Terms): Map<number, string> {
+function entriesFor(rows: readonly StoredEvent[], terms: Terms): Map<number, string> {
   const placeOf = new Map<Term, Key | null>();
   const entries = new Map<number, string>();
   for (const row of rows) {
+    const containerKey = row.traceKey ?? row.conversationKey;
+    if (row.body === null || (row.actionKey ?? containerKey) === null) continue;
     const fresh: Term[] = [];
     const detail = withoutPlainIds(JSON.parse(row.body), row);
-    for (const [term, field] of terms.ofEvent(JSON.parse(row.envelope ?? "{}"), detail)) {
-      const place = field === "conversation_id" || field === "trace_id" ? row.containerKey : row.actionKey;
+    for (const [term, field] of terms.ofEvent(row.actionKey ? fieldsOf(parseEnvelope(row.envelope)) : {}, detail)) {
+      const place = field === "conversation_id" || field === "trace_id" ? containerKey : row.actionKey;
       const isId = field !== "text" && field !== "contact";
       if (isId && place !== null && placeOf.get(term) === place) continue;
       if (isId) placeOf.set(term, place);
@@ -69,28 +73,29 @@ function entriesFor(rows: readonly Unindexed[], terms: Terms): Map<number, strin
 
 /** Indexes the next events before `end`, and says how many are indexed now. */
 function indexBatch(workspace: Workspace, terms: Terms, end: number): Promise<number> {
-  return sql().begin(async (tx) => {
-    const from = await lockCursor(tx, workspace);
-    const to = Math.min(from + BATCH_EVENTS, end);
-    if (from >= to) return from;
+  return inTransaction(workspace, async (store) => {
+    const from = await lockCursor(store);
+    const most = Math.min(from + BATCH_EVENTS, end);
+    if (from >= most) return from;
     // The entries and the cursor are lost together in a crash, and made again, so neither waits for the disk.
     const [, rows] = await Promise.all([
-      tx`set local synchronous_commit = off`,
-      tx<Unindexed[]>`
-        select e.seq, case when e.envelope like '%"external_reference"%' then e.envelope end as envelope, d.body,
-          e.action_key, coalesce(e.trace_key, e.conversation_key) as container_key
-        from events e, ${layerOf(tx, "details")} d
-        where e.workspace_id = ${workspace.id} and e.seq >= ${from} and e.seq < ${to}
-          and coalesce(e.action_key, e.trace_key, e.conversation_key) is not null`,
+      store.execute(sql`set local synchronous_commit = off`),
+      storedPage(store, from, most),
     ]);
+    const to = (rows.at(-1)?.seq ?? most - 1) + 1;
     const entries = entriesFor(rows, terms);
-    await Promise.all([
-      tx`insert into search_entries (workspace_id, seq, terms)
-         select ${workspace.id}, seq, terms::bigint[]
-         from unnest(${arrayLiteral(entries.keys())}::text::bigint[], string_to_array(${[...entries.values()].join(" ")}, ' '))
-           as entry (seq, terms)`,
-      tx`update search_cursors set indexed = ${to} where workspace_id = ${workspace.id}`,
-    ]);
+    // Two parameters however many rows there are. The arrays of terms differ in length, so they travel as text.
+    const given = sql`unnest(${arrayLiteral(entries.keys())}::text::bigint[], string_to_array(${[...entries.values()].join(" ")}, ' '))
+      as entry (seq, terms)`;
+    const made = query
+      .select({
+        workspaceId: searchCursors.workspaceId,
+        seq: sql`entry.seq`.as("seq"),
+        terms: sql`entry.terms::bigint[]`.as("terms"),
+      })
+      .from(searchCursors)
+      .crossJoin(given);
+    await Promise.all([store.insert(searchEntries).select(made), store.update(searchCursors).set({ indexed: to })]);
     return to;
   });
 }
@@ -111,18 +116,16 @@ export async function catchUp(
 }
 
 /** Call it in the transaction that deletes these events' detail, so that no node can index them again meanwhile. */
-export async function dropFromSearchIndex(tx: Sql, workspace: Workspace, seqs: readonly number[]): Promise<void> {
-  await lockCursor(tx, workspace);
-  await tx`
-    delete from search_entries
-    where workspace_id = ${workspace.id} and seq = any(${arrayLiteral(seqs)}::text::bigint[])`;
+export async function dropFromSearchIndex(store: Store, seqs: readonly number[]): Promise<void> {
+  await lockCursor(store);
+  await store.delete(searchEntries).where(anyOf(searchEntries.seq, seqs));
 }
 
 /** Empties the index. `catchUp`, or the background job, fills it again from the log. */
 export async function resetSearchIndex(workspace: Workspace): Promise<void> {
-  await sql().begin(async (tx) => {
-    await lockCursor(tx, workspace);
-    await tx`delete from search_entries where workspace_id = ${workspace.id}`;
-    await tx`update search_cursors set indexed = 0 where workspace_id = ${workspace.id}`;
+  await inTransaction(workspace, async (store) => {
+    await lockCursor(store);
+    await store.delete(searchEntries);
+    await store.update(searchCursors).set({ indexed: 0 });
   });
 }

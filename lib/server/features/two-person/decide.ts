@@ -115,11 +115,13 @@ export async function confirmChange(caller: PersonCaller, id: string, typed?: st
     throw invalid("That is not whom this request names. Nothing was erased.");
   }
   const kind = KINDS[request.kind];
-  const apply = await kind.prepare(caller, { ...words, requestedBy, params: kind.params.parse(request.params) });
-  return change(caller, async (book) => {
-    appendDecision(book, caller, await pendingOne(caller, id, book), "confirmed");
-    return (await apply(book)) ?? {};
-  });
+  return kind.carryOut(caller, { ...words, requestedBy, params: kind.params.parse(request.params) }, (work) =>
+    change(caller, async (book) => {
+      appendDecision(book, caller, await pendingOne(caller, id, book), "confirmed");
+      await work(book);
+      return {};
+    }),
+  );
 }
 
 /** Another admin declines with a reason. The one who asked withdraws. */

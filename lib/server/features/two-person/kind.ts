@@ -34,8 +34,9 @@ export interface Kind<Params extends JsonObject = JsonObject> {
   effect: string;
   /** `who` is masked, as any text is. */
   describe(caller: Caller, params: Params, who: string | null): Particulars | Promise<Particulars>;
-  /** Does any slow work, and returns what runs in the confirming transaction. */
-  prepare(confirmer: PersonCaller, asked: Asked<Params>): Apply | Promise<Apply>;
+  /** Calls `commit` once. Slow work goes before it or after. */
+  carryOut(confirmer: PersonCaller, asked: Asked<Params>, commit: Commit): Promise<Confirmed>;
 }
 
-type Apply = (book: Book) => Promise<Confirmed> | Promise<void>;
+/** Runs `work` in the transaction that logs the confirmation. */
+type Commit = (work: (book: Book) => Promise<void>) => Promise<Confirmed>;

@@ -77,7 +77,7 @@ export async function pendingChanges(caller: Caller, book?: Book): Promise<Pendi
   authorize(caller, "changes:confirm");
   const { workspace } = caller;
   const open = new Map<string, PendingChange>();
-  for (const envelope of await staffEnvelopes(workspace, ["change.requested", "change.decided"], book?.tx)) {
+  for (const envelope of await staffEnvelopes(workspace, ["change.requested", "change.decided"], book?.store)) {
     const expiresAt = addMs(envelope.recorded_at, WAITS_MS);
     if (envelope.event_type === "change.decided") open.delete(envelope.data.request_id);
     else if (envelope.by && expiresAt > currentTime()) {
@@ -87,6 +87,6 @@ export async function pendingChanges(caller: Caller, book?: Book): Promise<Pendi
   }
   const requests = [...open.values()];
   if (!requests[0]) return [];
-  const since = await staffEnvelopes(workspace, ["member.changed"], book?.tx, requests[0].envelope.seq);
+  const since = await staffEnvelopes(workspace, ["member.changed"], book?.store, requests[0].envelope.seq);
   return requests.filter((request) => !since.some((event) => endsRequest(event, request)));
 }

@@ -1,13 +1,16 @@
-import { renameSync, rmSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { sql, sum } from "drizzle-orm";
 import type { Sql } from "@/db/client";
 import { appliedMigrations } from "@/db/migrate";
+import { logHeads } from "@/db/schema/log";
+import { everyWorkspace, storeOn } from "@/db/store";
 import { dataTables } from "@/db/tables";
 import { timeAt } from "@/lib/domain/envelope";
 import { noteBackup } from "@/lib/server/platform/backup-history";
 import { config } from "@/lib/server/platform/config";
+import { writeWhole } from "@/lib/server/platform/drafts";
 import { invalid } from "@/lib/server/platform/errors";
-import { syncFolder } from "@/lib/server/platform/files";
 import { type Keyring, loadKeyring } from "@/lib/server/platform/keyring";
 import { asOwner } from "../install";
 import { type Section, writeArchive } from "./archive";
@@ -35,12 +38,13 @@ export interface BackupResult {
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
 async function manifestOf(tx: Sql): Promise<Manifest> {
-  const [{ at, events }] = await tx<[{ at: Date; events: string }]>`
-    select now() as at, coalesce(sum(size), 0) as events from log_heads`;
+  const [row] = await storeOn(tx)
+    .select({ at: sql<Date>`now()`, events: sum(logHeads.size) })
+    .from(everyWorkspace(logHeads));
   return {
     format: BACKUP_FORMAT,
-    at: at.toISOString(),
-    events: Number(events),
+    at: timeAt(row?.at ?? Date.now()),
+    events: Number(row?.events),
     migrations: await appliedMigrations(tx),
     tables: await dataTables(tx),
     // Read after the snapshot was taken, so that it has every key that the snapshot's data needs.
@@ -60,20 +64,15 @@ async function* sectionsOf(tx: Sql, manifest: Manifest, onTable: (table: string)
 export async function backUp(path: string, onTable: (table: string) => void = () => {}): Promise<BackupResult> {
   const file = resolve(path);
   if (isFolder(file) || !isFolder(dirname(file))) throw invalid(`${path} must name a file in a folder that exists.`);
-  const draft = `${file}.${process.pid}.part`;
-  try {
-    const { at, events } = await asOwner((owner) =>
+  const { at, events } = await writeWhole(file, (draft) =>
+    asOwner((owner) =>
       owner.begin("isolation level repeatable read read only", async (tx) => {
         const manifest = await manifestOf(tx);
         await writeArchive(draft, sectionsOf(tx, manifest, onTable));
         return manifest;
       }),
-    );
-    renameSync(draft, file);
-    syncFolder(dirname(file));
-    await noteBackup({ at: timeAt(at), file });
-    return { file, at, events, bytes: statSync(file).size };
-  } finally {
-    rmSync(draft, { force: true });
-  }
+    ),
+  );
+  await noteBackup({ at: timeAt(at), file });
+  return { file, at, events, bytes: statSync(file).size };
 }

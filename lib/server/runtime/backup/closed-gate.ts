@@ -1,9 +1,10 @@
-import { sql } from "@/db/client";
-import type { Envelope } from "@/lib/domain/envelope";
+import { eq } from "drizzle-orm";
+import { settings } from "@/db/schema/settings";
 import type { Gap } from "@/lib/domain/events/staff";
 import { plural } from "@/lib/domain/words";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { change, staffEvent } from "@/lib/server/core/write/change";
+import { staffEnvelopes } from "@/lib/server/features/proof/staff-events";
 import { authorize, type Caller, type OperatorCaller } from "@/lib/server/platform/caller";
 import { Refusal } from "@/lib/server/platform/errors";
 
@@ -23,9 +24,8 @@ export function closeGate(caller: OperatorCaller, gap: Gap): Promise<void> {
 export async function openGate(caller: Caller, reason?: string): Promise<void> {
   authorize(caller, "workspace:manage");
   await change(caller, async (book) => {
-    const closed = await book.tx`
-      select from settings where workspace_id = ${caller.workspace.id} and name = 'gate_closed' and value = 'true'`;
-    if (closed.count === 0) throw new Refusal(409, "gate_open", "The gate is already open.");
+    const [closed] = await book.store.select().from(settings).where(eq(settings.name, "gate_closed"));
+    if (closed?.value !== true) throw new Refusal(409, "gate_open", "The gate is already open.");
     book.append(staffEvent(caller, "gate.opened", {}, { reason }));
     book.setSetting("gate_closed", false);
   });
@@ -34,11 +34,7 @@ export async function openGate(caller: Caller, reason?: string): Promise<void> {
 export async function gateStatus(caller: Caller): Promise<GateStatus> {
   authorize(caller, "log:read");
   const { values } = await settingsOf(caller.workspace);
-  const [row] = await sql()<{ envelope: string }[]>`
-    select envelope from events
-    where workspace_id = ${caller.workspace.id} and source = 'person' and event_type = 'backup.restored'
-    order by seq desc limit 1`;
-  const restored: Envelope<"backup.restored"> | undefined = row && JSON.parse(row.envelope);
+  const restored = (await staffEnvelopes(caller.workspace, ["backup.restored"])).at(-1);
   return {
     open: values.gate_closed !== true,
     last_restore: restored ? { ...restored.data, restored_at: restored.recorded_at } : null,

@@ -1,8 +1,12 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
+import { gt, ne, sql } from "drizzle-orm";
 import type { Sql } from "@/db/client";
 import { applyMigrations, checkMigrations, grantToApp, knownMigrations } from "@/db/migrate";
+import { jobLease } from "@/db/schema/install";
+import { events } from "@/db/schema/log";
+import { everyWorkspace, storeOn } from "@/db/store";
 import { advanceSequences, dataTables, dropEverything } from "@/db/tables";
 import type { Gap } from "@/lib/domain/events/staff";
 import { listWorkspaces } from "@/lib/server/core/workspaces";
@@ -42,9 +46,15 @@ async function refuseUnlessFree(tx: Sql, replace: boolean): Promise<void> {
   if (tables.length === 0) return;
   const ours = tables.includes("events") && tables.includes("log_heads");
   if (!ours) throw new SetupError("This database holds another program's tables. Give Deedbook a database of its own.");
-  const [{ served, used }] = await tx<[{ served: boolean; used: boolean }]>`
-    select exists (select from job_lease where expires_at > now()) as served,
-      exists (select from events where event_type <> 'workspace.created') as used`;
+  const store = storeOn(tx);
+  const [[served], [used]] = await Promise.all([
+    store.select({ node: jobLease.node }).from(jobLease).where(gt(jobLease.expiresAt, sql`now()`)),
+    store
+      .select({ seq: events.seq })
+      .from(everyWorkspace(events))
+      .where(ne(events.eventType, "workspace.created"))
+      .limit(1),
+  ]);
   if (served)
     throw new SetupError(
       "A Deedbook server is using this database, or was seconds ago. Stop every node, then restore.",

@@ -1,4 +1,4 @@
-import { replayErasures } from "@/lib/server/features/privacy/erase";
+import { replayErasures } from "@/lib/server/features/privacy/carry-out";
 import { applyRetention } from "@/lib/server/features/privacy/expiry";
 import type { Job } from "./job";
 

@@ -7,7 +7,7 @@ import { PrintButton } from "@/components/trace/print";
 import { Fact, Facts } from "@/components/ui/facts";
 import { PageHeader } from "@/components/ui/page-header";
 import { Time } from "@/components/ui/time";
-import { erasureInWords, WHAT_STAYS } from "@/lib/domain/erasure";
+import { erasureInWords, leftInWords, WHAT_STAYS } from "@/lib/domain/erasure";
 import { certificateOf } from "@/lib/server/features/privacy/certificate";
 
 export const metadata: Metadata = { title: "Certificate of erasure" };
@@ -58,6 +58,7 @@ export default async function CertificatePage({ params }: { params: Promise<{ id
           <Fact label="Confirmed by">{confirmed_by ?? "No second person: it was done at the command line"}</Fact>
           <ErasureFacts {...certificate} />
           <Fact label="What stays">{WHAT_STAYS}</Fact>
+          <Fact label="Also left">{leftInWords(certificate.left)}</Fact>
           <Fact label="What this does not cover">
             Exports and backups made earlier must be deleted by whoever holds them; restoring such a backup here erases
             again. Deleted rows can stay in PostgreSQL's own files until it reuses the space.

@@ -15,7 +15,7 @@ export const factorWaiver: Kind<z.output<typeof Params>> = {
   verb: "Stop requiring it",
   effect: "A password alone will open this workspace to members who have no second factor.",
   describe: () => ({ facts: [] }),
-  prepare: (confirmer) => (book) => applyRequirement(book, confirmer, false),
+  carryOut: (confirmer, _, commit) => commit((book) => applyRequirement(book, confirmer, false)),
 };
 
 export async function requestWaiver(caller: Caller, reason: string): Promise<{ id: string }> {

@@ -23,8 +23,8 @@ export const holdRelease: Kind<z.output<typeof Params>> = {
     return { facts: [{ label: "Trace", text: id, href: links.trace(id) }] };
   },
 
-  prepare(confirmer, { params, reason }) {
-    return (book) => applyRelease(book, confirmer, params.trace, reason);
+  carryOut(confirmer, { params, reason }, commit) {
+    return commit((book) => applyRelease(book, confirmer, params.trace, reason));
   },
 };
 

@@ -25,13 +25,13 @@ export const shorterRetention: Kind<z.output<typeof Params>> = {
 
   describe: (_caller, { from }) => ({ facts: [{ label: "Now", text: `Keeping ${retentionInWords(from)}` }] }),
 
-  prepare(confirmer, { params, reason }) {
-    return async (book) => {
-      if (versionOfPeriods(params.from) !== versionOfPeriods(await retentionOf(confirmer, book.tx))) {
+  carryOut(confirmer, { params, reason }, commit) {
+    return commit(async (book) => {
+      if (versionOfPeriods(params.from) !== versionOfPeriods(await retentionOf(confirmer, book.store))) {
         throw staleRequest("The periods have changed since this was asked.");
       }
       await applyPeriods(book, confirmer, params.to, reason);
-    };
+    });
   },
 };
 
@@ -47,9 +47,9 @@ export async function setRetention(
   if (problem) throw invalid(problem);
   const why = checkedReason(reason);
   return await change(caller, async (book) => {
-    const from = await retentionOf(caller, book.tx);
+    const from = await retentionOf(caller, book.store);
     await refuseIfMoved(basedOn, versionOfPeriods(from), async () => {
-      const last = (await staffEnvelopes(caller.workspace, ["retention.changed"], book.tx)).at(-1);
+      const last = (await staffEnvelopes(caller.workspace, ["retention.changed"], book.store)).at(-1);
       return { what: `Retention now keeps ${retentionInWords(from)}.`, by: last?.by, at: last?.recorded_at };
     });
     if (versionOfPeriods(from) === versionOfPeriods(to)) return "unchanged";

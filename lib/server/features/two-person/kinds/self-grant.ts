@@ -22,14 +22,14 @@ export const selfGrant: Kind<z.output<typeof Params>> = {
 
   describe: () => ({ facts: [] }),
 
-  prepare(confirmer, { params, requestedBy }) {
-    return async (book) => {
+  carryOut(confirmer, { params, requestedBy }, commit) {
+    return commit(async (book) => {
       const member = await memberById(book.store, requestedBy);
       if (!member || member.fromSso) {
         throw new Refusal(409, "member_disabled", "The person who asked can no longer be given access here.");
       }
       await applyAccess(book, confirmer, member, accessBeyond(mergeAccess([member, params]), params.gives_up));
-    };
+    });
   },
 };
 
