@@ -112,7 +112,7 @@ function NextStep({
         <p className="text-sm">
           You are the only admin, so no one here can confirm it. Run this on the server; it is logged as the operator's.
         </p>
-        <CodeBlock code={`npx deedbook erase ${options} -- ${quoted(who)}`} />
+        <CodeBlock code={`deedbook erase ${options} -- ${quoted(who)}`} />
       </>
     );
   }

@@ -30,7 +30,7 @@ function Hashes({ events, checkpoint, publicKey }: Proof): ReactNode {
       </Fact>
       <Fact label="To check it yourself">
         Ask for this trace's export, get the public key apart from it, and run{" "}
-        <code className={mono}>npx deedbook verify FILE --public-key KEY</code>. The hashes above are in that file.
+        <code className={mono}>deedbook verify FILE --public-key KEY</code>. The hashes above are in that file.
       </Fact>
     </Facts>
   );

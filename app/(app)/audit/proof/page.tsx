@@ -83,7 +83,7 @@ export default async function ProofPage(): Promise<ReactNode> {
           title="Check an export offline"
           description="Send the key apart from the file. The check needs no server and no database."
         >
-          <CodeBlock code={`npx deedbook verify FILE --public-key ${key}`} label="Copy the command" />
+          <CodeBlock code={`deedbook verify FILE --public-key ${key}`} label="Copy the command" />
           {earlierKeys.length > 0 && (
             <Disclosure
               summary={`${plural(earlierKeys.length, "earlier key")}, for exports made before a rotation`}
