@@ -31,6 +31,17 @@ test("a write into a missing folder fails with its reason each time, and runs on
   expect(await states(shop)).toEqual(["failed", "failed", "completed", "completed"]);
 });
 
+test.each([
+  ["failed", ["Could not find exact match"], /^Could not find exact match/],
+  ["unknown", undefined, /^Deedbook: unknown/],
+])("an edit whose text does not match is %s with the refusals %j", async (state, refusals, told) => {
+  const { shop, folder, call } = await openFiles([allowed("edit_file", { refusals })]);
+  const path = join(folder, "a.txt");
+  writeFileSync(path, "hello");
+  const answer = await call("edit_file", { path, edits: [{ oldText: "goodbye", newText: "bye" }] });
+  expect([said(answer), await states(shop)]).toEqual([expect.stringMatching(told), [state]]);
+});
+
 test("a file that begins with the word Error is read like any other", async () => {
   const { shop, folder, call } = await openFiles([allowed("read_text_file", { kind: "read" })]);
   writeFileSync(join(folder, "log.txt"), "Error: disk full");
