@@ -31,7 +31,10 @@ export interface Attempt {
   /** The deadline of the approval that it ran under. */
   approvalExpiresAt?: Time;
   reference?: string;
+  httpStatus?: number;
   idempotencyDigest?: Key;
+  /** The action's `keyRound` when it began. */
+  keyRound?: number;
   retryAt?: Time;
 }
 
@@ -120,6 +123,8 @@ export interface Action {
   approvalUnused: boolean;
   /** A rejection has ended it, and nobody has reopened it. */
   stopped: boolean;
+  /** How often reopening has replaced its idempotency key, if ever. */
+  keyRound?: number;
   /** A client, not the provider, said that an effect was undone. The gate does not rely on that. */
   reversalUnverified: boolean;
 

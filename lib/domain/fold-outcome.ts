@@ -1,6 +1,6 @@
 import { LIMITS } from "@/sdk/src/contract";
 import { type Action, type Attempt, type Effect, isRead, isRunning, isUnsettled } from "./action";
-import { type ActionEnvelope, addMs, type Envelope, type Key, timeOf } from "./envelope";
+import { type ActionEnvelope, addMs, type Envelope, type Key, type Time, timeOf } from "./envelope";
 
 const LONGEST_BACKOFF_MS = 60_000;
 
@@ -31,6 +31,7 @@ function attemptOf(action: Action, event: AttemptEvent, index: AttemptIndex): At
     source: event.source,
     keyId: event.key_id,
     startedAt: finishing && event.duration_ms === undefined ? undefined : startedAt,
+    keyRound: action.keyRound,
     wasUnknown: false,
     ruledOut: false,
     afterDenial: denial !== undefined && denial.at <= startedAt,
@@ -106,6 +107,7 @@ function finish(action: Action, event: Envelope<"tool.attempt.finished">, index:
     return;
   }
   attempt.result = result;
+  attempt.httpStatus = event.http_status;
   index.unchecked.add(attempt);
   attempt.leaseRanOut = event.lease_ran_out;
   attempt.finishedAt = (event.lease_ran_out && attempt.leaseUntil) || timeOf(event);
@@ -167,6 +169,12 @@ function reverse(action: Action, event: Envelope<"effect.reversed">): void {
   for (const effect of everything ? action.effects : [learnEffect(action, event, true)]) effect.standing = false;
 }
 
+/** The old key was what made a retry safe beside an attempt in doubt, so that attempt must be checked again. */
+function replaceKey(action: Action, at: Time): void {
+  action.keyRound = (action.keyRound ?? 0) + 1;
+  for (const attempt of action.attempts) if (attempt.safeUntil) attempt.safeUntil = at;
+}
+
 /** Applies one event to what was tried and what came of it. */
 export function evolveOutcome(action: Action, event: ActionEnvelope, index: AttemptIndex): void {
   switch (event.event_type) {
@@ -195,8 +203,10 @@ export function evolveOutcome(action: Action, event: ActionEnvelope, index: Atte
     case "receipt.issued":
       action.receipts.push({ reference: event.external_reference });
       break;
-    case "action.proposed":
     case "action.reopened":
+      if (event.new_key) replaceKey(action, timeOf(event));
+      break;
+    case "action.proposed":
     case "policy.decided":
     case "approval.granted":
     case "approval.denied":

@@ -8,7 +8,7 @@ export type Mode = "gate" | "observe";
 
 /** What a tool should pass on to its destination. */
 export interface Attempt {
-  /** The same for every attempt of one action. */
+  /** The same for every attempt of one action, until it is reopened after a rejection. */
   idempotencyKey: string;
   /** Store this with the effect, so that a status check and a statement can find it. */
   metadata: { trace_id: string; action_id: string };

@@ -121,7 +121,7 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
       call: judged(input),
       attemptKey,
       timeoutMs: LEASE_S * 1000,
-      started,
+      started: () => started,
       successor,
     };
     const { refused } = gate.ask({ type: "begin", key, request });

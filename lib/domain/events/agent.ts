@@ -100,7 +100,7 @@ interface ActionFields {
   };
   /** A later catalogue's reading of a call that was recorded before its tool had an entry. */
   "action.classified": { result?: Result };
-  "action.reopened": Nothing;
+  "action.reopened": { new_key?: boolean };
   "action.resolved": { resolution: Resolution } & Freeing & OfEffect;
   "policy.decided": {
     decision: Decision;

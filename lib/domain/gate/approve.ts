@@ -2,6 +2,7 @@ import { type Action, isInDoubt, startOf } from "../action";
 import type { Author, Draft, Key } from "../envelope";
 import { supersede } from "./begin";
 import { declined, extend, gateEvent, type Ruling, unchanged, type World } from "./events";
+import { needsNewKey } from "./key-round";
 import { type Call, isInScope, policyOn } from "./policy";
 import { judge, OUT_OF_SCOPE, type Proposal, twinsNow } from "./propose";
 
@@ -126,6 +127,6 @@ export function reopen(world: World, action: Action, call: Call, by?: Author): R
   }
   if (!isInScope(call)) return declined(action, "denied", OUT_OF_SCOPE);
   const policy = policyOn(world, action, call);
-  const reopened = gateEvent(action, "action.reopened", { ...by });
+  const reopened = gateEvent(action, "action.reopened", { ...by, ...(needsNewKey(action) && { new_key: true }) });
   return { events: [reopened, judge(world, action, policy, action.permission.needsPerson)], key: action.key };
 }

@@ -18,8 +18,8 @@ export interface Claim {
 export interface Begin extends Claim {
   attemptKey: Key;
   timeoutMs: number;
-  /** The prepared `tool.attempt.started` event. */
-  started: Draft<"tool.attempt.started">;
+  /** The prepared `tool.attempt.started` event, with the idempotency key that the action has now. */
+  started(action: Action): Draft<"tool.attempt.started">;
 }
 
 const MESSAGES: Record<RefusalCode, string> = {
@@ -156,6 +156,7 @@ export function begin(world: World, action: Action, request: Begin, guards = BEG
   if (objection) return objection;
   if (same) return declined(action, "attempt_ended", "That attempt has ended. Begin again with a new attempt_id.");
   const last = action.attempts.at(-1);
-  const started = last ? extend(request.started, {}, { retry_reason: retryReason(action, last) }) : request.started;
+  const prepared = request.started(action);
+  const started = last ? extend(prepared, {}, { retry_reason: retryReason(action, last) }) : prepared;
   return { events: [started], key: action.key };
 }

@@ -2,6 +2,7 @@ import { type Action, type Attempt, isInDoubt, isRunning, isUnsettled, standingE
 import { addMs, type Draft, type Time } from "../envelope";
 import type { Freeing } from "../events/agent";
 import { declined, extend, gateEvent, type Ruling, unchanged, type World } from "./events";
+import { underPresentKey } from "./key-round";
 
 /** How a destination treats a request that it may or may not have received. */
 export interface Settling {
@@ -45,9 +46,11 @@ function whatNotFoundFrees(action: Action, now: Time, { settleS, idempotentForS 
   if (settlesAt <= now) return { frees };
 
   // The destination counts from the first request that carried the key, and a retry may be slow to arrive too.
-  const [first] = action.attempts;
+  const [first] = underPresentKey(action);
   const keyHolds =
-    first && open.every(({ source }) => source === "gate") && addMs(startOf(first), (idempotentForS - settleS) * 1000);
+    first &&
+    open.every(({ source, keyRound }) => source === "gate" && keyRound === action.keyRound) &&
+    addMs(startOf(first), (idempotentForS - settleS) * 1000);
   return keyHolds && keyHolds > now
     ? { frees, frees_until: keyHolds, settles_at: settlesAt }
     : { settles_at: settlesAt };

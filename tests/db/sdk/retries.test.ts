@@ -165,7 +165,7 @@ test("the faults catch a tool that misjudges its provider", async () => {
   const careless = { classify: undefined, classifyError: () => ({ result: "not_accepted" }) };
   const results = await runFaults(
     ({ provider, paymentId }) => stripeRefund(deedbook, provider, careless)({ ...SMALL, payment_id: paymentId }),
-    { faults: ["error_after_accept", "business_rejection"], honoursKeys: false },
+    { faults: ["error_after_accept", "pending"], honoursKeys: false },
   );
   expect(results.map(({ problem }) => problem)).toEqual([
     "The provider made 2 refunds.",

@@ -101,16 +101,20 @@ export async function begin(caller: Caller, actionId: string, body: unknown): Pr
     });
     const { event, detail = {}, evidence = {} } = draft;
     const inputHash = event.input_hash ?? "";
-    const idempotency_key = keys.idempotencyKey(subject.tenantKey, key, inputHash);
+    const firstKey = keys.idempotencyKey(subject.tenantKey, key, inputHash);
+    const keyOf = ({ keyRound }: Action): string => (keyRound ? `${firstKey}_${keyRound + 1}` : firstKey);
     // The hash shows that the input is the proposal's, so it is not stored again.
-    const started = {
+    const started = (action: Action) => ({
       event: {
         ...without(event, ["call_key", "whole_call_key", "target_key", "amount"]),
-        idempotency_digest: keys.id(idempotency_key),
+        idempotency_digest: keys.id(keyOf(action)),
       },
-      detail: { ...without(detail, ["input", "action_id", "consequence", "target", "lookup"]), idempotency_key },
+      detail: {
+        ...without(detail, ["input", "action_id", "consequence", "target", "lookup"]),
+        idempotency_key: keyOf(action),
+      },
       evidence: without(evidence, ["input"]),
-    };
+    });
     const claim = {
       inputHash,
       call: callOf(caller, settings, subject, input, draft, told),
@@ -127,8 +131,11 @@ export async function begin(caller: Caller, actionId: string, body: unknown): Pr
         key,
         request: { ...claim, successor: () => successor(book) },
       }),
-      after({ attempts }) {
-        grant = { idempotency_key, lease_expires_at: attempts.find((one) => one.key === attemptKey)?.leaseUntil ?? "" };
+      after(action) {
+        grant = {
+          idempotency_key: keyOf(action),
+          lease_expires_at: action.attempts.find((one) => one.key === attemptKey)?.leaseUntil ?? "",
+        };
       },
     };
   });
