@@ -65,24 +65,26 @@ function decoderOf(field: unknown): Decoder {
 export function compiled<Values, Q extends Compilable>(
   build: (given: Given<Values>) => Q,
 ): (store: Store, values: Values) => Promise<RowOf<Q>[]> {
-  let statement: Query & { fields: [string, Decoder][] };
+  let statement: Query & { fields: [string, Decoder][]; blank: object };
   function compile(): typeof statement {
     const built = build(new Proxy({} as Given<Values>, { get: (_, name: string) => sql.placeholder(name) }));
     const { config } = built as unknown as { config: { fields?: object; returningFields?: object } };
     const selected = config.fields ?? config.returningFields ?? {};
     const fields = Object.entries(selected).map(([name, field]): [string, Decoder] => [name, decoderOf(field)]);
-    return { ...built.toSQL(), fields };
+    // A copy of a row with all its fields stays a fast object, and one that gains many fields does not.
+    const blank = Object.fromEntries(fields.map(([name]) => [name, null]));
+    return { ...built.toSQL(), fields, blank };
   }
   return async (store, values) => {
     statement ??= compile();
-    const { sql: text, params, fields } = statement;
+    const { sql: text, params, fields, blank } = statement;
     const rows = await store.send(text, fillPlaceholders(params, values as Record<string, unknown>));
     return Array.from(rows, (cells) => {
-      const row: Record<string, unknown> = {};
+      const row: Record<string, unknown> = { ...blank };
       let at = 0;
       for (const [name, decoder] of fields) {
         const cell = cells[at++];
-        row[name] = cell === null ? null : decoder.mapFromDriverValue(cell);
+        if (cell !== null) row[name] = decoder.mapFromDriverValue(cell);
       }
       return row as RowOf<Q>;
     });

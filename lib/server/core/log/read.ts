@@ -118,8 +118,8 @@ const READ_EVENTS = {
   detailSizes: eventsReader(0),
 };
 
-function fold(stored: Awaited<ReturnType<typeof readRows>>[number], unordered: LoggedEvent[]): LoadedAction {
-  const { traceId, conversationId, traceConversationKey, traceAgentId, traceAgentVersion, traceModel, ...row } = stored;
+function fold(row: Awaited<ReturnType<typeof readRows>>[number], unordered: LoggedEvent[]): LoadedAction {
+  const { traceId, conversationId, traceConversationKey, traceAgentId, traceAgentVersion, traceModel } = row;
   const context = contextOf({
     conversationKey: traceConversationKey,
     agentId: traceAgentId,

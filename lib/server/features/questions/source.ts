@@ -5,6 +5,7 @@ import { query } from "@/db/queries";
 import { findings } from "@/db/schema/findings";
 import { actionCounts, actions } from "@/db/schema/read";
 import { oneOf, type Shape } from "@/db/shapes";
+import { byKey } from "@/db/store";
 import { type QuestionId, RETRY_GROUPS, type RetryGroup } from "@/lib/domain/questions";
 import type { Period } from "@/lib/domain/trend";
 import { during, type Instants } from "@/lib/server/platform/conditions";
@@ -61,7 +62,10 @@ export function answering<Fields extends SelectedFields>(
   ...conditions: (SQL | undefined)[]
 ) {
   const { finding, condition } = SOURCES[id];
-  const select = query.select(fields).from(actions).$dynamic();
+  const select = query
+    .select(fields)
+    .from(finding ? byKey(actions) : actions)
+    .$dynamic();
   if (finding) {
     // A join changes the builder itself. An inner one leaves the type of its rows as it is.
     select.innerJoin(findings, and(eq(findings.actionKey, actions.key), eq(findings.kind, finding), findings.holds));

@@ -57,14 +57,22 @@ async function listValues({ workspace }: Caller, filter: ContainerFilter, paging
 }
 type ListValues = Awaited<ReturnType<typeof listValues>>;
 
-/** One of its actions meets the condition. With `oneByOne`, the planner may not gather all such actions first. */
-function hasAction(table: Table, condition: SQL | undefined, oneByOne = false): SQL | undefined {
-  const matching = query
+const ownActions = (table: Table, condition: SQL | undefined, source: typeof actions) =>
+  query
     .select({ key: actions.key })
-    .from(actions)
+    .from(source)
     .where(and(eq(linkTo(table), table.key), condition));
-  return condition && (oneByOne ? sql`exists (${matching} offset 0)` : exists(matching));
-}
+
+/** One of its actions has these facets. If they are common, the planner may not gather all such actions first. */
+const hasFacets = (table: Table, condition: SQL | undefined, areCommon: boolean): SQL | undefined =>
+  condition &&
+  (areCommon
+    ? sql`exists (${ownActions(table, condition, byKey(actions))} offset 0)`
+    : exists(ownActions(table, condition, actions)));
+
+/** One of its actions meets a condition that leads to it by a key. */
+const hasAction = (table: Table, condition: SQL | undefined): SQL | undefined =>
+  condition && exists(ownActions(table, condition, byKey(actions)));
 
 /** Nearly every conversation has a read that completed, which says nothing of how it ended. */
 const tellsTheOutcome = sql`(${actions.state} <> 'completed' or ${actions.kind} is distinct from 'read')`;
@@ -73,9 +81,9 @@ function actionsMatch(table: Table, given: Shape<ListValues>): SQL | undefined {
   const { state, kind, tool, agent, finding } = given;
   const call = and(facetsMet(actions, { state, kind, tool }), kind || tool ? undefined : state && tellsTheOutcome);
   return and(
-    hasAction(table, call, given.callIsCommon),
+    hasFacets(table, call, given.callIsCommon),
     hasAction(table, rowMatches({ finding })),
-    or(oneOf(table.agentId, agent), hasAction(table, facetsMet(actions, { agent }), given.agentIsCommon)),
+    or(oneOf(table.agentId, agent), hasFacets(table, facetsMet(actions, { agent }), given.agentIsCommon)),
   );
 }
 

@@ -1,4 +1,4 @@
-import { and, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { and, isNull, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { query } from "@/db/queries";
 import { events } from "@/db/schema/log";
 import { actions, traces } from "@/db/schema/read";
@@ -22,15 +22,14 @@ export const actionsIn = (container: Container, keys: Slot): SQL =>
 export const seqsWhere = (condition: SQL | undefined) =>
   query.select({ seq: events.seq }).from(byKey(events)).where(condition);
 
-export const noteSeqsWhere = (condition: SQL | undefined) => seqsWhere(and(condition, isNull(events.actionKey)));
-
-export function noteSeqsIn(container: Container, keys: Slot): SQLWrapper {
-  if (container === "trace") return noteSeqsWhere(oneOf(events.traceKey, keys));
+/** A condition on `events`. A conversation's notes may name only their trace. */
+export function notesIn(container: Container, keys: Slot): SQL | undefined {
+  if (container === "trace") return and(isNull(events.actionKey), oneOf(events.traceKey, keys));
   const itsTraces = query.select({ key: traces.key }).from(byKey(traces)).where(oneOf(traces.conversationKey, keys));
-  return noteSeqsWhere(oneOf(events.conversationKey, keys)).union(noteSeqsWhere(among(events.traceKey, itsTraces)));
+  return and(isNull(events.actionKey), or(oneOf(events.conversationKey, keys), among(events.traceKey, itsTraces)));
 }
 
 export function eventSeqsIn(container: Container, keys: Slot): SQLWrapper {
   const itsActions = query.select({ key: actions.key }).from(byKey(actions)).where(actionsIn(container, keys));
-  return sql`${noteSeqsIn(container, keys)} union all ${seqsWhere(among(events.actionKey, itsActions))}`;
+  return sql`${seqsWhere(notesIn(container, keys))} union all ${seqsWhere(among(events.actionKey, itsActions))}`;
 }

@@ -1,14 +1,14 @@
-import { and, desc, isNull, type SQLWrapper, sql } from "drizzle-orm";
+import { and, desc, isNull, type SQL, sql } from "drizzle-orm";
 import { query } from "@/db/queries";
 import { events } from "@/db/schema/log";
 import { compiledByShape, oneOf, type Shape, type Slot } from "@/db/shapes";
-import { storeOf } from "@/db/store";
+import { byKey, storeOf } from "@/db/store";
 import type { Key, LoggedEvent } from "@/lib/domain/envelope";
 import { compareEvents } from "@/lib/domain/order";
 import { detailOf, fits, toWeighedEvent, weighed } from "@/lib/server/core/log/bounded";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { LIMITS } from "@/sdk/src/contract";
-import { among, type Container, noteSeqsIn, noteSeqsWhere } from "./contents";
+import { type Container, notesIn } from "./contents";
 
 const MOST_NOTES = 5000;
 const NOTE_BYTES = 8 * 1024 * 1024;
@@ -18,16 +18,16 @@ const LARGEST_WITH_ITS_EVENT = LIMITS.detailTextBytes + 4096;
 /** "untraced" is a conversation's notes that name no trace. */
 type Scope = Container | "untraced";
 
-const seqsIn = (scope: Scope, key: Slot): SQLWrapper =>
+const notesOf = (scope: Scope, key: Slot): SQL | undefined =>
   scope === "untraced"
-    ? noteSeqsWhere(and(oneOf(events.conversationKey, key), isNull(events.traceKey)))
-    : noteSeqsIn(scope, key);
+    ? and(isNull(events.actionKey), oneOf(events.conversationKey, key), isNull(events.traceKey))
+    : notesIn(scope, key);
 
 const readNotes = compiledByShape((given: Shape<{ key: Key; budget: number }>, scope: Scope) => {
   const latest = query
     .select({ seq: events.seq, envelope: events.envelope })
-    .from(events)
-    .where(among(events.seq, seqsIn(scope, given.key)))
+    .from(byKey(events))
+    .where(notesOf(scope, given.key))
     .orderBy(desc(events.seq))
     .limit(MOST_NOTES + 1)
     .as("latest");

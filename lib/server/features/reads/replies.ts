@@ -1,4 +1,4 @@
-import { fieldsOf, timeAt } from "@/lib/domain/envelope";
+import { fieldsOf, type Time, timeAt } from "@/lib/domain/envelope";
 import { toActionReply } from "@/lib/domain/gate/reply";
 import { shownId } from "@/lib/domain/shown-id";
 import { knownTime } from "@/lib/domain/story/record";
@@ -26,17 +26,22 @@ interface ListedAction extends ActionReply {
   abridged?: true;
 }
 
-function toListedAction(loaded: LoadedAction): ListedAction {
-  const { action, row } = loaded;
-  return {
-    ...toActionReply(loaded, timeAt(Date.now())),
+function toListedAction(loaded: LoadedAction, now: Time): ListedAction {
+  const { action, row, events } = loaded;
+  // A spread with more fields after it would take a fifth of the time of a whole list.
+  return Object.assign(toActionReply(loaded, now), {
     at: action.timed ? action.at : null,
     agent: action.agent ?? null,
     customer_id: shownId(row.customerId, row.customerKey),
     target: row.target,
     findings: row.findingKinds ?? [],
-    abridged: loaded.events.some(isLeftOut) || undefined,
-  };
+    abridged: events.some(isLeftOut) || undefined,
+  });
+}
+
+function toListedActions(loaded: LoadedAction[]): ListedAction[] {
+  const now = timeAt(Date.now());
+  return loaded.map((one) => toListedAction(one, now));
 }
 
 /** It reads no detail, so `output` and `reason` are null and attempts go by their aliases. */
@@ -48,7 +53,7 @@ export async function listActionReplies(
   const rows = await readActionKeys(caller, filter, paging);
   const keys = toPage(rows, paging, cursorAt).items.map(({ key }) => key);
   const { loaded, covered } = await loadFirstActions(caller, keys, { details: false });
-  return { ...toPage(rows, paging, cursorAt, covered), items: loaded.map(toListedAction) };
+  return { ...toPage(rows, paging, cursorAt, covered), items: toListedActions(loaded) };
 }
 
 export interface TraceReply {
@@ -88,7 +93,7 @@ export function toTraceReply({
       occurred_at: knownTime(envelope),
       abridged: leftOutBytes !== undefined || undefined,
     })),
-    actions: actions.map(toListedAction),
+    actions: toListedActions(actions),
     findings: findings.map(toFindingReply),
     truncated,
   };
