@@ -3,7 +3,7 @@ import { boolean, index, jsonb, numeric, pgTable, primaryKey, text } from "drizz
 import type { Outcome } from "@/lib/domain/finding-text";
 import type { ReviewVerdict } from "@/lib/domain/review";
 import type { Spike } from "@/lib/domain/volume";
-import type { FindingKind } from "@/sdk/src/contract";
+import type { Decision, FindingKind } from "@/sdk/src/contract";
 import { instant, key, label, whole, workspaceId } from "./columns";
 
 /** A read table. The first columns follow from the facts; the rest from people's `finding.*` events. */
@@ -22,6 +22,8 @@ export const findings = pgTable(
     holds: boolean().notNull(),
     amountMinor: whole(),
     currency: label(),
+    /** Set on a missing approval: what the gate would have done. */
+    verdict: label().$type<Decision>(),
     /** Set on an anomaly of volume, which is about an hour and names only that hour's first action. */
     spike: jsonb().$type<Spike>(),
 

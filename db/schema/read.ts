@@ -58,8 +58,8 @@ export const actions = pgTable(
   (t) => [
     primaryKey({ columns: [t.key, t.workspaceId] }),
     index("actions_by_time").on(t.workspaceId, t.at, t.firstSeq),
-    index("actions_of_trace").on(t.traceKey).where(sql`trace_key is not null`),
-    index("actions_of_conversation").on(t.conversationKey).where(sql`conversation_key is not null`),
+    index("actions_of_trace").on(t.traceKey, t.lastSeq).where(sql`trace_key is not null`),
+    index("actions_of_conversation").on(t.conversationKey, t.lastSeq).where(sql`conversation_key is not null`),
     index("actions_by_state").on(t.workspaceId, t.state, t.at, t.firstSeq).where(sql`state <> 'completed'`),
     // Equal entries are stored once, so it is small enough to read whole for a rare value of any of its columns.
     index("actions_by_facets").on(t.workspaceId, t.tool, t.kind, t.agentId),

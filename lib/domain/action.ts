@@ -1,5 +1,5 @@
 import type { Agent, CheckStatus, Decision, Money, Result, Source, State } from "@/sdk/src/contract";
-import type { Cause, Key, ReviewMode, Time } from "./envelope";
+import type { Cause, Key, LogEvent, ReviewMode, Time } from "./envelope";
 
 export interface Attempt {
   key: Key;
@@ -95,6 +95,8 @@ export interface Action {
   reviewMode?: ReviewMode;
   verdict?: Decision;
   alertRule?: string;
+  /** The standing verdict on a reported call whose rules read more than its input. */
+  judgement?: LogEvent<"action.judged">;
   duplicateWindowS: number;
   targetKey?: Key;
   amount?: Money;

@@ -23,6 +23,10 @@ export interface Tool {
   isFaulty: boolean;
   /** The `volatile` and `credential` paths of the input. */
   unhashed: string[];
+  /** Its rules read more than the input, so that one event cannot say what they make of a call. */
+  looksBeyondInput: boolean;
+  /** The names of the tools that its facts may come from. */
+  sources: string[];
   /** Whether any of its expressions reads this path. */
   reads(path: string): boolean;
   /** Its target, customer, amount or success may be known only from the output. */
@@ -213,6 +217,12 @@ export function compileTool(entry: ToolEntry, around: Surroundings, problems: Pr
     computed: ["amount", ...(target.isPath ? [] : ["target"]), ...(customer.isPath ? [] : ["customer_id"])],
     isFaulty,
     unhashed: unhashedIn(entry),
+    looksBeyondInput: rules.some(({ test }) => test.reads.some((path) => !overlaps(path, "input"))),
+    sources: [
+      ...new Set(
+        facts.flatMap(({ from }) => from.flatMap((name) => around.entriesNamed(name)).map(({ tool }) => tool)),
+      ),
+    ],
     reads: (path) => read.some((one) => overlaps(one, path)),
     learnsFromOutput: [...describers, errorWhen].some(({ reads }) => reads.some((path) => isWithin(path, "output"))),
     peeks: ({ input, output = asPayload(null) }) =>

@@ -20,6 +20,9 @@ export interface Catalogue {
   limitMessages: ReadonlyMap<string, Template>;
   /** What would keep it from being applied today. Only one that an earlier release stored has any. */
   problems: Problem[];
+  /** The names of the tools whose results are facts, and of those whose reported calls are judged after they are stored. */
+  sources: string[];
+  judgedLater: string[];
   find(tool: string, operation?: string): Tool | undefined;
   /** Tools that are listed only by operation, each with the rules that hide a field in any of those. */
   byOperationOnly: ReadonlyMap<string, FieldRules>;
@@ -99,6 +102,10 @@ export function loadCatalogue(source: CatalogueSource, version: number): Catalog
     limits: limitsInForce(source.limits),
     limitMessages: compileLimits(source.limits ?? [], around, problems),
     problems,
+    sources: [...new Set([...tools.values()].flatMap(({ sources }) => sources))],
+    judgedLater: [...tools.values()].flatMap(({ entry, looksBeyondInput }) =>
+      looksBeyondInput && entry.kind !== "read" ? entry.tool : [],
+    ),
     find: (tool, operation) => tools.get(slot(tool, operation)) ?? tools.get(slot(tool)),
     byOperationOnly: byOperationOnly(source.tools),
   };

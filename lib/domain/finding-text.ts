@@ -1,4 +1,4 @@
-import type { FindingKind, Money } from "@/sdk/src/contract";
+import type { Decision, FindingKind, Money } from "@/sdk/src/contract";
 import { MOST_REFUSALS } from "./action";
 import { formatMoney } from "./money";
 import type { Spike } from "./volume";
@@ -12,6 +12,7 @@ export interface FindingFacts {
   /** False when the action made no attempt, so that nothing can have changed outside. */
   ran?: boolean;
   spike?: Spike | null;
+  verdict?: Decision | null;
 }
 
 export interface FindingText {
@@ -35,6 +36,8 @@ export const FINDING_TITLES: Record<FindingKind, string> = {
   refusal_loop: "Kept trying after a refusal",
   anomaly: "Unusual activity",
 };
+
+const WOULD_HAVE = { denied: "denied it", approval_required: "asked a person" };
 
 function describeSpike({ count, usualCount, sum, usualSum }: Spike): string {
   if (sum && usualSum) {
@@ -97,8 +100,8 @@ const WORDS: Record<FindingKind, (facts: FindingFacts) => Omit<FindingText, "tit
     matters: "If the first request got through, it has happened twice.",
     next: "Look for a second effect at the destination, and put this tool behind the gate.",
   }),
-  missing_approval: () => ({
-    happened: "The tool ran with no decision, though its rules would have asked a person or denied it.",
+  missing_approval: ({ verdict }) => ({
+    happened: `The tool ran with no decision, though the gate would have ${verdict && verdict !== "approved" ? WOULD_HAVE[verdict] : "asked a person or denied it"}.`,
     matters: "Something can reach this tool without passing the policy.",
     next: "Have an approver look at it now, and send this integration through the gate.",
   }),

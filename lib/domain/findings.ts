@@ -1,4 +1,4 @@
-import type { FindingKind, Money } from "@/sdk/src/contract";
+import type { Decision, FindingKind, Money } from "@/sdk/src/contract";
 import { type Action, type Attempt, type Effect, isLooping, isRead, standingEffects, startOf, totalOf } from "./action";
 import type { Key } from "./envelope";
 import { hasPassed, isAhead } from "./envelope";
@@ -10,6 +10,8 @@ export interface Finding {
   /** The earlier action, when it spans two. */
   relatedKey?: Key;
   amount?: Money;
+  /** For a missing approval, what the gate would have done. */
+  verdict?: Decision;
 }
 
 type Found = Omit<Finding, "kind"> | false | undefined;
@@ -69,7 +71,7 @@ function missingApproval({ action }: Case): Found {
   if (verdict === undefined || verdict === "approved" || action.kind === undefined) return false;
   if (attempts.length === 0 && effects.length === 0) return false;
   const ranUntil = attempts[0]?.finishedAt;
-  return (decidedAt === undefined || (action.timed && ranUntil !== undefined && decidedAt > ranUntil)) && {};
+  return (decidedAt === undefined || (action.timed && ranUntil !== undefined && decidedAt > ranUntil)) && { verdict };
 }
 
 function unbackedReceipt({ action, standing }: Case): Found {

@@ -207,6 +207,7 @@ export function evolveOutcome(action: Action, event: ActionEnvelope, index: Atte
       if (event.new_key) replaceKey(action, timeOf(event));
       break;
     case "action.proposed":
+    case "action.judged":
     case "policy.decided":
     case "approval.granted":
     case "approval.denied":

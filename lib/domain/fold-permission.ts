@@ -59,6 +59,8 @@ function expire(action: Action, event: Envelope<"approval.expired">): void {
 
 /** Applies one event to the question "may it run?". */
 export function evolvePermission(action: Action, event: ActionEnvelope): void {
+  // Where the proposal alone could not tell what the rules make of it, the gate's first decision does.
+  if (event.event_type === "policy.decided" && event.source === "gate") action.verdict ??= event.decision;
   // On a gated action a report can only deny, and a denial is final.
   const unheard = action.gated && (event.source === "reported" || action.permission.status === "denied");
   if (
@@ -88,6 +90,10 @@ export function evolvePermission(action: Action, event: ActionEnvelope): void {
     case "approval.invalidated":
       permission.status = "invalidated";
       action.successorKey ??= event.successor_key;
+      break;
+    case "action.judged":
+      if (event.as_of < (action.judgement?.as_of ?? 0)) break;
+      Object.assign(action, { judgement: event, verdict: event.verdict, alertRule: event.alert_rule });
       break;
     case "action.reopened":
       action.stopped = false;

@@ -1,9 +1,9 @@
 import type { Catalogue } from "./catalogue";
 
 /** What the language has, but the gate does not act on yet. A catalogue that uses any of it is refused. */
-const VARIABLES = ["call", "agent", "now", "totals"];
-const KEYS_OF_A_TOOL = ["facts"];
-const KEYS_OF_A_RULE = ["message", "shadow", "group"];
+const VARIABLES = ["totals"];
+const KEYS_OF_A_TOOL = [] as string[];
+const KEYS_OF_A_RULE = ["group"];
 const KEYS_OF_APPROVAL = ["escalate_to"];
 const KEYS_OF_THE_CATALOGUE = ["limits"];
 

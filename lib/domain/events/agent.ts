@@ -71,6 +71,16 @@ interface OfApproval {
   reason_category?: string;
 }
 
+/** What a verdict rested on. */
+interface Grounds {
+  policy_rule?: string;
+  policy_version?: string;
+  /** What shadow rules and limits would have done. */
+  shadow?: Shadowed[];
+  /** The events that its facts came from. */
+  fact_seqs?: number[];
+}
+
 interface OfAttempt {
   timeout_ms?: number;
   idempotency_digest?: Key;
@@ -100,20 +110,16 @@ interface ActionFields {
   };
   /** A later catalogue's reading of a call that was recorded before its tool had an entry. */
   "action.classified": { result?: Result };
+  /** What the rules make of a reported call, given the record up to the event `as_of`. The latest stands. */
+  "action.judged": Grounds & { verdict: Decision; as_of: number };
   "action.reopened": { new_key?: boolean };
   "action.resolved": { resolution: Resolution } & Freeing & OfEffect;
-  "policy.decided": {
+  "policy.decided": Grounds & {
     decision: Decision;
     cause?: Cause;
-    policy_rule?: string;
-    policy_version?: string;
     approvers?: number;
     approver_group?: string;
     expires_at?: Time;
-    /** What shadow rules and limits would have done. */
-    shadow?: Shadowed[];
-    /** The events that its facts came from. */
-    fact_seqs?: number[];
     /** The actions that made the gate ask. */
     related_keys?: Key[];
   };

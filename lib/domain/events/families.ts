@@ -9,6 +9,7 @@ type Families = Record<ActionEvent["event_type"], "action"> &
 export const FAMILY_OF: Readonly<Families> = {
   "action.proposed": "action",
   "action.classified": "action",
+  "action.judged": "action",
   "action.reopened": "action",
   "action.resolved": "action",
   "policy.decided": "action",

@@ -1,11 +1,13 @@
 import type { Action } from "../action";
 import type { ActionEventType, Detail, Draft, FieldsOf, Key, LogEvent, Time } from "../envelope";
-import type { History } from "../history/needs";
+import type { TheRecord } from "../facts";
+import type { CallsNeed, History } from "../history/needs";
 
 /** What the gate may look at: the log, as it stands under the workspace's lock. */
 export interface World extends History {
   readonly now: Time;
   action(key: Key): Action | undefined;
+  record(need: CallsNeed): TheRecord;
 }
 
 export interface Refused {

@@ -1,7 +1,8 @@
 import type { Redacted } from "@/sdk/src/redact/index";
 import type { Action } from "../action";
 import type { Tool } from "../catalogue";
-import type { Need } from "../history/needs";
+import { type PickedFacts, pickFacts } from "../facts";
+import type { CallsNeed, Need } from "../history/needs";
 import { type Circumstances, type Policy, policyFor } from "../policy";
 import type { CallSeen } from "../rules";
 import type { World } from "./events";
@@ -19,11 +20,29 @@ export function isInScope({ tool, scopes }: Pick<Call, "tool" | "scopes">): bool
   return scope === undefined || scopes.includes(scope);
 }
 
+const callsNeed = (action: Action, tool: Tool): CallsNeed => ({
+  type: "earlier calls",
+  of: action,
+  sources: tool.sources,
+});
+
 /** The history that `policyOn` reads. */
-export const policyNeeds = (_action: Action, _call: Call): Need[] => [];
+export const policyNeeds = (action: Action, { tool }: Call): Need[] =>
+  tool?.facts.length ? [callsNeed(action, tool)] : [];
+
+/** A fact's age is counted at the proposal, but a newer result replaces it. */
+function factsOf(world: World, action: Action, { tool, input }: Call): PickedFacts | undefined {
+  if (!tool?.facts.length) return undefined;
+  const { calls, more } = world.record(callsNeed(action, tool));
+  return pickFacts(tool, { input, now: action.at }, calls, more);
+}
 
 /** What the catalogue says of this call as `action`'s. A rule's `now` is the proposal's, so a slow approval spoils nothing. */
-export function policyOn(_world: World, action: Action, call: Call): Policy {
+export function policyOn(world: World, action: Action, call: Call): Policy {
   const { tool, input, seen } = call;
-  return policyFor(tool, { input, call: seen, agent: action.agent, now: action.at }, call);
+  return policyFor(
+    tool,
+    { input, call: seen, agent: action.agent, now: action.at, facts: factsOf(world, action, call) },
+    call,
+  );
 }

@@ -81,7 +81,12 @@ export function judge(world: World, action: Action, policy: Policy, needsPerson 
   const fields = { decision: ruled.decision, cause: ruled.cause, policy_rule: ruled.rule, ...request };
   const grounds = groundsOf(policy);
   const reason = ruled.decision === "approved" ? undefined : reasonFor(ruled);
-  return gateEvent(action, "policy.decided", { ...fields, ...grounds.fields }, { ...grounds.detail, reason });
+  return gateEvent(
+    action,
+    "policy.decided",
+    { ...fields, ...grounds.fields, alert_rule: policy.alert ? policy.rule : undefined },
+    { ...grounds.detail, reason },
+  );
 }
 
 export function admit(world: World, { draft, call }: Proposal, needsPerson = false): Ruling {

@@ -13,11 +13,30 @@ export type ActionNeed =
   | { type: "earlier unknown twins"; of: Action }
   | { type: "sidestepped denials"; of: Action };
 
+/** The calls before it in its thread, with the results of `sources`, from which its rules' facts are picked. */
+export interface CallsNeed {
+  type: "earlier calls";
+  of: Action;
+  sources: string[];
+}
+
 /** What must be read from the log before a decision can be made. */
 export type Need =
   | ActionNeed
+  | CallsNeed
   /** The whole detail of its proposal, from which a successor inherits. */
   | { type: "proposal"; of: Action };
+
+const ACTION_NEEDS: Record<ActionNeed["type"], true> = {
+  "live twins": true,
+  "recent denials": true,
+  "same call": true,
+  "earlier paid twins": true,
+  "earlier unknown twins": true,
+  "sidestepped denials": true,
+};
+
+export const isActionNeed = (need: Need): need is ActionNeed => need.type in ACTION_NEEDS;
 
 /** The answers to the needs that were declared. Asking about any other is a bug, and throws. */
 export interface History {

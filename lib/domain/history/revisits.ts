@@ -1,4 +1,5 @@
 import { type Action, isRead } from "../action";
+import type { Catalogue } from "../catalogue";
 import type { Key } from "../envelope";
 import { placeAt, timeInPlace } from "../order";
 import { hasPaid, threadOf, wasEverUnknown } from "../twins";
@@ -8,7 +9,15 @@ import type { Search } from "./searches";
 /** Names the stored actions whose rows or findings a change may have outdated. */
 export type Revisit =
   /** Its actions inherit its conversation and its agent. */
-  { type: "trace"; key: Key } | DenialRevisit | TwinsRevisit;
+  { type: "trace"; key: Key } | DenialRevisit | TwinsRevisit | VerdictsRevisit;
+
+/** The reported calls of a thread, whose facts may have changed with the events up to `upTo`. */
+export interface VerdictsRevisit {
+  type: "verdicts";
+  by: "conversationKey" | "traceKey" | "key";
+  key: Key;
+  upTo: number;
+}
 
 /** What followed a denial in its thread, for the same target or amount. */
 export interface DenialRevisit {
@@ -67,4 +76,21 @@ export function followersOf(action: Action): DenialRevisit[] {
       from: timeInPlace(action.place),
     },
   ];
+}
+
+/** Whether a reported action is judged by rules that look beyond its input, or could be a fact for one that is. */
+export function bearsOnVerdicts({ sources, judgedLater }: Catalogue, action: Action): boolean {
+  if (action.gated || action.tool === undefined || judgedLater.length === 0) return false;
+  const makesFactsLapse = sources.length > 0 && !isRead(action) && action.targetKey !== undefined;
+  return makesFactsLapse || sources.includes(action.tool) || judgedLater.includes(action.tool);
+}
+
+/** An action with no conversation and no trace is a thread by itself. */
+export function threadQuestionOf({
+  key,
+  conversationKey,
+  traceKey,
+}: Pick<Action, "key" | "conversationKey" | "traceKey">): Pick<VerdictsRevisit, "by" | "key"> {
+  if (conversationKey) return { by: "conversationKey", key: conversationKey };
+  return traceKey ? { by: "traceKey", key: traceKey } : { by: "key", key };
 }

@@ -14,6 +14,7 @@ export const NOTICE_OF: Readonly<Record<LogEventType, NoticeType | null>> = {
 
   "action.proposed": null,
   "action.classified": null,
+  "action.judged": null,
   "action.reopened": null,
   "action.resolved": null,
   "tool.attempt.refused": null,

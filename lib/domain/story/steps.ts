@@ -11,6 +11,7 @@ import {
 } from "../envelope";
 import { toolName } from "../words";
 import { attemptText, spanOf, type Try, triesOf } from "./attempt-text";
+import { judgementText, recordText } from "./grounds-text";
 import { invalidationText, policyText, refusalText, voteText, whoDid } from "./permission-text";
 import { agentName, mentioned, nounOf, saying, theAgent } from "./phrases";
 import { type Deed, type Dossier, isErased, knownTime } from "./record";
@@ -133,7 +134,7 @@ function reportedWait(next: LoggedEvent | undefined): Partial<Step> {
 }
 
 function decisionStep(event: LoggedEvent<"policy.decided">, later: () => LoggedEvent[]): Told {
-  const text = policyText(event);
+  const text = policyText(event) + recordText(event);
   const { decision } = event.envelope;
   if (decision !== "approval_required")
     return { phase: "decision", mood: decision === "denied" ? "fault" : "plain", text };
@@ -191,6 +192,10 @@ export function stepsOf(deed: Deed, dossier: Dossier): Step[] {
           phase: "decision",
           text: `${envelope.by ? whoDid(envelope, dossier) : "The agent"} asked for a fresh decision.`,
         };
+      case "action.judged":
+        // An earlier verdict rested on less than is now known.
+        if (envelope.as_of !== deed.action.judgement?.as_of) return undefined;
+        return { phase: "note", text: judgementText({ envelope, detail }) };
       case "action.classified":
         return { phase: "note", text: "A later tool catalogue said what kind of call this is." };
       case "tool.attempt.refused":

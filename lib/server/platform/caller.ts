@@ -27,6 +27,8 @@ export interface KeyCaller {
   id: string;
   holds: readonly Authority[];
   scopes: readonly string[];
+  /** The only agent that it may speak as. */
+  agentId?: string;
 }
 
 /** Whoever runs the command line, or the server's own jobs. They hold the keyring, so no role limits them. */

@@ -1,21 +1,24 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Action } from "@/lib/domain/action";
+import { type Told, toldIn } from "@/lib/domain/call-seen";
 import { type Key, keyInAlias, proposalIn } from "@/lib/domain/envelope";
 import type { Claim } from "@/lib/domain/gate/begin";
-import { isInScope } from "@/lib/domain/gate/policy";
+import { type Call, isInScope } from "@/lib/domain/gate/policy";
 import type { Proposal } from "@/lib/domain/gate/propose";
 import { asProposed } from "@/lib/domain/gate/propose";
 import type { Executor } from "@/lib/domain/gate/settle";
 import { keysAround } from "@/lib/domain/history/filings";
+import { threadQuestionOf } from "@/lib/domain/history/revisits";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { currentTime } from "@/lib/server/platform/clock";
 import { invalid } from "@/lib/server/platform/errors";
 import { keysOf, newId } from "@/lib/server/platform/keys";
 import { type ActionReply, type Grant, LIMITS } from "@/sdk/src/contract";
 import type { Settings } from "../log/settings";
-import { callKeyOf } from "../record/prepare";
+import type { ThreadQuestion } from "../log/thread";
+import { callKeyOf, speakAs } from "../record/prepare";
 import type { Book } from "../write/book";
-import { callOf, scopesHeld, storedTold, type Told, toldIn, toolOf } from "./call";
+import { callOf, scopesHeld, storedTold, toolOf } from "./call";
 import { BODIES, type Fields, laterDraft, readBody, without } from "./calls";
 import { conversationOfTrace, prepareProposal, prepareSuccessor, scopeLimit } from "./proposals";
 import { rule } from "./rule";
@@ -38,6 +41,9 @@ function successorOf(
   };
 }
 
+const threadsFor = (action: Pick<Subject, "key" | "conversationKey" | "traceKey">, { tool }: Call): ThreadQuestion[] =>
+  tool?.facts.length ? [{ ...threadQuestionOf(action), sources: tool.sources }] : [];
+
 function executorOf(caller: Caller, settings: Settings, subject: Subject): Executor {
   const tool = toolOf(settings, subject);
   return { keyId: caller.id, holdsScope: isInScope({ tool, scopes: scopesHeld(caller, tool) }) };
@@ -46,6 +52,8 @@ function executorOf(caller: Caller, settings: Settings, subject: Subject): Execu
 export async function propose(caller: Caller, body: unknown): Promise<ActionReply> {
   authorize(caller, "gate:use");
   const sent = readBody(body, BODIES.propose);
+  // Before handoffs are looked up, which go by the agent.
+  speakAs(caller, sent);
   const keys = keysOf(caller.workspace);
   if (sent.trace_id !== undefined) sent.conversation_id ??= await conversationOfTrace(caller, sent.trace_id);
   const ids = { action_id: sent.action_id ?? newId("act"), trace_id: sent.trace_id ?? newId("tr") };
@@ -70,6 +78,7 @@ export async function propose(caller: Caller, body: unknown): Promise<ActionRepl
         return { type: "propose", key, proposal, named, claim };
       },
       around: keysAround(action),
+      threads: threadsFor(action, call),
       traces: traceKey ? [traceKey] : [],
       // A repeated proposal may say other things than the one that was recorded.
       after: (stored, logged) => rememberSubject(caller, stored, logged.includes(draft) ? told : undefined),
@@ -126,6 +135,7 @@ export async function begin(caller: Caller, actionId: string, body: unknown): Pr
     return {
       key,
       around,
+      threads: threadsFor(subject, claim.call),
       command: (book) => ({
         type: "begin",
         key,

@@ -5,7 +5,7 @@ import type { Caller } from "@/lib/server/platform/caller";
 import { invalid, Refusal } from "@/lib/server/platform/errors";
 import type { EventType, ReportedEvent, Source } from "@/sdk/src/contract";
 import type { Settings } from "../log/settings";
-import { draftOf, measure, withSizes } from "../record/prepare";
+import { draftOf, measure, speakAs, withSizes } from "../record/prepare";
 import type { Subject } from "./subject";
 
 export type Fields = Partial<ReportedEvent>;
@@ -80,6 +80,8 @@ export function gateDraft<Type extends EventType>(
   source: Source = "gate",
   unhashed?: readonly string[],
 ): Draft<Type> {
+  const impostor = speakAs(caller, fields);
+  if (impostor) throw new Refusal(403, impostor.code, impostor.message);
   const parts = measure(fields);
   if ("problem" in parts) throw new Refusal(413, parts.problem.code, parts.problem.message);
   return withSizes(

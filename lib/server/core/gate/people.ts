@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type Told, toldIn } from "@/lib/domain/call-seen";
 import { inBatches } from "@/lib/domain/collections";
 import { aliasOf, type LoggedEvent, proposalIn } from "@/lib/domain/envelope";
 import type { Approver, Vote } from "@/lib/domain/gate/approve";
@@ -22,7 +23,7 @@ import { type LoadedAction, loadActions } from "../log/read";
 import { type Settings, settingsOf } from "../log/settings";
 import { callKeyOf } from "../record/prepare";
 import { authorOf, staffEvent } from "../write/change";
-import { callOf, type Told, toldIn } from "./call";
+import { callOf } from "./call";
 import { BODIES, laterDraft, readBody } from "./calls";
 import { policyNow } from "./look";
 import { prepareSuccessor } from "./proposals";

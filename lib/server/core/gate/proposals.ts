@@ -4,6 +4,7 @@ import { compiled, type Given, query } from "@/db/queries";
 import { events } from "@/db/schema/log";
 import { traces } from "@/db/schema/read";
 import { byKey, urgentStore } from "@/db/store";
+import { type Told, toldIn } from "@/lib/domain/call-seen";
 import type { Detail, Key, LogEvent, LoggedEvent } from "@/lib/domain/envelope";
 import type { Proposal } from "@/lib/domain/gate/propose";
 import { inOrder } from "@/lib/domain/order";
@@ -18,7 +19,7 @@ import type { Redacted } from "@/sdk/src/redact/index";
 import { parseEnvelope } from "../log/fields";
 import { conversationIdOf } from "../log/read";
 import type { Settings } from "../log/settings";
-import { callOf, type Told, toldIn } from "./call";
+import { callOf } from "./call";
 import { type Fields, gateDraft } from "./calls";
 
 const findConversation = compiled((given: Given<{ traceKey: Key }>) =>

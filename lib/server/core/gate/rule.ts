@@ -14,6 +14,7 @@ import { keysOf } from "@/lib/server/platform/keys";
 import type { ActionReply } from "@/sdk/src/contract";
 import { loadActions } from "../log/read";
 import { type Settings, STALE, withSettings } from "../log/settings";
+import type { ThreadQuestion } from "../log/thread";
 import type { Book } from "../write/book";
 import { submit } from "../write/queue";
 import { finishRevisits, hasNewRevisits } from "../write/revisit";
@@ -25,6 +26,7 @@ export interface Prepared {
   after?(action: Action, logged: Draft[]): unknown;
   /** The action's `keysAround`, if they are known before it is loaded. That saves a round trip. */
   around?: Key[];
+  threads?: ThreadQuestion[];
   /** The traces that its events name. */
   traces?: Key[];
 }
@@ -109,11 +111,11 @@ export async function rule(
   const { workspace } = caller;
   const keyIds = caller.kind === "key" ? [caller.id] : [];
   const answer = await withSettings(workspace, async (settings) => {
-    const { key, command, around, traces, after } = await prepare(settings);
+    const { key, command, around, threads, traces, after } = await prepare(settings);
     const outcome = await submit(workspace, {
       lane: "urgent",
       settingsVersion: settings.version,
-      wants: { detailed: [key], traces, around, keyIds },
+      wants: { detailed: [key], traces, around, threads, keyIds },
       needs: (book) => needsOf(book, command(book)),
       run(book): Answer | Refusal {
         if (!keyIds.every((id) => book.validKeyIds.includes(id))) return unknownOrRevoked();

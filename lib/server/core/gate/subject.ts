@@ -1,16 +1,21 @@
 import { LRUCache } from "lru-cache";
 import type { Action } from "@/lib/domain/action";
+import type { Told } from "@/lib/domain/call-seen";
 import type { Key } from "@/lib/domain/envelope";
 import { keysAround } from "@/lib/domain/history/filings";
 import type { Caller } from "@/lib/server/platform/caller";
-import { notFound } from "@/lib/server/platform/errors";
+import { notFound, Refusal } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
 import { shared } from "@/lib/shared";
 import { loadActions } from "../log/read";
-import type { Told } from "./call";
+import { anotherAgent } from "../record/prepare";
 
 /** The action that a later call is about: what its proposal fixed for good, which preparing that call needs. */
-export interface Subject extends Pick<Action, "key" | "tool" | "operation" | "scopes" | "tenantKey" | "unhashed"> {
+export interface Subject
+  extends Pick<
+    Action,
+    "key" | "conversationKey" | "traceKey" | "agent" | "tool" | "operation" | "scopes" | "tenantKey" | "unhashed"
+  > {
   around: Key[];
   /** Known only if this node took the proposal, and a rule read `call`. */
   told?: Told;
@@ -29,17 +34,39 @@ const subjects = shared(
 );
 
 export function rememberSubject({ workspace }: Caller, action: Action, told?: Told): Subject {
-  const { key, tool, operation, scopes, tenantKey, unhashed } = action;
-  const subject = { key, tool, operation, scopes, tenantKey, unhashed, around: keysAround(action), told };
+  const { key, conversationKey, traceKey, agent, tool, operation, scopes, tenantKey, unhashed } = action;
+  const subject = {
+    key,
+    conversationKey,
+    traceKey,
+    agent,
+    tool,
+    operation,
+    scopes,
+    tenantKey,
+    unhashed,
+    around: keysAround(action),
+    told,
+  };
   if (action.gated) subjects.set(workspace.logId + key, subject);
   return subject;
 }
 
-export async function subjectOf(caller: Caller, id: string): Promise<Subject> {
-  const key = keysOf(caller.workspace).id(id);
-  const known = subjects.get(caller.workspace.logId + key);
-  if (known) return known;
+async function loadSubject(caller: Caller, key: Key): Promise<Subject> {
   const [loaded] = await loadActions(caller, [key], { details: false });
   if (!loaded) throw notFound("action");
   return rememberSubject(caller, loaded.action);
+}
+
+/** A key that was made for one agent cannot carry on another's action. */
+export async function subjectOf(caller: Caller, id: string): Promise<Subject> {
+  const keys = keysOf(caller.workspace);
+  const key = keys.id(id);
+  const subject = subjects.get(caller.workspace.logId + key) ?? (await loadSubject(caller, key));
+  const own = caller.kind === "key" ? caller.agentId : undefined;
+  if (own !== undefined && subject.agent?.id !== undefined && subject.agent.id !== keys.label(own)) {
+    const { code, message } = anotherAgent(own);
+    throw new Refusal(403, code, message);
+  }
+  return subject;
 }

@@ -1,4 +1,9 @@
-import { sql } from "@/db/client";
+import { desc, eq, sql } from "drizzle-orm";
+import { LRUCache } from "lru-cache";
+import { compiled, type Given, query } from "@/db/queries";
+import { logHeads } from "@/db/schema/log";
+import { catalogues, settings } from "@/db/schema/settings";
+import { storeOf } from "@/db/store";
 import { type Catalogue, EMPTY_CATALOGUE, loadCatalogue } from "@/lib/domain/catalogue";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { shared } from "@/lib/shared";
@@ -12,27 +17,55 @@ export interface Settings {
 
 const cache = shared("settings", () => new Map<string, Settings>());
 
+/** The catalogue's text is sent only if it is not the `known` version. */
+const readSettings = compiled((given: Given<{ known: number }>) => {
+  const latest = query
+    .select({ version: catalogues.version, body: catalogues.body })
+    .from(catalogues)
+    .orderBy(desc(catalogues.version))
+    .limit(1)
+    .as("latest");
+  const values = query.select({ all: sql`jsonb_object_agg(${settings.name}, ${settings.value})` }).from(settings);
+  return query
+    .select({
+      version: logHeads.settingsVersion,
+      latest: latest.version,
+      body: sql<string | null>`case when ${latest.version} <> ${given.known} then ${latest.body} end`,
+      values: sql<Settings["values"]>`coalesce(${values}, '{}')`,
+    })
+    .from(logHeads)
+    .leftJoin(latest, sql`true`);
+});
+
 /** Reads the workspace's settings as they are now. */
 export async function settingsOf(workspace: Workspace): Promise<Settings> {
   const known = cache.get(workspace.logId);
-  const [row] = await sql()<
-    { version: number; values: Settings["values"]; latest: number | null; body: string | null }[]
-  >`
-    select h.settings_version as version, c.version as latest,
-      case when c.version <> ${known?.catalogue.version ?? 0} then c.body end as body,
-      (select coalesce(jsonb_object_agg(name, value), '{}') from settings where workspace_id = h.workspace_id) as values
-    from log_heads h
-    left join lateral (
-      select version, body from catalogues where workspace_id = h.workspace_id order by version desc limit 1
-    ) c on true
-    where h.workspace_id = ${workspace.id}`;
+  const [row] = await readSettings(storeOf(workspace), { known: known?.catalogue.version ?? 0 });
   if (!row) throw new Error(`Workspace ${workspace.name} has no log.`);
 
   let catalogue = row.latest === null ? EMPTY_CATALOGUE : (known?.catalogue ?? EMPTY_CATALOGUE);
   if (row.body !== null && row.latest !== null) catalogue = loadCatalogue(JSON.parse(row.body), row.latest);
-  const settings = { version: row.version, catalogue, values: row.values };
-  cache.set(workspace.logId, settings);
-  return settings;
+  const current = { version: row.version, catalogue, values: row.values };
+  cache.set(workspace.logId, current);
+  return current;
+}
+
+/** The catalogue that this process last saw, which is the one that its latest write was prepared under. */
+export const lastCatalogueOf = ({ logId }: Workspace): Catalogue => cache.get(logId)?.catalogue ?? EMPTY_CATALOGUE;
+
+const earlierCatalogues = shared("earlier catalogues", () => new LRUCache<string, Catalogue>({ max: 16 }));
+
+export async function catalogueAt(workspace: Workspace, version: number): Promise<Catalogue> {
+  const name = `${workspace.logId} ${version}`;
+  const known = earlierCatalogues.get(name);
+  if (known) return known;
+  const [row] = await storeOf(workspace)
+    .select({ body: catalogues.body })
+    .from(catalogues)
+    .where(eq(catalogues.version, version));
+  const catalogue = row ? loadCatalogue(JSON.parse(row.body), version) : EMPTY_CATALOGUE;
+  earlierCatalogues.set(name, catalogue);
+  return catalogue;
 }
 
 /** What the write path answers to a command that was prepared under settings that have since changed. */
@@ -43,10 +76,10 @@ export async function withSettings<T>(
   workspace: Workspace,
   attempt: (settings: Settings) => Promise<T | typeof STALE>,
 ): Promise<T> {
-  let settings = cache.get(workspace.logId) ?? (await settingsOf(workspace));
+  let current = cache.get(workspace.logId) ?? (await settingsOf(workspace));
   for (;;) {
-    const outcome = await attempt(settings);
+    const outcome = await attempt(current);
     if (outcome !== STALE) return outcome;
-    settings = await settingsOf(workspace);
+    current = await settingsOf(workspace);
   }
 }

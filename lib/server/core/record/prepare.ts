@@ -275,6 +275,20 @@ export function withSizes(draft: Draft<EventType>, { inputBytes, outputBytes }: 
   return draft;
 }
 
+/** A key that was made for one agent speaks as that agent, and as no other. */
+export function speakAs(caller: Caller, event: Pick<ReportedEvent, "agent">): Problem | undefined {
+  const own = caller.kind === "key" ? caller.agentId : undefined;
+  if (own === undefined) return undefined;
+  if ((event.agent?.id ?? own) !== own) return anotherAgent(own);
+  event.agent = { ...event.agent, id: own };
+  return undefined;
+}
+
+export const anotherAgent = (own: string): Problem => ({
+  code: "other_agent",
+  message: `This key speaks only as the agent "${own}". Use that agent's id, or another key.`,
+});
+
 /** Validates, hashes, classifies and redacts one event as a client sent it. */
 export function prepareEvent(raw: unknown, preparing: Preparing): { draft: Draft<EventType> } | { problem: Problem } {
   const read = readEvent(raw);
@@ -282,6 +296,8 @@ export function prepareEvent(raw: unknown, preparing: Preparing): { draft: Draft
   const { event } = read;
   const parts = measure(event);
   if ("problem" in parts) return parts;
+  const problem = speakAs(preparing.caller, event);
+  if (problem) return { problem };
 
   const operation = event.tool === undefined ? undefined : preparing.operations?.get(event.action_id ?? "");
   if (operation !== undefined && preparing.catalogue.find(event.tool ?? "", operation)) event.operation ??= operation;

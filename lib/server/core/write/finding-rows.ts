@@ -14,7 +14,7 @@ export const findingKey = (workspace: Workspace, actionKey: Key, kind: FindingKi
 
 /** The other columns follow from people's work, and are left as they are. */
 const raiseFindings = bulkInsert(findings, {
-  only: ["key", "kind", "actionKey", "relatedKey", "at", "holds", "amountMinor", "currency"],
+  only: ["key", "kind", "actionKey", "relatedKey", "at", "holds", "amountMinor", "currency", "verdict"],
   conflict: { target: [findings.workspaceId, findings.key] },
 });
 
@@ -25,13 +25,14 @@ export const clearFinding = compiled((given: Given<{ key: Key }>) =>
 
 export function writeFindings(store: Store, workspace: Workspace, changes: readonly ActionChange[]): Promise<unknown> {
   const raised = changes.flatMap(({ after, findings: holding }) =>
-    holding.map(({ kind, relatedKey, amount }) => ({
+    holding.map(({ kind, relatedKey, amount, verdict }) => ({
       key: findingKey(workspace, after.key, kind),
       kind,
       actionKey: after.key,
       relatedKey,
       at: after.at,
       holds: true,
+      verdict,
       amountMinor: amount?.minor,
       currency: amount?.currency,
     })),

@@ -1,7 +1,8 @@
 import type { Action } from "@/lib/domain/action";
 import type { Key, Time } from "@/lib/domain/envelope";
+import type { TheRecord } from "@/lib/domain/facts";
 import type { World } from "@/lib/domain/gate/events";
-import type { ActionNeed, Need } from "@/lib/domain/history/needs";
+import type { ActionNeed, CallsNeed, Need } from "@/lib/domain/history/needs";
 import type { WorkingSet } from "./working-set";
 
 /** What the pure gate sees of a working set. */
@@ -17,6 +18,10 @@ export class LoadedWorld implements World {
 
   has(need: Need): boolean {
     return this.set.has(need);
+  }
+
+  record(need: CallsNeed): TheRecord {
+    return this.set.record(need);
   }
 
   recall(need: ActionNeed): Action[] {

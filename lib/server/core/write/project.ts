@@ -2,9 +2,20 @@ import type { Action } from "@/lib/domain/action";
 import { isRead } from "@/lib/domain/action";
 import { valueAt } from "@/lib/domain/collections";
 import type { Key } from "@/lib/domain/envelope";
+import { ofType } from "@/lib/domain/envelope";
 import { findingNeeds, findingsOf } from "@/lib/domain/findings";
 import { keysAround } from "@/lib/domain/history/filings";
-import { followersOf, laterTwinsOf, type Revisit, searchOf, type TwinsRevisit } from "@/lib/domain/history/revisits";
+import {
+  bearsOnVerdicts,
+  followersOf,
+  laterTwinsOf,
+  type Revisit,
+  searchOf,
+  type TwinsRevisit,
+  threadQuestionOf,
+  type VerdictsRevisit,
+} from "@/lib/domain/history/revisits";
+import { lastCatalogueOf } from "../log/settings";
 import { addCounts, countChanges, toActionRow, writeActions } from "./action-rows";
 import { conversationsIn, withConversation, writeConversations, writeTraces } from "./containers";
 import { type Refiling, refile, writeFilings } from "./filing-rows";
@@ -69,6 +80,21 @@ async function revisitsAfter(set: WorkingSet, changed: Action[]): Promise<Revisi
 const mayHaveStoredActions = ({ traces }: WorkingSet, thread: Key): boolean =>
   !traces.has(thread) || traces.get(thread)?.stored !== undefined;
 
+function verdictsAfter(set: WorkingSet, touched: Entry[]): Revisit[] {
+  const catalogue = lastCatalogueOf(set.workspace);
+  const byThread = new Map<Key, VerdictsRevisit>();
+  for (const entry of touched) {
+    const action = actionOf(set, entry);
+    if (!bearsOnVerdicts(catalogue, action)) continue;
+    const isOnlyJudged =
+      entry.events.length > entry.storedEvents && entry.events.slice(entry.storedEvents).every(ofType("action.judged"));
+    const thread = threadQuestionOf(action);
+    const upTo = Math.max(action.lastSeq, byThread.get(thread.key)?.upTo ?? 0);
+    if (!isOnlyJudged) byThread.set(thread.key, { type: "verdicts", ...thread, upTo });
+  }
+  return [...byThread.values()];
+}
+
 export interface Projected {
   commit: Commit;
   revisits: Revisit[];
@@ -98,7 +124,7 @@ export async function project(set: WorkingSet): Promise<Projected> {
   );
   return {
     commit: { workspace, events: added, actions: changes },
-    revisits: [...ofTraces, ...ofActions],
+    revisits: [...ofTraces, ...ofActions, ...verdictsAfter(set, touched)],
     write: () =>
       Promise.all([
         writeActions(store, changes),

@@ -57,6 +57,7 @@ function wantsOf(group: Waiting[]): Wants {
     detailed: all(({ detailed }) => detailed),
     traces: all(({ traces }) => traces),
     around: all(({ around }) => around),
+    threads: all(({ threads }) => threads),
     keyIds: [...new Set(all(({ keyIds }) => keyIds))],
     offers: all(({ offers }) => offers),
   };

@@ -7,6 +7,7 @@ import type { Key } from "@/lib/domain/envelope";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { logger } from "@/lib/server/platform/logger";
 import { shared } from "@/lib/shared";
+import { judgeReported } from "./judge-reported";
 import { type Command, submit } from "./queue";
 import { actionsToRevisit } from "./revisit-rows";
 import { owingRevisits } from "./transaction";
@@ -32,11 +33,13 @@ async function revisitAll(workspace: Workspace): Promise<void> {
   while (owingRevisits.delete(workspace.logId)) {
     const rows = await store.select().from(revisits).orderBy(asc(revisits.id)).limit(ROWS_A_ROUND);
     if (rows.length === 0) continue;
-    const keys = await actionsToRevisit(
-      store,
-      rows.flatMap(({ subjects }) => subjects),
-    );
+    const all = rows.flatMap(({ subjects }) => subjects);
+    const keys = await actionsToRevisit(store, all);
     for (const [some] of inBatches(keys, ACTIONS_A_COMMIT)) await submit(workspace, touching(some));
+    await judgeReported(
+      workspace,
+      all.filter((revisit) => revisit.type === "verdicts"),
+    );
     await store.delete(revisits).where(
       anyOf(
         revisits.id,

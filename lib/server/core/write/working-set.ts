@@ -2,15 +2,20 @@ import type { Store } from "@/db/store";
 import type { Action } from "@/lib/domain/action";
 import { valueAt } from "@/lib/domain/collections";
 import { type Detail, isStaffEvent, type Key, type LoggedEvent, proposalIn, timeOf } from "@/lib/domain/envelope";
+import type { TheRecord } from "@/lib/domain/facts";
 import { foldAction } from "@/lib/domain/fold";
 import { keysAround } from "@/lib/domain/history/filings";
 import type { ActionNeed, History, Need } from "@/lib/domain/history/needs";
+import { type CallsNeed, isActionNeed } from "@/lib/domain/history/needs";
+import { threadQuestionOf } from "@/lib/domain/history/revisits";
 import { searchesFor } from "@/lib/domain/history/searches";
 import { MOST_WEIGHED } from "@/lib/domain/twins";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { parseEnvelope } from "../log/fields";
 import { type ActionRow, contextOf, type TraceRow } from "../log/read";
+import type { ThreadQuestion } from "../log/thread";
 import { learnTrace } from "./containers";
+import { EarlierCalls } from "./earlier-calls";
 import { findActions, findDetail, findEnvelopes, findEventsWithDetails, findTraces } from "./loading";
 import { Shelves } from "./shelves";
 
@@ -45,6 +50,8 @@ export interface Wanted {
   traces?: readonly Key[];
   /** The `keysAround` of actions that are known beforehand. Looking under them now saves a round trip later. */
   around?: readonly Key[];
+  /** Likewise, the threads that their facts will come from. */
+  threads?: readonly ThreadQuestion[];
 }
 
 export interface Limits {
@@ -76,6 +83,7 @@ export class WorkingSet implements History {
   private readonly unfolded = new Set<Entry>();
   /** The entries under each key, as the filings would have them. Stale members do no harm. */
   private readonly filed = new Map<Key, Set<Entry>>();
+  private readonly earlierCalls: EarlierCalls;
   private eventsLeft: number;
 
   constructor(
@@ -84,13 +92,14 @@ export class WorkingSet implements History {
     private readonly limits: Limits = {},
   ) {
     this.eventsLeft = limits.mostEvents ?? Number.MAX_SAFE_INTEGER - 1;
+    this.earlierCalls = new EarlierCalls(store, workspace, (weight) => this.spend(weight));
     this.shelves = new Shelves(store, () =>
       [...this.entries.values()].flatMap(({ key, row, events }) => (row || events.length === 0 ? key : [])),
     );
   }
 
   /** Asks at once, so that its queries travel with whatever was asked just before. */
-  async load({ actions = [], detailed = [], traces = [], around = [] }: Wanted): Promise<void> {
+  async load({ actions = [], detailed = [], traces = [], around = [], threads = [] }: Wanted): Promise<void> {
     const withDetails = this.claim(detailed, "all");
     const plain = this.claim(actions, "none");
     const keys = [...withDetails, ...plain];
@@ -101,8 +110,14 @@ export class WorkingSet implements History {
       // Events that name traces mostly name their own action's, which then need not be sought through the action.
       this.loadTraces(traces, traces.length > 0 ? [] : keys),
       this.shelves.lookUnder(around),
+      this.earlierCalls.load(threads),
     ]);
     await this.loadTraces(keys.flatMap((key) => this.entries.get(key)?.row?.traceKey ?? []));
+  }
+
+  private spend(events: number): void {
+    this.eventsLeft -= Math.ceil(events);
+    if (this.eventsLeft < 0) throw new Error(TOO_HEAVY);
   }
 
   private claim(keys: readonly Key[], details: Entry["details"]): Key[] {
@@ -120,8 +135,7 @@ export class WorkingSet implements History {
     const rows: { key: Key | null; envelope: string; body?: string | null; fits?: boolean }[] = detailed
       ? await findEventsWithDetails(this.store, { keys, most })
       : await findEnvelopes(this.store, { keys, before, most });
-    this.eventsLeft -= rows.length;
-    if (this.eventsLeft < 0) throw new Error(TOO_HEAVY);
+    this.spend(rows.length);
     const loaded = new Set<Entry>();
     for (const { key, envelope, body, fits } of rows) {
       const entry = this.entries.get(key as Key) as Entry;
@@ -156,18 +170,20 @@ export class WorkingSet implements History {
 
   has(need: Need): boolean {
     if (need.type === "proposal") return this.entries.get(need.of.key)?.details !== "none";
+    if (need.type === "earlier calls") return this.threadsOf(need).every((question) => this.earlierCalls.has(question));
     const { shelves } = this;
     return shelves.hasNothingUnder(keysAround(need.of)) || searchesFor(need).every((search) => shelves.hasRead(search));
   }
 
   /** Loads what answers these needs. */
   async gather(needs: readonly Need[]): Promise<void> {
-    await this.shelves.lookUnder(needs.flatMap((need) => keysAround(need.of)));
+    await this.shelves.lookUnder(needs.filter(isActionNeed).flatMap((need) => keysAround(need.of)));
     const missing = needs.filter((need) => !this.has(need));
     if (missing.length === 0) return;
-    const searches = missing.flatMap((need) => (need.type === "proposal" ? [] : searchesFor(need)));
+    const searches = missing.flatMap((need) => (isActionNeed(need) ? searchesFor(need) : []));
     await Promise.all([
       this.shelves.find(searches, MOST_WEIGHED).then((actions) => this.load({ actions })),
+      this.earlierCalls.load(missing.flatMap((need) => (need.type === "earlier calls" ? this.threadsOf(need) : []))),
       ...missing.flatMap((need) => (need.type === "proposal" ? this.loadProposal(need.of) : [])),
     ]);
   }
@@ -175,6 +191,26 @@ export class WorkingSet implements History {
   recall(need: ActionNeed): Action[] {
     if (!this.has(need)) throw new Error(`The need for ${need.type} was not declared.`);
     return this.inHandUnder(keysAround(need.of)).flatMap(({ action }) => action ?? []);
+  }
+
+  /** A trace that has yet to learn its conversation may hold calls that the conversation does not show. */
+  private threadsOf({ of: action, sources }: CallsNeed): ThreadQuestion[] {
+    const trace = valueAt(this.traces, action.traceKey)?.stored;
+    const isApart = action.conversationKey !== undefined && trace?.conversationKey === null;
+    return [
+      { ...threadQuestionOf(action), sources },
+      ...(isApart ? [{ by: "traceKey", key: trace.key, sources } as const] : []),
+    ];
+  }
+
+  record(need: CallsNeed): TheRecord {
+    const changed = [...this.entries.values()]
+      .filter(({ touched }) => touched)
+      .map(({ key, events }) => ({
+        action: this.action(key) as Action,
+        envelopes: events.map(({ envelope }) => envelope),
+      }));
+    return this.earlierCalls.recordOf(need.of.key, this.threadsOf(need), changed);
   }
 
   inHandUnder(keys: readonly Key[]): Entry[] {

@@ -52,6 +52,7 @@ const FINDING = {
   amountMinor: findings.amountMinor,
   currency: findings.currency,
   spike: findings.spike,
+  verdict: findings.verdict,
   ownerId: findings.ownerId,
   outcome: findings.outcome,
   outcomeMinor: findings.outcomeMinor,
