@@ -8,6 +8,7 @@ export type FailureCode =
   | "evidence_changed"
   | "evidence_missing"
   | "evidence_returned"
+  | "action_changed"
   | "rules_changed"
   | "tree_changed"
   | "log_rewritten"

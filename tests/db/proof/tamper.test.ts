@@ -1,10 +1,11 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { Frontier, leafHash } from "@/lib/log/merkle";
 import { findWorkspace } from "@/lib/server/core/workspaces";
 import { erase } from "@/lib/server/features/privacy/erase";
 import { checkpointAll } from "@/lib/server/features/proof/checkpoints";
+import { prepareExport } from "@/lib/server/features/proof/export";
 import { Scan, START } from "@/lib/server/features/proof/scan";
 import { sealOf } from "@/lib/server/features/proof/seal";
 import { logStatus, proveTrace } from "@/lib/server/features/proof/status";
@@ -12,6 +13,7 @@ import { checkpointName, keptSizes, proofFolder } from "@/lib/server/features/pr
 import { verifyLog } from "@/lib/server/features/proof/verify";
 import { watchLog } from "@/lib/server/features/proof/watch";
 import { logger } from "@/lib/server/platform/logger";
+import { rebuild } from "@/lib/server/runtime/rebuild";
 import { asOwner, openTestInstall, scratchFolder } from "../../support/install";
 import { runCli } from "../../support/processes";
 import { exportLines, message, postgresTool, storiesLog, tamper } from "./support";
@@ -276,6 +278,57 @@ test("the seal follows the log, finds a change to an old event unasked, and reme
   vi.useRealTimers();
   await tamper((owner) => owner`delete from details where workspace_id = ${log.id} and seq = ${SEQ}`);
   expect((await proveTrace(log.operator, trace_key)).failure).toMatchObject({ code: "detail_missing", seq: SEQ });
+});
+
+test("what pages show of an action is held to its events, by its trace's proof, the seal and a full verification", async () => {
+  const log = await storiesLog();
+  const [{ key, trace_key }] = await asOwner(
+    (owner) =>
+      owner`select key, trace_key from actions where workspace_id = ${log.id} and action_id = 'act_double-refund_1'`,
+  );
+  const changes = [
+    "amount_minor = 100",
+    "paid_minor = 100",
+    "consequence = 'Refund $1.00'",
+    "state = 'failed'",
+    "target = 'pay_other'",
+  ];
+  for (const change of changes) {
+    await tamper((owner) => owner.unsafe(`update actions set ${change} where key = $1`, [key]));
+    expect((await proveTrace(log.operator, trace_key)).failure?.code, change).toBe("action_changed");
+    if (change === changes[0]) {
+      await watchLog(log.workspace);
+      expect((await sealOf(log.operator)).failure.message).toContain("amount minor differs");
+    }
+    expect((await failureOf(log))?.code, change).toBe("action_changed");
+    await rebuild(log.operator);
+  }
+  for (const statement of ["delete from actions", "update actions set key = 'forged'"]) {
+    await tamper((owner) => owner.unsafe(`${statement} where key = $1`, [key]));
+    expect((await failureOf(log))?.code, statement).toBe("action_changed");
+    await rebuild(log.operator);
+  }
+  expect(await failureOf(log)).toBeUndefined();
+});
+
+test.each([
+  ["a detail", "update details set body = replace(body, '4800', '100')"],
+  ["an envelope", "update events set envelope = replace(envelope, '4800', '100')"],
+  ["a deleted event", "delete from events"],
+])("an export of a log that is damaged in %s fails, and leaves no file", async (_, statement) => {
+  const log = await storiesLog();
+  await tamper((owner) => owner.unsafe(`${statement} where workspace_id = ${log.id} and seq = ${SEQ}`));
+  await expect(prepareExport(await log.person("auditor"), { reason: "Audit" })).rejects.toThrow("The log is damaged");
+  expect((await sealOf(log.operator)).failure).toBeDefined();
+  const folder = scratchFolder();
+  const { code, stderr } = await runCli([
+    "export",
+    "--workspace",
+    log.workspace.name,
+    "--out",
+    join(folder, "log.jsonl"),
+  ]);
+  expect([code, stderr, readdirSync(folder)]).toEqual([1, expect.stringContaining("The log is damaged"), []]);
 });
 
 test("a scan that stops short of the head still reports a changed node of the tree", async () => {

@@ -87,6 +87,16 @@ test.each([
   ["# 10492", "target", "Act_1"],
   ["1z999aa1", "lookup", "Act_1"],
   ["ana.silva@EXAMPLE.com", "contact", "Act_1"],
+  ["<ana.silva@example.com>", "contact", "Act_1"],
+  ["mailto:ana.silva@example.com?subject=Hi", "contact", "Act_1"],
+  ["ana.silva@example.com,", "contact", "Act_1"],
+  ['"Silva, Ana" <ana.silva@example.com>', "contact", "Act_1"],
+  ["ana.silva@example.com broken", "contact", "Act_1"],
+  ["refund ana.silva@example.com", "contact", "Act_1"],
+  ["order no. 10492", "target", "Act_1"],
+  ["Order #10492.", "target", "Act_1"],
+  ["10492 broken table", "target", "Act_1"],
+  ["(Rf_1)", "external_reference", "Act_1"],
   ["#a-1187", "text", null],
   ["1187", "text", null],
   ["Broken  CAFE", "text", null],
@@ -97,12 +107,19 @@ test.each([
   ]);
 });
 
-test.each(["", "#", "broken stock", "ben@example.com", "%", "' or 1=1 --", "\0\ud800"])(
-  "%j finds nothing",
-  async (query) => {
-    expect(await lookup(team.operator, query)).toEqual([]);
-  },
-);
+test.each([
+  "",
+  "#",
+  "broken stock",
+  "ben@example.com",
+  "ana.silva@example.com stock",
+  "10492 stock",
+  "%",
+  "' or 1=1 --",
+  "\0\ud800",
+])("%j finds nothing", async (query) => {
+  expect(await lookup(team.operator, query)).toEqual([]);
+});
 
 test("words give the newest messages first, each with an excerpt", async () => {
   const { status, body } = await api.get((await team.person("support")).token, "/lookup?q=table");
@@ -111,6 +128,44 @@ test("words give the newest messages first, each with an excerpt", async () => {
     { trace_id: "Trace_2", excerpt: "Is the table in stock?" },
     { trace_id: "Trace_1" },
   ]);
+});
+
+test("what was done to an order comes before a later look at it", async () => {
+  const { operator } = await newWorkspace();
+  const entry = { review_mode: "sample", target: "input.order" };
+  await applyCatalogue(operator, {
+    tools: [
+      { tool: "refund", kind: "refund", ...entry },
+      { tool: "get", kind: "read", ...entry },
+    ],
+  });
+  const call = (tool) => ({
+    event_type: "tool.attempt.finished",
+    action_id: tool,
+    tool,
+    input: { order: "10492" },
+    result: "succeeded",
+  });
+  await recordEvents(operator, [call("refund"), call("get")]);
+  expect((await lookup(operator, "10492")).map((item) => item.action_id)).toEqual(["refund", "get"]);
+});
+
+test("pages reach every match", async () => {
+  const { operator, person } = await newWorkspace();
+  const { token } = await person("support");
+  await recordEvents(
+    operator,
+    Array.from({ length: 120 * 5 }, (_, n) => message("lamp", String(Math.floor(n / 5)))),
+  );
+  const found = new Set();
+  for (let cursor = ""; cursor !== null; ) {
+    const { body } = await api.get(token, `/lookup?q=lamp${cursor && `&cursor=${cursor}`}`);
+    expect(body.items.length).toBeLessThanOrEqual(50);
+    for (const { conversation_id } of body.items) found.add(conversation_id);
+    cursor = body.next_cursor;
+  }
+  expect(found.size).toBe(120);
+  expect((await api.get(token, "/lookup?q=lamp&cursor=x")).status).toBe(400);
 });
 
 test("another workspace finds nothing, and a key that may not read is refused", async () => {

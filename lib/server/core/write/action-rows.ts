@@ -24,7 +24,12 @@ function referencesOf({ effects, attempts }: Action): string[] | null {
 
 type Readable = "action_id" | "customer_id" | "tenant_id" | "target" | "consequence";
 
-export function toActionRow(workspace: Workspace, entry: Entry, action: Action, findings: Finding[]): ActionRow {
+export function toActionRow(
+  workspace: Workspace,
+  entry: Pick<Entry, "row" | "events">,
+  action: Action,
+  findings: Finding[],
+): ActionRow {
   const { row, events } = entry;
   // What the gate rendered outranks what was reported before it.
   const proposal = action.gated ? proposalIn(events)?.detail : undefined;

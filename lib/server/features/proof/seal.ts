@@ -1,4 +1,4 @@
-import type { Time } from "@/lib/domain/envelope";
+import type { Key, Time } from "@/lib/domain/envelope";
 import { timeAt } from "@/lib/domain/envelope";
 import type { Failure } from "@/lib/log/verdict";
 import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
@@ -13,7 +13,10 @@ export interface Progress {
   tip: Position;
   checkedAt: Time;
   /** The pass that reads old events again, while one is under way. */
-  sweep?: Position & { startedAt: Time };
+  sweep?: Position & {
+    startedAt: Time /** Once it has read the events, the last row of `actions` that it checked. */;
+    lastAction?: Key;
+  };
   /** When the last pass from the first event ended. */
   sweptAt?: Time;
 }

@@ -7,9 +7,10 @@ import { type Failure, fail, failureOf } from "@/lib/log/verdict";
 import { storedPages } from "@/lib/server/core/log/stored";
 import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
 import { publicKeys } from "@/lib/server/platform/keyring";
+import { checkActions } from "./check-actions";
 import { accountFor, checkEvent } from "./check-event";
 import { checkpointNow, keptCheckpoints, signedSoFar } from "./checkpoints";
-import { seqsOfTrace } from "./scope";
+import { scopeOfTrace, seqsIn } from "./scope";
 import { type Alarm, readState, type SealView, sealOf } from "./seal";
 import { heldTraces, removalsIn } from "./staff-events";
 import { subtreeHashes } from "./tree";
@@ -44,7 +45,7 @@ const MOST_PROVEN = 200;
 export interface TraceProof {
   total: number;
   /** The events that were checked, each with its leaf's hash. */
-  events: { seq: number; type: string; leafHash: string }[];
+  events: { seq: number; type: string; leafHash: string; actionKey?: Key }[];
   checkpoint?: string;
   publicKey: string;
   failure?: Failure;
@@ -69,25 +70,27 @@ async function proveEvents(
   for await (const rows of storedPages(storeOf(workspace), seqs)) {
     for (const row of rows) {
       const leaf = leafHash(row.envelope);
-      const { seq, event_type: type, detail_digest } = checkEvent(workspace, row, leaf);
-      checked.push({ seq, type, leaf, lacksDetail: detail_digest !== undefined && row.body === null });
+      const { seq, event_type: type, detail_digest, action_key: actionKey } = checkEvent(workspace, row, leaf);
+      checked.push({ seq, type, leaf, actionKey, lacksDetail: detail_digest !== undefined && row.body === null });
     }
   }
   const missing = checked.flatMap(({ seq, lacksDetail }) => (lacksDetail ? { layer: "detail" as const, seq } : []));
   if (missing.length > 0) accountFor(missing, await removalsIn(workspace));
-  return checked.map(({ seq, type, leaf }, place) => {
+  return checked.map(({ seq, type, leaf, actionKey }, place) => {
     const proof = (paths[place] ?? []).flatMap((span) => hashes.get(span.join()) ?? []);
     if (!provesInclusion(checkpoint, seq, leaf, proof))
       fail("log_rewritten", null, `Event ${seq} cannot be tied to the signed checkpoint.`);
-    return { seq, type, leafHash: leaf.toString("base64") };
+    return { seq, type, actionKey, leafHash: leaf.toString("base64") };
   });
 }
 
-/** Checks a trace's events, as they are stored now, against a signed checkpoint. */
+/** Checks a trace's events, as they are stored now, against a signed checkpoint, and what is shown of its actions against them. */
 export async function proveTrace(caller: Caller, traceKey: Key): Promise<TraceProof> {
   authorize(caller, "log:read");
   const { workspace } = caller;
-  const [all, holds] = await Promise.all([seqsOfTrace(storeOf(workspace), traceKey), heldTraces(workspace)]);
+  const store = storeOf(workspace);
+  const scope = await scopeOfTrace(store, traceKey);
+  const [all, holds] = await Promise.all([seqsIn(store, scope), heldTraces(workspace)]);
   const seqs = all.slice(0, MOST_PROVEN);
   const proof: TraceProof = {
     total: all.length,
@@ -97,7 +100,9 @@ export async function proveTrace(caller: Caller, traceKey: Key): Promise<TracePr
   };
   const failure = await failureOf(async () => {
     const checkpoint = await checkpointOver(workspace, seqs.at(-1) ?? 0);
-    proof.events = await proveEvents(workspace, seqs, checkpoint);
+    const proven = await proveEvents(workspace, seqs, checkpoint);
+    await checkActions(workspace, [...new Set(proven.flatMap(({ actionKey }) => actionKey ?? []))]);
+    proof.events = proven;
     proof.checkpoint = checkpoint.note;
   });
   return { ...proof, failure };

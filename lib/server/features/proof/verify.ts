@@ -3,13 +3,16 @@ import { query } from "@/db/queries";
 import { events, logHeads } from "@/db/schema/log";
 import { catalogues } from "@/db/schema/settings";
 import { inTransaction, type Store } from "@/db/store";
-import { timeAt } from "@/lib/domain/envelope";
+import { type Key, timeAt } from "@/lib/domain/envelope";
 import { type Failure, fail, failureOf } from "@/lib/log/verdict";
 import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
+import { checkActionsAfter, checkNoActionIsHidden } from "./check-actions";
 import { checkpointNow, signedSoFar } from "./checkpoints";
 import { Scan, START } from "./scan";
 import { clearAlarm, raiseAlarm, writeState } from "./seal";
 import { staffEnvelopes } from "./staff-events";
+
+const ACTIONS_AT_ONCE = 5000;
 
 export interface LogVerdict {
   ok: boolean;
@@ -57,6 +60,7 @@ export function checkBeyondTheEvents(workspace: Workspace): Promise<void> {
   async function check(store: Store): Promise<void> {
     await checkEnds(store);
     await checkRules(workspace, store);
+    await checkNoActionIsHidden(store);
   }
   return inTransaction(workspace, check, "isolation level repeatable read read only");
 }
@@ -76,6 +80,8 @@ export async function verifyLog(
   const failure = await failureOf(async () => {
     await scan.run(Number.POSITIVE_INFINITY, onProgress);
     await checkBeyondTheEvents(workspace);
+    for (let after: Key | null | undefined = null; after !== undefined; )
+      after = await checkActionsAfter(workspace, after, ACTIONS_AT_ONCE);
     found = scan.position;
     checkpoint = (await checkpointNow(workspace)).note;
     await scan.run();

@@ -1,6 +1,7 @@
 import { timeAt } from "@/lib/domain/envelope";
 import { failureOf } from "@/lib/log/verdict";
 import type { Workspace } from "@/lib/server/platform/caller";
+import { checkActionsAfter } from "./check-actions";
 import { checkpointNow, signedSoFar } from "./checkpoints";
 import { BUSY_BUDGET, Scan, START } from "./scan";
 import { clearAlarm, type Progress, raiseAlarm, readState, writeState } from "./seal";
@@ -9,17 +10,21 @@ import { checkBeyondTheEvents } from "./verify";
 /** How many events one round may read, when the log is not growing. */
 const IDLE_BUDGET = 20_000;
 const SWEEP_BUDGET = 2500;
+const SWEEP_ACTIONS = 250;
 const SWEEP_PAUSE_MS = 30_000;
 
 const isOlder = (time: string | undefined, ms: number): boolean => !time || Date.now() - Date.parse(time) >= ms;
 
 /** Reads a little more of the old events, so that a change to one shows without anyone asking. */
 async function sweepOn(workspace: Workspace, progress: Progress): Promise<void> {
-  const { startedAt, ...from } = progress.sweep ?? { ...START, startedAt: timeAt(Date.now()) };
+  const sweep: Progress["sweep"] = progress.sweep ?? { ...START, startedAt: timeAt(Date.now()) };
+  const { startedAt, lastAction: checked, ...from } = sweep;
   const scan = new Scan(workspace, from, "background");
   progress.sweep = undefined;
-  if (!(await scan.run(SWEEP_BUDGET))) {
-    progress.sweep = { ...scan.position, startedAt };
+  const hasReadEvents = await scan.run(SWEEP_BUDGET);
+  const lastAction = hasReadEvents ? await checkActionsAfter(workspace, checked ?? null, SWEEP_ACTIONS) : checked;
+  if (!hasReadEvents || lastAction) {
+    progress.sweep = { ...scan.position, startedAt, lastAction };
     return;
   }
   await checkBeyondTheEvents(workspace);
