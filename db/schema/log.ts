@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { index, integer, pgTable, primaryKey, smallint, text, uniqueIndex } from "drizzle-orm/pg-core";
+import { boolean, index, integer, pgTable, primaryKey, smallint, text, uniqueIndex } from "drizzle-orm/pg-core";
 import { bytes, instant, key, label, whole, workspaceId, workspaceRef } from "./columns";
 
 /** One row a workspace. Its lock puts all of that workspace's writes in one order. */
@@ -65,6 +65,15 @@ export const treeNodes = pgTable(
 );
 
 /** Conversations, traces and actions that were erased. What is reported of them later is stored without detail. */
-export const erasedKeys = pgTable("erased_keys", { workspaceId: workspaceId(), key: key().notNull() }, (t) => [
-  primaryKey({ columns: [t.key, t.workspaceId] }),
-]);
+export const erasedKeys = pgTable(
+  "erased_keys",
+  {
+    workspaceId: workspaceId(),
+    key: key().notNull(),
+    // One customer's conversation and another's action may have the same id, and so the same key.
+    conversation: boolean().notNull().default(true),
+    trace: boolean().notNull().default(true),
+    action: boolean().notNull().default(true),
+  },
+  (t) => [primaryKey({ columns: [t.key, t.workspaceId] })],
+);

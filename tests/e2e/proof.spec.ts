@@ -68,6 +68,33 @@ test("the shop's own address is called out, and a lone admin is given the comman
   await expect(shown).toContainText("--reach mentions --reason 'WHY' -- 'help@example.com'");
 });
 
+test("what a customer shares with another is listed, and goes only if that is chosen", async ({
+  page,
+  signIn,
+  team,
+}) => {
+  const message = (trace_id, customer_id) => ({
+    event_type: "message.recorded",
+    conversation_id: "family",
+    trace_id,
+    customer_id,
+    role: "customer",
+    text: "Hello",
+  });
+  await recordEvents(team.operator, [message("a", "cus_1"), message("b", "cus_2"), message("c")]);
+  await signIn("admin");
+  await page.goto("/settings/privacy");
+  const shown = await preview(page, "cus_1");
+  await expect(shown).toContainText("This would erase 1 trace");
+  await expect(shown).toContainText("Conversation family: 1 event, with cus_2");
+  await expectAccessible(page);
+  await shown.getByRole("button", { name: "Preview erasing these too" }).click();
+  await expect(shown).toContainText("Records of 1 other customer lose text too: cus_2.");
+  await expect(shown).toContainText("--reach everywhere");
+  await shown.getByRole("button", { name: "Preview only what is theirs alone" }).click();
+  await expect(shown).toContainText("Conversation family: 1 event");
+});
+
 test("an admin lengthens retention at once, cannot shorten it alone, and holds a trace", async ({ page, signIn }) => {
   await signIn("admin");
   await page.goto("/settings/privacy");

@@ -60,7 +60,8 @@ test("customer 1001 is not another's conversation, trace or action 1001", async 
     { id: "1001", customers: ["1002"] },
   ]);
   await erase(log.operator, { who: "1001", reason });
-  expect(await marks(log)).toEqual(["KEEP", "KEEP"]);
+  await log.record(call("7", { note: "KEEP" }), message("7", "KEEP"), message("hers", "ERASE", { trace_id: "7" }));
+  expect(await marks(log)).toEqual(["KEEP", "KEEP", "KEEP", "KEEP"]);
 });
 
 test("a long number is found in inputs and messages, and an id in any case", async () => {

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import type { Sql } from "@/db/client";
 import { compiled, excluded, type Given, query } from "@/db/queries";
-import { logHeads } from "@/db/schema/log";
+import { type erasedKeys, logHeads } from "@/db/schema/log";
 import { settings } from "@/db/schema/settings";
 import type { Store } from "@/db/store";
 import { hasRoom } from "@/lib/domain/action-size";
@@ -60,7 +60,7 @@ export class Book extends LoadedWorld {
   private readonly lockedAt: Time;
   /** The content key of each dedupe key in the log, among those that were asked for. */
   private readonly seen = new Map<Key, Key | undefined>();
-  private readonly erased = new Set<Key>();
+  private readonly erased = new Map<Key, Erased>();
   private readonly newSettings = new Map<string, Json>();
   private readonly opened: Pick<Head, "size" | "settingsVersion">;
 
@@ -99,7 +99,7 @@ export class Book extends LoadedWorld {
 
   private remember({ seen, erased }: Known): void {
     for (const { dedupeKey, contentKey } of seen) this.seen.set(dedupeKey as Key, contentKey ?? undefined);
-    for (const { key } of erased) this.erased.add(key);
+    for (const row of erased) this.erased.set(row.key, row);
   }
 
   load(actionKeys: readonly Key[]): Promise<void> {
@@ -136,13 +136,13 @@ export class Book extends LoadedWorld {
     const first = valueAt(this.set.entries, event.action_key)?.events[0]?.envelope;
     if (first?.withheld && event.source !== "gate") return true;
     if (this.erased.size === 0) return false;
-    const keys = [event.action_key, fieldsOf(event).supersedes_key];
+    const was = (kind: "action" | "trace" | "conversation", ...keys: (Key | null | undefined)[]): boolean =>
+      keys.some((key) => valueAt(this.erased, key)?.[kind]);
+    if (was("action", event.action_key, fieldsOf(event).supersedes_key)) return true;
     // A new request in an erased conversation keeps its detail, or nobody could read what they approve.
-    if (event.source !== "gate") {
-      const parent = valueAt(this.set.traces, event.trace_key)?.current?.conversationKey;
-      keys.push(event.trace_key, event.conversation_key, parent ?? undefined);
-    }
-    return keys.some((key) => key !== undefined && this.erased.has(key));
+    if (event.source === "gate") return false;
+    const parent = valueAt(this.set.traces, event.trace_key)?.current?.conversationKey;
+    return was("trace", event.trace_key) || was("conversation", event.conversation_key, parent);
   }
 
   append<Type extends LogEventType>(draft: Draft<Type> | SealedDraft<Type>): Envelope<Type> {
@@ -209,10 +209,12 @@ export class Book extends LoadedWorld {
   }
 }
 
+type Erased = typeof erasedKeys.$inferSelect;
+
 /** What the log already says about some drafts. */
 export interface Known {
   seen: { dedupeKey: Key | null; contentKey: Key | null }[];
-  erased: { key: Key }[];
+  erased: Erased[];
 }
 
 function keysIn(

@@ -69,7 +69,7 @@ export const findResent = compiled((given: Keys) =>
 /** The first condition is worked out once, and spares an install that never erased anything all the look-ups. */
 export const findErased = compiled((given: Keys) =>
   query
-    .select({ key: erasedKeys.key })
+    .select()
     .from(erasedKeys)
     .where(
       and(

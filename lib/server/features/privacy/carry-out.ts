@@ -1,6 +1,7 @@
 import { and, eq, sql } from "drizzle-orm";
-import { anyOf, query } from "@/db/queries";
-import { erasedKeys, events, logHeads } from "@/db/schema/log";
+import { bulkInsert } from "@/db/bulk";
+import { anyOf, excluded, query } from "@/db/queries";
+import { erasedKeys, events } from "@/db/schema/log";
 import { actions } from "@/db/schema/read";
 import { byKey, storeOf } from "@/db/store";
 import type { Envelope, Key } from "@/lib/domain/envelope";
@@ -39,13 +40,32 @@ async function denyUnreadable(book: Book, caller: Caller, removed: number[]): Pr
   }
 }
 
-async function markErased({ store }: Book, { conversations, traces, actions }: Scope): Promise<void> {
-  const keys = sql`unnest(${sql.param([...conversations, ...traces, ...actions])}::text[]) as erased (key)`;
-  const rows = query
-    .select({ workspaceId: logHeads.workspaceId, key: sql<Key>`erased.key`.as("key") })
-    .from(logHeads)
-    .crossJoin(keys);
-  await store.insert(erasedKeys).select(rows).onConflictDoNothing();
+const insertErased = bulkInsert(erasedKeys, {
+  conflict: {
+    target: [erasedKeys.key, erasedKeys.workspaceId],
+    set: Object.fromEntries(
+      (["conversation", "trace", "action"] as const).map((kind) => [
+        kind,
+        sql`${erasedKeys[kind]} or ${excluded(erasedKeys[kind])}`,
+      ]),
+    ),
+  },
+});
+
+async function markErased({ store, workspace }: Book, scope: Scope): Promise<void> {
+  const [conversations, traces, actions] = [
+    new Set(scope.conversations),
+    new Set(scope.traces),
+    new Set(scope.actions),
+  ];
+  const rows = [...new Set([...conversations, ...traces, ...actions])].map((key) => ({
+    workspaceId: workspace.id,
+    key,
+    conversation: conversations.has(key),
+    trace: traces.has(key),
+    action: actions.has(key),
+  }));
+  await insertErased(store, rows);
 }
 
 /** Makes the commits of one order's steps. Only the first has a reason, for whoever has to finish the erasure. */
