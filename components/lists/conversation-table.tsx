@@ -3,47 +3,19 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { SaidAndDone } from "@/components/conversation/said-and-done";
-import { FindingFlags } from "@/components/trace/finding-flags";
 import type { Column } from "@/components/ui/data-table";
 import { Loaded } from "@/components/ui/loaded";
 
-import { StateBadge } from "@/components/ui/state-badge";
 import { Time } from "@/components/ui/time";
 import { useJson } from "@/components/ui/use-json";
 import { capitalize, spaced } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 import type { ConversationItem } from "@/lib/server/features/reads/container-list";
 import type { ConversationPreview } from "@/lib/server/features/reads/previews";
-import type { State } from "@/sdk/src/contract";
+import { Outcome } from "./outcome";
 import { PreviewTable, previewColumn } from "./preview-table";
 
 type Row = ConversationItem & { opening?: string };
-
-/** A conversation shows the first of these that one of its actions is in. */
-const TELLING_STATES: State[] = [
-  "unknown",
-  "awaiting_approval",
-  "started",
-  "pending",
-  "reversed",
-  "denied",
-  "expired",
-  "failed",
-  "approved",
-  "reconciled",
-  "completed",
-  "proposed",
-];
-
-function Outcome({ row }: { row: Row }): ReactNode {
-  const state = TELLING_STATES.find((one) => row.states.includes(one));
-  return (
-    <span className="flex items-center gap-1.5">
-      {state && <StateBadge state={state} />}
-      <FindingFlags kinds={row.findings} compact />
-    </span>
-  );
-}
 
 const doneIn = ({ kinds, actions }: Row): string =>
   capitalize(kinds.map(spaced).join(", ")) || (actions > 0 ? "Reads only" : "No action");
@@ -68,7 +40,7 @@ const COLUMNS: Column<Row>[] = [
     ),
   },
   { header: "Actions", accessorFn: doneIn, meta: { className: "max-w-36 truncate text-muted max-xl:hidden" } },
-  { header: "Outcome", cell: ({ row }) => <Outcome row={row.original} /> },
+  { header: "Outcome", cell: ({ row }) => <Outcome {...row.original} /> },
   {
     header: "Customer",
     accessorKey: "customer_id",

@@ -1,6 +1,6 @@
 import { List, MessagesSquare, Route } from "lucide-react";
 import type { ReactNode } from "react";
-import { StateBadge } from "@/components/ui/state-badge";
+import { Outcome } from "@/components/lists/outcome";
 import { Time } from "@/components/ui/time";
 import type { Hit } from "./hit";
 
@@ -15,7 +15,7 @@ export function HitLine({ hit }: { hit: Hit }): ReactNode {
         <span className="line-clamp-2 wrap-anywhere sm:line-clamp-1">{hit.title}</span>
         <span className="block truncate text-xs text-muted">{hit.note}</span>
       </span>
-      {hit.state && <StateBadge state={hit.state} />}
+      <Outcome {...hit} />
       {hit.at && (
         <span className="text-xs text-muted max-sm:hidden">
           <Time at={hit.at} format="date" />

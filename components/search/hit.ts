@@ -2,7 +2,7 @@ import type { Matched } from "@/lib/domain/search-terms";
 import { spaced, toolName } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 import type { LookupItem } from "@/lib/server/features/search/lookup";
-import type { State } from "@/sdk/src/contract";
+import type { FindingKind, State } from "@/sdk/src/contract";
 
 /** A match as the search box and the search page show it. */
 export interface Hit {
@@ -11,7 +11,8 @@ export interface Hit {
   title: string;
   /** Where it matched. */
   note: string;
-  state: State | null;
+  states: State[];
+  findings: FindingKind[];
   at: string | null;
   conversationId: string | null;
 }
@@ -28,7 +29,12 @@ function placeOf(item: LookupItem): Pick<Hit, "href" | "what" | "title"> {
   const aboutTalk =
     matched === "conversation_id" || matched === "contact" || matched === "customer_id" || matched === "text";
   if (conversation && (aboutTalk || !trace)) {
-    return { href: links.conversation(conversation), what: "conversation", title: `Conversation ${conversation}` };
+    const at = matched === "text" ? (item.seq ?? undefined) : undefined;
+    return {
+      href: links.conversation(conversation, { at }),
+      what: "conversation",
+      title: `Conversation ${conversation}`,
+    };
   }
   if (action) return { href: links.action(action), what: "action", title: item.consequence ?? toolName(item) };
   return { href: links.trace(trace ?? ""), what: "trace", title: `Trace ${trace}` };
@@ -40,7 +46,8 @@ function toHit(item: LookupItem): Hit {
   return {
     ...place,
     note: item.excerpt ?? `Matches its ${FIELDS[item.matched] ?? spaced(item.matched)}${where}`,
-    state: place.what === "action" ? item.state : null,
+    states: place.what === "action" && item.state ? [item.state] : [],
+    findings: place.what === "action" ? item.findings : [],
     at: item.at,
     conversationId: item.conversation_id,
   };
@@ -49,5 +56,6 @@ function toHit(item: LookupItem): Hit {
 /** One hit for each page that the matches lead to. */
 export function toHits(items: LookupItem[]): Hit[] {
   const hits = items.map(toHit);
-  return hits.filter(({ href }, index) => hits.findIndex((other) => other.href === href) === index);
+  const pageOf = ({ what, conversationId, href }: Hit) => (what === "conversation" ? conversationId : href);
+  return hits.filter((hit, index) => hits.findIndex((other) => pageOf(other) === pageOf(hit)) === index);
 }

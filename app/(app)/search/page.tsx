@@ -4,21 +4,19 @@ import Link from "next/link";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { currentCaller } from "@/app/session";
-import { toHits } from "@/components/search/hit";
 import { HitLine } from "@/components/search/hit-line";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Input } from "@/components/ui/field";
 import { PageHeader } from "@/components/ui/page-header";
 import { clipped, plural } from "@/lib/domain/words";
-import { links } from "@/lib/links";
-import { lookup } from "@/lib/server/features/search/lookup";
+import { links, withQuery } from "@/lib/links";
 import type { Params } from "@/lib/server/platform/filters";
 import { LIMITS } from "@/sdk/src/contract";
+import { findHits } from "./find-hits";
 
 export const metadata: Metadata = { title: "Search" };
 
-const MOST_HITS = 50;
 const HINT =
   "Give any id, an order number, an e-mail address or whole words from a message. Case, spaces and a leading # do not matter.";
 
@@ -26,10 +24,10 @@ export default async function SearchPage({ searchParams }: { searchParams: Promi
   const caller = await currentCaller("log:read");
   const params = await searchParams;
   const q = ([params.q].flat()[0] ?? "").trim().slice(0, 2 * LIMITS.idLength);
-  const items = await lookup(caller, q, MOST_HITS);
-  const hits = toHits(items);
+  const cursor = [params.cursor].flat().find((text) => /^\d{1,15}$/.test(text ?? ""));
+  const { hits, next } = await findHits(caller, q, { cursor });
   // Enter in the search box goes straight to an only match.
-  if (params.go && hits[0] && hits.length === 1) redirect(hits[0].href);
+  if (params.go && hits[0] && hits.length === 1 && !next) redirect(hits[0].href);
 
   return (
     <div className="max-w-4xl">
@@ -50,15 +48,16 @@ export default async function SearchPage({ searchParams }: { searchParams: Promi
       {hits.length === 0 ? (
         <EmptyState
           icon={Search}
-          title={q ? `Nothing matches “${clipped(q, 80)}”` : "Find what an agent did"}
+          title={
+            q ? `Nothing ${cursor || next ? "on this page " : ""}matches “${clipped(q, 80)}”` : "Find what an agent did"
+          }
           description={HINT}
         />
       ) : (
         <>
           <p role="status" className="mb-2 text-sm text-muted">
-            {items.length < MOST_HITS
-              ? plural(hits.length, "match", "matches")
-              : "Only the first matches are shown. Add a word to narrow them."}
+            {plural(hits.length, "match", "matches")}
+            {(next || cursor) && " on this page"}
           </p>
           <ul className="card divide-y">
             {hits.map((hit) => (
@@ -66,7 +65,7 @@ export default async function SearchPage({ searchParams }: { searchParams: Promi
                 <Link href={hit.href} prefetch={false} className="min-w-0 flex-1 px-3 py-2">
                   <HitLine hit={hit} />
                 </Link>
-                {hit.conversationId && hit.href !== links.conversation(hit.conversationId) && (
+                {hit.conversationId && hit.what !== "conversation" && (
                   <Link
                     href={links.conversation(hit.conversationId)}
                     prefetch={false}
@@ -80,6 +79,15 @@ export default async function SearchPage({ searchParams }: { searchParams: Promi
             ))}
           </ul>
         </>
+      )}
+      {next && (
+        <Link
+          href={withQuery("/search", { q, cursor: next })}
+          prefetch={false}
+          className="link mt-3 inline-block py-1 text-sm"
+        >
+          Older matches
+        </Link>
       )}
     </div>
   );

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { sql } from "@/db/client";
 import { storeOf } from "@/db/store";
@@ -11,6 +12,8 @@ import { countFindings, listFindings } from "@/lib/server/features/findings/list
 import { readConcerns } from "@/lib/server/features/home/home";
 import { answerQuestion } from "@/lib/server/features/questions/answer";
 import { openSample } from "@/lib/server/features/sample";
+import { catchUp } from "@/lib/server/features/search/index-maintenance";
+import { lookup } from "@/lib/server/features/search/lookup";
 import { operator } from "@/lib/server/platform/caller";
 import { job as deadlines } from "@/lib/server/runtime/jobs/deadlines";
 import { startJobs } from "@/lib/server/runtime/jobs/runner";
@@ -79,4 +82,10 @@ test("an admin holds everything in their own sample, and gains nothing elsewhere
   expect(await findMember(storeOf(sample.workspace), second.email)).toBeUndefined();
   const support = await team.person("support");
   await expect(openSample(support, support.id)).rejects.toMatchObject({ status: 403 });
+});
+
+test("the manual's example of words from a message finds a conversation", async () => {
+  const [, words] = /Words from a message \| `(.+?)`/.exec(readFileSync("docs/support.md", "utf8"));
+  await catchUp(sample.workspace);
+  expect((await lookup(sample, words))[0]).toMatchObject({ matched: "text" });
 });
