@@ -1,5 +1,5 @@
 import { SetupError } from "@/lib/setup-error";
-import { Deedbook } from "@/sdk/src";
+import { Deedbook, DeedbookError } from "@/sdk/src";
 import { LIMITS } from "@/sdk/src/contract";
 import { describeError } from "@/sdk/src/errors";
 import { randomId } from "@/sdk/src/ids";
@@ -32,7 +32,7 @@ const onStop = (stop: () => void) => process.once("SIGTERM", stop).once("SIGINT"
 async function serveHttp(connect: Connect, options: ListenOptions): Promise<void> {
   const { listen } = await import("../mcp/http/listen");
   const listening = await listen(connect, options).catch((error) => {
-    throw new SetupError(describeError(error));
+    throw new SetupError(`${describeError(error)}${error instanceof DeedbookError ? " Check DEEDBOOK_KEY." : ""}`);
   });
   console.log(`The MCP proxy is listening at ${listening.url}`);
   await new Promise<void>(onStop);

@@ -72,7 +72,7 @@ export class McpGate {
     return this.track(isObserved ? this.observe(params, origin, cancel) : this.gate(params, origin, cancel));
   }
 
-  /** Resolves once every call has been reported. A task gets as long as a call would, and then stays pending. */
+  /** Resolves once every call has been reported. A task gets as long as a call would, and is then unknown. */
   async settled(): Promise<void> {
     const leaving = setTimeout(() => this.server.tasks.leave(), this.settings.timeoutMs);
     while (this.running.size > 0) await Promise.allSettled(this.running);

@@ -6,7 +6,7 @@ import { isJsonObject } from "@/sdk/src/json";
 import { toJson } from "@/sdk/src/payload";
 import { ToolError, type Verdict, verdictOfHttp } from "@/sdk/src/verdict";
 import { isFinal, type Result, RpcError } from "./protocol";
-import { TaskFailed, TaskLeft } from "./tasks";
+import { TaskFailed } from "./tasks";
 
 /** The transport has already rounded such a number, so it is not the one that was sent. */
 export function holdsRoundedInteger(value: unknown): boolean {
@@ -57,7 +57,6 @@ const MALFORMED: readonly number[] = [
 
 export function verdictOfError(error: unknown, nature: Nature): Verdict | undefined {
   if (error instanceof ToolError) return error.verdict;
-  if (error instanceof TaskLeft) return { result: "pending" };
   if (error instanceof TaskFailed)
     return outcomeOf(undefined, { failed: true, causes: [error.message], gated: nature === "change" });
   if (error instanceof SdkHttpError) return { ...verdictOfHttp(error.status), error: undefined };

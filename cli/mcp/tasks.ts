@@ -8,9 +8,6 @@ import type { Upstream } from "./upstream";
 /** A task ended with no result. It had begun, so not even its error's code says that nothing happened. */
 export class TaskFailed extends Error {}
 
-/** The proxy is stopping while a task is still at work. */
-export class TaskLeft extends Error {}
-
 const POLL_MS = { least: 100, usual: 1000, most: 30_000 };
 const ANSWER_MS = 30_000;
 
@@ -48,7 +45,7 @@ export class Tasks {
       while (!hasEnded(task)) {
         const pauseMs = Math.min(Math.max(Number(task.pollIntervalMs) || POLL_MS.usual, POLL_MS.least), POLL_MS.most);
         await sleep(pauseMs, null, { signal: waker.signal }).catch(() => {});
-        if (this.isLeaving || giveUp?.aborted) throw new TaskLeft("The proxy stopped before the task had ended.");
+        if (this.isLeaving || giveUp?.aborted) throw new Error("The proxy stopped waiting before the task had ended.");
         waker = new AbortController();
         this.wakers.set(taskId, waker);
         // A server that cannot be asked just now may still be at work, and a task may outlive its process.

@@ -22,6 +22,8 @@ const requestOf = (method: string, params: Params | undefined, id: RequestId = r
 /** The server behind the proxy. If its process dies or its session ends, the next request opens another. */
 export class Upstream {
   private connection: Connection | undefined;
+  /** An ended session's connection stays open while it has requests under way. */
+  private readonly unclosed = new Set<Connection>();
   private renewing: Promise<Connection> | undefined;
   private isClosed = false;
   /** What the client has told the server for the length of the session, which a new session must hear again. */
@@ -35,9 +37,8 @@ export class Upstream {
 
   /** `onFalseStart` is called if the server ends before it has answered anything: starting it again would not help. */
   async start(onFalseStart: () => void): Promise<void> {
-    const first = new Connection(this.connect(), this.listener);
+    const first = this.newConnection();
     await first.start();
-    this.connection = first;
     first.closed.then(() => first.hasAnswered || onFalseStart());
   }
 
@@ -64,7 +65,15 @@ export class Upstream {
   async close(): Promise<void> {
     this.isClosed = true;
     await this.renewing?.catch(() => {});
-    await this.connection?.close();
+    await Promise.all([...this.unclosed].map((connection) => connection.close()));
+  }
+
+  private newConnection(): Connection {
+    const connection = new Connection(this.connect(), this.listener);
+    this.connection = connection;
+    this.unclosed.add(connection);
+    connection.closed.then(() => this.unclosed.delete(connection));
+    return connection;
   }
 
   private remember(method: string, params: Params | undefined): void {
@@ -85,8 +94,7 @@ export class Upstream {
 
   private async renew(): Promise<Connection> {
     this.listener.warn("The MCP server's process or session has ended. Opening another.");
-    const connection = new Connection(this.connect(), this.listener);
-    this.connection = connection;
+    const connection = this.newConnection();
     try {
       await connection.start();
       if (this.handshake) await this.shakeHands(connection);

@@ -16,7 +16,7 @@ import {
 import type { DeedbookOptions } from "@/sdk/src";
 import { describeError } from "@/sdk/src/errors";
 import { randomId } from "@/sdk/src/ids";
-import { parseStructure } from "@/sdk/src/json";
+import { isJsonObject } from "@/sdk/src/json";
 import type { GateSettings } from "../gate";
 import type { ErrorReply } from "../protocol";
 import type { Connect } from "../transports";
@@ -51,9 +51,11 @@ async function bodyOf(request: Request): Promise<unknown> {
   if (!isJsonContentType(request.headers.get("content-type"))) throw new Refused(415, "Send application/json.");
   const read = await readRequestBody(request, BODY_BYTES);
   if (read.tooLarge) throw new Refused(413, `A message may have ${BODY_BYTES / 2 ** 20} MB at most.`);
-  const body = parseStructure(read.text) && JSON.parse(read.text);
-  if (!body) throw new Refused(400, "The body is not a JSON-RPC message.");
-  return body;
+  try {
+    return JSON.parse(read.text);
+  } catch {
+    throw new Refused(400, "The body is not JSON.");
+  }
 }
 
 function sessionFor(request: Request, body: unknown, caller: Caller, sessions: Sessions): Promise<SessionTransport> {
@@ -84,7 +86,7 @@ async function serve(request: Request, callers: Callers, sessions: Sessions): Pr
   });
   if (route.kind === "reject") {
     const { httpStatus, code, message, data } = route;
-    return failure(httpStatus, { code, message, data }, (body as { id?: unknown }).id);
+    return failure(httpStatus, { code, message, data }, isJsonObject(body) ? body.id : null);
   }
   if (route.kind === "legacy") {
     return (await sessionFor(request, body, caller, sessions)).handleRequest(request, { parsedBody: body });

@@ -83,12 +83,13 @@ test("a task gets the input that it asks for, and a read may be a task too", asy
   expect([said((await end({ onUpdate })).result), await states(shop)]).toEqual(["an order", ["completed"]]);
 });
 
-test("a task that outlives the proxy stays pending, and the next proxy asks about it", async () => {
+test("a task that outlives the proxy is unknown, and the next proxy asks about it", async () => {
   const shop = await openShop({ tools: [{ ...ENTRY, check: CHECK, settle_s: 0 }] });
   const first = await openWithTasks(shop, { conversation: "conv_1", timeoutMs: 500 });
   const { work } = await first.begin();
   await first.client.close();
   await first.ended;
+  expect(await states(shop)).toEqual(["unknown"]);
 
   const { refund, books, paid } = await openWithTasks(shop, { conversation: "conv_1", books: first.books });
   expect(said(await refund(SMALL))).toContain("Deedbook: pending");
