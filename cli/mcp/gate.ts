@@ -25,6 +25,7 @@ export interface GateSettings {
 export type CallParams = Params & { name: string };
 
 const STILL_RUNNING = "Deedbook: pending. It is still running. Make the same call again to get its result.";
+const INTRODUCTION_MS = 1000;
 const KEPT_RESULT_BYTES = 4 * 1024 * 1024;
 
 const inputOf = (params: Params): Json => (params.arguments ?? {}) as Json;
@@ -39,6 +40,8 @@ function identityOf(params: CallParams, entry: ToolConfig | undefined): string {
 /** Puts each `tools/call` of one audience through the gate. */
 export class McpGate {
   private readonly conversations: Conversations;
+  /** Gives the first observed call a moment to learn the key's agent. Later ones never wait. */
+  private readonly introduced: Promise<unknown>;
   private readonly running = new Set<Promise<unknown>>();
   /** By action. A replay is better served from here than from the log, where it is masked. */
   private readonly results = new LRUCache<string, Result>({
@@ -55,6 +58,7 @@ export class McpGate {
     audience: Audience,
   ) {
     this.conversations = new Conversations(audience, settings.warn);
+    this.introduced = Promise.race([deedbook.catalogued(""), sleep(INTRODUCTION_MS, null, { ref: false })]);
   }
 
   get isBusy(): boolean {
@@ -80,9 +84,10 @@ export class McpGate {
     await this.deedbook.flush();
   }
 
-  private observe(params: CallParams, origin: Origin, cancel: AbortSignal): Promise<Result> {
+  private async observe(params: CallParams, origin: Origin, cancel: AbortSignal): Promise<Result> {
+    await this.introduced;
     const call = new ToolCall(this.server, params, "observed", cancel);
-    const { context } = this.conversations.place(params, origin, identityOf(params, undefined));
+    const { context } = this.place(params, origin, identityOf(params, undefined));
     const tool = this.deedbook.observe(this.nameOf(params), (_: Json, attempt) => call.run(attempt), call.classifiers);
     return this.firstWord(
       call,
@@ -94,7 +99,7 @@ export class McpGate {
     const entry = await this.deedbook.catalogued(this.nameOf(params));
     const isRead = entry?.kind === "read";
     const identity = identityOf(params, entry);
-    const { context, traces } = this.conversations.place(params, origin, identity);
+    const { context, traces } = this.place(params, origin, identity);
     const call = new ToolCall(this.server, params, isRead ? "read" : "change", cancel);
     const guarded = (more: CallOptions) => this.guard(call, params, entry, { ...context, ...more });
 
@@ -118,6 +123,13 @@ export class McpGate {
     });
     const late = sleep(this.settings.replyWithinMs, errorResult(STILL_RUNNING), { ref: false });
     return Promise.race([this.firstWord(call, answer), late]);
+  }
+
+  /** A key that was made for one agent can speak as no other, whatever the client calls itself. */
+  private place(params: CallParams, origin: Origin, identity: string): ReturnType<Conversations["place"]> {
+    const { keyAgent } = this.deedbook;
+    const agent = keyAgent === null ? origin.agent : origin.agent && { ...origin.agent, id: keyAgent };
+    return this.conversations.place(params, { ...origin, agent }, identity);
   }
 
   private guard(call: ToolCall, params: CallParams, entry: ToolConfig | undefined, context: CallOptions) {

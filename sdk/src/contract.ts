@@ -315,5 +315,7 @@ export interface ClientConfig {
   digest_key: string;
   /** What the calling key was made for: `gate`, `record`, `read`. */
   can: string[];
+  /** The only agent that the key may speak as, if it was made for one. */
+  agent_id: string | null;
   tools: { tool: string; operation?: string; kind: string; fields: FieldRules; check?: JsonObject }[];
 }

@@ -121,6 +121,11 @@ export class Deedbook {
     return this.link.rules.of(nameOf(name));
   }
 
+  /** The agent that the key was made for, or null if none. Undefined until Deedbook has answered this process. */
+  get keyAgent(): string | null | undefined {
+    return this.link.rules.agentId;
+  }
+
   /** Resolves once all that was recorded is in Deedbook or in the spool. Await it before `process.exit`. */
   flush(): Promise<void> {
     return this.link.outbox.flush();

@@ -34,6 +34,8 @@ const FREE_FIELDS = [
 
 /** What the catalogue says of each tool, and the stripping of secrets that follows from it. */
 export class ToolRules {
+  /** The agent that the key was made for, or null if none. Undefined until Deedbook has answered. */
+  agentId: string | null | undefined;
   private tools: ToolConfig[] | undefined;
   // Until the workspace's key is known nothing is gated, so any key will do.
   private digestKey: string = randomBytes(32).toString("hex");
@@ -56,11 +58,12 @@ export class ToolRules {
 
   private async fetch(): Promise<void> {
     try {
-      const { tools, digest_key } = await this.transport.get<ClientConfig>("/client-config");
+      const { tools, digest_key, agent_id } = await this.transport.get<ClientConfig>("/client-config");
       // Kept so that a process which starts during an outage knows its reads and its secret fields.
       if (JSON.stringify(tools) !== JSON.stringify(this.tools)) await this.folder.write(SAVED, tools).catch(() => {});
       this.tools = tools;
       this.digestKey = digest_key;
+      this.agentId = agent_id ?? null;
     } catch (error) {
       this.tools ??= await this.folder.read<ToolConfig[]>(SAVED).catch(() => undefined);
       if (this.loadedAt === 0) throw error;

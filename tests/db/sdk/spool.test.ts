@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { withContext } from "@/sdk/src";
 import { until } from "../../support/server";
-import { api, openShop, REFUND, SMALL } from "./shop";
+import { api, openShop, REFUND, REFUND_ENTRY, SMALL } from "./shop";
 
 const parcels = ({ spoolDir }) =>
   readdirSync(spoolDir)
@@ -73,6 +73,21 @@ test("a result that is on its way in a slow batch is in the log before the next 
   release();
   await client.flush();
   expect(shop.warnings).toEqual([]);
+});
+
+test("a rule sees the read that an earlier process could only spool", async () => {
+  const facts = { order: { from: ["get_order"] } };
+  const rules = [{ id: "look-first", when: "!has(facts.order)", then: "deny" }, ...REFUND_ENTRY.rules];
+  const shop = await openShop({
+    tools: [
+      { ...REFUND_ENTRY, facts, rules },
+      { tool: "get_order", kind: "read", review_mode: "sample" },
+    ],
+  });
+  await duringOutage(shop, shop.deedbook, () => lookUp(shop.deedbook, "mine", { id: "order_1" }));
+  expect(await shop.refundWith({}, shop.client())(SMALL, { conversation_id: "mine" })).toMatchObject({
+    status: "done",
+  });
 });
 
 test("a change is not proposed while a result of its conversation cannot be sent", async () => {

@@ -113,6 +113,7 @@ export async function clientConfig(caller: Caller): Promise<ClientConfig> {
   return {
     digest_key: keysOf(caller.workspace).derive("client digests").toString("base64url"),
     can: caller.kind === "key" ? [...caller.holds] : [],
+    agent_id: (caller.kind === "key" && caller.agentId) || null,
     tools: catalogue.entries.map(({ tool, operation, kind, fields = {}, check }) => {
       // A field that the catalogue reads must reach the server, which drops it there.
       const needed = ([path, rule]: [string, string]): boolean =>
