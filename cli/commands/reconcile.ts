@@ -51,11 +51,12 @@ async function readMapping(path: string): Promise<Mapping> {
   throw invalid(`${path}: ${error.issues.map(({ path, message }) => [...path, message].join(": ")).join("; ")}`);
 }
 
-function toJson({ id, draft, fromDay, toDay, timeZone, file, summary, events }: Run): object {
-  const { counts, totals, reversed, suggested } = summary;
+function toJson({ id, account, draft, fromDay, toDay, timeZone, file, summary, events }: Run): object {
+  const { counts, totals, reversed, suggested, seen } = summary;
   return {
     run_id: draft ? null : id,
     dry_run: draft,
+    account,
     format: file.format,
     period: { from: fromDay, to: toDay },
     time_zone: timeZone,
@@ -63,9 +64,15 @@ function toJson({ id, draft, fromDay, toDay, timeZone, file, summary, events }: 
     totals,
     reversed,
     suggested,
+    seen_before: seen,
     events,
     control: { rows: file.rows, parts: [...summary.control, ...file.control], unreadable_rows: file.unreadableRows },
     unreadable: file.unreadable,
+    unknown_types: (file.unknownTypes ?? []).map(({ type, rows, firstLine }) => ({
+      type,
+      rows,
+      first_line: firstLine,
+    })),
   };
 }
 
@@ -98,14 +105,22 @@ function toText(run: Run): string {
   const unreadable = file.unreadable.slice(0, SHOWN_UNREADABLE).map(({ line, cause }) => `Line ${line}: ${cause}`);
   if (file.unreadableRows > unreadable.length)
     unreadable.push(`And ${formatCount(file.unreadableRows - unreadable.length)} more.`);
+  const unknown = file.unknownTypes?.map(
+    ({ type, rows, firstLine }) =>
+      `Line ${firstLine}: the unknown type "${type}" takes money out, in ${plural(rows, "row")}.`,
+  );
   const closing = [
+    ...(unknown ?? []),
+    summary.seen && `An earlier run had ${plural(summary.seen, "row")} of these, and none counts twice.`,
+    summary.elsewhere &&
+      `${plural(summary.elsewhere.rows, "row")} would match refunds of the account ${summary.elsewhere.account}. Check --account.`,
     summary.reversed > 0 && `${plural(summary.reversed, "refund")} failed later.`,
     summary.suggested > 0 && `${plural(summary.suggested, "pair")} suggested, for a person to confirm in the browser.`,
     run.draft
       ? `Dry run: nothing was changed. Applying it would add ${plural(events, "event")} to the log.`
       : `Added ${plural(events, "event")} to the log. ${new URL(`/finance/runs/${run.id}`, config().publicUrl)}`,
   ];
-  const title = `${file.format}, ${run.fromDay} to ${run.toDay} (${run.timeZone})`;
+  const title = `${file.format}, account ${run.account}, ${run.fromDay} to ${run.toDay} (${run.timeZone})`;
   const blocks = [
     title,
     outcomeTable(run),
@@ -122,6 +137,7 @@ export const commands = [
     args: "FILE",
     summary: "Set a provider's statement (CSV or XLSX) against the log",
     options: {
+      account: { value: "NAME", help: "The provider account that it is of, if the catalogue names several" },
       from: { value: "DATE", help: "The period's first day, such as 2026-07-01. By default, the file's." },
       to: { value: "DATE", help: "The period's last day. By default, the file's." },
       "time-zone": {
@@ -147,6 +163,7 @@ export const commands = [
       const operator = await caller();
       const run = await reconcileFile(operator, path, {
         ...answers,
+        account: options.account,
         from: options.from,
         to: options.to,
         timeZone: options["time-zone"],

@@ -2,21 +2,29 @@ import { Check, Flag, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { OUTCOME_LABELS } from "@/lib/domain/finding-text";
-import { formatMoney } from "@/lib/domain/money";
 import type { FindingView } from "@/lib/server/features/findings/list";
 
-function outcomeOf({ outcome, amount }: NonNullable<FindingView["resolution"]>, excess: FindingView["amount"]): string {
-  if (outcome === "not_a_fault") return "Not a duplicate";
-  const isPart = amount && excess && amount.minor < excess.minor;
-  return isPart ? `${OUTCOME_LABELS[outcome]} in part: ${formatMoney(amount)}` : OUTCOME_LABELS[outcome];
+interface CaseStatusProps {
+  finding: FindingView;
+  /** In minor units. A duplicate is described by where its money is now, whatever its outcome said at the time. */
+  money?: { recovered: number; writtenOff: number; open: number };
 }
 
-export function CaseStatus({ finding: { status, resolution, amount } }: { finding: FindingView }): ReactNode {
-  if (status === "resolved" && resolution) return <Badge icon={Check}>{outcomeOf(resolution, amount)}</Badge>;
-  if (status === "cleared") return <Badge icon={Undo2}>Cleared by a reversal</Badge>;
-  return (
-    <Badge tone="waiting" icon={Flag}>
-      Open
-    </Badge>
-  );
+function closedAs({ finding, money }: CaseStatusProps): string {
+  if (!money) return finding.resolution ? OUTCOME_LABELS[finding.resolution.outcome] : "Closed";
+  if (money.recovered > 0) return money.writtenOff > 0 ? "Recovered in part" : "Recovered";
+  if (money.writtenOff > 0) return "Written off";
+  return finding.resolution?.outcome === "not_a_fault" ? "Not a duplicate" : "No longer a duplicate";
+}
+
+export function CaseStatus({ finding, money }: CaseStatusProps): ReactNode {
+  if (finding.status === "open" || (money?.open ?? 0) > 0) {
+    return (
+      <Badge tone="waiting" icon={Flag}>
+        Open
+      </Badge>
+    );
+  }
+  if (finding.status === "cleared") return <Badge icon={Undo2}>{money ? "No longer a duplicate" : "Cleared"}</Badge>;
+  return <Badge icon={Check}>{closedAs({ finding, money })}</Badge>;
 }

@@ -44,6 +44,7 @@ export function LineSides({ line: { action, log, row } }: { line: ShownLine }): 
             </span>
             <span className="block text-xs whitespace-nowrap text-muted">
               <Time at={new Date(row.at)} /> · line {row.line}
+              {row.seen && " · seen before"}
             </span>
           </>
         ) : (

@@ -7,6 +7,7 @@ import type { ShownLine } from "@/lib/server/features/finance/lines";
 import { LineSides, SideHeadings } from "./line-sides";
 import { financeLinks } from "./links";
 import { PairByHand } from "./pair-by-hand";
+import { Unpair } from "./unpair";
 
 interface LineTableProps {
   runId: string;
@@ -22,11 +23,16 @@ function Tie({ runId, line, canPair }: Omit<LineTableProps, "lines"> & { line: S
   }
   return (
     <>
-      {MATCHED_BY_LABELS[by]} {isNews && <Badge tone="accent">New to the log</Badge>}
+      {MATCHED_BY_LABELS[by]} {isNews && <Badge tone="accent">From the statement</Badge>}
       {caseId && (
         <Link href={financeLinks.case(caseId)} prefetch={false} className="link ml-3">
           The case
         </Link>
+      )}
+      {canPair && row && by !== "reference" && (
+        <span className="ml-3">
+          <Unpair runId={runId} rowId={row.id} line={row.line} />
+        </span>
       )}
     </>
   );

@@ -8,6 +8,8 @@ import type { Answers, MappingQuestion } from "@/lib/sources/statements/problems
 
 const ROLES = {
   time: "Date or time",
+  clock: "Time of day",
+  zone: "Time zone column",
   amount: "Amount",
   currency: "Currency",
   reference: "Refund id",
@@ -83,7 +85,7 @@ export function MappingForm({ question, onAnswer }: MappingFormProps): ReactNode
     </Field>
   );
 
-  const types = (name: "refund_types" | "reversal_types", label: string): ReactNode => (
+  const types = (name: "refund_types" | "reversal_types" | "other_types", label: string): ReactNode => (
     <Field label={label} hint="With commas between them">
       <Input
         required={name === "refund_types"}
@@ -103,11 +105,17 @@ export function MappingForm({ question, onAnswer }: MappingFormProps): ReactNode
     >
       <div>
         <h3 className="font-semibold">Which column is which?</h3>
-        <p className="text-sm text-muted">Once you apply the run, this is saved for every file with these columns.</p>
+        <p className="text-sm text-muted">
+          {question.format
+            ? `This file is recognised as a ${question.format}, so your choice serves this run alone.`
+            : "Once you apply the run, this is saved for every file with these columns."}
+        </p>
       </div>
       <Preview question={question} mapping={mapping} />
       <div className="grid gap-3 sm:grid-cols-2 lg:grid-cols-4">
         {column("time")}
+        {column("clock", "With the date, or none")}
+        {column("zone", "Not in the file")}
         {column("amount")}
         {column("currency", "The same in every row")}
         {!mapping.currency && (
@@ -141,6 +149,7 @@ export function MappingForm({ question, onAnswer }: MappingFormProps): ReactNode
             {column("type")}
             {types("refund_types", "Types that mean a refund")}
             {types("reversal_types", "Types that mean a failed refund")}
+            {types("other_types", "Other types that take money out")}
           </>
         )}
       </div>

@@ -56,7 +56,9 @@ export function RunLines({ run, view, page, after, period, canWork }: RunLinesPr
     current: one.view === view,
   }));
   const whyNot =
-    (!canWork && "Only finance confirms pairs.") || (run.draft ? "Apply the run to confirm pairs." : undefined);
+    (!canWork && "Only finance confirms pairs.") ||
+    (run.takenBackSeq !== null && "The run was taken back.") ||
+    (run.draft ? "Apply the run to confirm pairs." : undefined);
   return (
     <div id="lines">
       <Tabs label="Outcomes" tabs={tabs} />

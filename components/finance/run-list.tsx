@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Table } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
+import { DEFAULT_ACCOUNT } from "@/lib/domain/ledger/accounts";
 import { PART_LABELS } from "@/lib/domain/matching/labels";
 import { OUTCOMES } from "@/lib/domain/matching/model";
 import { formatCount } from "@/lib/domain/words";
@@ -28,17 +29,19 @@ export function RunList({ runs, names }: { runs: Run[]; names: Map<string, strin
         </tr>
       </thead>
       <tbody>
-        {runs.map(({ id, draft, fromDay, toDay, timeZone, file, summary, runAt, runBy }) => (
+        {runs.map(({ id, account, draft, takenBackSeq, fromDay, toDay, timeZone, file, summary, runAt, runBy }) => (
           <tr key={id}>
             <th scope="row" className="whitespace-nowrap">
               <Link href={financeLinks.run(id)} prefetch={false} className="link mr-2">
                 {formatDays(fromDay, toDay)}
               </Link>
               {draft && <Badge dashed>Dry run</Badge>}
-              {!draft && summary.suggested > 0 && (
+              {takenBackSeq !== null && <Badge>Taken back</Badge>}
+              {!draft && takenBackSeq === null && summary.suggested > 0 && (
                 <Badge tone="waiting">{formatCount(summary.suggested)} to confirm</Badge>
               )}
               <span className="block text-xs text-muted">
+                {account !== DEFAULT_ACCOUNT && `${account}: `}
                 {file.format}, {timeZone}
               </span>
             </th>

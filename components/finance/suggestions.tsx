@@ -65,6 +65,9 @@ function Reason({ line: { row, log, suggestion } }: { line: Suggested }): ReactN
   );
 }
 
+/** The rows with no rival that a person has unticked, by run. It outlives a change of page, as their choice must. */
+const unticked = new Map<string, Set<string>>();
+
 interface SuggestionsProps {
   runId: string;
   lines: ShownLine[];
@@ -77,8 +80,10 @@ interface SuggestionsProps {
 export function Suggestions({ runId, lines, summary, period, whyNot }: SuggestionsProps): ReactNode {
   const suggested = lines.filter(isSuggested);
   const [choices, setChoices] = useState<Record<string, boolean>>({});
+  const except = unticked.get(runId) ?? new Set();
   const nameOf = ({ row, log, suggestion }: Suggested): string => `${row.id} ${log.actionKey} ${suggestion.further}`;
-  const isTicked = (line: Suggested): boolean => choices[nameOf(line)] ?? line.suggestion.clear;
+  const isTicked = (line: Suggested): boolean =>
+    choices[nameOf(line)] ?? (line.suggestion.clear && !except.has(line.row.id));
   const ticked = suggested.filter(isTicked);
   const pairs = ticked.map(({ row, log, suggestion }) => ({
     rowId: row.id,
@@ -86,6 +91,13 @@ export function Suggestions({ runId, lines, summary, period, whyNot }: Suggestio
     further: suggestion.further,
   }));
   const clearHere = suggested.filter(({ suggestion }) => suggestion.clear).length;
+  const count = summary.clear - except.size;
+
+  function choose(line: Suggested, isSame: boolean): void {
+    if (isSame) except.delete(line.row.id);
+    else if (line.suggestion.clear) unticked.set(runId, except.add(line.row.id));
+    setChoices({ ...choices, [nameOf(line)]: isSame });
+  }
 
   return (
     <>
@@ -105,9 +117,12 @@ export function Suggestions({ runId, lines, summary, period, whyNot }: Suggestio
           <p className="text-muted">{whyNot}</p>
         ) : (
           <div className="flex flex-wrap items-start gap-2">
-            {summary.clear > clearHere && (
-              <ActionForm action={() => confirmClear({ id: runId })}>
-                <Submit variant="secondary">Confirm all {plural(summary.clear, "pair")} with no rival</Submit>
+            {summary.clear > clearHere && count > 0 && (
+              <ActionForm action={() => confirmClear({ id: runId, except: [...except], shown: summary.clear })}>
+                <Submit variant="secondary">
+                  Confirm all {plural(count, "pair")} with no rival
+                  {except.size > 0 && `, leaving ${except.size} unticked`}
+                </Submit>
               </ActionForm>
             )}
             <ActionForm action={() => confirmTicked({ id: runId, pairs })}>
@@ -137,7 +152,7 @@ export function Suggestions({ runId, lines, summary, period, whyNot }: Suggestio
                   className="block size-4"
                   aria-label={`Line ${line.row.line} is ${line.action?.actionId}`}
                   checked={isTicked(line)}
-                  onChange={({ target }) => setChoices({ ...choices, [nameOf(line)]: target.checked })}
+                  onChange={({ target }) => choose(line, target.checked)}
                 />
               </td>
               <LineSides line={line} />

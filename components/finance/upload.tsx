@@ -3,9 +3,9 @@
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Button } from "@/components/ui/button";
-import { Choice, Field, Input } from "@/components/ui/field";
-import { Notice } from "@/components/ui/notice";
-import type { Answers } from "@/lib/sources/statements/problems";
+import { Choice, Field, Input, Select } from "@/components/ui/field";
+import { FormFailure } from "@/components/ui/form-failure";
+import type { Answers, Question } from "@/lib/sources/statements/problems";
 import { CellQuestionForm } from "./cell-question";
 import { financeLinks } from "./links";
 import { MappingForm } from "./mapping-form";
@@ -24,13 +24,14 @@ function ProgressBar({ stage, share }: Progress): ReactNode {
 }
 
 /** The file stays in the browser and is sent again with each answer, so the server never has to keep it. */
-export function StatementUpload(): ReactNode {
+export function StatementUpload({ accounts }: { accounts: string[] }): ReactNode {
   const router = useRouter();
   const asking = useRef<HTMLDivElement>(null);
   const [sent, setSent] = useState<{ fields: FormData; answers: Answers }>();
   const [progress, setProgress] = useState<Progress>();
   const [error, setError] = useState<UploadMessage["error"]>();
-  const question = error?.question;
+  // A question outlives a refusal of its answer, so that what was chosen can be mended.
+  const [question, setQuestion] = useState<Question>();
 
   useEffect(() => {
     if (question) asking.current?.focus();
@@ -38,13 +39,21 @@ export function StatementUpload(): ReactNode {
 
   async function send(fields: FormData, given: Answers = {}): Promise<void> {
     if (progress) return;
-    const text = (name: string): string | undefined => String(fields.get(name)).trim() || undefined;
+    const text = (name: string): string | undefined => String(fields.get(name) ?? "").trim() || undefined;
     const askMapping = fields.has("askMapping") && !given.mapping;
-    const options = { from: text("from"), to: text("to"), timeZone: text("timeZone"), askMapping, ...given };
+    const options = {
+      account: text("account"),
+      from: text("from"),
+      to: text("to"),
+      timeZone: text("timeZone"),
+      askMapping,
+      ...given,
+    };
     setSent({ fields, answers: given });
     setProgress({ stage: "Uploading", share: 0 });
     const reply = await sendStatement(fields.get("file") as File, options, setProgress);
-    setError(reply.error);
+    setError(reply.error?.question ? undefined : reply.error);
+    if (reply.error?.question || Object.keys(given).length === 0) setQuestion(reply.error?.question);
     if (reply.runId) router.push(financeLinks.run(reply.runId));
     else setProgress(undefined);
   }
@@ -54,7 +63,10 @@ export function StatementUpload(): ReactNode {
   return (
     <div className="card flex flex-col gap-4 p-4">
       <form
-        onChange={() => setError(undefined)}
+        onChange={() => {
+          setError(undefined);
+          setQuestion(undefined);
+        }}
         // As in `ActionForm`: `action` replays a submission made before the script loaded.
         action={(fields) => void send(fields)}
         className="flex flex-col gap-4"
@@ -75,6 +87,16 @@ export function StatementUpload(): ReactNode {
             className="w-full cursor-pointer rounded-md border border-dashed border-line-strong p-4 text-sm text-muted file:mr-3 file:min-h-8 file:rounded-md file:border file:border-line-strong file:bg-surface file:px-3 file:text-ink hover:bg-sunken"
           />
         </Field>
+        {accounts.length > 1 && (
+          <Field label="Provider account" className="max-w-xs">
+            <Select name="account" required defaultValue="">
+              <option value="">Choose</option>
+              {accounts.map((account) => (
+                <option key={account}>{account}</option>
+              ))}
+            </Select>
+          </Field>
+        )}
         <div className="grid max-w-2xl grid-cols-2 gap-3 sm:grid-cols-3">
           <Field label="From" hint="If empty, the file's first day">
             <Input type="date" name="from" />
@@ -94,11 +116,6 @@ export function StatementUpload(): ReactNode {
           {progress && <ProgressBar {...progress} />}
         </div>
       </form>
-      {error && !question && (
-        <Notice tone="danger" role="alert">
-          {error.message}
-        </Notice>
-      )}
       {question && (
         <div ref={asking} tabIndex={-1} className="border-t pt-4 outline-none">
           {question.about === "mapping" ? (
@@ -108,6 +125,7 @@ export function StatementUpload(): ReactNode {
           )}
         </div>
       )}
+      {error && <FormFailure key={error.message} failure={{ error: error.message, code: "unreadable_file" }} />}
     </div>
   );
 }

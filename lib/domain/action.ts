@@ -46,6 +46,8 @@ export interface Effect {
   /** First learned by a check, a provider or a person, not from the call's own reply. */
   learnedLater: boolean;
   standing: boolean;
+  /** When it was undone. */
+  reversedAt?: Time;
 }
 
 /** Where the question "may it run?" stands. */

@@ -36,6 +36,7 @@ export const AUDIT_GROUPS = {
     label: "Outcomes",
     types: [
       "finding.resolved",
+      "finding.reopened",
       "statement.reconciled",
       "statement.taken_back",
       "statement.unpaired",
@@ -138,6 +139,7 @@ const SENTENCES: { [Type in AuditedType]: Sentence<Type> } = {
   "gate.opened": () => "Opened the gate after a restore",
   "workspace.created": () => "Made this workspace",
   "finding.resolved": ({ data: { outcome } }) => `Closed a finding as ${spaced(outcome)}`,
+  "finding.reopened": () => "Took back the outcome of a case",
   "statement.reconciled": () => "Reconciled a provider's statement",
   "statement.taken_back": () => "Took back a statement's run",
   "statement.unpaired": () => "Took back the pair of a statement's row",

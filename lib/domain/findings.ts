@@ -3,6 +3,7 @@ import { type Action, type Attempt, type Effect, isLooping, isRead, standingEffe
 import type { Key } from "./envelope";
 import { hasPassed, isAhead } from "./envelope";
 import type { ActionNeed, History } from "./history/needs";
+import { compareText } from "./order";
 import { earlierTwins, hasPaid, sidesteppedDenials, wasEverUnknown } from "./twins";
 
 export interface Finding {
@@ -30,7 +31,8 @@ function duplicateEffect({ action, standing, history }: Case): Found {
   const paid = earlierTwins(action, history.recall({ type: "earlier paid twins", of: action }), hasPaid);
   const twin = paid.find((one) => !knowingly(one));
   if (twin) return { relatedKey: twin.key, amount: totalOf(standing) };
-  return standing.length > 1 && { amount: totalOf(standing.slice(1)) };
+  // The excess is what was paid last, whenever the log heard of it.
+  return standing.length > 1 && { amount: totalOf(standing.toSorted((a, b) => compareText(a.at, b.at)).slice(1)) };
 }
 
 /** When `retry` began, nobody knew how `unknown` had ended: from a check, or from a late report. */

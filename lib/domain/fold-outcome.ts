@@ -166,7 +166,10 @@ function learnStatus(action: Action, event: StatusEvent, index: AttemptIndex): v
 function reverse(action: Action, event: Envelope<"effect.reversed">): void {
   if (event.source === "reported") action.reversalUnverified = true;
   const everything = event.external_reference === undefined && action.effects.length > 0;
-  for (const effect of everything ? action.effects : [learnEffect(action, event, true)]) effect.standing = false;
+  for (const effect of everything ? action.effects : [learnEffect(action, event, true)]) {
+    effect.standing = false;
+    effect.reversedAt ??= event.effect_at ?? timeOf(event);
+  }
 }
 
 /** The old key was what made a retry safe beside an attempt in doubt, so that attempt must be checked again. */
@@ -214,6 +217,7 @@ export function evolveOutcome(action: Action, event: ActionEnvelope, index: Atte
     case "approval.expired":
     case "approval.invalidated":
     case "approval.withdrawn":
+    case "effect.retracted":
       break;
     default:
       event satisfies never;

@@ -111,6 +111,7 @@ export function evolvePermission(action: Action, event: ActionEnvelope): void {
     case "status.checked":
     case "effect.confirmed":
     case "effect.reversed":
+    case "effect.retracted":
     case "receipt.issued":
       break;
     default:

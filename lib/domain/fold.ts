@@ -139,9 +139,14 @@ function stateOf(action: Action): State {
   return permission.status === "approved" ? "approved" : "proposed";
 }
 
+/** The places of the events that finance has taken back, which count as if they had never been recorded. */
+export const retractedIn = (envelopes: readonly Envelope[]): number[] =>
+  envelopes.flatMap((event) => (event.event_type === "effect.retracted" ? event.retracts : []));
+
 /** An action from its envelopes, in whatever order they are given. There must be at least one. */
 export function foldAction(envelopes: readonly Envelope[], trace?: TraceContext): Action {
-  const steps: ActionEnvelope[] = envelopes.filter(isActionEvent);
+  const retracted = retractedIn(envelopes);
+  const steps: ActionEnvelope[] = envelopes.filter(isActionEvent).filter(({ seq }) => !retracted.includes(seq));
   const proposal = steps.find(isGateProposal);
   const events = inOrder(proposal ? withClockSetRight(steps.map(noLaterThanRecorded)) : steps);
   const first = events.find(isGateProposal) ?? events[0];

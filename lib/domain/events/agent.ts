@@ -148,6 +148,8 @@ interface ActionFields {
   "status.checked": { status: CheckStatus } & Freeing & OfEffect;
   "effect.confirmed": OfEffect;
   "effect.reversed": OfEffect;
+  /** Takes back what a statement said: the events at these places in the log. */
+  "effect.retracted": { retracts: number[] };
   "receipt.issued": Nothing;
 }
 

@@ -123,6 +123,8 @@ interface StaffFields {
   "finding.referred": OnFinding<Nothing>;
   /** `outcome_minor` is what was recovered or written off. */
   "finding.resolved": OnFinding<{ outcome: Outcome; outcome_minor?: number }>;
+  /** Takes back its latest outcome. */
+  "finding.reopened": OnFinding<Nothing>;
   /** The subject is the trace, or the action if it has none. */
   "trace.reviewed": { action_key: Key; data: { subject_key: Key; verdict: ReviewVerdict } };
 

@@ -1,6 +1,8 @@
 import type { Money } from "@/sdk/src/contract";
 import { isUnit } from "../money";
 import { compareText } from "../order";
+import { capitalize, spaced } from "../words";
+import { MONEY_KINDS } from "./accounts";
 import type { EntryType } from "./entries";
 
 /** The sum of like entries. */
@@ -24,7 +26,11 @@ export const ENTRY_LABELS: Record<EntryType, string> = {
   recovered_otherwise: "Other money recovered",
 };
 
-type Weights = Partial<Record<EntryType, number>>;
+/** What a report calls the payments of one kind. */
+export const kindLabel = (kind: string): string =>
+  MONEY_KINDS.includes(kind) ? `${capitalize(kind)}s` : capitalize(spaced(kind));
+
+export type Weights = Partial<Record<EntryType, number>>;
 
 /** What left the providers' accounts for good. */
 export const NET_PAID: Weights = { paid: 1, returned: -1 };

@@ -1,7 +1,8 @@
 import type { Money } from "@/sdk/src/contract";
 import { compareText } from "../order";
-import { comparableAmount } from "./ledger";
+import { comparableAmount } from "./log-index";
 import { type Line, type LineOutcome, OUTCOMES, type Outcome } from "./model";
+import type { Change } from "./revise";
 
 export type Counts = Record<Outcome, number>;
 
@@ -36,6 +37,12 @@ export interface Summary {
   /** Those of the suggestions that have no rival. */
   clear: number;
   control: ControlTotal[];
+  /** What applying it changes. A dry run has this, and is applied only while it holds. */
+  change?: Change;
+  /** The rows that an earlier run had. */
+  seen?: number;
+  /** The rows that have the reference of a refund in another account, and one such account. */
+  elsewhere?: { rows: number; account: string };
 }
 
 const isOutcome = (outcome: LineOutcome): outcome is Outcome => OUTCOMES.includes(outcome as Outcome);
@@ -76,11 +83,14 @@ export function summarize(lines: readonly Line[]): Summary {
     totals.set(currency, found);
     return found;
   };
-  let [reversed, suggested, clear] = [0, 0, 0];
+  let [reversed, suggested, clear, seen] = [0, 0, 0, 0];
+  let elsewhere: Summary["elsewhere"];
 
   for (const line of lines) {
     const { outcome, row } = line;
     if (row) control.add(outcome, row.booked.currency, row.booked.minor);
+    if (row?.seen) seen += 1;
+    if (line.elsewhere && !line.action) elsewhere = { rows: (elsewhere?.rows ?? 0) + 1, account: line.elsewhere };
     if (line.suggestion) suggested += 1;
     if (line.suggestion?.clear) clear += 1;
     if (outcome === "reversed") reversed += 1;
@@ -94,5 +104,5 @@ export function summarize(lines: readonly Line[]): Summary {
   }
   for (const one of totals.values()) one.difference = one.provider - one.log;
   const sorted = [...totals.values()].sort((a, b) => compareText(a.currency, b.currency));
-  return { counts, totals: sorted, reversed, suggested, clear, control: control.list() };
+  return { counts, totals: sorted, reversed, suggested, clear, control: control.list(), seen, elsewhere };
 }

@@ -9,6 +9,7 @@ export const STAFF_DEEDS: Record<Exclude<StaffEventType, "approval.escalated">, 
   "finding.noted": "added a note to a finding",
   "finding.referred": "sent a finding to finance",
   "finding.resolved": "resolved a finding",
+  "finding.reopened": "took back the outcome of a case",
   "trace.reviewed": "reviewed this trace",
 
   "evidence.revealed": null,

@@ -9,6 +9,7 @@ import {
   type StaffEventType,
   type Time,
 } from "../envelope";
+import { retractedIn } from "../fold";
 import { toolName } from "../words";
 import { attemptText, spanOf, type Try, triesOf } from "./attempt-text";
 import { judgementText, recordText } from "./grounds-text";
@@ -100,10 +101,20 @@ function checkStep(
   return { phase: "check", mood, text: saying(text, detail?.reason) };
 }
 
-function effectStep({ envelope, detail }: LoggedEvent<"effect.confirmed" | "effect.reversed">, { action }: Deed): Told {
+function effectStep(
+  { envelope, detail }: LoggedEvent<"effect.confirmed" | "effect.reversed">,
+  { action, events }: Deed,
+): Told {
   const reference = envelope.external_reference;
   const effect = `${nounOf(action)}${reference ? ` ${reference}` : ""}`;
   const byProvider = envelope.source === "provider";
+  if (byProvider && retractedIn(events.map((event) => event.envelope)).includes(envelope.seq)) {
+    const said = envelope.event_type === "effect.reversed" ? "had failed" : "was paid";
+    return {
+      phase: "note",
+      text: `A statement was taken to say that the ${effect} ${said}. That was since taken back.`,
+    };
+  }
   if (envelope.event_type === "effect.reversed") {
     const lead = byProvider ? `The provider reversed the ${effect}` : `The ${effect} was reversed`;
     return { phase: "effect", mood: "fault", text: saying(lead, detail?.reason) };
@@ -206,6 +217,11 @@ export function stepsOf(deed: Deed, dossier: Dossier): Step[] {
       case "effect.confirmed":
       case "effect.reversed":
         return effectStep({ envelope, detail }, deed);
+      case "effect.retracted":
+        return {
+          phase: "note",
+          text: saying(`${whoDid(envelope, dossier)} took back what a statement had said`, detail?.reason),
+        };
       case "receipt.issued": {
         const reference = envelope.external_reference ? ` for ${envelope.external_reference}` : "";
         return { phase: "receipt", text: saying(`The customer was given a receipt${reference}`, detail?.text) };

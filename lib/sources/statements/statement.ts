@@ -1,8 +1,7 @@
 import { hash } from "node:crypto";
 import { sameMoney } from "@/lib/domain/action";
 import type { Key } from "@/lib/domain/envelope";
-import { reversalId } from "@/lib/domain/matching/ledger";
-import { MADE_UP, type ProviderRow } from "@/lib/domain/matching/model";
+import { MADE_UP, type ProviderRow, reversalId } from "@/lib/domain/matching/model";
 import { type ControlTotal, ControlTotals } from "@/lib/domain/matching/totals";
 import { findHeader, type Header, mappedLayout } from "./header";
 import { columnsOf, type Layout, simplify } from "./layout";
@@ -32,6 +31,8 @@ export interface FileFacts {
   control: ControlTotal[];
   unreadableRows: number;
   unreadable: { line: number; cause: string }[];
+  /** The times of its first and last rows, of any type. */
+  span?: { first: number; last: number };
   unknownTypes?: UnknownType[];
   /** A mapping that was given for a file that is not recognised, to be saved for those with the same columns. */
   mapped?: { signature: string; mapping: Mapping };
@@ -40,8 +41,6 @@ export interface FileFacts {
 export interface Statement {
   file: FileFacts;
   refunds: ProviderRow[];
-  /** The times of its first and last rows, of any type. */
-  span?: { first: number; last: number };
   /** The zone that the file names. */
   timeZone?: string;
 }
@@ -138,9 +137,13 @@ async function readRows(table: Table, header: Header, layout: Layout, options: R
   }
   const mapping = header.layout ? undefined : options.mapping;
   return {
-    file: { ...file, control: control.list(), mapped: mapping && { signature: header.signature, mapping } },
+    file: {
+      ...file,
+      control: control.list(),
+      span: first <= last ? { first, last } : undefined,
+      mapped: mapping && { signature: header.signature, mapping },
+    },
     refunds: [...refunds.byId.values()],
-    span: first <= last ? { first, last } : undefined,
     timeZone: reader.ownZone,
   };
 }

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { reversalId } from "@/lib/domain/matching/ledger";
-import type { ProviderRow } from "@/lib/domain/matching/model";
+import { type ProviderRow, reversalId } from "@/lib/domain/matching/model";
 import { fromStripe } from "@/lib/domain/money";
 import type { ReadOptions } from "./statement";
 

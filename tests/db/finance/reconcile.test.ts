@@ -2,7 +2,6 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { writeStatement } from "@/bench/reconcile";
 import { sql } from "@/db/client";
-import { listLines } from "@/lib/server/features/finance/lines";
 import { confirmClearPairs, confirmPairs, pairByHand } from "@/lib/server/features/finance/pairs";
 import { applyRun, discardDraft, reconcileFile } from "@/lib/server/features/finance/reconcile";
 import { getRun, listRuns } from "@/lib/server/features/finance/runs";
@@ -141,13 +140,7 @@ describe("an export with no references", () => {
         result: "timeout_unknown",
       })),
     );
-    const seen = async (run) =>
-      (await listLines(books.finance, run, "suggested")).lines.map(({ row, log, suggestion }) => ({
-        rowId: row.id,
-        actionKey: log.actionKey,
-        further: suggestion.further,
-      }));
-    return { ...books, seen };
+    return books;
   }
 
   test("settles nothing until a person confirms, and then takes the real reference as the same refund", async () => {
@@ -172,18 +165,19 @@ describe("an export with no references", () => {
       books.finance,
       bare(`txn_1,${at("02")},usd,-75.00,refund`, `txn_2,${at("22")},usd,-75.00,refund`),
     );
-    const { summary } = await confirmPairs(books.finance, run.id, await books.seen(run));
+    const { summary } = await confirmPairs(books.finance, run.id, await books.suggested(run));
     expect(summary.counts).toMatchObject({ matched: 1, duplicate: 1 });
     expect(await books.cases()).toEqual([["act_sept", 7500]]);
-    expect(await applyRun(books.finance, run.id)).toMatchObject({ events: 0, summary });
+    expect(await applyRun(books.finance, run.id)).toMatchObject({ events: 0, summary: { totals: summary.totals } });
   });
 
   test("a suggestion that another file has overtaken is refused, and only a pair by hand makes it a duplicate", async () => {
     const books = await withUnknown(["00"]);
     const first = await reconcileFile(books.finance, bare(`txn_1,${at("02")},usd,-75.00,refund`));
     const second = await reconcileFile(books.finance, bare(`txn_2,${at("30")},usd,-75.00,refund`));
-    await confirmPairs(books.finance, first.id, await books.seen(first));
-    await expect(confirmPairs(books.finance, second.id, await books.seen(second))).rejects.toMatchObject({
+    const shown = await books.suggested(second);
+    await books.confirmAll(first);
+    await expect(confirmPairs(books.finance, second.id, shown)).rejects.toMatchObject({
       code: "run_changed",
     });
     expect(await books.cases()).toEqual([]);

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { reversalId } from "@/lib/domain/matching/ledger";
+import { assign } from "@/lib/domain/matching/assign";
 import { matchRows } from "@/lib/domain/matching/match";
+import { reversalId } from "@/lib/domain/matching/model";
 import { summarize } from "@/lib/domain/matching/totals";
 import { usd } from "../../support/cases";
 
@@ -30,7 +31,10 @@ function action(key, references, more = {}) {
 }
 const unknown = (key, more = {}) => action(key, [], { openAttempts: 1, ...more });
 
-const match = (rows, actions, pairs = []) => matchRows(rows, actions, pairs, period);
+function match(rows, actions, pairs = [], otherRows = []) {
+  const result = matchRows({ rows, actions, pairs, period, otherRows });
+  return { ...result, lessons: result.revisions.flatMap(({ tell }) => tell) };
+}
 const outcomes = ({ lines }) => lines.map(({ outcome }) => outcome);
 const suggested = ({ lines }) =>
   lines.flatMap(({ row, suggestion }) => (suggestion ? `${row.id} ${suggestion.action.key}` : []));
@@ -64,13 +68,13 @@ test("a row that may be a twin's refund still on its way is suggested, not calle
 test("a refund made again after the first one failed is no duplicate", () => {
   const rows = [named("re_1"), failure("re_1"), named("re_2", { at: 300 * MINUTE })];
   const result = match(rows, [action("a", ["re_1"])]);
-  expect(outcomes(result)).toEqual(["matched", "reversed", "only_at_provider"]);
+  expect(outcomes(result)).toEqual(["failed", "reversed", "only_at_provider"]);
   expect(result.lessons).toMatchObject([{ reversal: true, reference: "re_1" }]);
 });
 
 test("a failure finds the refund that only its action id tied to the log", () => {
   const result = match([named("re_1", { actionKey: "a" }), failure("re_1")], [unknown("a")]);
-  expect(outcomes(result)).toEqual(["matched", "reversed"]);
+  expect(outcomes(result)).toEqual(["failed", "reversed"]);
 });
 
 test("an amount in the account's currency is not set against the customer's", () => {
@@ -110,15 +114,59 @@ test("a row for another amount is suggested by its payment, unless that refund h
 });
 
 test("a confirmed pair settles an unknown without giving it a made-up reference", () => {
-  const result = match([row("t1")], [unknown("a")], [{ rowId: "t1", actionKey: "a", reference: null }]);
+  const result = match([row("t1")], [unknown("a")], [{ rowId: "t1", actionKey: "a", by: "pair" }]);
   expect(result.lessons).toMatchObject([{ actionKey: "a", reference: undefined }]);
 });
 
 test("a row in a later file is a duplicate of the one that an earlier file paired", () => {
-  const pairs = [{ rowId: "t1", actionKey: "a", reference: null }];
-  const result = match([row("t2", { actionKey: "a" })], [action("a", [undefined], { at: -MINUTE })], pairs);
+  const pairs = [{ rowId: "t1", actionKey: "a", by: "pair" }];
+  const result = match([row("t2", { actionKey: "a" })], [action("a", [undefined], { at: -MINUTE })], pairs, [
+    row("t1", { at: -MINUTE }),
+  ]);
   expect(outcomes(result)).toEqual(["duplicate"]);
   expect(result.lessons.map(({ reference }) => reference)).toEqual(["t1", "t2"]);
+});
+
+test("the best assignment overall does not cross two rows that are seconds apart", () => {
+  const at = (seconds) => 100 * MINUTE + seconds * 1000;
+  const retried = action("a", ["re_b"], { at: at(4), openAttempts: 1 });
+  retried.effects[0].at = at(10);
+  const { lines } = match([row("first", { at: at(5) }), row("second", { at: at(10) })], [retried]);
+  expect(lines.slice(0, 2).map(({ suggestion }) => suggestion.effect?.reference)).toEqual([undefined, "re_b"]);
+});
+
+test("no order-keeping assignment is closer than the one chosen, and a crowd is paired whole", () => {
+  const worth = (a, b) => 1 / (1 + Math.abs(a.at - b.at) / MINUTE);
+  const best = ([left, ...lefts], rights) =>
+    left
+      ? Math.max(best(lefts, rights), ...rights.map((one, at) => worth(left, one) + best(lefts, rights.slice(at + 1))))
+      : 0;
+  const side = fc
+    .array(fc.integer({ min: 0, max: 600_000 }), { maxLength: 5 })
+    .map((all) => all.sort((a, b) => a - b).map((at) => ({ at })));
+  const property = fc.property(side, side, (lefts, rights) => {
+    const pairs = [...assign(lefts, rights, { reach: Number.POSITIVE_INFINITY })];
+    expect(new Set(pairs.map(([, right]) => right)).size).toBe(Math.min(lefts.length, rights.length));
+    expect(pairs.reduce((sum, [left, right]) => sum + worth(left, right), 0)).toBeGreaterThanOrEqual(
+      best(lefts, rights) - 1e-9,
+    );
+  });
+  fc.assert(property, { seed: 5, numRuns: 300 });
+  const crowd = (at) => Array.from({ length: 2000 }, () => ({ at }));
+  expect(assign(crowd(0), crowd(MINUTE), { reach: MINUTE }).size).toBe(2000);
+});
+
+test("a row that a person took apart from an action is neither tied to it nor suggested for it", () => {
+  const apart = [
+    { rowId: "txn_re_0", actionKey: "a", by: "apart" },
+    { rowId: "t1", actionKey: "b", by: "apart" },
+  ];
+  const result = match(
+    [named("re_0"), named("re_1"), row("t1")],
+    [action("a", ["re_1"]), unknown("b", { targetKey: "other" })],
+    apart,
+  );
+  expect([outcomes(result), suggested(result)]).toEqual([["only_at_provider", "matched", "only_at_provider"], []]);
 });
 
 test("every row counts once, totals tie, and no second run adds or undoes an effect", () => {

@@ -2,13 +2,17 @@ import { Scale } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { currentCaller } from "@/app/session";
+import { MappingList } from "@/components/finance/mapping-list";
 import { RunList } from "@/components/finance/run-list";
 import { StatementUpload } from "@/components/finance/upload";
 import { Command } from "@/components/ui/command";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/section";
+import { statementAccounts } from "@/lib/domain/ledger/accounts";
+import { settingsOf } from "@/lib/server/core/log/settings";
 import { staffNames } from "@/lib/server/features/access/roster";
+import { listMappings } from "@/lib/server/features/finance/mappings";
 import { listRuns } from "@/lib/server/features/finance/runs";
 import { can } from "@/lib/server/platform/caller";
 
@@ -16,7 +20,11 @@ export const metadata: Metadata = { title: "Finance" };
 
 export default async function StatementsPage(): Promise<ReactNode> {
   const caller = await currentCaller("finance:read");
-  const runs = await listRuns(caller);
+  const [runs, mappings, { catalogue }] = await Promise.all([
+    listRuns(caller),
+    listMappings(caller),
+    settingsOf(caller.workspace),
+  ]);
   const names = await staffNames(
     caller.workspace,
     runs.map(({ runBy }) => runBy),
@@ -28,7 +36,7 @@ export default async function StatementsPage(): Promise<ReactNode> {
         description="You see a dry run first. Nothing goes in the log until you apply it."
       >
         {can(caller, "finance:work") ? (
-          <StatementUpload />
+          <StatementUpload accounts={statementAccounts(catalogue)} />
         ) : (
           <Notice>Your role can read runs. Only finance uploads a statement.</Notice>
         )}
@@ -46,6 +54,11 @@ export default async function StatementsPage(): Promise<ReactNode> {
           </EmptyState>
         )}
       </Section>
+      {mappings.length > 0 && (
+        <Section title="Saved mappings" description="Each serves every file that has the same columns.">
+          <MappingList mappings={mappings} canWork={can(caller, "finance:work")} />
+        </Section>
+      )}
     </>
   );
 }

@@ -8,6 +8,7 @@ import { checked } from "@/lib/server/platform/input";
 import { Mapping } from "@/lib/sources/statements/mapping";
 
 const Options = z.object({
+  account: z.string().optional(),
   from: z.string().optional(),
   to: z.string().optional(),
   timeZone: z.string().optional(),

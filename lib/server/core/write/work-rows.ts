@@ -5,7 +5,13 @@ import type { Store } from "@/db/store";
 import { type Envelope, ofType } from "@/lib/domain/envelope";
 import type { Projection } from "./projection";
 
-export const FINDING_WORK = ["finding.assigned", "finding.noted", "finding.referred", "finding.resolved"] as const;
+export const FINDING_WORK = [
+  "finding.assigned",
+  "finding.noted",
+  "finding.referred",
+  "finding.resolved",
+  "finding.reopened",
+] as const;
 export type FindingWork = (typeof FINDING_WORK)[number];
 
 const isWork = ofType(...FINDING_WORK, "trace.reviewed");
@@ -18,6 +24,8 @@ function changedBy(event: Envelope<FindingWork>): PgUpdateSetSource<typeof findi
       return {};
     case "finding.referred":
       return { withFinance: true };
+    case "finding.reopened":
+      return { outcome: null, outcomeMinor: null, resolvedMinor: null, resolvedAt: null };
     case "finding.resolved":
       return {
         outcome: event.data.outcome,

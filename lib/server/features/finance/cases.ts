@@ -1,19 +1,30 @@
-import { sql } from "@/db/client";
-import { sameMoney, startOf } from "@/lib/domain/action";
-import type { Key, Time } from "@/lib/domain/envelope";
-import { type FieldsOf, fieldsOf } from "@/lib/domain/envelope";
-import { formatMoney, toMinor } from "@/lib/domain/money";
+import { anyOf } from "@/db/queries";
+import { actions } from "@/db/schema/read";
+import { byKey, storeOf } from "@/db/store";
+import { startOf } from "@/lib/domain/action";
+import { fieldsOf, type Key, type Time } from "@/lib/domain/envelope";
+import { type CaseBalance, excessOf, settle } from "@/lib/domain/ledger/case";
+import { OUTSTANDING, sumOf, type Weights } from "@/lib/domain/ledger/figures";
 import { shownId } from "@/lib/domain/shown-id";
 import { type LoadedAction, loadActions } from "@/lib/server/core/log/read";
-import { change, staffEvent } from "@/lib/server/core/write/change";
+import { settingsOf } from "@/lib/server/core/log/settings";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import type { CsvColumns } from "@/lib/server/platform/csv";
-import { invalid, notFound, Refusal } from "@/lib/server/platform/errors";
+import { notFound } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
-import type { Money, Result, Source } from "@/sdk/src/contract";
+import type { Paging } from "@/lib/server/platform/paging";
+import { versionOf } from "@/lib/server/platform/versions";
+import type { Money, Page, Result, Source } from "@/sdk/src/contract";
 import { findingHistory, type HistoryEntry } from "../findings/history";
-import { type FindingView, getFinding } from "../findings/list";
+import { type FindingView, getFinding, listFindings } from "../findings/list";
 import { type Subject, subjectsByKey } from "../findings/subject";
+import { type Booked, dealingsOf, paymentsOf } from "./dealings";
+import { figuresByAction } from "./ledger";
+import { postLedger } from "./posting";
+import { linesTiedTo } from "./runs";
+
+/** The tool of the corrections that finance records. */
+export const FINANCE_TOOL = "finance";
 
 export interface CaseRefund {
   actionId: string;
@@ -25,6 +36,8 @@ export interface CaseRefund {
   source?: Source;
   /** The attempt that is known to have made it, counting from 1. */
   attempt?: number;
+  /** The statement's row that it rests on, if no reference ties that row to the action. */
+  pair?: { runId: string; rowId: string; line: number };
 }
 
 export interface CaseAttempt {
@@ -38,36 +51,60 @@ export interface CaseAttempt {
   checked: boolean;
 }
 
-/** A duplicate, with all that finance needs to close it. */
-export interface Case {
+/** A case as it stands, which is all that a change to it depends on. */
+export interface Standing {
   finding: FindingView;
+  actionKey: Key;
+  dealings?: Booked;
+  /** Absent for a finding that was sent to finance, and for a duplicate that no longer stands. */
+  balance?: CaseBalance;
+  /** It needs an outcome. A closed case needs one again if its correction fails. */
+  isOpen: boolean;
+  version: string;
+}
+
+/** A duplicate or a finding that was sent to finance, with all that finance needs to close it. */
+export interface Case extends Standing {
   refunds: CaseRefund[];
   attempts: CaseAttempt[];
-  corrections: Subject[];
+  corrections: (Subject & { key: Key })[];
   history: HistoryEntry[];
 }
 
 const idOf = ({ row }: LoadedAction): string => shownId(row.actionId, row.key);
 
-function refundsOf(loaded: LoadedAction[]): CaseRefund[] {
-  const intended = loaded.flatMap(({ action }) => action.effects).find(({ standing }) => standing);
-  return loaded.flatMap((one) =>
-    one.action.effects.map((effect): CaseRefund => {
-      const { reference, amount, at, standing, attemptKey } = effect;
+async function refundsOf(
+  caller: Caller,
+  loaded: LoadedAction[],
+  { actionKey, dealings }: Standing,
+): Promise<CaseRefund[]> {
+  const lines = await linesTiedTo(
+    caller,
+    loaded.map(({ action }) => action.key),
+  );
+  return loaded.flatMap((one) => {
+    const { key, effects, attempts } = one.action;
+    const excess = key === actionKey && dealings ? excessOf({ ...dealings, payments: paymentsOf(one) }) : [];
+    const paired = lines.filter(({ row, by, log }) => log?.actionKey === key && by !== "reference" && !row?.reversal);
+    const refunds = effects.map(({ reference, amount, at, standing, attemptKey }): CaseRefund => {
       const firstWord = one.events.find(
         ({ envelope }) => reference && fieldsOf(envelope).external_reference === reference,
       );
+      const { runId, row } = paired.find(({ row }) => (row?.reference ?? row?.id) === reference) ?? {};
+      const isExcess = excess.some((payment) => payment.reference === reference);
       return {
         actionId: idOf(one),
         reference,
         amount,
         at,
-        role: standing ? (effect === intended ? "intended" : "excess") : "reversed",
+        role: standing ? (isExcess ? "excess" : "intended") : "reversed",
         source: firstWord?.envelope.source,
-        attempt: one.action.attempts.findIndex(({ key }) => key === attemptKey) + 1 || undefined,
+        attempt: attempts.findIndex(({ key }) => key === attemptKey) + 1 || undefined,
+        pair: runId && row ? { runId, rowId: row.id, line: row.line } : undefined,
       };
-    }),
-  );
+    });
+    return refunds.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  });
 }
 
 const attemptsOf = (one: LoadedAction): CaseAttempt[] =>
@@ -81,94 +118,110 @@ const attemptsOf = (one: LoadedAction): CaseAttempt[] =>
     checked: attempt.checkedAt !== undefined,
   }));
 
-async function correctionsOf({ workspace }: Caller, actionKeys: Key[]): Promise<Subject[]> {
-  const rows = await sql()<{ key: Key }[]>`
-    select key from actions where compensates_key = any(${actionKeys}) and workspace_id + 0 = ${workspace.id}
-    order by first_seq limit 100`;
-  const keys = rows.map(({ key }) => key);
-  const subjects = await subjectsByKey(workspace.id, keys);
-  return keys.flatMap((key) => subjects.get(key) ?? []);
+/** The actions that correct each of these, whatever became of them. */
+async function correctionsOf(
+  { workspace }: Caller,
+  keys: Key[],
+): Promise<{ corrects: Key | null; action: Subject & { key: Key } }[]> {
+  const rows = await storeOf(workspace)
+    .select({ key: actions.key, corrects: actions.compensatesKey })
+    .from(byKey(actions))
+    .where(anyOf(actions.compensatesKey, keys))
+    .orderBy(actions.firstSeq);
+  const subjects = await subjectsByKey(
+    workspace.id,
+    rows.map(({ key }) => key),
+  );
+  return rows.flatMap(({ key, corrects }) => {
+    const action = subjects.get(key);
+    return action ? { corrects, action: { ...action, key } } : [];
+  });
 }
 
-/** The parts of a `FindingFilter` that make a finding a case. */
-export const CASES = { kind: "duplicate_effect", finance: true } as const;
+/** The earlier action, if a finding has one, and then its own. */
+const keysIn = ({ workspace }: Caller, { related, action }: FindingView): Key[] =>
+  [related, action].flatMap((one) => (one ? keysOf(workspace).id(one.actionId) : []));
 
-export const CASE_COLUMNS: CsvColumns<FindingView> = {
-  case_id: ({ id }) => id,
-  status: ({ status }) => status,
-  time: ({ at }) => new Date(at),
-  excess: ({ amount }) => amount,
-  currency: ({ amount }) => amount?.currency,
-  action_id: ({ action }) => action.actionId,
-  earlier_action_id: ({ related }) => related?.actionId,
-  action: ({ action }) => action.label,
-  references: ({ action, related }) => [...(related?.references ?? []), ...action.references].join(" "),
-  outcome: ({ resolution }) => resolution?.outcome,
-  outcome_amount: ({ resolution }) => resolution?.amount,
-  closed_at: ({ resolution }) => resolution && new Date(resolution.at),
-};
-
-async function duplicateFinding(caller: Caller, id: string): Promise<FindingView> {
+export async function standingOf(caller: Caller, id: string): Promise<Standing> {
+  authorize(caller, "finance:read");
   const finding = await getFinding(caller, id);
-  if (finding.kind !== "duplicate_effect") throw notFound("case");
-  return finding;
+  const isDuplicate = finding.kind === "duplicate_effect";
+  if (!isDuplicate && !finding.withFinance) throw notFound("case");
+  const actionKey = keysOf(caller.workspace).id(finding.action.actionId);
+  const { catalogue } = await settingsOf(caller.workspace);
+  const dealings = (await dealingsOf(caller, catalogue, [actionKey])).get(actionKey);
+  const balance = isDuplicate && dealings ? settle(dealings) : undefined;
+  const isOpen = finding.status === "open" || (balance?.open ?? 0) > 0;
+  const version = versionOf([finding.status, finding.amount, finding.resolution, balance, dealings?.corrections]);
+  return { finding, actionKey, dealings, balance, isOpen, version };
 }
 
 export async function getCase(caller: Caller, id: string): Promise<Case> {
-  authorize(caller, "finance:read");
-  const finding = await duplicateFinding(caller, id);
-  const actionKeys = [finding.related, finding.action].flatMap((one) =>
-    one ? keysOf(caller.workspace).id(one.actionId) : [],
-  );
+  const standing = await standingOf(caller, id);
+  const keys = keysIn(caller, standing.finding);
   const [loaded, corrections, history] = await Promise.all([
-    loadActions(caller, actionKeys, { details: false }),
-    correctionsOf(caller, actionKeys),
-    findingHistory(caller, finding),
+    loadActions(caller, keys, { details: false }),
+    correctionsOf(caller, keys),
+    findingHistory(caller, standing.finding),
   ]);
-  return { finding, refunds: refundsOf(loaded), attempts: loaded.flatMap(attemptsOf), corrections, history };
+  return {
+    ...standing,
+    refunds: await refundsOf(caller, loaded, standing),
+    attempts: loaded.flatMap(attemptsOf),
+    corrections: corrections.map(({ action }) => action),
+    history,
+  };
 }
 
-/** An amount as a person typed it, in a case's currency. */
-export async function amountInCase(caller: Caller, id: string, typed: string): Promise<Money> {
-  const currency = (await duplicateFinding(caller, id)).amount?.currency;
-  if (!currency) throw invalid("This case has no amount, so give none.");
-  const minor = toMinor(typed.trim(), currency);
-  if (minor === undefined || minor <= 0) {
-    throw invalid(`Give an amount in ${currency} above zero, with a point for decimals and no other marks.`);
-  }
-  return { minor, currency };
+/** A case in a list, with what the ledger holds of it. Only a duplicate has these amounts. */
+export interface CaseRow extends Partial<Record<"duplicated" | "recovered" | "writtenOff" | "open", Money>> {
+  finding: FindingView;
+  /** The references of its corrections that stand. */
+  corrections: string[];
 }
 
-/** Records money that finance got back outside Deedbook, as an action of its own that `compensates` the duplicate. */
-export async function recordCorrection(caller: Caller, id: string, amount: Money, reference: string): Promise<void> {
-  authorize(caller, "finance:work");
-  const { action } = await duplicateFinding(caller, id);
-  const keys = keysOf(caller.workspace);
-  // The same reference is the same correction, however often the form is sent.
-  const actionId = `correction_${keys.digest("content", `${id} ${reference}`)}`;
-  const key = keys.id(actionId);
-  const originalKey = keys.id(action.actionId);
-  await change(caller, async (book) => {
-    await book.load([key, originalKey]);
-    const [known, original] = [book.action(key), book.action(originalKey)];
-    if (known && sameMoney(known.amount, amount)) return;
-    if (known) throw new Refusal(409, "correction_exists", "This case has another correction under that reference.");
-    const fields: FieldsOf<"effect.confirmed"> = {
-      // It happened elsewhere, and finance tells of it afterwards.
-      source: "reported",
-      occurred_at: book.now,
-      action_key: key,
-      trace_key: original?.traceKey,
-      conversation_key: original?.conversationKey,
-      compensates_key: originalKey,
-      tool: "finance",
-      operation: "recover_duplicate",
-      kind: "recovery",
-      amount,
-      external_reference: keys.label(reference),
+export async function listCases(caller: Caller, { all = false } = {}, paging: Paging = {}): Promise<Page<CaseRow>> {
+  authorize(caller, "finance:read");
+  await postLedger(caller);
+  const page = await listFindings(caller, { finance: true, status: all ? undefined : "open" }, paging);
+  const keys = page.items.flatMap((finding) => keysIn(caller, finding));
+  const [figures, corrections] = await Promise.all([figuresByAction(caller, keys), correctionsOf(caller, keys)]);
+  const items = page.items.map((finding): CaseRow => {
+    const own = keysIn(caller, finding);
+    const currency = finding.kind === "duplicate_effect" ? finding.amount?.currency : undefined;
+    const sum = (weights: Weights): Money | undefined =>
+      currency ? { currency, minor: sumOf(figures.get(own.at(-1) as Key) ?? [], weights, { currency }) } : undefined;
+    return {
+      finding,
+      duplicated: sum({ duplicated: 1 }),
+      recovered: sum({ recovered: 1 }),
+      writtenOff: sum({ written_off: 1 }),
+      open: sum(OUTSTANDING),
+      corrections: corrections.flatMap(({ corrects, action }) =>
+        corrects && own.includes(corrects) && action.state !== "reversed" ? action.references : [],
+      ),
     };
-    const consequence = `Finance recovered ${formatMoney(amount)} of the duplicate`;
-    const detail = { action_id: actionId, compensates: action.actionId, consequence };
-    book.append(staffEvent(caller, "effect.confirmed", fields, detail));
   });
+  return { ...page, items };
 }
+
+export const CASE_COLUMNS: CsvColumns<CaseRow> = {
+  case_id: ({ finding }) => finding.id,
+  status: ({ finding }) => finding.status,
+  time: ({ finding }) => new Date(finding.at),
+  excess: ({ finding, duplicated }) => duplicated && finding.amount,
+  currency: ({ finding }) => finding.amount?.currency,
+  action_id: ({ finding }) => finding.action.actionId,
+  earlier_action_id: ({ finding }) => finding.related?.actionId,
+  action: ({ finding }) => finding.action.label,
+  references: ({ finding: { action, related } }) => [...(related?.references ?? []), ...action.references].join(" "),
+  outcome: ({ finding }) => finding.resolution?.outcome,
+  outcome_amount: ({ finding }) => finding.resolution?.amount,
+  closed_at: ({ finding: { resolution } }) => resolution && new Date(resolution.at),
+  finding: ({ finding }) => finding.kind,
+  duplicated: ({ duplicated }) => duplicated,
+  recovered: ({ recovered }) => recovered,
+  written_off: ({ writtenOff }) => writtenOff,
+  still_open: ({ open }) => open,
+  corrections: ({ corrections }) => corrections.join(" "),
+};

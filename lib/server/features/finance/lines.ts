@@ -1,12 +1,11 @@
-import { type Line, OUTCOMES, SIDE_OUTCOMES } from "@/lib/domain/matching/model";
+import type { Line } from "@/lib/domain/matching/model";
 import { findingKey } from "@/lib/server/core/write/finding-rows";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import type { CsvColumns } from "@/lib/server/platform/csv";
 import { type Subject, subjectsByKey } from "../findings/subject";
-import { type LineView, type PlacedLine, type Run, savedLines } from "./runs";
+import { type LineView, linesOf, type PlacedLine, type Run, savedLines } from "./runs";
 
 const PAGE_LINES = 50;
-const EXPORT_LINES = 1000;
 
 /** A saved line with its action as it reads now, so that erasure shows here too. */
 export interface ShownLine extends PlacedLine {
@@ -20,6 +19,19 @@ export interface LinePage {
   next?: number;
 }
 
+async function shown({ workspace }: Caller, run: Run, lines: PlacedLine[]): Promise<ShownLine[]> {
+  const actions = await subjectsByKey(
+    workspace.id,
+    lines.flatMap(({ log }) => log?.actionKey ?? []),
+  );
+  return lines.map((line) => {
+    const key = line.log?.actionKey;
+    const hasCase = line.outcome === "duplicate" && !run.draft && run.takenBackSeq === null;
+    const caseId = hasCase && key ? findingKey(workspace, key, "duplicate_effect") : undefined;
+    return { ...line, action: key && actions.get(key), caseId };
+  });
+}
+
 export async function listLines(
   caller: Caller,
   run: Run,
@@ -29,18 +41,7 @@ export async function listLines(
   authorize(caller, "finance:read");
   const found = await savedLines(caller, run.id, view, { after, limit: limit + 1 });
   const page = found.slice(0, limit);
-  const keys = page.flatMap(({ log }) => log?.actionKey ?? []);
-  const actions = await subjectsByKey(caller.workspace.id, keys);
-  const shown = (line: PlacedLine): ShownLine => {
-    const key = line.log?.actionKey;
-    const hasCase = line.outcome === "duplicate" && !run.draft;
-    const caseId = hasCase && key ? findingKey(caller.workspace, key, "duplicate_effect") : undefined;
-    return { ...line, action: key && actions.get(key), caseId };
-  };
-  return {
-    lines: page.map(shown),
-    next: found.length > limit ? page.at(-1)?.place : undefined,
-  };
+  return { lines: await shown(caller, run, page), next: found.length > limit ? page.at(-1)?.place : undefined };
 }
 
 type ExportedLine = Partial<Omit<ShownLine, "outcome">> & {
@@ -50,13 +51,8 @@ type ExportedLine = Partial<Omit<ShownLine, "outcome">> & {
 };
 
 export async function* everyLine(caller: Caller, run: Run): AsyncGenerator<ExportedLine> {
-  for (const view of [...OUTCOMES, ...SIDE_OUTCOMES]) {
-    for (let after: number | undefined = -1; after !== undefined; ) {
-      const page: LinePage = await listLines(caller, run, view, { after, limit: EXPORT_LINES });
-      yield* page.lines;
-      after = page.next;
-    }
-  }
+  authorize(caller, "finance:read");
+  for await (const lines of linesOf(caller, run.id)) yield* await shown(caller, run, lines);
   for (const unreadable of run.file.unreadable) yield { outcome: "unreadable", ...unreadable };
 }
 
@@ -79,4 +75,5 @@ export const LINE_COLUMNS: CsvColumns<ExportedLine> = {
   log_amount: ({ log }) => log?.amount,
   log_currency: ({ log }) => log?.amount?.currency,
   cause: ({ cause }) => cause,
+  seen_before: ({ row }) => row && row.seen === true,
 };

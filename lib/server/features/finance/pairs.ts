@@ -1,12 +1,21 @@
-import { isRead } from "@/lib/domain/action";
+import { type Action, startOf } from "@/lib/domain/action";
 import type { Key } from "@/lib/domain/envelope";
-import type { Line, Pair } from "@/lib/domain/matching/model";
-import { loadActions } from "@/lib/server/core/log/read";
+import { type Pair, type ProviderRow, REFUND_KIND, type Revision } from "@/lib/domain/matching/model";
+import { changeOf } from "@/lib/domain/matching/revise";
+import { SUGGESTION_REACH_MS } from "@/lib/domain/matching/suggest";
+import { spaced, toolName } from "@/lib/domain/words";
+import { type LoadedAction, loadActions } from "@/lib/server/core/log/read";
+import { change, staffEvent } from "@/lib/server/core/write/change";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
-import { notFound, Refusal } from "@/lib/server/platform/errors";
+import { invalid, notFound, type Refusal } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
-import { applyStatement, inTurn, matchStatement, savedStatement } from "./reconcile";
-import { getRun, type Run, savedLines } from "./runs";
+import { moved, refuseIfMoved } from "@/lib/server/platform/versions";
+import { type Subject, subjectsByKey } from "../findings/subject";
+import { match, type Scope, scopeOf } from "./matching";
+import { required } from "./notes";
+import { matchSaved, settle } from "./reconcile";
+import { type Consequence, consequenceOf } from "./revisions";
+import { getStandingRun, linesOf, lineWithRow, type Run } from "./runs";
 
 /** A suggestion as a person saw it. */
 export interface SeenPair {
@@ -16,56 +25,160 @@ export interface SeenPair {
 }
 
 const stale = (): Refusal =>
-  new Refusal(409, "run_changed", "The log has changed since this was shown. Choose “Match again”, then look again.");
+  moved(
+    { what: "This run or the log has changed since this was shown. Choose “Match again”, then look again." },
+    "run_changed",
+  );
 
-/** Pairs are chosen from a fresh match, so that an old page cannot make a duplicate of a refund that now has its row. */
-async function addPairs(caller: Caller, runId: string, choose: (lines: Line[]) => Pair[]): Promise<Run> {
-  return inTurn(caller, async (tx) => {
-    const run = await getRun(caller, runId);
-    if (run.draft) throw new Refusal(409, "dry_run", "This is a dry run. Apply it before you confirm its pairs.");
-    const statement = await savedStatement(caller, run);
-    const newPairs = choose((await matchStatement(caller, statement)).lines);
-    return applyStatement(tx, caller, statement, { newPairs });
-  });
-}
-
+/** Pairs are checked against a fresh match, so that an old page cannot make a duplicate of a refund that now has its row. */
 export async function confirmPairs(caller: Caller, runId: string, seen: readonly SeenPair[]): Promise<Run> {
   authorize(caller, "finance:work");
-  return addPairs(caller, runId, (lines) => {
+  return settle(caller, async () => {
+    const run = await getStandingRun(caller, runId);
+    const { lines } = await matchSaved(caller, run);
     const suggestions = new Map(
       lines.flatMap(({ row, suggestion }) => (row && suggestion ? [[row.id, suggestion]] : [])),
     );
-    return seen.map(({ rowId, actionKey, further }) => {
+    const edits = seen.map(({ rowId, actionKey, further }): Pair => {
       const now = suggestions.get(rowId);
       if (now?.action.key !== actionKey || now.further !== further) throw stale();
-      return { rowId, actionKey, reference: now.effect ? (now.effect.reference ?? null) : rowId };
+      return { rowId, actionKey, by: "pair" };
     });
+    return matchSaved(caller, run, edits);
   });
 }
 
-/** Confirms every suggestion of the saved run that is close in time and has no rival. */
-export async function confirmClearPairs(caller: Caller, runId: string): Promise<Run> {
+/** Confirms the suggestions that are close in time and have no rival, but for the rows in `except`. `shown` is how many there were. */
+export async function confirmClearPairs(
+  caller: Caller,
+  runId: string,
+  { except = [], shown }: { except?: readonly string[]; shown?: number } = {},
+): Promise<Run> {
   authorize(caller, "finance:work");
-  const { id } = await getRun(caller, runId);
+  const { id, summary } = await getStandingRun(caller, runId);
+  if (shown !== undefined && shown !== summary.clear) throw stale();
+  const unticked = new Set(except);
   const seen: SeenPair[] = [];
-  for (let lines = await savedLines(caller, id, "suggested"); lines.length > 0; ) {
+  for await (const lines of linesOf(caller, id, ["suggested"])) {
     for (const { row, log, suggestion } of lines) {
-      if (row && log && suggestion?.clear) seen.push({ rowId: row.id, actionKey: log.actionKey, further: false });
+      if (!row || !log || !suggestion?.clear || unticked.has(row.id)) continue;
+      seen.push({ rowId: row.id, actionKey: log.actionKey, further: false });
     }
-    lines = await savedLines(caller, id, "suggested", { after: lines.at(-1)?.place });
   }
   return confirmPairs(caller, id, seen);
 }
 
-/** Ties a row to an action that a person names. If that action has its refund already, the row is a duplicate. */
-export async function pairByHand(caller: Caller, runId: string, rowId: string, actionId: string): Promise<Run> {
+const firstTried = ({ attempts, at }: Action): number => Date.parse((attempts[0] && startOf(attempts[0])) || at);
+
+/** Why a row cannot be this action's refund, if it cannot. */
+function objection(row: ProviderRow, loaded: LoadedAction, scope: Scope): string | undefined {
+  const { action } = loaded;
+  const { kind, amount, attempts, effects, state } = action;
+  if (kind !== REFUND_KIND) return `That is a call of ${toolName(action)}, which the catalogue does not call a refund.`;
+  const { elsewhere } = scope.standing(loaded.row);
+  if (elsewhere) return `That refund is paid from the account ${elsewhere}, and this statement is of ${scope.account}.`;
+  if (attempts.length + effects.length === 0)
+    return `That refund was never sent to the provider: it is ${spaced(state)}.`;
+  if (amount && !row.mayBeConverted && amount.currency !== row.amount.currency) {
+    return `That refund is in ${amount.currency}, and this row in ${row.amount.currency}.`;
+  }
+  if (action.timed && row.at < firstTried(action) - SUGGESTION_REACH_MS)
+    return "This row is from before that refund was sent.";
+  return undefined;
+}
+
+/** One person's word on one row, and what would follow from it. */
+interface Edit {
+  run: Run;
+  pair: Pair;
+  revisions: Revision[];
+}
+
+async function pairing(caller: Caller, runId: string, rowId: string, actionId: string): Promise<Edit> {
   authorize(caller, "finance:work");
+  const run = await getStandingRun(caller, runId);
+  const { row, by, outcome } = (await lineWithRow(caller, run.id, rowId)) ?? {};
+  if (!row || by || outcome === "outside_period") throw stale();
   const actionKey = keysOf(caller.workspace).id(actionId);
   const [found] = await loadActions(caller, [actionKey], { details: false });
-  if (!found || isRead(found.action)) throw notFound("action that changes anything");
-  return addPairs(caller, runId, (lines) => {
-    const line = lines.find(({ row }) => row?.id === rowId);
-    if (!line || line.action || line.outcome === "outside_period") throw stale();
-    return [{ rowId, actionKey, reference: rowId }];
+  if (!found) throw notFound("action");
+  const scope = await scopeOf(caller, run.account);
+  const why = objection(row, found, scope);
+  if (why) throw invalid(why);
+
+  const pair: Pair = { rowId, actionKey, by: "pair" };
+  const { lines, revisions } = await match(caller, scope, { rows: [row], edits: [pair] });
+  if (lines[0]?.action?.key !== actionKey) throw invalid("The row's own reference or metadata names another action.");
+  return { run, pair, revisions };
+}
+
+async function unpairing(caller: Caller, runId: string, rowId: string): Promise<Edit> {
+  authorize(caller, "finance:work");
+  const run = await getStandingRun(caller, runId);
+  const { row, by, log } = (await lineWithRow(caller, run.id, rowId)) ?? {};
+  if (!row || !by || !log) throw moved({ what: "This row is no longer paired with an action." }, "run_changed");
+  const pair: Pair = { rowId, actionKey: log.actionKey, by: "apart" };
+  const { lines, revisions } = await match(caller, await scopeOf(caller, run.account), { rows: [row], edits: [pair] });
+  if (lines[0]?.action?.key === log.actionKey) {
+    throw invalid("The agent or a webhook gave this very reference, so the row is this action's.");
+  }
+  return { run, pair, revisions };
+}
+
+export interface PairPreview extends Consequence {
+  action?: Subject;
+}
+
+async function previewOf(caller: Caller, { pair, revisions }: Edit): Promise<PairPreview> {
+  const action = (await subjectsByKey(caller.workspace.id, [pair.actionKey])).get(pair.actionKey);
+  return { ...(await consequenceOf(caller, revisions)), action };
+}
+
+const asShown = (basedOn: string | undefined, { revisions }: Edit): Promise<void> =>
+  refuseIfMoved(basedOn, changeOf(revisions).version, () => ({
+    what: "The action has changed since this was shown, and the step would now do something else.",
+  }));
+
+export const previewPair = async (
+  caller: Caller,
+  runId: string,
+  rowId: string,
+  actionId: string,
+): Promise<PairPreview> => previewOf(caller, await pairing(caller, runId, rowId, actionId));
+
+/** Ties a row to an action that a person names. If that action has its refund already, the row is a duplicate. */
+export function pairByHand(
+  caller: Caller,
+  runId: string,
+  rowId: string,
+  actionId: string,
+  basedOn?: string,
+): Promise<Run> {
+  return settle(caller, async () => {
+    const edit = await pairing(caller, runId, rowId, actionId);
+    await asShown(basedOn, edit);
+    return matchSaved(caller, edit.run, [edit.pair]);
   });
+}
+
+export const previewUnpair = async (caller: Caller, runId: string, rowId: string): Promise<PairPreview> =>
+  previewOf(caller, await unpairing(caller, runId, rowId));
+
+/** Takes back a row's tie to an action, and all that it told the log. The two are never tied again unasked. */
+export async function unpair(
+  caller: Caller,
+  runId: string,
+  rowId: string,
+  given: { reason: string; basedOn?: string },
+): Promise<Run> {
+  const reason = required(given.reason);
+  const prepare = async () => {
+    const edit = await unpairing(caller, runId, rowId);
+    await asShown(given.basedOn, edit);
+    const fields = { action_key: edit.pair.actionKey, data: { run: edit.run.id, row: rowId } };
+    const matched = await matchSaved(caller, edit.run, [edit.pair]);
+    await change(caller, (book) => book.append(staffEvent(caller, "statement.unpaired", fields, { reason })));
+    return matched;
+  };
+  return settle(caller, prepare, { reason });
 }

@@ -1,19 +1,20 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { type Sql, sql } from "@/db/client";
-import { type Matching, matchRows } from "@/lib/domain/matching/match";
-import type { Pair } from "@/lib/domain/matching/model";
+import type { Store } from "@/db/store";
+import { asItsFileHasIt } from "@/lib/domain/matching/identity";
+import type { Matching } from "@/lib/domain/matching/match";
+import type { Pair, ProviderRow } from "@/lib/domain/matching/model";
+import { changeOf } from "@/lib/domain/matching/revise";
 import { summarize } from "@/lib/domain/matching/totals";
 import { change, staffEvent } from "@/lib/server/core/write/change";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { Refusal } from "@/lib/server/platform/errors";
-import { keepPairs, recordLessons } from "./lessons";
-import { loadLogged } from "./logged-refunds";
-import { deleteRun, findRun, getRun, type Run, savedRows, saveRun } from "./runs";
-import { type FileOptions, keepMapping, type PeriodStatement, periodOf, readStatementFile } from "./statement-file";
-
-const TURN_WAIT_MS = 120_000;
-const TURN_POLL_MS = 200;
+import { moved } from "@/lib/server/platform/versions";
+import { keepMapping } from "./mappings";
+import { match, neighboursOf, recognise, runIdOf, type Scope, scopeOf, type Task } from "./matching";
+import { recordRevisions } from "./revisions";
+import { deleteRuns, findRun, getRun, getStandingRun, linesOf, type Run, saveRun } from "./runs";
+import { type FileOptions, type PeriodStatement, periodOf, readStatementFile } from "./statement-file";
+import { alone } from "./turns";
 
 export type Stage = "Reading the file" | "Matching" | "Recording" | "Saving";
 
@@ -26,69 +27,129 @@ export interface ReconcileOptions extends FileOptions {
   onProgress?: OnProgress;
 }
 
-/** One run at a time in a workspace, so that two cannot give the same refund to different rows. */
-export async function inTurn<T>({ workspace }: Caller, work: (tx: Sql) => Promise<T>): Promise<T> {
-  // Waiting in the database would hold connections that the run in progress needs.
-  for (let waited = 0; waited < TURN_WAIT_MS; waited += TURN_POLL_MS) {
-    const done = await sql().begin(async (tx) => {
-      const [lock] = await tx`select pg_try_advisory_xact_lock(hashtext('reconcile'), ${workspace.id}) as taken`;
-      return lock?.taken ? { value: await work(tx) } : undefined;
-    });
-    if (done) return done.value;
-    await sleep(TURN_POLL_MS);
-  }
-  throw new Refusal(409, "busy", "Another statement is being reconciled in this workspace. Try again when it is done.");
+/** A statement, matched and not yet applied. */
+export interface Matched extends Matching {
+  statement: PeriodStatement;
+  scope: Scope;
+  /** The same statement, if it has been applied and still stands. */
+  earlier?: Run;
+  /** The other runs that cover some of its days, or may have some of its rows. */
+  overlapping: Run[];
 }
 
-export async function matchStatement(caller: Caller, statement: PeriodStatement, newPairs?: Pair[]): Promise<Matching> {
-  const period = periodOf(statement);
-  const { actions, pairs } = await loadLogged(caller, statement.rows, { period, newPairs });
-  return matchRows(statement.rows, actions, pairs, period);
+async function matchStatement(
+  caller: Caller,
+  statement: PeriodStatement,
+  { edits, isNew }: Pick<Task, "edits"> & { isNew: boolean },
+): Promise<Matched> {
+  const id = runIdOf(statement);
+  const scope = await scopeOf(caller, statement.account);
+  const saved = await findRun(caller, id);
+  const earlier = saved?.takenBackSeq === null ? saved : undefined;
+  const neighbours = await neighboursOf(caller, scope, { ...statement, id });
+  // A file that comes again takes its ids from its own run, which may have had them from one since taken back.
+  const known = await recognise(caller, statement, isNew && earlier ? [earlier, ...neighbours] : neighbours);
+  if (isNew) for (const row of known) row.seen = true;
+  const matching = await match(caller, scope, {
+    rows: statement.rows,
+    period: periodOf(statement),
+    replaces: id,
+    edits,
+  });
+  const overlapping = neighbours.filter(
+    ({ fromDay, toDay }) => known.size > 0 || (fromDay <= statement.toDay && toDay >= statement.fromDay),
+  );
+  return { ...matching, pairs: [...(edits ?? []), ...matching.pairs], statement, scope, earlier, overlapping };
 }
 
-function runOf(caller: Caller, statement: PeriodStatement, { lines, lessons }: Matching, draft: boolean): Run {
+function runOf(caller: Caller, { statement, lines, revisions }: Matched, draft: boolean): Run {
   const { digest, rows: _, ...facts } = statement;
-  const id = `${draft ? "dry" : "run"}_${digest}`;
+  const change = changeOf(revisions);
   return {
     ...facts,
-    id,
+    id: `${draft ? "dry" : "run"}_${digest}`,
     draft,
-    summary: summarize(lines),
-    events: lessons.length,
+    summary: { ...summarize(lines), change },
+    events: change.events,
     runBy: caller.id,
     runAt: new Date(),
+    explained: {},
+    takenBackSeq: null,
   };
 }
 
 async function logRun(caller: Caller, run: Run, pairs: number): Promise<void> {
-  const { id, fromDay: from, toDay: to, timeZone, events, file, summary } = run;
-  const data = { run: id, format: file.format, from, to, time_zone: timeZone, events, pairs, counts: summary.counts };
+  const { id, account, fromDay: from, toDay: to, timeZone: time_zone, events, file, summary } = run;
+  const data = { run: id, account, format: file.format, from, to, time_zone, events, pairs, counts: summary.counts };
   await change(caller, (book) => book.append(staffEvent(caller, "statement.reconciled", { data })));
 }
 
-/** Matches, records and saves. Each step can be repeated, so a run that was cut short is finished by the next. */
-export async function applyStatement(
-  tx: Sql,
-  caller: Caller,
-  statement: PeriodStatement,
-  { onProgress, newPairs = [] }: { onProgress?: OnProgress; newPairs?: Pair[] } = {},
-): Promise<Run> {
-  onProgress?.("Matching", 0);
-  const matching = await matchStatement(caller, statement, newPairs);
-  const run = runOf(caller, statement, matching, false);
-  await keepMapping(caller, statement.file);
-  await keepPairs(caller, matching.pairs);
-  const reason = "According to the provider's statement.";
-  run.events = await recordLessons(caller, matching.lessons, reason, (share) => onProgress?.("Recording", share));
+const resultOf = ({ summary: { counts, totals, control } }: Run): unknown => [counts, totals, control];
 
-  await deleteRun(tx, caller, `dry_${statement.digest}`);
-  const earlier = await findRun(caller, run.id);
-  const isRepeat = earlier && run.events === 0 && isDeepStrictEqual(earlier.summary, run.summary);
-  if (!isRepeat) await logRun(caller, run, newPairs.length);
+/** Records and saves. Each step can be repeated, so a run that was cut short is finished by the next. */
+async function apply(
+  store: Store,
+  caller: Caller,
+  matched: Matched,
+  { reason, onProgress }: { reason?: string; onProgress?: OnProgress },
+): Promise<Run> {
+  const { statement, scope, earlier, revisions, pairs, lines } = matched;
+  const run = runOf(caller, matched, false);
+  await scope.pairs.keep(store, pairs);
+  await recordRevisions(caller, revisions, { reason, onProgress: (share) => onProgress?.("Recording", share) });
+  const isRepeat = earlier && run.events === 0 && isDeepStrictEqual(resultOf(earlier), resultOf(run));
+  if (!isRepeat) await logRun(caller, run, pairs.length);
+
   // Equal totals can hide other suggestions or a mended row, so even a repeat's lines are saved again.
   const { runBy, runAt } = isRepeat ? earlier : run;
-  const saved = { ...run, runBy, runAt, events: run.events + (earlier?.events ?? 0) };
-  await saveRun(tx, caller, saved, matching.lines, (share) => onProgress?.("Saving", share));
+  const saved = {
+    ...run,
+    runBy,
+    runAt,
+    events: run.events + (earlier?.events ?? 0),
+    explained: earlier?.explained ?? {},
+  };
+  await deleteRuns(store, [`dry_${statement.digest}`]);
+  await saveRun(store, saved, lines, (share) => onProgress?.("Saving", share));
+  return run;
+}
+
+/** The statement's refunds again, without its file. */
+export async function savedStatement(caller: Caller, run: Run): Promise<PeriodStatement> {
+  const { id, account, fromDay, toDay, timeZone, file } = run;
+  const rows: ProviderRow[] = [];
+  for await (const lines of linesOf(caller, id)) for (const { row } of lines) if (row) rows.push(asItsFileHasIt(row));
+  return { digest: id.slice(id.indexOf("_") + 1), rows, account, fromDay, toDay, timeZone, file };
+}
+
+export const matchSaved = async (caller: Caller, run: Run, edits?: readonly Pair[]): Promise<Matched> =>
+  matchStatement(caller, await savedStatement(caller, run), { edits, isNew: run.draft });
+
+/** Sets standing runs against the log as it is now. */
+export async function matchAgain(caller: Caller, runs: readonly Pick<Run, "id">[]): Promise<void> {
+  for (const { id } of runs) {
+    await alone(caller, "reconcile", async (store) => {
+      const run = await findRun(caller, id);
+      if (run?.takenBackSeq === null) await apply(store, caller, await matchSaved(caller, run), {});
+    });
+  }
+}
+
+/**
+ * Applies what `prepare` matches, one run at a time in a workspace so that two cannot give one refund to different
+ * rows. Other runs that have the same rows then follow, if anything changed for them.
+ */
+export async function settle(
+  caller: Caller,
+  prepare: (store: Store) => Promise<Matched>,
+  options: { reason?: string; onProgress?: OnProgress } = {},
+): Promise<Run> {
+  const { run, affected } = await alone(caller, "reconcile", async (store) => {
+    const matched = await prepare(store);
+    const hasChanged = matched.pairs.length > 0 || matched.revisions.length > 0;
+    return { run: await apply(store, caller, matched, options), affected: hasChanged ? matched.overlapping : [] };
+  });
+  await matchAgain(caller, affected);
   return run;
 }
 
@@ -99,34 +160,48 @@ export async function reconcileFile(caller: Caller, path: string, options: Recon
   const statement = await readStatementFile(caller, path, fileOptions, (share) =>
     onProgress?.("Reading the file", share),
   );
-  if (mode === "apply") return inTurn(caller, (tx) => applyStatement(tx, caller, statement, { onProgress }));
-
   onProgress?.("Matching", 0);
-  const matching = await matchStatement(caller, statement);
-  const run = runOf(caller, statement, matching, true);
+  if (mode === "apply") {
+    const prepare = async (store: Store): Promise<Matched> => {
+      await keepMapping(store, statement.file);
+      return matchStatement(caller, statement, { isNew: true });
+    };
+    return settle(caller, prepare, { onProgress });
+  }
+  const matched = await matchStatement(caller, statement, { isNew: true });
+  const run = runOf(caller, matched, true);
   if (mode === "dry") return run;
-  await inTurn(caller, (tx) => saveRun(tx, caller, run, matching.lines, (share) => onProgress?.("Saving", share)));
+  await alone(caller, "reconcile", (store) =>
+    saveRun(store, run, matched.lines, (share) => onProgress?.("Saving", share)),
+  );
   return run;
 }
 
-export async function savedStatement(
-  caller: Caller,
-  { id, fromDay, toDay, timeZone, file }: Run,
-): Promise<PeriodStatement> {
-  return { digest: id.slice(id.indexOf("_") + 1), rows: await savedRows(caller, id), fromDay, toDay, timeZone, file };
-}
-
-/** Applies a dry run, or sets a saved run against the log as it is now. */
-export async function applyRun(caller: Caller, id: string): Promise<Run> {
+/** Applies a dry run, or sets a saved run against the log as it is now. `basedOn` is the change that was shown. */
+export async function applyRun(caller: Caller, id: string, basedOn?: string): Promise<Run> {
   authorize(caller, "finance:work");
-  return inTurn(caller, async (tx) =>
-    applyStatement(tx, caller, await savedStatement(caller, await getRun(caller, id))),
-  );
+  let outdated: Matched | undefined;
+  try {
+    return await settle(caller, async (store) => {
+      const run = await getRun(caller, id);
+      if (!run.draft) return matchSaved(caller, await getStandingRun(caller, run.id));
+      const matched = await matchSaved(caller, run);
+      if (basedOn !== undefined && basedOn !== changeOf(matched.revisions).version) {
+        outdated = matched;
+        throw moved({ what: "The log has changed since this dry run, and applying it would now do something else." });
+      }
+      await keepMapping(store, run.file);
+      return matched;
+    });
+  } finally {
+    const latest = outdated;
+    if (latest) await alone(caller, "reconcile", (store) => saveRun(store, runOf(caller, latest, true), latest.lines));
+  }
 }
 
 export async function discardDraft(caller: Caller, id: string): Promise<void> {
   authorize(caller, "finance:work");
   const { draft } = await getRun(caller, id);
-  if (!draft) throw new Refusal(409, "run_applied", "This run has been applied, and stays on record.");
-  await inTurn(caller, (tx) => deleteRun(tx, caller, id));
+  if (!draft) throw new Refusal(409, "run_applied", "This run has been applied. Take it back instead.");
+  await alone(caller, "reconcile", (store) => deleteRuns(store, [id]));
 }

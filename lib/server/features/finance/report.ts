@@ -1,140 +1,193 @@
-import type { Fragment } from "postgres";
-import { sql } from "@/db/client";
-import { DAY_MS } from "@/lib/domain/durations";
+import { and, desc, eq, gte, isNotNull, isNull, lt } from "drizzle-orm";
+import { statementRuns } from "@/db/schema/finance";
+import { actions } from "@/db/schema/read";
+import { plannedAfresh, storeOf } from "@/db/store";
+import { accountOf } from "@/lib/domain/ledger/accounts";
+import {
+  currenciesOf,
+  type Figure,
+  NET_PAID,
+  OUTSTANDING,
+  sumOf,
+  valuesOf,
+  type Weights,
+} from "@/lib/domain/ledger/figures";
+import { addMonths, daysOf, isMonth, monthAt, spanOfMonth } from "@/lib/domain/ledger/months";
 import { REFUND_KIND } from "@/lib/domain/matching/model";
-import { compareText } from "@/lib/domain/order";
-import { isDay, spanOfDays, UTC } from "@/lib/domain/zones";
+import { type Span, UTC, type Zone } from "@/lib/domain/zones";
+import { settingsOf } from "@/lib/server/core/log/settings";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import type { CsvColumns } from "@/lib/server/platform/csv";
-import { invalid } from "@/lib/server/platform/errors";
-import type { RefusalCode } from "@/sdk/src/contract";
+import { invalid, isRefusal } from "@/lib/server/platform/errors";
+import type { Params } from "@/lib/server/platform/filters";
+import type { Money } from "@/sdk/src/contract";
+import { figuresBySpan, figuresIn, outstandingAt } from "./ledger";
+import { postLedger } from "./posting";
+import { type Closings, closingsOf, type Seal } from "./seals";
 import { zoneNamed } from "./statement-file";
+import { STOPS, type Stopped, stoppedIn } from "./stopped";
 
-const MEASURES = [
-  "refunded",
-  "duplicated",
-  "recovered",
-  "written_off",
-  "closed_otherwise",
-  "still_open",
-  "repeats_prevented",
-  "denied",
-] as const;
-export type Measure = (typeof MEASURES)[number];
+const CHARTED_MONTHS = 12;
 
-/** One currency's month. `count` is of refunds, cases or actions, as the measure has it. */
-export type ReportRow = { currency: string } & Record<Measure, { minor: number; count: number }>;
-
-export interface MonthReport {
+/** A month of the books. */
+export interface Month {
   month: string;
   from: string;
   to: string;
-  timeZone: string;
-  rows: ReportRow[];
+  zone: Zone;
+  span: Span;
+  closings: Closings;
+  /** Set if it was signed off. */
+  seal?: Seal;
+  /** Its entries can no longer change: it, or a later month, is closed. */
+  isFixed: boolean;
 }
 
-interface Sum {
-  measure: Measure;
-  currency: string;
-  minor: number;
-  count: number;
-}
-
-/** Refusals of a call that, had it gone through, could have paid a second time. */
-const REPEAT_CODES: RefusalCode[] = [
-  "already_completed",
-  "attempt_in_progress",
-  "check_status_first",
-  "review_required",
-];
-
-type During = (time: Fragment) => Fragment;
-
-const refunded = ({ workspace }: Caller, during: During): Promise<Sum[]> => sql()<Sum[]>`
-  select 'refunded' as measure, paid_currency as currency, sum(paid_minor)::bigint as minor, sum(standing_effects) as count
-  from actions
-  where workspace_id = ${workspace.id} and kind = ${REFUND_KIND} and ${during(sql()`effect_at`)} and paid_currency is not null
-  group by 2`;
-
-/** Splits each case's excess into parts that add up to it. A case that grew after it was closed is open for the rest. */
-const duplicated = ({ workspace }: Caller, during: During): Promise<Sum[]> => sql()<Sum[]>`
-  with cases as (
-    select currency, outcome, coalesce(outcome_minor, 0) as named,
-      case when outcome is null or outcome = 'not_a_fault' then 0 else resolved_minor end as closed,
-      case when status = 'open' then amount_minor - coalesce(resolved_minor, 0) else 0 end as open
-    from findings
-    where workspace_id = ${workspace.id} and kind = 'duplicate_effect' and currency is not null and ${during(sql()`at`)}
-  )
-  select measure, currency, sum(minor)::bigint as minor, count(*)
-  from cases, lateral (values
-    ('duplicated', closed + open),
-    ('recovered', case when outcome = 'recovered' then named end),
-    ('written_off', case outcome when 'recovered' then closed - named when 'written_off' then named end),
-    ('closed_otherwise', case outcome when 'handled' then closed when 'written_off' then closed - named end),
-    ('still_open', open)
-  ) as parts (measure, minor)
-  where minor <> 0 group by 1, 2`;
-
-/** Each action counts once, however often it was refused, and a repeat only if the refund was in fact paid. */
-const prevented = ({ workspace }: Caller, during: During): Promise<Sum[]> => sql()<Sum[]>`
-  with stopped as (
-    select a.currency, a.amount_minor, case
-      when a.standing_effects = 1 and exists (
-        select from events e where e.action_key = a.key and e.workspace_id + 0 = a.workspace_id and e.source = 'gate'
-          and e.event_type = 'tool.attempt.refused' and e.envelope::json->>'code' = any(${REPEAT_CODES})
-      ) then 'repeats_prevented'
-      when a.state in ('denied', 'expired') and exists (
-        select from events e where e.action_key = a.key and e.workspace_id + 0 = a.workspace_id and e.source = 'gate'
-          and e.event_type = 'policy.decided' and e.envelope::json->>'cause' = 'twin'
-      ) then 'repeats_prevented'
-      when a.state = 'denied' then 'denied' end as measure
-    from actions a
-    where a.workspace_id = ${workspace.id} and a.kind = ${REFUND_KIND} and a.gated and a.currency is not null
-      and (a.refusals > 0 or a.state in ('denied', 'expired')) and ${during(sql()`a.at`)}
-  )
-  select measure, currency, sum(amount_minor)::bigint as minor, count(*) from stopped
-  where measure is not null group by 1, 2`;
-
-/** `month` is like `2026-07`. */
-export async function monthReport(caller: Caller, month: string, timeZone = UTC.name): Promise<MonthReport> {
+/** `month` is like `2026-07`. Once a month has been closed, its zone is that of all months. */
+export async function monthOf(caller: Caller, month: string, timeZone = UTC.name): Promise<Month> {
   authorize(caller, "finance:read");
-  const from = `${month}-01`;
-  if (!isDay(from) || month < "1990" || month > "2099")
-    throw invalid(`"${month}" is not a month. Write it like 2026-07.`);
-  const zone = zoneNamed(timeZone);
-  const to = UTC.dayOf(new Date(from).setUTCMonth(new Date(from).getUTCMonth() + 1) - DAY_MS);
-  const { start, end } = spanOfDays(from, to, zone);
-  const during: During = (time) => sql()`${time} >= ${new Date(start)} and ${time} < ${new Date(end)}`;
-
-  const sums = (await Promise.all([refunded, duplicated, prevented].map((query) => query(caller, during)))).flat();
-  const rows = [...new Set(sums.map(({ currency }) => currency))].sort(compareText).map((currency) => {
-    const measured = MEASURES.map((measure) => {
-      const { minor = 0, count = 0 } = sums.find((sum) => sum.currency === currency && sum.measure === measure) ?? {};
-      return [measure, { minor, count }];
-    });
-    return { currency, ...Object.fromEntries(measured) } as ReportRow;
-  });
-  return { month, from, to, timeZone: zone.name, rows };
+  if (!isMonth(month)) throw invalid(`"${month}" is not a month. Write it like 2026-07.`);
+  const closings = await closingsOf(caller);
+  const zone = zoneNamed(closings.seals[0]?.time_zone ?? timeZone);
+  const span = spanOfMonth(month, zone);
+  const seal = closings.seals.find((one) => one.month === month);
+  return { month, ...daysOf(month), zone, span, closings, seal, isFixed: span.end <= closings.until };
 }
 
-/** The month of the latest statement, or else this one. */
-export async function usualMonth(caller: Caller): Promise<{ month: string; timeZone: string }> {
+/** The first month that is open, if any is closed. Else that of the latest statement, or else this one. */
+export async function usualMonth(caller: Caller): Promise<{ month: string; timeZone: string; isZoneFixed: boolean }> {
   authorize(caller, "finance:read");
-  const [latest] = await sql()<{ month: string; timeZone: string }[]>`
-    select to_char(to_day, 'YYYY-MM') as month, time_zone from statement_runs
-    where workspace_id = ${caller.workspace.id} and not draft order by run_at desc limit 1`;
-  return latest ?? { month: UTC.dayOf(Date.now()).slice(0, 7), timeZone: UTC.name };
-}
-
-export function reportColumns({ month, timeZone }: MonthReport): CsvColumns<ReportRow> {
-  const columns: CsvColumns<ReportRow> = {
-    month: () => month,
-    time_zone: () => timeZone,
-    currency: (row) => row.currency,
+  const closed = (await closingsOf(caller)).seals.at(-1);
+  if (closed) return { month: addMonths(closed.month, 1), timeZone: closed.time_zone, isZoneFixed: true };
+  const [latest] = await storeOf(caller.workspace)
+    .select({ day: statementRuns.toDay, timeZone: statementRuns.timeZone })
+    .from(statementRuns)
+    .where(and(eq(statementRuns.draft, false), isNull(statementRuns.takenBackSeq)))
+    .orderBy(desc(statementRuns.runAt))
+    .limit(1);
+  return {
+    month: latest?.day.slice(0, 7) ?? monthAt(Date.now(), UTC),
+    timeZone: latest?.timeZone ?? UTC.name,
+    isZoneFixed: false,
   };
-  for (const measure of MEASURES) {
-    columns[measure] = (row) => ({ minor: row[measure].minor, currency: row.currency });
-    columns[`${measure}_count`] = (row) => row[measure].count;
+}
+
+/** The month that a page's address asks for, or else the usual one. */
+export interface AskedMonth {
+  month: string;
+  zone: string;
+  isZoneFixed: boolean;
+  /** One of these two is set. */
+  period?: Month;
+  problem?: string;
+}
+
+export async function askedMonth(caller: Caller, params: Params): Promise<AskedMonth> {
+  const usual = await usualMonth(caller);
+  const asked = {
+    month: String(params.month || usual.month),
+    zone: String(params.zone || usual.timeZone),
+    isZoneFixed: usual.isZoneFixed,
+  };
+  try {
+    return { ...asked, period: await monthOf(caller, asked.month, asked.zone) };
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    return { ...asked, problem: error.message };
   }
+}
+
+export interface Books extends Month {
+  figures: Figure[];
+  /** The duplicates that were outstanding when the month began. */
+  broughtForward: Money[];
+}
+
+/** A closed month's figures are those in its seal. */
+export async function booksOf(caller: Caller, month: Month): Promise<Books> {
+  const { seal, span } = month;
+  if (seal) return { ...month, figures: seal.figures, broughtForward: seal.brought_forward };
+  const [figures, broughtForward] = await Promise.all([figuresIn(caller, span), outstandingAt(caller, span.start)]);
+  return { ...month, figures, broughtForward };
+}
+
+export interface MonthReport extends Books {
+  stopped: Stopped[];
+}
+
+export async function monthReport(caller: Caller, month: string, timeZone?: string): Promise<MonthReport> {
+  const period = await monthOf(caller, month, timeZone);
+  await postLedger(caller);
+  const [books, stopped] = await Promise.all([booksOf(caller, period), stoppedIn(caller, period.span)]);
+  return { ...books, stopped };
+}
+
+export const broughtForwardIn = ({ broughtForward }: Pick<Books, "broughtForward">, currency: string): number =>
+  broughtForward.find((one) => one.currency === currency)?.minor ?? 0;
+
+export const carriedForwardIn = (books: Pick<Books, "broughtForward" | "figures">, currency: string): number =>
+  broughtForwardIn(books, currency) + sumOf(books.figures, OUTSTANDING, { currency });
+
+/** The year that ends with a month. */
+export async function monthsUpTo(
+  caller: Caller,
+  { month, zone }: Month,
+): Promise<{ month: string; figures: Figure[] }[]> {
+  const months = Array.from({ length: CHARTED_MONTHS }, (_, index) => addMonths(month, index + 1 - CHARTED_MONTHS));
+  const figures = await figuresBySpan(
+    caller,
+    months.map((one) => spanOfMonth(one, zone)),
+  );
+  return months.map((one, index) => ({ month: one, figures: figures[index] ?? [] }));
+}
+
+/** The kinds of action that had an amount and an effect in the month, and that the books do not follow. */
+export async function kindsLeftOut({ workspace }: Caller, { span }: Month): Promise<string[]> {
+  const { tool, operation, kind, at, paidMinor, compensatesKey } = actions;
+  const { catalogue } = await settingsOf(workspace);
+  const tools = await plannedAfresh(workspace)
+    .selectDistinct({ tool, operation, kind })
+    .from(actions)
+    .where(
+      and(gte(at, new Date(span.start)), lt(at, new Date(span.end)), isNotNull(paidMinor), isNull(compensatesKey)),
+    );
+  const leftOut = tools.filter((one) => accountOf(catalogue, one) === undefined);
+  return [...new Set(leftOut.flatMap(({ kind }) => kind ?? []))].sort();
+}
+
+export const reportCurrencies = ({
+  figures,
+  broughtForward,
+  stopped = [],
+}: Books & { stopped?: Stopped[] }): string[] => currenciesOf([...figures, ...broughtForward, ...stopped]);
+
+/** A row for each of `reportCurrencies`. Adjustments have columns of their own, and count only in `still_open`. */
+export function reportColumns(report: MonthReport): CsvColumns<string> {
+  const { month, zone, figures, stopped, seal } = report;
+  const counts = figures.map((figure) => ({ ...figure, minor: figure.count }));
+  const columns: CsvColumns<string> = {
+    month: () => month,
+    time_zone: () => zone.name,
+    currency: (currency) => currency,
+  };
+  function add(name: string, weights: Weights, kind?: string, adjusts = false): void {
+    columns[name] = (currency) => ({ minor: sumOf(figures, weights, { currency, kind, adjusts }), currency });
+    columns[`${name}_count`] = (currency) => sumOf(counts, weights, { currency, kind, adjusts });
+  }
+  add("refunded", NET_PAID, REFUND_KIND);
+  for (const type of ["duplicated", "recovered", "written_off"] as const) add(type, { [type]: 1 });
+  columns.still_open = (currency) => ({ minor: carriedForwardIn(report, currency), currency });
+  for (const measure of STOPS) {
+    const sumIn = (currency: string) => stopped.find((one) => one.measure === measure && one.currency === currency);
+    columns[measure] = (currency) => ({ minor: sumIn(currency)?.minor ?? 0, currency });
+    columns[`${measure}_count`] = (currency) => sumIn(currency)?.count ?? 0;
+  }
+  columns.brought_forward = (currency) => ({ minor: broughtForwardIn(report, currency), currency });
+  add("returned", { returned: 1 });
+  add("recovered_otherwise", { recovered_otherwise: 1 });
+  add("adjusted_net_paid", NET_PAID, undefined, true);
+  add("adjusted_outstanding", OUTSTANDING, undefined, true);
+  columns.closed = () => seal !== undefined;
+  for (const kind of valuesOf(figures, "kind")) if (kind !== REFUND_KIND) add(`net_${kind}`, NET_PAID, kind);
   return columns;
 }

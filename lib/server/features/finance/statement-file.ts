@@ -1,25 +1,26 @@
 import { createHash } from "node:crypto";
-import { and, eq } from "drizzle-orm";
-import { statementMappings } from "@/db/schema/finance";
-import { storeOf } from "@/db/store";
+import { DEFAULT_ACCOUNT, statementAccounts } from "@/lib/domain/ledger/accounts";
 import type { ProviderRow } from "@/lib/domain/matching/model";
+import { listed } from "@/lib/domain/words";
 import { findZone, isDay, type Span, spanOfDays, UTC, type Zone } from "@/lib/domain/zones";
+import { settingsOf } from "@/lib/server/core/log/settings";
 import type { Caller } from "@/lib/server/platform/caller";
 import { invalid, Refusal } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
-import type { Mapping } from "@/lib/sources/statements/mapping";
 import { type Answers, NeedsAnswer, UnreadableFile } from "@/lib/sources/statements/problems";
 import { readStatement, type Statement } from "@/lib/sources/statements/statement";
+import { savedMapping } from "./mappings";
 import type { Run } from "./runs";
 
 export interface FileOptions extends Answers {
+  account?: string;
   from?: string;
   to?: string;
   askMapping?: boolean;
 }
 
 /** A statement, ready to be set against the log. */
-export interface PeriodStatement extends Pick<Run, "fromDay" | "toDay" | "timeZone" | "file"> {
+export interface PeriodStatement extends Pick<Run, "account" | "fromDay" | "toDay" | "timeZone" | "file"> {
   /** The same for the same refunds over the same period, however the file was saved. */
   digest: string;
   rows: ProviderRow[];
@@ -34,20 +35,12 @@ export function zoneNamed(name: string): Zone {
 export const periodOf = ({ fromDay, toDay, timeZone }: Pick<Run, "fromDay" | "toDay" | "timeZone">): Span =>
   spanOfDays(fromDay, toDay, zoneNamed(timeZone));
 
-async function savedMapping({ workspace }: Caller, signature: string): Promise<Mapping | undefined> {
-  const [saved] = await storeOf(workspace)
-    .select()
-    .from(statementMappings)
-    .where(and(eq(statementMappings.workspaceId, workspace.id), eq(statementMappings.signature, signature)));
-  return saved?.mapping;
-}
-
-export async function keepMapping({ workspace }: Caller, { mapped }: PeriodStatement["file"]): Promise<void> {
-  if (!mapped) return;
-  await storeOf(workspace)
-    .insert(statementMappings)
-    .values({ workspaceId: workspace.id, ...mapped })
-    .onConflictDoUpdate({ target: [statementMappings.workspaceId, statementMappings.signature], set: mapped });
+/** The account that was named, or the only one that there is. */
+function accountAmong(accounts: string[], named: string | undefined): string {
+  const account = named ?? (accounts.length === 1 ? accounts[0] : DEFAULT_ACCOUNT);
+  if (account !== undefined && accounts.includes(account)) return account;
+  const problem = named === undefined ? "Say which account the statement is of" : `No refund tool pays from "${named}"`;
+  throw invalid(`${problem}. The catalogue has ${listed(accounts)}.`);
 }
 
 function asRefusal(error: unknown): never {
@@ -78,19 +71,22 @@ export async function readStatementFile(
   for (const day of [options.from, options.to]) {
     if (day !== undefined && !isDay(day)) throw invalid(`"${day}" is not a date. Write it like 2026-07-31.`);
   }
+  const account = accountAmong(statementAccounts((await settingsOf(caller.workspace)).catalogue), options.account);
   const statement = await readStatement(path, {
     ...options,
+    account,
     keys: keysOf(caller.workspace),
     savedMapping: (signature) => savedMapping(caller, signature),
     onProgress,
   }).catch(asRefusal);
 
-  const { span, file, refunds } = statement;
+  const { file, refunds } = statement;
+  const { span } = file;
   const zone = askedZone ?? findZone(statement.timeZone ?? "") ?? UTC;
   const fromDay = options.from ?? (span && zone.dayOf(span.first));
   const toDay = options.to ?? (span && zone.dayOf(span.last));
   if (!fromDay || !toDay || (!span && file.unreadableRows > 0)) throw noDates(statement);
   if (fromDay > toDay) throw invalid(`The period would run from ${fromDay} back to ${toDay}. Check its two ends.`);
-  const digest = digestOf(statement, [fromDay, toDay, zone.name]);
-  return { digest, rows: refunds, file, fromDay, toDay, timeZone: zone.name };
+  const digest = digestOf(statement, [fromDay, toDay, zone.name, ...(account === DEFAULT_ACCOUNT ? [] : [account])]);
+  return { digest, account, rows: refunds, file, fromDay, toDay, timeZone: zone.name };
 }

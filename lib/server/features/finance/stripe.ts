@@ -1,5 +1,7 @@
+import { countDistinct } from "drizzle-orm";
 import { z } from "zod";
-import { sql } from "@/db/client";
+import { providerNotices } from "@/db/schema/finance";
+import { storeOf } from "@/db/store";
 import { openEvidence, sealEvidence } from "@/lib/server/core/log/evidence";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { findWorkspace } from "@/lib/server/core/workspaces";
@@ -9,7 +11,9 @@ import { config } from "@/lib/server/platform/config";
 import { Refusal } from "@/lib/server/platform/errors";
 import { checked } from "@/lib/server/platform/input";
 import { keysOf } from "@/lib/server/platform/keys";
+import { refuseIfMoved, versionOf } from "@/lib/server/platform/versions";
 import { stripeEventRows } from "@/lib/sources/statements/stripe-events";
+import { WEBHOOKS } from "./logged-refunds";
 import { takeNotices } from "./notices";
 
 const SETTING = "stripe_signing_secret";
@@ -28,11 +32,14 @@ async function sealedSecret(workspace: Workspace): Promise<Buffer | undefined> {
 }
 
 /** Sets the endpoint's signing secret, or with null turns the endpoint off. It can never be read back. */
-export async function setStripeSecret(caller: Caller, secret: string | null): Promise<void> {
+export async function setStripeSecret(caller: Caller, secret: string | null, basedOn?: string): Promise<void> {
   authorize(caller, "finance:work");
   const sealed = secret === null ? null : sealEvidence(caller.workspace, checked(SigningSecret, secret));
   const data = { provider: "stripe", enabled: sealed !== null };
-  await change(caller, (book) => {
+  await change(caller, async (book) => {
+    await refuseIfMoved(basedOn, versionOf([await sealedSecret(caller.workspace)]), () => ({
+      what: "Someone has changed the signing secret meanwhile.",
+    }));
     book.setSetting(SETTING, sealed?.toString("base64") ?? null);
     book.append(staffEvent(caller, "provider.configured", { data }));
   });
@@ -43,16 +50,20 @@ export interface StripeStatus {
   enabled: boolean;
   /** Refunds that Stripe has told of, and that belong to no action yet. */
   waiting: number;
+  version: string;
 }
 
 export async function stripeStatus(caller: Caller): Promise<StripeStatus> {
   authorize(caller, "finance:read");
   const { workspace } = caller;
-  const [notices] = await sql()<{ count: number }[]>`
-    select count(distinct reference) from provider_notices where workspace_id = ${workspace.id}`;
+  const [notices] = await storeOf(workspace)
+    .select({ count: countDistinct(providerNotices.reference) })
+    .from(providerNotices);
+  const secret = await sealedSecret(workspace);
   return {
+    version: versionOf([secret]),
     url: new URL(`/webhooks/stripe/${encodeURIComponent(workspace.name)}`, config().publicUrl).href,
-    enabled: (await sealedSecret(workspace)) !== undefined,
+    enabled: secret !== undefined,
     waiting: notices?.count ?? 0,
   };
 }
@@ -74,5 +85,5 @@ export async function receiveStripeEvent(workspaceName: string, body: Buffer, si
   const rows = stripeEventRows(event, keysOf(workspace));
   if (!rows)
     throw new Refusal(400, "invalid_request", `This ${event.type} event does not hold a refund as Stripe sends one.`);
-  await takeNotices(operator(workspace, "system"), rows);
+  await takeNotices(operator(workspace, WEBHOOKS), rows);
 }

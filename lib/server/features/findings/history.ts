@@ -31,6 +31,8 @@ function describe(envelope: Envelope<FindingWork>, finding: FindingView, names: 
       const amount = moneyOf(outcome_minor, finding.amount?.currency ?? null);
       return `resolved it: ${OUTCOME_LABELS[outcome].toLowerCase()}${amount ? `, ${formatMoney(amount)}` : ""}`;
     }
+    case "finding.reopened":
+      return "took back the outcome";
     case "finding.referred":
       return "sent it to finance";
     case "finding.noted":

@@ -14,43 +14,50 @@ import { Pager } from "@/components/ui/pager";
 import { Section } from "@/components/ui/section";
 import { Table } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
-import { plural } from "@/lib/domain/words";
 import { withQuery } from "@/lib/links";
-import { CASES } from "@/lib/server/features/finance/cases";
-import { countFindings, type FindingView, listFindings } from "@/lib/server/features/findings/list";
+import { type CaseRow, listCases } from "@/lib/server/features/finance/cases";
 import { isRefusal } from "@/lib/server/platform/errors";
 
 export const metadata: Metadata = { title: "Cases" };
 
-function CaseTable({ cases }: { cases: FindingView[] }): ReactNode {
+function CaseTable({ cases }: { cases: CaseRow[] }): ReactNode {
   return (
     <Table label="Cases">
       <thead>
         <tr>
-          <th>Duplicate of</th>
-          <th className="numeric">Excess</th>
+          <th>Case</th>
           <th>Status</th>
-          <th>References</th>
+          <th className="numeric">Duplicated</th>
+          <th className="numeric">Recovered</th>
+          <th className="numeric">Written off</th>
+          <th className="numeric">Still open</th>
           <th>Time</th>
         </tr>
       </thead>
       <tbody>
-        {cases.map((finding) => (
+        {cases.map(({ finding, duplicated, recovered, writtenOff, open }) => (
           <tr key={finding.id}>
             <th scope="row" className="min-w-52 wrap-anywhere">
               <Link href={financeLinks.case(finding.id)} prefetch={false} className="link">
                 {finding.action.label}
               </Link>
+              {!duplicated && <span className="block text-xs text-muted">Sent to finance: {finding.title}</span>}
             </th>
-            <td className="numeric">
-              <Money amount={finding.amount} />
-            </td>
             <td>
-              <CaseStatus finding={finding} />
+              <CaseStatus
+                finding={finding}
+                money={
+                  recovered &&
+                  writtenOff &&
+                  open && { recovered: recovered.minor, writtenOff: writtenOff.minor, open: open.minor }
+                }
+              />
             </td>
-            <td className="max-w-80 truncate font-mono text-xs text-muted">
-              {[...(finding.related?.references ?? []), ...finding.action.references].join(", ")}
-            </td>
+            {[duplicated, recovered, writtenOff, open].map((amount, place) => (
+              <td key={place} className="numeric">
+                <Money amount={amount?.minor ? amount : null} />
+              </td>
+            ))}
             <td>
               <Time at={finding.action.at} />
             </td>
@@ -67,11 +74,9 @@ export default async function CasesPage(props: {
   const caller = await currentCaller("finance:read");
   const { show, cursor } = await props.searchParams;
   const all = show === "all";
-  const [page, referred] = await Promise.all([
-    listFindings(caller, { ...CASES, status: all ? undefined : "open" }, { cursor }),
-    countFindings(caller, { finance: true, status: "open" }),
-  ]).catch((error) => (isRefusal(error) && cursor ? redirect("/finance/cases") : Promise.reject(error)));
-  const others = referred.reduce((sum, { kind, count }) => sum + (kind === CASES.kind ? 0 : count), 0);
+  const page = await listCases(caller, { all }, { cursor }).catch((error) =>
+    isRefusal(error) && cursor ? redirect("/finance/cases") : Promise.reject(error),
+  );
 
   const aside = (
     <>
@@ -84,7 +89,7 @@ export default async function CasesPage(props: {
   return (
     <Section
       title={all ? "All cases" : "Open cases"}
-      description="Each is money that went out more than once."
+      description="Money that went out more than once, and findings that colleagues sent to finance."
       aside={aside}
     >
       {page.items.length > 0 ? (
@@ -101,15 +106,6 @@ export default async function CasesPage(props: {
         nextCursor={page.next_cursor}
         hrefOf={(next) => withQuery("/finance/cases", { show, cursor: next })}
       />
-      {others > 0 && (
-        <p className="mt-3 text-sm text-muted">
-          Colleagues have also sent finance{" "}
-          <Link href="/findings?finance=true" className="link">
-            {plural(others, "other finding")}
-          </Link>
-          .
-        </p>
-      )}
     </Section>
   );
 }

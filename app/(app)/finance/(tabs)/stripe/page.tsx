@@ -16,7 +16,7 @@ export const metadata: Metadata = { title: "Stripe webhooks" };
 
 export default async function StripePage(): Promise<ReactNode> {
   const caller = await currentCaller("finance:read");
-  const { url, enabled, waiting } = await stripeStatus(caller);
+  const { url, enabled, waiting, version } = await stripeStatus(caller);
   const canWork = can(caller, "finance:work");
   const state = (
     <Badge tone={enabled ? "verified" : "neutral"} icon={enabled ? Check : PowerOff}>
@@ -42,7 +42,7 @@ export default async function StripePage(): Promise<ReactNode> {
         <li>
           <p>3. Copy the endpoint's signing secret here.{!canWork && " Only finance can."}</p>
           {canWork && (
-            <ActionForm action={saveStripeSecret} resetOnSuccess success="Saved.">
+            <ActionForm action={saveStripeSecret} basedOn={version} resetOnSuccess success="Saved.">
               <Field label="Signing secret" hint="It is stored encrypted, and never shown again.">
                 <Input type="password" name="secret" placeholder="whsec_…" autoComplete="off" required />
               </Field>
@@ -58,7 +58,7 @@ export default async function StripePage(): Promise<ReactNode> {
         </p>
       )}
       {enabled && canWork && (
-        <ActionForm action={turnStripeOff} className="mt-4">
+        <ActionForm action={turnStripeOff} basedOn={version} className="mt-4">
           <Submit variant="danger">Turn off and forget the secret</Submit>
         </ActionForm>
       )}

@@ -1,6 +1,5 @@
 import { currentCaller } from "@/app/session";
-import { CASE_COLUMNS, CASES } from "@/lib/server/features/finance/cases";
-import { listFindings } from "@/lib/server/features/findings/list";
+import { CASE_COLUMNS, listCases } from "@/lib/server/features/finance/cases";
 import { csvResponse } from "@/lib/server/platform/csv";
 import { everyItem } from "@/lib/server/platform/paging";
 
@@ -9,6 +8,6 @@ export async function GET(): Promise<Response> {
   return csvResponse(
     "cases",
     CASE_COLUMNS,
-    everyItem((paging) => listFindings(caller, CASES, paging)),
+    everyItem((paging) => listCases(caller, { all: true }, paging)),
   );
 }

@@ -1,24 +1,29 @@
 import type { Metadata } from "next";
+import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { orNotFound } from "@/app/or-not-found";
 import { currentCaller } from "@/app/session";
 import { financeLinks } from "@/components/finance/links";
+import { LooseEnds } from "@/components/finance/loose-ends";
+import { ReasonDialog } from "@/components/finance/reason-dialog";
 import { RunLines, viewsOf } from "@/components/finance/run-lines";
 import { formatDays } from "@/components/finance/run-list";
+import { RunNotices } from "@/components/finance/run-notices";
 import { ControlTotals, OutcomeTotals, UnreadableRows } from "@/components/finance/run-totals";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { ExportLink } from "@/components/ui/export-link";
-import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { Section } from "@/components/ui/section";
 import { Time } from "@/components/ui/time";
+import { looseEndsOf } from "@/lib/domain/matching/loose-ends";
 import { formatCount, plural } from "@/lib/domain/words";
 import { staffNames } from "@/lib/server/features/access/roster";
 import { listLines } from "@/lib/server/features/finance/lines";
+import { notesAt } from "@/lib/server/features/finance/notes";
 import { getRun, type Run } from "@/lib/server/features/finance/runs";
 import { periodOf } from "@/lib/server/features/finance/statement-file";
 import { can } from "@/lib/server/platform/caller";
-import { apply, discard } from "../../actions";
+import { apply, discard, previewRunBack, takeRunBack } from "../../actions";
 
 export const metadata: Metadata = { title: "Statement" };
 
@@ -37,7 +42,22 @@ function RunButtons({ run }: { run: Run }): ReactNode {
           <Submit variant="secondary">Discard</Submit>
         </ActionForm>
       )}
-      <ActionForm action={apply}>
+      {!run.draft && (
+        <ReasonDialog
+          label="Take back"
+          title="Take back this run"
+          description="Its pairs, and all that it told the log, no longer count, except what another run bears out. The log keeps both steps."
+          verb="Take back the run"
+          action={takeRunBack}
+          preview={previewRunBack}
+          fields={{ id: run.id }}
+        />
+      )}
+      <ActionForm
+        action={apply}
+        basedOn={run.draft ? run.summary.change?.version : undefined}
+        className="flex max-w-72 flex-col gap-3"
+      >
         {id}
         <Submit variant={run.draft ? "primary" : "secondary"}>{run.draft ? "Apply to the log" : "Match again"}</Submit>
       </ActionForm>
@@ -47,14 +67,19 @@ function RunButtons({ run }: { run: Run }): ReactNode {
 
 export default async function RunPage({ params, searchParams }: RunPageProps): Promise<ReactNode> {
   const caller = await currentCaller("finance:read");
-  const run = await getRun(caller, (await params).id).catch(orNotFound);
+  const { id } = await params;
+  const run = await getRun(caller, id).catch(orNotFound);
+  if (run.id !== id) redirect(financeLinks.run(run.id));
   const { show, after: place = "" } = await searchParams;
   const views = viewsOf(run);
   const view = (views.find((one) => one.view === show) ?? views[0])?.view;
   const after = view === show && /^\d{1,9}$/.test(place) ? Number(place) : undefined;
-  const [page, names] = await Promise.all([
+  const stands = run.takenBackSeq === null;
+  const ends = stands && !run.draft ? looseEndsOf(run) : [];
+  const [page, names, notes] = await Promise.all([
     view && listLines(caller, run, view, { after }),
     staffNames(caller.workspace, [run.runBy]),
+    notesAt(caller, [run.takenBackSeq, ...ends.map(({ explainedSeq }) => explainedSeq)]),
   ]);
   const canWork = can(caller, "finance:work");
   const { file, events } = run;
@@ -66,30 +91,16 @@ export default async function RunPage({ params, searchParams }: RunPageProps): P
         back={{ href: "/finance", label: "Finance" }}
         description={
           <>
-            {file.format}. Days are in {run.timeZone}. Run <Time at={run.runAt} /> by {names.get(run.runBy)}
+            {file.format}, of the account {run.account}. Days are in {run.timeZone}. Run <Time at={run.runAt} /> by{" "}
+            {names.get(run.runBy)}
             {!run.draft && `, adding ${plural(events, "event")} to the log`}.
           </>
         }
       >
         <ExportLink href={`${financeLinks.run(run.id)}/export`} />
-        {canWork && <RunButtons run={run} />}
+        {canWork && stands && <RunButtons run={run} />}
       </PageHeader>
-      <div className="mb-6 flex flex-col gap-2 empty:hidden">
-        {run.draft && (
-          <Notice tone="accent" title="This is a dry run">
-            Nothing has changed yet. Applying it saves the run and adds {plural(events, "event")} to the log.
-          </Notice>
-        )}
-        {file.unreadableRows > 0 && (
-          <Notice tone="danger" title={`${plural(file.unreadableRows, "row")} could not be read`}>
-            A refund among them is missing from this result.{" "}
-            <a href="#unreadable" className="link">
-              See the lines and causes
-            </a>
-            .
-          </Notice>
-        )}
-      </div>
+      <RunNotices run={run} takenBack={run.takenBackSeq === null ? undefined : notes.get(run.takenBackSeq)} />
       <div className="grid gap-x-6 xl:grid-cols-[3fr_2fr]">
         <Section title="Result" description="In the customer's currency.">
           <OutcomeTotals summary={run.summary} />
@@ -98,6 +109,16 @@ export default async function RunPage({ params, searchParams }: RunPageProps): P
           <ControlTotals run={run} />
         </Section>
       </div>
+      {ends.length > 0 && (
+        <Section
+          title="To explain"
+          description="Before the month is closed, pair these lines or say why they may stay."
+        >
+          <div className="card px-3">
+            <LooseEnds runId={run.id} ends={ends} notes={notes} canWork={canWork} />
+          </div>
+        </Section>
+      )}
       <Section title="Refunds">
         <RunLines run={run} view={view} page={page} after={after} period={periodOf(run)} canWork={canWork} />
       </Section>

@@ -11,14 +11,17 @@ export const comparableAmount = (row: ProviderRow, action: LoggedRefund): Money 
 export const standingOf = (action: LoggedRefund): LoggedEffect[] => action.effects.filter((one) => one.standing);
 
 /** The log's refunds, indexed, with which row each effect has been found to be. Matching adds to its actions. */
-export class Ledger {
+export class LogIndex {
   private readonly byKey = new Map<Key, LoggedRefund>();
   private readonly byReference = new Map<string, LoggedRefund>();
+  private readonly byToldReference = new Map<string | undefined, LoggedRefund>();
   private readonly byTarget = new Map<Key | undefined, LoggedRefund[]>();
   private readonly pairs = new Map<string, Pair>();
-  /** The id of the row that each effect is, in this file or an earlier one. */
+  private readonly apart = new Set<string>();
+  /** The id of the row that each effect is, in this file or another. */
   readonly rowIds = new Map<LoggedEffect, string>();
 
+  /** Of two pairs for one row, the later holds. */
   constructor(
     readonly actions: readonly LoggedRefund[],
     pairs: readonly Pair[],
@@ -27,11 +30,15 @@ export class Ledger {
       this.byKey.set(action.key, action);
       for (const { reference } of action.effects) if (reference) this.index(reference, action);
       for (const reference of action.pendingReferences ?? []) this.index(reference, action);
+      for (const { reference } of action.told ?? []) if (reference) this.byToldReference.set(reference, action);
     }
     for (const pair of pairs) {
-      this.pairs.set(pair.rowId, pair);
-      const effect = this.pairedEffect(pair);
-      if (effect && !isReversalId(pair.rowId)) this.rowIds.set(effect, pair.rowId);
+      const name = `${pair.actionKey} ${pair.rowId}`;
+      if (pair.by === "apart") this.apart.add(name);
+      else {
+        this.apart.delete(name);
+        this.pairs.set(pair.rowId, pair);
+      }
     }
   }
 
@@ -43,8 +50,18 @@ export class Ledger {
     }
   }
 
-  withKey(key: Key | undefined): LoggedRefund | undefined {
-    return key === undefined ? undefined : this.byKey.get(key);
+  /** A person has said that the row is not this action's. */
+  areApart(row: ProviderRow, action: LoggedRefund): boolean {
+    return this.apart.size > 0 && this.apart.has(`${action.key} ${row.id}`);
+  }
+
+  private unlessApart(row: ProviderRow, action: LoggedRefund | undefined): LoggedRefund | undefined {
+    return action && !this.areApart(row, action) ? action : undefined;
+  }
+
+  /** The action whose id is in the row's metadata. */
+  namedBy(row: ProviderRow): LoggedRefund | undefined {
+    return row.actionKey && this.unlessApart(row, this.byKey.get(row.actionKey));
   }
 
   /** A row with no reference of its own goes into the log under its id, so both are tried. */
@@ -58,8 +75,10 @@ export class Ledger {
     return this.pairs.get(row.id);
   }
 
-  pairedEffect({ actionKey, reference }: Pair): LoggedEffect | undefined {
-    return this.byKey.get(actionKey)?.effects.find((effect) => (effect.reference ?? null) === reference);
+  /** The action that the row was tied to before: by a pair, or by what its reference then told the log. */
+  pairedWith(row: ProviderRow): LoggedRefund | undefined {
+    const pair = this.pairOf(row);
+    return this.unlessApart(row, pair ? this.byKey.get(pair.actionKey) : this.byToldReference.get(row.reference));
   }
 
   /** Readies `onPaymentOf` for these rows alone, which are few beside the log. */
@@ -84,10 +103,3 @@ export class Ledger {
     return action.effects.filter((effect) => !this.rowIds.has(effect) && !(row.reference && effect.reference));
   }
 }
-
-const REVERSAL = "reversal:";
-
-/** Some providers give a refund and its failure one id. */
-export const reversalId = (id: string): string => REVERSAL + id;
-
-const isReversalId = (id: string): boolean => id.startsWith(REVERSAL);

@@ -1,0 +1,32 @@
+import Form from "next/form";
+import type { ReactNode } from "react";
+import { Button } from "@/components/ui/button";
+import { Field, Input } from "@/components/ui/field";
+import { Notice } from "@/components/ui/notice";
+import type { AskedMonth } from "@/lib/server/features/finance/report";
+import { ZoneInput } from "./zone-input";
+
+/** The zone can be chosen only until the first month is closed. */
+export function MonthPicker({ path, asked }: { path: string; asked: AskedMonth }): ReactNode {
+  const { month, zone, isZoneFixed, problem } = asked;
+  return (
+    <>
+      <Form action={path} key={`${month} ${zone}`} className="mb-6 flex flex-wrap items-end gap-3 print:hidden">
+        <Field label="Month">
+          <Input type="month" name="month" defaultValue={month} placeholder="2026-07" required />
+        </Field>
+        {!isZoneFixed && (
+          <Field label="Time zone">
+            <ZoneInput name="zone" defaultValue={zone} />
+          </Field>
+        )}
+        <Button type="submit">Show</Button>
+      </Form>
+      {problem && (
+        <Notice tone="danger" role="alert">
+          {problem}
+        </Notice>
+      )}
+    </>
+  );
+}

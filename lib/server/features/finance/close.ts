@@ -1,0 +1,184 @@
+import { and, count, eq, gte, inArray, lt } from "drizzle-orm";
+import { findings } from "@/db/schema/findings";
+import { actions } from "@/db/schema/read";
+import { plannedAfresh } from "@/db/store";
+import { accountOf } from "@/lib/domain/ledger/accounts";
+import { addMonths, monthName } from "@/lib/domain/ledger/months";
+import type { MonthSeal, SealedRun } from "@/lib/domain/ledger/seal";
+import { type LooseEnd, looseEndsOf } from "@/lib/domain/matching/loose-ends";
+import { REFUND_KIND } from "@/lib/domain/matching/model";
+import { settingsOf } from "@/lib/server/core/log/settings";
+import { change, staffEvent } from "@/lib/server/core/write/change";
+import { authorize, type Caller } from "@/lib/server/platform/caller";
+import { invalid, Refusal } from "@/lib/server/platform/errors";
+import { moved, refuseIfMoved, versionOf } from "@/lib/server/platform/versions";
+import { isFinanceCase } from "../findings/filter";
+import { digestIn, paymentsOutside } from "./ledger";
+import { required } from "./notes";
+import { postLedger } from "./posting";
+import { matchAgain } from "./reconcile";
+import { type Books, booksOf, type Month, monthOf } from "./report";
+import { type Run, runsAround } from "./runs";
+import { closingsOf } from "./seals";
+import { periodOf } from "./statement-file";
+import { alone } from "./turns";
+
+export const CARRIED = ["without_statement", "unknowns", "cases"] as const;
+export type Carried = (typeof CARRIED)[number];
+
+/** What stands between a month and its close. */
+export interface Checklist {
+  books: Books;
+  /** Why it cannot be closed now, whatever else is done. */
+  notYet?: string;
+  runs: { run: Run; unexplained: LooseEnd[] }[];
+  /** Each of these must be settled, or carried by the signer. */
+  open: MonthSeal["carried"];
+  version: string;
+}
+
+function whyNotYet({ month, span, isFixed, closings }: Month): string | undefined {
+  if (isFixed) return `${monthName(month)} is closed.`;
+  if (span.end > Date.now()) return `${monthName(month)} has not ended yet.`;
+  const last = closings.seals.at(-1);
+  const next = last && addMonths(last.month, 1);
+  return next && next !== month ? `Months are closed in order, and ${monthName(next)} is still open.` : undefined;
+}
+
+/** The month's payments that may or may not have been made. */
+async function unknownsIn({ workspace }: Caller, { span }: Month): Promise<number> {
+  const { tool, operation, kind, state, at } = actions;
+  const { catalogue } = await settingsOf(workspace);
+  const tools = await plannedAfresh(workspace)
+    .select({ tool, operation, kind, count: count() })
+    .from(actions)
+    .where(
+      and(inArray(state, ["started", "pending", "unknown"]), gte(at, new Date(span.start)), lt(at, new Date(span.end))),
+    )
+    .groupBy(tool, operation, kind);
+  return tools.reduce((sum, one) => sum + (accountOf(catalogue, one) === undefined ? 0 : one.count), 0);
+}
+
+async function casesOpenBy({ workspace }: Caller, { span }: Month): Promise<number> {
+  const [open] = await plannedAfresh(workspace)
+    .select({ count: count() })
+    .from(findings)
+    .where(and(eq(findings.status, "open"), isFinanceCase, lt(findings.at, new Date(span.end))));
+  return open?.count ?? 0;
+}
+
+async function checklistOf(caller: Caller, month: Month): Promise<Checklist> {
+  const standing = await runsAround(caller, month.from, month.to);
+  const periods = standing.map((run) => ({ account: run.account, ...periodOf(run) }));
+  const [books, without_statement, unknowns, cases] = await Promise.all([
+    booksOf(caller, month),
+    paymentsOutside(caller, month.span, REFUND_KIND, periods),
+    unknownsIn(caller, month),
+    casesOpenBy(caller, month),
+  ]);
+  const open = { without_statement, unknowns, cases };
+  const runs = standing.map((run) => ({
+    run,
+    unexplained: looseEndsOf(run).filter(({ explainedSeq }) => explainedSeq === undefined),
+  }));
+  const version = versionOf([books.figures, books.broughtForward, open, standing.map(({ id }) => id).sort()]);
+  return { books, notYet: whyNotYet(month), runs, open, version };
+}
+
+export async function getChecklist(caller: Caller, month: string, timeZone?: string): Promise<Checklist> {
+  const period = await monthOf(caller, month, timeZone);
+  await postLedger(caller);
+  return checklistOf(caller, period);
+}
+
+/** What the signer must agree to let stand. */
+export const toCarry = ({ open }: Pick<Checklist, "open">): Carried[] =>
+  CARRIED.filter((name) => (name === "without_statement" ? open[name].length : open[name]) > 0);
+
+const UNSETTLED: Record<Carried, string> = {
+  without_statement: "Some refunds are on no statement's days. Apply their statement, or agree to close without it.",
+  unknowns: "Some payments are still unknown. Settle them, or agree to carry them.",
+  cases: "Some cases are still open. Close them, or agree to carry them.",
+};
+
+function sealed(run: Run): SealedRun {
+  const { id, account, fromDay: from, toDay: to, file, summary } = run;
+  const explained = looseEndsOf(run).flatMap(({ part, rows, explainedSeq: seq }) =>
+    seq === undefined ? [] : { part, rows, seq },
+  );
+  return {
+    id,
+    account,
+    from,
+    to,
+    format: file.format,
+    matched: summary.counts.matched,
+    duplicates: summary.counts.duplicate,
+    explained,
+  };
+}
+
+export interface SignOff {
+  timeZone?: string;
+  carry?: readonly Carried[];
+  note?: string;
+  basedOn?: string;
+}
+
+/** Seals a month's figures in the log. Its statements are matched again first, so that none is out of date. */
+export async function closeMonth(caller: Caller, month: string, signOff: SignOff = {}): Promise<void> {
+  authorize(caller, "finance:work");
+  const { timeZone, carry = [], note = "", basedOn } = signOff;
+  const asked = await monthOf(caller, month, timeZone);
+  if (!whyNotYet(asked)) await matchAgain(caller, await runsAround(caller, asked.from, asked.to));
+  await postLedger(caller);
+
+  // Nothing is posted while this is held. What the log learns meanwhile becomes an adjustment.
+  await alone(caller, "ledger", async () => {
+    const list = await checklistOf(caller, await monthOf(caller, month, timeZone));
+    const { books, notYet, runs, open } = list;
+    if (notYet) throw moved({ what: notYet }, "month_not_open");
+    await refuseIfMoved(basedOn, list.version, () => ({ what: "The month's figures or its checklist have changed." }));
+    if (runs.some(({ unexplained }) => unexplained.length > 0)) {
+      throw moved({ what: "Some lines of the month's statements are neither paired nor explained." }, "checklist_open");
+    }
+    const refused = toCarry(list).find((name) => !carry.includes(name));
+    if (refused) throw new Refusal(409, "checklist_open", UNSETTLED[refused]);
+    if (toCarry(list).length > 0 && note.trim() === "") throw invalid("Say in the note why you let these stand.");
+
+    const data: MonthSeal = {
+      month,
+      time_zone: books.zone.name,
+      figures: books.figures,
+      brought_forward: books.broughtForward,
+      digest: await digestIn(caller, books.span),
+      runs: runs.map(({ run }) => sealed(run)),
+      carried: open,
+    };
+    await change(caller, (book) =>
+      book.append(staffEvent(caller, "month.closed", { data }, { reason: note.trim() || undefined })),
+    );
+  });
+}
+
+/** Takes back the latest sign-off. Its seal stays in the log, and the adjustments to that month return to it. */
+export async function reopenMonth(
+  caller: Caller,
+  month: string,
+  { reason, basedOn }: { reason: string; basedOn?: string },
+): Promise<void> {
+  authorize(caller, "finance:work");
+  await alone(caller, "ledger", async () => {
+    const last = (await closingsOf(caller)).seals.at(-1);
+    if (last?.month !== month)
+      throw moved({ what: "Only the latest closed month can be opened again." }, "month_not_last");
+    await refuseIfMoved(basedOn, last.seq, () => ({ what: "The month has been opened and closed again meanwhile." }));
+    await change(caller, (book) =>
+      book.append(staffEvent(caller, "month.reopened", { data: { month } }, { reason: required(reason) })),
+    );
+  });
+}
+
+/** Whether the ledger still holds the very entries that were sealed. */
+export const isIntact = async (caller: Caller, { seal, span }: Month): Promise<boolean> =>
+  seal?.digest === (await digestIn(caller, span));
