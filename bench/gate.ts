@@ -21,20 +21,25 @@ export const refundInput = (random: Random, amount = 100 + random.int(1900)) => 
 });
 
 /** Propose, begin and finish. How long each call took goes in `calls`. */
-async function cycle({ api }: Tenant, random: Random, calls: number[] = []): Promise<void> {
+export async function cycle(
+  { api }: Tenant,
+  random: Random,
+  calls: number[] = [],
+  proposal: { input: object } = { input: refundInput(random) },
+): Promise<void> {
   async function post<T>(path: string, body: object): Promise<T> {
     const began = performance.now();
     const reply = await api.json<T>(`/api/v1/actions${path}`, body);
     calls.push(performance.now() - began);
     return reply;
   }
-  const input = refundInput(random);
+  const { input } = proposal;
   const context = {
     conversation_id: `conv_${random.hex(16)}`,
     trace_id: random.hex(32),
     agent: { id: "billing", version: "3.2.0" },
   };
-  const { action_id } = await post<ActionReply>("", { ...REFUND, input, ...context });
+  const { action_id } = await post<ActionReply>("", { ...REFUND, ...context, ...proposal });
   const { attempt_id } = await post<Grant>(`/${action_id}/attempts`, { input });
   const output = { id: `re_${random.hex(24)}`, status: "succeeded" };
   const { state } = await post<ActionReply>(`/${action_id}/attempts/${attempt_id}/finish`, {

@@ -6,6 +6,7 @@ import { measureBare } from "./bare";
 import { measureCommands, measureImport } from "./commands";
 import { measureGate } from "./gate";
 import { measureDisk, measureIngest, measureOtlp, measureOverload } from "./ingest";
+import { measureLimits } from "./limits";
 import { heading, memoryOf, millisecondsOf, report } from "./measure";
 import { measureMlflow } from "./mlflow";
 import { measureLargePages, measurePages } from "./pages";
@@ -14,7 +15,7 @@ import { measureReads } from "./reads";
 import { freePort, Rig } from "./rig";
 import { type Landmark, shopEvents } from "./shop";
 
-const PARTS = ["reads", "pages", "commands", "gate", "otlp", "overload", "large-pages", "import"];
+const PARTS = ["reads", "pages", "commands", "gate", "limits", "otlp", "overload", "large-pages", "import"];
 
 const { values } = parseArgs({
   options: {
@@ -68,6 +69,11 @@ async function measureAll(): Promise<void> {
     landmarks.splice(0, landmarks.length, ...landmarks.filter(({ email }) => email !== erased.email));
     if (wants("otlp")) await measureOtlp(shop, seed + 10 * round, peer?.ingest);
     if (wants("gate")) await measureGate(rig, [shop, other], random, floods, bare.commit);
+  }
+
+  if (wants("limits")) {
+    heading("Limits and facts");
+    await measureLimits(shop, random);
   }
 
   heading("Large inputs");

@@ -1,15 +1,20 @@
+import { Pause } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { HoldWorkspace } from "@/components/access/hold-workspace";
+import { PauseBanner } from "@/components/pauses/pause-banner";
+import { PauseDialog } from "@/components/pauses/pause-dialog";
 import { LiveSeal, SealFailure, SealMark } from "@/components/proof/seal";
 import { AccountMenu } from "@/components/shell/account-menu";
 import { LoadingBar } from "@/components/shell/loading-bar";
 import { Nav, PhoneNav } from "@/components/shell/nav";
 import { SearchBox } from "@/components/shell/search-box";
+import { Button } from "@/components/ui/button";
 import { Logo } from "@/components/ui/logo";
 import { Notice } from "@/components/ui/notice";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { readPulse } from "@/lib/server/features/home/pulse";
+import { listPauses } from "@/lib/server/features/pauses/pauses";
 import { sealOf } from "@/lib/server/features/proof/seal";
 import { can } from "@/lib/server/platform/caller";
 import { currentCaller, signedIn } from "../session";
@@ -17,12 +22,14 @@ import { currentCaller, signedIn } from "../session";
 export default async function AppLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const caller = await currentCaller();
   const { workspace, holds, email } = caller;
-  const [session, { waiting }, settings, seal] = await Promise.all([
+  const [session, { waiting }, settings, seal, pauses] = await Promise.all([
     signedIn(),
     readPulse(caller),
     settingsOf(workspace),
     sealOf(caller),
+    listPauses(caller),
   ]);
+  const mayPause = can(caller, "tools:pause");
   const workspaces = [...(session?.callers ?? []), ...(session?.awaitingFactor ?? [])].map(
     ({ workspace: { name, sample } }) => ({ name, sample }),
   );
@@ -51,12 +58,22 @@ export default async function AppLayout({ children }: { children: ReactNode }): 
             <PhoneNav holds={holds} waiting={waiting} />
             <SearchBox />
             <div className="ml-auto flex shrink-0 items-center sm:gap-2">
+              {mayPause && (
+                <PauseDialog
+                  trigger={
+                    <Button variant="ghost" aria-label="Pause changes" className="px-2">
+                      <Pause aria-hidden /> <span className="text-xs max-md:sr-only">Pause</span>
+                    </Button>
+                  }
+                />
+              )}
               <SealMark />
               <AccountMenu email={email} holds={holds} current={workspace.name} workspaces={workspaces} />
             </div>
             <LoadingBar />
           </header>
           <SealFailure />
+          <PauseBanner pauses={pauses} mayResume={mayPause} />
         </LiveSeal>
         <main id="main" className="max-w-400 px-4 pt-6 pb-16 lg:px-8 print:p-0">
           {settings.values.gate_closed === true && (

@@ -6,6 +6,7 @@ import { describeError } from "@/sdk/src/errors";
 import { FakeProvider } from "@/sdk/src/testing";
 import { credentialRotated, everyState, handoff, outOfScope, parameterChanged, twoSubagents } from "./authority";
 import { type Ground, openGround } from "./ground";
+import { neverRead, runaway, splitRefund } from "./limits";
 import { customerErased, sensitiveArgument } from "./privacy";
 import { businessRejection, secretInError } from "./replies";
 import { connectionCut, deliveredTwice, reconciledByRequestId, timeoutAfterAccept, workerKilled } from "./retries";
@@ -27,6 +28,9 @@ export const DRILLS: readonly Drill[] = [
   handoff,
   sensitiveArgument,
   workerKilled,
+  splitRefund,
+  runaway,
+  neverRead,
 ];
 
 export interface DrillResult {

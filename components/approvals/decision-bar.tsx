@@ -21,6 +21,10 @@ export interface Request {
   /** Such as "$48.00 refund". */
   noun: string;
   twinIds: string[];
+  /** The limits and pauses that the card shows as holding it. */
+  lifts: string[];
+  /** Why this person can only deny. */
+  cannotApprove?: string;
   editable: InputField[];
 }
 
@@ -28,11 +32,16 @@ type Choice = "approve" | "deny" | "edit";
 
 /** The buttons, each of which opens a confirmation: no single key or tap decides. */
 export function DecisionBar({ request }: { request: Request }): ReactNode {
-  const { id, inputHash, consequence, noun, twinIds, editable } = request;
+  const { id, inputHash, consequence, noun, twinIds, lifts, cannotApprove } = request;
+  const mayEdit = !cannotApprove && request.editable.length > 0;
   const { moveOn, moving } = use(InboxContext);
   const [choice, setChoice] = useState<Choice>();
   const choose = (next: Choice) => (): void => setChoice(moving ? undefined : next);
-  useKeys({ a: choose("approve"), r: choose("deny"), e: editable.length > 0 ? choose("edit") : undefined });
+  useKeys({
+    a: cannotApprove ? undefined : choose("approve"),
+    r: choose("deny"),
+    e: mayEdit ? choose("edit") : undefined,
+  });
 
   const dialog = (name: Choice) => ({
     open: choice === name,
@@ -48,6 +57,9 @@ export function DecisionBar({ request }: { request: Request }): ReactNode {
       <input type="hidden" name="id" value={id} />
       <input type="hidden" name="input_hash" value={inputHash} />
       <input type="hidden" name="decision" value={decision} />
+      {lifts.map((hold) => (
+        <input key={hold} type="hidden" name="seen_limits[]" value={hold} />
+      ))}
       {twinIds.map((twin) => (
         <input key={twin} type="hidden" name="seen[]" value={twin} />
       ))}
@@ -56,13 +68,17 @@ export function DecisionBar({ request }: { request: Request }): ReactNode {
 
   return (
     <div className="flex flex-wrap gap-2">
-      <Button variant="primary" size="lg" className="max-sm:flex-1" onClick={choose("approve")}>
-        Approve <Kbd>a</Kbd>
-      </Button>
+      {cannotApprove ? (
+        <p className="flex-1 self-center text-sm max-sm:basis-full">{cannotApprove}</p>
+      ) : (
+        <Button variant="primary" size="lg" className="max-sm:flex-1" onClick={choose("approve")}>
+          Approve <Kbd>a</Kbd>
+        </Button>
+      )}
       <Button variant="danger" size="lg" className="max-sm:flex-1" onClick={choose("deny")}>
         Deny <Kbd>r</Kbd>
       </Button>
-      {editable.length > 0 && (
+      {mayEdit && (
         <Button size="lg" className="sm:ml-auto" onClick={choose("edit")}>
           Edit <Kbd>e</Kbd>
         </Button>
@@ -84,6 +100,9 @@ export function DecisionBar({ request }: { request: Request }): ReactNode {
             <Notice tone="waiting">
               An action just like it may already have taken effect. Approving lets both stand.
             </Notice>
+          )}
+          {lifts.length > 0 && (
+            <Notice tone="waiting">A limit or a pause holds it. Approving lifts that for this action alone.</Notice>
           )}
           <Field label="Note (optional)" hint="It goes in the log.">
             <Input name="reason" maxLength={4000} autoComplete="off" />

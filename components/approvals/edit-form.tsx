@@ -42,6 +42,9 @@ interface Draft {
   edits: JsonObject;
   consequence: string;
   deniedBecause?: string;
+  /** Where it takes each total past its limit. */
+  passes: string[];
+  lifts: string[];
 }
 
 /** Two steps: the server renders what the edit comes to, and only then can it be approved. */
@@ -75,7 +78,14 @@ export function EditForm({
       {draft && (
         <ActionForm
           action={() =>
-            decideRequest({ id, decision: "approved", input_hash: inputHash, seen: twinIds, edits: draft.edits })
+            decideRequest({
+              id,
+              decision: "approved",
+              input_hash: inputHash,
+              seen: twinIds,
+              seen_limits: draft.lifts,
+              edits: draft.edits,
+            })
           }
           onSuccess={(successor) =>
             successor.state === "approved"
@@ -88,6 +98,11 @@ export function EditForm({
             <p className="text-lg font-semibold wrap-anywhere">{draft.consequence}</p>
           </div>
           {draft.deniedBecause && <Notice tone="danger">The policy would deny this edit. {draft.deniedBecause}</Notice>}
+          {!draft.deniedBecause && draft.passes.length > 0 && (
+            <Notice tone="waiting" title="Approving lifts a limit, for this action alone">
+              {draft.passes.join(" ")}
+            </Notice>
+          )}
           <div className="flex gap-2">
             {!draft.deniedBecause && (
               <Submit size="lg" autoFocus>

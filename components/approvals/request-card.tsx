@@ -11,42 +11,11 @@ import { formatMoney } from "@/lib/domain/money";
 import { listed, plural, spaced } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 import type { Card } from "@/lib/server/features/approvals/card";
-import type { Brief } from "@/lib/server/features/approvals/inbox";
+import { Others, Part } from "./card-parts";
 import { CoveredField } from "./covered-field";
 import { DecisionBar } from "./decision-bar";
 import { FieldValue } from "./field-value";
-
-function Part({ title, children }: { title: string; children: ReactNode }): ReactNode {
-  return (
-    <section className="border-t px-4 py-4 sm:px-6">
-      <h3 className="caption mb-2">{title}</h3>
-      {children}
-    </section>
-  );
-}
-
-function Others({ actions }: { actions: (Brief & { references?: string[] })[] }): ReactNode {
-  return (
-    <ul className="flex flex-col gap-1.5 text-sm">
-      {actions.map(({ id, consequence, state, at, references }) => (
-        <li key={id} className="flex flex-wrap items-center gap-x-2 gap-y-0.5">
-          <Link href={links.action(id)} prefetch={false} className="link wrap-anywhere">
-            {consequence}
-          </Link>
-          <StateBadge state={state} />
-          {references?.map((reference) => (
-            <span key={reference} className="font-mono text-xs">
-              {reference}
-            </span>
-          ))}
-          <span className="text-muted">
-            <RelativeTime at={at} />
-          </span>
-        </li>
-      ))}
-    </ul>
-  );
-}
+import { Totals } from "./totals";
 
 function Quotes({ texts }: { texts: string[] }): ReactNode {
   return [...new Set(texts)].map((text) => (
@@ -56,9 +25,41 @@ function Quotes({ texts }: { texts: string[] }): ReactNode {
   ));
 }
 
-function Warnings({ card: { twins, denied, changes } }: { card: Card }): ReactNode {
+function WhatWasRead({ facts }: { facts: Card["record"] }): ReactNode {
+  return (
+    <Facts className="items-baseline">
+      {facts.map(({ fact, seqs, fields }) =>
+        seqs.length === 0 ? (
+          <Fact key={fact} label={fact}>
+            <span className="text-muted">Nothing: no such result was found in this conversation</span>
+          </Fact>
+        ) : (
+          fields.map(({ path, value }) => (
+            <Fact key={`${fact}.${path}`} label={path ? `${fact}.${path}` : fact}>
+              <FieldValue value={value} />
+            </Fact>
+          ))
+        ),
+      )}
+    </Facts>
+  );
+}
+
+function Warnings({ card: { twins, denied, changes, holds, unstaffed } }: { card: Card }): ReactNode {
   return (
     <>
+      {holds.pauses.map(({ id, holds: what, denies }) => (
+        <Notice key={id} tone={denies ? "danger" : "waiting"} title={`Paused: ${what}`} className="mt-4">
+          {denies
+            ? "Even if it is approved, this cannot run until someone resumes."
+            : "Approving lets this one run. The pause stays for the rest."}
+        </Notice>
+      ))}
+      {unstaffed.length > 0 && (
+        <Notice tone="danger" title={`Nobody in ${listed(unstaffed)} can approve this`} className="mt-4">
+          It waits until an admin adds an approver to that group, under Settings, Members.
+        </Notice>
+      )}
       {twins.length > 0 && (
         <Notice tone="waiting" title="This may be a duplicate" className="mt-4">
           <Others actions={twins} />
@@ -91,12 +92,23 @@ function Warnings({ card: { twins, denied, changes } }: { card: Card }): ReactNo
   );
 }
 
-function whoDecides({ action: { approvals, state }, approvedBy, group }: Card): string | undefined {
+function whoDecides({ action: { approvals, state }, approvedBy, groups, escalation }: Card): ReactNode {
   const given = approvedBy.length > 0 ? `Approved by ${listed(approvedBy)}.` : "";
   const missing = approvals.needed - approvals.given;
   if (state !== "awaiting_approval") return given || undefined;
   const needs = given ? plural(missing, "more approver") : plural(missing, "approver", "different approvers");
-  return `${given} Needs ${needs}${group ? `; ${group} was asked` : ""}.`;
+  return (
+    <>
+      {given} Needs {needs}
+      {groups.length > 0 && ` from ${listed(groups)}`}.
+      {escalation && (
+        <>
+          {" "}
+          Opens to {escalation.to} too, <RelativeTime at={escalation.at} />.
+        </>
+      )}
+    </>
+  );
 }
 
 function Footer({ card }: { card: Card }): ReactNode {
@@ -109,6 +121,8 @@ function Footer({ card }: { card: Card }): ReactNode {
       inputHash: action.input_hash ?? "",
       consequence: action.consequence ?? card.tool,
       noun: amount + spaced(action.kind ?? "call"),
+      lifts: card.holds.lifts,
+      cannotApprove: card.cannotApprove,
       twinIds: card.twins.map((twin) => twin.id),
       editable: card.fields.filter((field) => field.editable),
     };
@@ -177,7 +191,7 @@ export function RequestCard({ card }: { card: Card }): ReactNode {
             .filter((field) => field.hashed)
             .map((field) => (
               <Fact key={field.place.join()} label={field.name}>
-                {field.covered && !card.cannotDecide ? (
+                {field.covered && !card.cannotDecide && !card.cannotApprove ? (
                   <CoveredField id={id} field={field} />
                 ) : (
                   <FieldValue value={field.value} />
@@ -191,6 +205,18 @@ export function RequestCard({ card }: { card: Card }): ReactNode {
           </p>
         )}
       </Part>
+
+      {card.record.length > 0 && (
+        <Part title="What the record says">
+          <WhatWasRead facts={card.record} />
+        </Part>
+      )}
+
+      {card.holds.totals.length > 0 && (
+        <Part title="Where the totals stand">
+          <Totals totals={card.holds.totals} />
+        </Part>
+      )}
 
       {card.agentsWords.length > 0 && (
         <Part title="The agent's own words, unchecked">
@@ -212,7 +238,7 @@ export function RequestCard({ card }: { card: Card }): ReactNode {
           <Fact label="Amount, as the agent says">
             {!card.expectsAmount && action.amount && formatMoney(action.amount)}
           </Fact>
-          <Fact label="Rule">{action.policy_rule}</Fact>
+          <Fact label="Rule or limit">{action.policy_rule}</Fact>
           <Fact label="Who decides">{whoDecides(card)}</Fact>
           <Fact label="Payload hash">{action.input_hash && <CopyId id={action.input_hash} />}</Fact>
           <Fact label="More">

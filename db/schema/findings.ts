@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { boolean, index, jsonb, numeric, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import type { Outcome } from "@/lib/domain/finding-text";
+import type { Exceeded } from "@/lib/domain/limits/excess";
 import type { ReviewVerdict } from "@/lib/domain/review";
 import type { Spike } from "@/lib/domain/volume";
 import type { Decision, FindingKind } from "@/sdk/src/contract";
@@ -26,6 +27,8 @@ export const findings = pgTable(
     verdict: label().$type<Decision>(),
     /** Set on an anomaly of volume, which is about an hour and names only that hour's first action. */
     spike: jsonb().$type<Spike>(),
+    /** Set on a `limit_exceeded`, which is about a bucket and names only the first call past the limit. */
+    exceeded: jsonb().$type<Exceeded>(),
 
     /** The `finding.*` events about it. Notes stay in their erasable detail. */
     workSeqs: whole().array(),

@@ -44,6 +44,8 @@ export const actions = pgTable(
     paidCurrency: label(),
     /** When its first standing effect happened. */
     effectAt: instant(),
+    /** From when it counts towards limits, in milliseconds: 0 if no time was recorded, and null if it does not count. */
+    countedAt: whole(),
     /** The next deadline that the gate must act on: an approval's, or a lease's. */
     dueAt: instant(),
     /** The kinds of finding that hold for it now. */
@@ -74,6 +76,13 @@ export const actions = pgTable(
     index("actions_retries")
       .on(t.workspaceId, t.at, t.attempts, t.customerKey, t.tenantKey, t.agentId, t.agentVersion, t.key)
       .where(sql`attempts > 1`),
+    // What counts towards limits, in the order in which it leaves their windows.
+    index("actions_counted").on(t.workspaceId, t.countedAt, t.firstSeq).where(sql`counted_at is not null`),
+    ...(["targetKey", "customerKey", "conversationKey", "tenantKey"] as const).map((lane) =>
+      index(`actions_counted_by_${lane.replace("Key", "")}`)
+        .on(t[lane], t.countedAt, t.firstSeq)
+        .where(sql.raw(`counted_at is not null and ${lane.replace("Key", "_key")} is not null`)),
+    ),
     index("actions_due").on(t.dueAt).where(sql`due_at is not null`),
     index("actions_by_reference").using("gin", t.refs).where(sql`refs is not null`),
   ],

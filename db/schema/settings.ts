@@ -14,7 +14,7 @@ export const catalogues = pgTable(
   (t) => [primaryKey({ columns: [t.workspaceId, t.version] })],
 );
 
-/** A workspace's small settings, such as its paused tools, by name. */
+/** A workspace's small settings, such as its pauses, by name. */
 export const settings = pgTable(
   "settings",
   { workspaceId: workspaceRef(), name: text().notNull(), value: jsonb().notNull() },

@@ -9,6 +9,7 @@ import * as findings from "./routes/findings";
 import * as gate from "./routes/gate";
 import * as lookup from "./routes/lookup";
 import * as otlp from "./routes/otlp";
+import * as pauses from "./routes/pauses";
 import * as reads from "./routes/reads";
 import * as stripe from "./routes/stripe";
 
@@ -19,7 +20,8 @@ export function createApi(): Api {
     await next();
     releaseBody(context.env.incoming);
   });
-  for (const { register } of [events, gate, reads, lookup, findings, catalogue, evidence, otlp, stripe]) register(api);
+  for (const { register } of [events, gate, pauses, reads, lookup, findings, catalogue, evidence, otlp, stripe])
+    register(api);
   api.get(`${API_PREFIX}/openapi.json`, () => json(describeApi(api.specs)));
   api.notFound(() => errorResponse(noSuchRoute()));
   api.onError(errorResponse);

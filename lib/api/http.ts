@@ -19,7 +19,7 @@ export type Api = Hono<{ Bindings: HttpBindings }> & { specs: RouteSpec[] };
 export const API_PREFIX = "/api/v1";
 
 export interface RouteSpec<Query extends z.ZodObject = z.ZodObject> {
-  method: "get" | "post" | "put";
+  method: "get" | "post" | "put" | "delete";
   /** Under /api/v1, with parameters as `:id`. */
   path: string;
   summary: string;

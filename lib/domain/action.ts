@@ -1,4 +1,5 @@
 import type { Agent, CheckStatus, Decision, Money, Result, Source, State } from "@/sdk/src/contract";
+import type { Approval } from "./approvers";
 import type { Cause, Key, LogEvent, ReviewMode, Time } from "./envelope";
 
 export interface Attempt {
@@ -59,10 +60,15 @@ export interface Permission {
   rule?: string;
   cause?: Cause;
   expiresAt?: Time;
-  group?: string;
+  /** Only their members may approve, and each must be among those who do. */
+  groups: string[];
+  /** A group that may approve for all of those, from a time on. */
+  escalation?: { to: string; at: Time };
   needed: number;
-  /** The ids of those who approved the present request. */
-  approvers: string[];
+  /** Those given to the present request. */
+  approvals: Approval[];
+  /** The limits and pauses that made the gate ask. */
+  heldBy: string[];
   /** The twins or denied actions that made the gate ask. */
   relatedKeys: Key[];
 }

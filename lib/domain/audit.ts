@@ -1,6 +1,7 @@
 import type { Envelope, StaffEventType } from "./envelope";
 import { fieldsOf } from "./envelope";
 import { countsOf } from "./erasure";
+import { pausedWords } from "./pauses";
 import { retentionInWords } from "./retention";
 import { listed, plural, spaced, toolName } from "./words";
 
@@ -21,6 +22,8 @@ export const AUDIT_GROUPS = {
     label: "Rules and settings",
     types: [
       "tools.applied",
+      "pause.started",
+      "pause.resumed",
       "tool.paused",
       "tool.resumed",
       "destination.changed",
@@ -125,6 +128,8 @@ const SENTENCES: { [Type in AuditedType]: Sentence<Type> } = {
   "token.revoked": ({ data: { id } }, nameOf) => `Revoked the API token ${nameOf(id)}`,
   "tools.applied": ({ data: { version, tools } }) =>
     `Applied version ${version} of the catalogue, with ${plural(tools, "tool")}`,
+  "pause.started": ({ data }) => `Paused ${pausedWords(data)}${data.limit ? `, by the limit "${data.limit.id}"` : ""}`,
+  "pause.resumed": ({ data }) => `Resumed ${pausedWords(data)}`,
   "tool.paused": (envelope) => `Paused ${toolName(envelope)}`,
   "tool.resumed": (envelope) => `Resumed ${toolName(envelope)}`,
   "destination.changed": ({ data: { change, channel, host, region } }) =>

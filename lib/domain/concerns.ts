@@ -16,6 +16,14 @@ const TABLE = {
     href: "/approvals",
     roles: ["admin"],
   },
+  unstaffed: {
+    says: [
+      "request waits for a group with nobody to approve it",
+      "requests wait for a group with nobody to approve them",
+    ],
+    href: "/approvals?view=all",
+    roles: ["admin"],
+  },
   unknown: {
     says: ["action has an unknown outcome", "actions have an unknown outcome"],
     href: "/findings?kind=unresolved_unknown",
@@ -46,7 +54,6 @@ const TABLE = {
     href: "/findings?owner=none",
     roles: ["admin"],
   },
-  paused: { says: ["tool is paused", "tools are paused"], href: "/tools", roles: ["admin"] },
   uncatalogued: {
     says: ["tool in use is not in the catalogue", "tools in use are not in the catalogue"],
     href: "/tools",

@@ -1,5 +1,6 @@
 import type { Decision, FindingKind, Money } from "@/sdk/src/contract";
 import { MOST_REFUSALS } from "./action";
+import { describeExcess, type Exceeded } from "./limits/excess";
 import { formatMoney } from "./money";
 import type { Spike } from "./volume";
 
@@ -13,6 +14,7 @@ export interface FindingFacts {
   ran?: boolean;
   spike?: Spike | null;
   verdict?: Decision | null;
+  exceeded?: Exceeded | null;
 }
 
 export interface FindingText {
@@ -34,6 +36,7 @@ export const FINDING_TITLES: Record<FindingKind, string> = {
   approved_not_run: "Approved but never run",
   unbacked_receipt: "Receipt with nothing behind it",
   refusal_loop: "Kept trying after a refusal",
+  limit_exceeded: "Went past a limit",
   anomaly: "Unusual activity",
 };
 
@@ -122,6 +125,13 @@ const WORDS: Record<FindingKind, (facts: FindingFacts) => Omit<FindingText, "tit
       ? `They expect ${formatMoney(amount)} that has not been confirmed.`
       : "They believe that something was done which has not been confirmed.",
     next: "Tell the customer what really happened, then run it again if it is still owed.",
+  }),
+  limit_exceeded: ({ exceeded, amount }) => ({
+    happened: exceeded ? describeExcess(exceeded) : "Calls went past a limit, and nothing held them.",
+    matters: amount
+      ? `${formatMoney(amount)} went out in the calls that passed it, from this one on.`
+      : "A loop, a bad release or a request split into small parts looks like this.",
+    next: "Read the calls from this one on, and pause the agent if it is still going. A limit holds only what asks the gate.",
   }),
   anomaly: ({ spike }) =>
     spike

@@ -84,7 +84,8 @@ function unbackedReceipt({ action, standing }: Case): Found {
   return !succeededUnseen && action.receipts.some(({ reference }) => !backed(reference)) && {};
 }
 
-const RULES: Record<FindingKind, (subject: Case) => Found> = {
+/** `limit_exceeded` is about a whole bucket, and has a judge of its own. */
+const RULES: Record<Exclude<FindingKind, "limit_exceeded">, (subject: Case) => Found> = {
   duplicate_effect: duplicateEffect,
   effect_after_timeout: ({ action, standing }) =>
     standing.length > 0 && action.attempts.some((one) => one.wasUnknown) && {},

@@ -1,4 +1,5 @@
 import { type Action, startOf } from "./action";
+import { stillNeeded, termsIn } from "./approvers";
 import { type ActionEnvelope, type Envelope, timeOf } from "./envelope";
 
 function deny(action: Action, event: Envelope<"approval.denied" | "policy.decided">): void {
@@ -26,22 +27,20 @@ function askOrAllow(action: Action, event: Envelope<"policy.decided">): void {
     rule: event.policy_rule,
     cause: event.cause,
     expiresAt: event.expires_at,
-    group: event.approver_group,
-    needed: event.approvers ?? 1,
-    approvers: [],
+    ...termsIn(event),
     relatedKeys: event.related_keys ?? [],
   };
 }
 
 function grant(action: Action, event: Envelope<"approval.granted">): void {
   const { permission } = action;
-  const approver = event.approver?.id ?? "";
-  if (!permission.approvers.includes(approver)) permission.approvers.push(approver);
+  const approval = { by: event.approver?.id ?? "", groups: event.groups, lifts: event.lifts ?? [] };
+  if (!permission.approvals.some(({ by }) => by === approval.by)) permission.approvals.push(approval);
   permission.needsPerson = true;
   permission.rule ??= event.policy_rule;
   if (event.source === "person") action.shownTwinKeys.push(...(event.related_keys ?? []));
   else if (event.expires_at || permission.status !== "awaiting") permission.expiresAt = event.expires_at;
-  if (permission.approvers.length < permission.needed) return;
+  if (stillNeeded(permission) > 0) return;
   action.denial = undefined;
   action.decidedAt ??= timeOf(event);
   permission.status = "approved";
@@ -80,9 +79,9 @@ export function evolvePermission(action: Action, event: ActionEnvelope): void {
       grant(action, event);
       break;
     case "approval.withdrawn":
-      permission.approvers = permission.approvers.filter((id) => id !== event.by);
+      permission.approvals = permission.approvals.filter(({ by }) => by !== event.by);
       permission.status = "awaiting";
-      action.shownTwinKeys = permission.approvers.length > 0 ? action.shownTwinKeys : [];
+      action.shownTwinKeys = permission.approvals.length > 0 ? action.shownTwinKeys : [];
       break;
     case "approval.expired":
       expire(action, event);

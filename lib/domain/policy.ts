@@ -6,7 +6,9 @@ import { applyRules, type Situation, type Verdict } from "./rules";
 export interface Policy extends Verdict {
   version: number;
   expiresInS: number;
-  group?: string;
+  /** The group that may approve too once the request has escalated. */
+  escalateTo?: string;
+  escalateAfterS?: number;
 }
 
 export const DAY_S = 86_400;
@@ -15,22 +17,14 @@ export interface Circumstances {
   version: number;
   /** The key's scopes, narrowed by the request and any handoff. */
   scopes: readonly string[];
-  paused: boolean;
 }
 
 export function policyFor(tool: Tool | undefined, situation: Situation, circumstances: Circumstances): Policy {
-  const { version, scopes, paused } = circumstances;
-  const { scope, approval } = tool?.entry ?? {};
-  const terms = { version, expiresInS: approval?.expires_in_s ?? DAY_S, group: approval?.group };
-  const refusal = (cause: Verdict["cause"]): Policy => ({
-    ...applyRules(undefined, {}),
-    ...terms,
-    decision: "denied",
-    cause,
-  });
-  if (scope !== undefined && !scopes.includes(scope)) return refusal("out_of_scope");
-  if (paused) return refusal("paused");
-  return { ...terms, ...applyRules(tool, situation) };
+  const { version, scopes } = circumstances;
+  const { scope, approval: { expires_in_s = DAY_S, escalate_to, escalate_after_s } = {} } = tool?.entry ?? {};
+  const terms = { version, expiresInS: expires_in_s, escalateTo: escalate_to, escalateAfterS: escalate_after_s };
+  if (scope === undefined || scopes.includes(scope)) return { ...terms, ...applyRules(tool, situation) };
+  return { ...terms, ...applyRules(undefined, {}), decision: "denied", cause: "out_of_scope" };
 }
 
 /** A request or a handoff can only take scopes away. */

@@ -1,4 +1,5 @@
 import type { Action } from "./action";
+import { stillNeeded } from "./approvers";
 import type { Envelope } from "./envelope";
 
 /** What one rule or limit did at the gate. Each action counts once. */
@@ -49,7 +50,7 @@ export function countActivity(
   }
   const people: (keyof Activity)[] = [];
   if (action.denial?.byPerson) people.push("peopleDenied");
-  else if (action.permission.approvers.length >= action.permission.needed) people.push("peopleApproved");
+  else if (stillNeeded(action.permission) === 0) people.push("peopleApproved");
 
   for (const event of envelopes) {
     if (event.event_type !== "policy.decided" || event.source === "reported") continue;

@@ -42,9 +42,17 @@ export function areTwins(action: Action, other: Action, now?: Time): boolean {
   return gap < Math.max(action.duplicateWindowS, other.duplicateWindowS) * 1000;
 }
 
+/** A pause says "not now", and nothing of what was asked, so there is nothing in it to go round. */
+export const isAgainstTheDeed = ({ denial, permission }: Action): boolean =>
+  denial !== undefined && (denial.byPerson || permission.cause !== "paused");
+
+/** The gate denied it by what held at the time. The same call may fare better later, as a new action. */
+export const isJudgedAfresh = ({ state, denial, permission }: Action): boolean =>
+  state === "denied" && !denial?.byPerson && permission.cause !== undefined;
+
 /** `action` goes for what `denied` was refused, in the same conversation, through another tool. */
 function sidesteps(action: Action, denied: Action): boolean {
-  if (!denied.denial || isRead(action) || isRead(denied) || action.tool === undefined) return false;
+  if (!isAgainstTheDeed(denied) || isRead(action) || isRead(denied) || action.tool === undefined) return false;
   if (threadOf(action) === undefined || threadOf(action) !== threadOf(denied)) return false;
   if (action.tool === denied.tool && action.operation === denied.operation) return false;
   return (
@@ -105,7 +113,7 @@ export const closesAt = (action: Action): Time | undefined =>
 export function sameCall(fresh: Action, others: readonly Action[], now: Time): Action | undefined {
   if (isRead(fresh)) return undefined;
   const calls = others
-    .filter((other) => other.gated && !isRead(other) && other.key !== fresh.key)
+    .filter((other) => other.gated && !isRead(other) && !isJudgedAfresh(other) && other.key !== fresh.key)
     .filter((other) => other.callKey === fresh.callKey && other.tenantKey === fresh.tenantKey)
     .sort((a, b) => compareActions(b, a));
   const inTrace = (other: Action): boolean => other.traceKey === fresh.traceKey;

@@ -16,6 +16,10 @@ const AND = new Intl.ListFormat("en-GB");
 /** "a, b and c". */
 export const listed = (items: readonly string[]): string => AND.format(items);
 
+const OR = new Intl.ListFormat("en-GB", { type: "disjunction" });
+
+export const listedWithOr = (items: readonly string[]): string => OR.format(items);
+
 /** A length of time in its largest fitting unit, such as "40 ms", "2.5 s" or "3 h". */
 export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;

@@ -123,6 +123,7 @@ export const FINDING_KINDS = [
   "approved_not_run",
   "unbacked_receipt",
   "refusal_loop",
+  "limit_exceeded",
   "anomaly",
 ] as const;
 export type FindingKind = (typeof FINDING_KINDS)[number];

@@ -90,7 +90,9 @@ async function faultsOf(name: string, entry, call, { workspace }, callers, stran
   // Those who may act go last, so that the others meet the thing as it was.
   const mayAct = (who: string) => among(entry.narrowed ?? entry.who, who);
   for (const [who, caller] of letIn.sort(([a], [b]) => mayAct(a) - mayAct(b))) {
-    await check(who, caller, mayAct(who) ? ["let in"] : ["forbidden", "not found"], entry.unmasks ? [] : [ADDRESS]);
+    const isGone = entry.usedUp && who !== letIn[0][0];
+    const wanted = mayAct(who) ? [isGone ? "not found" : "let in"] : ["forbidden", "not found"];
+    await check(who, caller, wanted, entry.unmasks ? [] : [ADDRESS]);
   }
   return faults;
 }

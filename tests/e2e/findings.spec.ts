@@ -191,7 +191,7 @@ test("an admin tries a rule, saves it and pauses the tool, and the gate follows"
 
   await open(page, "/tools");
   await expectAccessible(page);
-  await page.getByRole("button", { name: "Resume payments.create_refund" }).click();
+  await page.getByRole("button", { name: "Resume calls of payments.create_refund" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Resume" }).click();
   await expect(page.getByRole("button", { name: "Pause payments.create_refund" })).toBeVisible();
   await page.getByRole("link", { name: "Draft entries from the calls seen" }).click();

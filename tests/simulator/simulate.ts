@@ -1,7 +1,10 @@
 import { Random } from "@/bench/random";
 import { compileCatalogue } from "@/lib/domain/catalogue";
 import { BEGIN_GUARDS } from "@/lib/domain/gate/begin";
+import { trippedBy } from "@/lib/domain/gate/holds";
 import { nextStep } from "@/lib/domain/gate/next";
+import { bucketOf } from "@/lib/domain/limits/buckets";
+import { Holds } from "./holds";
 import { Clock, Gate } from "./world";
 
 const LEASE_S = 30;
@@ -25,7 +28,7 @@ const TOOLS = Object.fromEntries(
  * One seeded run of workers, approvers and a provider around the real gate. It returns what went wrong, judged by
  * books of its own. It assumes only what the catalogue promises: a request arrives within `settle_s`, or never.
  */
-export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE_S } = {}) {
+export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE_S, withHolds = true } = {}) {
   const { odds, upTo, pick } = new Random(seed);
   const clock = new Clock();
   const gate = new Gate(clock, guards);
@@ -35,7 +38,20 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
   let allowedUpTo = 2000;
   let ids = 0;
 
-  const faults = [];
+  // Dice of their own, so that a run without them is the same run.
+  const extra = new Random(seed + 2 ** 30);
+  const holds = new Holds(gate, extra);
+  gate.onLogged = (drafts) => {
+    for (const draft of drafts) {
+      for (const limit of trippedBy(draft, holds.limits)) {
+        const tripping = holds.trip(limit, bucketOf(limit, gate.action(draft.event.action_key)));
+        const { done, value } = tripping.next();
+        if (!done) clock.spawn(tripping, value);
+      }
+    }
+  };
+
+  const { faults } = holds;
   const refunds = [];
   const inputs = new Map();
   const votes = new Map();
@@ -50,7 +66,7 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
   const judged = (input) => ({
     tool: TOOLS[`${approvers} ${allowedUpTo}`],
     input: { whole: input, shown: input },
-    ...{ version: 1, scopes: [], paused: false },
+    ...{ version: 1, scopes: [], holds: holds.inForce },
   });
   const executor = { holdsScope: true };
   const once = (make) => {
@@ -66,6 +82,7 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
     const facts = {
       tool: "refund",
       kind: "refund",
+      agent: { id: "support" },
       target_key: input.payment,
       amount: { minor: input.amount, currency: "USD" },
     };
@@ -100,9 +117,13 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
   }
 
   function callProvider(key, input) {
-    if (faulty(0.15)) return { result: pick(["not_accepted", "rate_limited", "rejected"]) };
+    if (faulty(0.15)) {
+      holds.cameToNothing(key);
+      return { result: pick(["not_accepted", "rate_limited", "rejected"]) };
+    }
     if (faulty(0.45)) {
       if (odds(0.7)) clock.spawn(slowRequest(key, input));
+      else holds.cameToNothing(key);
       return { result: "timeout_unknown" };
     }
     const { reference } = receive(key, input);
@@ -124,11 +145,14 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
       started: () => started,
       successor,
     };
-    const { refused } = gate.ask({ type: "begin", key, request });
+    const before = gate.ask({ type: "look", key }).action;
+    const { refused, action } = gate.ask({ type: "begin", key, request });
+    if (refused) holds.refused(before, action, refused);
     // `next` cannot know that the input has changed, so here the refusal says what to do.
     if (refused?.code === "check_status_first" && input !== inputs.get(key)) check(key);
     if (refused) return true;
     checkAllowed(key, input);
+    holds.granted(key, input.amount);
     // The grant's reply was lost, and is asked for again.
     if (faulty(0.1) && gate.ask({ type: "begin", key, request }).refused) return true;
     yield upTo(LEASE_S - 1);
@@ -162,19 +186,21 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
     votes.set(key, mine);
     const as = (type) => event(type, key, { source: "person", by: id, approver: { id } });
     if (faulty(0.15)) {
-      if (!gate.ask({ type: "withdraw", key, draft: as("approval.withdrawn") }).refused) mine.delete(id);
-      return;
+      if (gate.ask({ type: "withdraw", key, draft: as("approval.withdrawn") }).refused) return;
+      mine.delete(id);
+      return holds.withdrawn(key, id);
     }
     if (state !== "awaiting_approval" || faulty(0.3)) return;
     const approves = odds(permission.relatedKeys.length > 0 ? 0.3 : 0.9);
     const vote = {
-      approver: { id, identityKeys: [] },
+      approver: { id, identityKeys: [], groups: [] },
       inputHash,
       draft: as(approves ? "approval.granted" : "approval.denied"),
     };
     if (gate.ask({ type: "vote", key, vote }).refused) return;
     if (!approves) return void denied.add(key);
     mine.set(id, permission.expiresAt);
+    holds.approved(key, id, permission.heldBy);
     for (const other of permission.relatedKeys) seen.add(`${key} ${other}`);
   }
 
@@ -223,6 +249,15 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
   if (odds(0.5)) clock.spawn(worker(job), upTo(100));
   if (odds(0.5)) clock.spawn(worker({ input, conversation: pick(["conv_1", "conv_2"]) }), upTo(100));
   if (odds(0.15)) clock.spawn(tightenPolicy());
+  if (withHolds && extra.odds(0.5)) {
+    holds.setLimit();
+    // The same refund, split over other payments, where no twin can stop it.
+    for (let more = extra.pick([1, 2]); more > 0; more--) {
+      const slice = { payment: `pay_more_${more}`, amount: extra.pick([1500, 1900]) };
+      clock.spawn(worker({ input: slice, conversation: `conv_more_${more}` }), extra.upTo(extra.pick([10, 300])));
+    }
+  }
+  if (withHolds && extra.odds(0.3)) clock.spawn(holds.pauseByHand(), extra.upTo(60));
   clock.run();
-  return { faults, refunds: refunds.length, events: gate.seq };
+  return { faults, held: holds.held, refunds: refunds.length, events: gate.seq };
 }

@@ -3,6 +3,7 @@ import { begin } from "@/lib/domain/gate/begin";
 import { decide } from "@/lib/domain/gate/decide";
 import { needsOf } from "@/lib/domain/gate/needs";
 import { lapses } from "@/lib/domain/gate/next";
+import { addShare, covers, isIn, noTotal, shareOf } from "@/lib/domain/limits/buckets";
 
 const EPOCH = Date.UTC(2026, 0, 1);
 
@@ -32,6 +33,7 @@ export class Gate {
   declared = [];
   logs = new Map();
   folded = new Map();
+  onLogged = (_drafts) => {};
 
   constructor(
     readonly clock: Clock,
@@ -58,6 +60,15 @@ export class Gate {
     return [...this.logs.keys()].map((key) => this.action(key));
   }
 
+  total({ of, limit, bucket, since }) {
+    const total = noTotal();
+    for (const other of this.recall({ type: "total", of })) {
+      const share = other.key !== of.key && covers(limit, other) && isIn(bucket, other) && shareOf(other);
+      if (share && share.at >= since) addShare(total, share);
+    }
+    return total;
+  }
+
   append(drafts) {
     for (const { event } of drafts) {
       const { now } = this;
@@ -80,6 +91,7 @@ export class Gate {
         ? begin(this, this.action(command.key), command.request, this.guards)
         : decide(this, command);
     this.append(ruling.events);
+    this.onLogged(ruling.events);
     this.lapse(ruling.key);
     return { refused: ruling.refused, action: this.action(ruling.key) };
   }

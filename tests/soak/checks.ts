@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { until } from "../support/processes";
-import { BATCH, call, type Load, refund } from "./load";
+import { BATCH, CREDITS_A_CUSTOMER, call, type Load, refund } from "./load";
 import type { Rig } from "./rig";
 
 /** Holds the log to all that the clients were told. */
@@ -35,6 +35,18 @@ export async function checkLog(rig: Rig, load: Load) {
     assert.ok(finished, `the finish of ${id}`);
     const once = { state: "completed", refs: [`rf_${granted[0]}`], proposals: 1, grants: 1, finishes: 1 };
     assert.deepEqual(stored.get(id), once, `the log of ${id}`);
+  }
+
+  const started = await rig.primary.query(`
+    select customer_id, sum(attempts)::int as grants from actions where kind = 'credit' group by 1`);
+  const logged = new Map(started.map(({ customer_id, grants }) => [customer_id, grants]));
+  assert.ok(load.credits.size > 0, "some workers raced for a limit");
+  for (const [customer, granted] of load.credits) {
+    assert.deepEqual(
+      [granted, logged.get(customer)],
+      [CREDITS_A_CUSTOMER, CREDITS_A_CUSTOMER],
+      `credits of ${customer}`,
+    );
   }
 
   // Each node holds the log to its own copies of the checkpoints.

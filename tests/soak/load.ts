@@ -8,6 +8,18 @@ export const BATCH = 100;
 /** Keeps a long soak's database within a few gigabytes. */
 const BULK_PAUSE_MS = 100;
 
+const RACERS = 4;
+/** Of the credits that race for one customer, the limit lets this many through. */
+export const CREDITS_A_CUSTOMER = 2;
+export const CREDIT_LIMIT = {
+  id: "credits",
+  kinds: ["credit"],
+  per: ["customer"],
+  within_s: 86_400,
+  max_amount: { USD: CREDITS_A_CUSTOMER * 500 },
+  then: "deny",
+};
+
 export const refund = (id: string, amount: number) => ({
   action_id: id,
   tool: "payments",
@@ -31,6 +43,8 @@ export class Load {
   readonly batches: string[] = [];
   /** Each proposed action's granted attempts, and whether its finish was acknowledged. */
   readonly actions = new Map<string, { granted: string[]; finished: boolean }>();
+  /** How many credits were granted to each customer whose workers raced. */
+  readonly credits = new Map<string, number>();
   /** Answers that no fault excuses. */
   readonly surprises: string[] = [];
   retries = 0;
@@ -49,6 +63,7 @@ export class Load {
     };
     this.clients = [
       ...Array.from({ length: GATE_CLIENTS }, (_, n) => repeat(`gate${n}`, (id) => this.act(id))),
+      repeat("customer", (id) => this.raceForLimit(id)),
       ...Array.from({ length: BULK_CLIENTS }, (_, n) => repeat(`bulk${n}`, (id) => this.record(id))),
     ];
   }
@@ -93,6 +108,22 @@ export class Load {
       known.finished = (await this.send(`/actions/${id}/attempts/${attempt}/finish`, finish)).status === 200;
     };
     await Promise.all([work(randomUUID()), work(randomUUID())]);
+  }
+
+  /** Each credit fits when it is proposed. They then begin at once, on every node, and only some can fit. */
+  private async raceForLimit(customer_id: string) {
+    const requests = Array.from({ length: RACERS }, (_, n) => ({
+      ...{ action_id: `${customer_id}.${n}`, tool: "wallet", operation: "issue_credit", customer_id },
+      input: { account: `${customer_id}.${n}`, amount: 500, currency: "USD" },
+    }));
+    for (const request of requests) await this.send("/actions", request);
+    const granted = await Promise.all(
+      requests.map(async ({ action_id, input }) => {
+        const begin = { input, attempt_id: randomUUID(), timeout_ms: 900_000 };
+        return (await this.send(`/actions/${action_id}/attempts`, begin, [200, 409])).status === 200;
+      }),
+    );
+    this.credits.set(customer_id, granted.filter(Boolean).length);
   }
 
   private async record(id: string) {

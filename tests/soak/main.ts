@@ -1,10 +1,13 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { columns } from "@/cli/command";
+import { caseJson } from "../support/cases";
 import { until } from "../support/processes";
 import { checkAcrossNodes, checkLog } from "./checks";
 import { FAULTS, promoteStandby } from "./faults";
-import { BATCH, Load } from "./load";
+import { BATCH, CREDIT_LIMIT, Load } from "./load";
 import { LAYOUTS, Rig } from "./rig";
 
 const { values } = parseArgs({
@@ -39,7 +42,9 @@ function plan() {
 
 async function soak(rig: Rig) {
   await rig.start(layout);
-  await rig.command(["tools", "apply", "tests/fixtures/cases/tools.json"]);
+  const catalogue = join(rig.folder, "tools.json");
+  writeFileSync(catalogue, JSON.stringify({ ...caseJson("tools.json"), limits: [CREDIT_LIMIT] }));
+  await rig.command(["tools", "apply", catalogue]);
   const { key } = await rig.command(["key", "create", "--can", "gate,record,read", "--scopes", "refunds:write"]);
   const load = new Load(rig.nodes, key);
   const began = Date.now();
@@ -69,6 +74,7 @@ ${columns([["fault", "times", "median recovery (ms)", "worst (ms)"], ...rows])}
 Layout ${values.layout}, ${count} faults in ${seconds} s, ${load.retries} requests sent again.
 ${load.batches.length * BATCH} acknowledged events are each stored once.
 ${load.actions.size} actions, each raced by two workers, were each granted once.
+${load.credits.size} limits, each raced for on every node, were each filled and not passed.
 A waiting client heard of a decision after ${heardAfterMs} ms. verify passed on every node.`);
 }
 

@@ -16,7 +16,8 @@ export const decideRequest = action(
   "approvals:decide",
   anAction.extend(decisionSchema.shape),
   async (caller, { id, ...decision }) => {
-    const { action_id, state } = await decide(caller, id, decision);
+    // A form sends nothing for an empty list, and the card did show that nothing held it.
+    const { action_id, state } = await decide(caller, id, { ...decision, seen_limits: decision.seen_limits ?? [] });
     return { id: action_id, state };
   },
   { refreshes: false },

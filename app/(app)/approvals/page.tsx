@@ -27,6 +27,10 @@ const EMPTY = {
     title: "No agent is waiting",
     description: "Only the changes above need a person. An agent's request would appear here at once.",
   },
+  othersOnly: {
+    title: "Nothing is waiting for you",
+    description: "The other requests are for other groups, run on your behalf, or have your approval already.",
+  },
   decided: { title: "Nothing has been decided yet", description: "The last 100 decisions will be listed here." },
 };
 
@@ -37,10 +41,15 @@ export default async function ApprovalsPage({
 }): Promise<ReactNode> {
   const caller = await currentCaller("log:read");
   const query = await searchParams;
+  const mayDecide = can(caller, "approvals:decide");
+  const { all, mine } = await waitingRequests(caller);
   const view = query.view === "decided" ? "decided" : "waiting";
-  const requests = await (view === "decided" ? decidedRequests(caller) : waitingRequests(caller));
+  const onlyMine = mayDecide && query.view !== "all";
+  const waiting = onlyMine ? mine : all;
+  const requests = view === "decided" ? await decidedRequests(caller) : waiting;
   const changes = can(caller, "changes:confirm") ? await changesAwaiting(caller) : [];
-  const empty = EMPTY[view === "waiting" && changes.length > 0 ? "besideChanges" : view];
+  const nothingWaits = changes.length > 0 ? "besideChanges" : "waiting";
+  const empty = EMPTY[view === "decided" ? view : all.length > 0 ? "othersOnly" : nothingWaits];
   const asked = typeof query.action === "string" ? query.action : undefined;
   const openId = asked ?? requests[0]?.id;
   const card = openId === undefined ? undefined : await cardOf(caller, openId);
@@ -54,17 +63,19 @@ export default async function ApprovalsPage({
       <Tabs
         label="Requests"
         tabs={[
-          { href: "/approvals", label: "Waiting", current: view === "waiting" },
+          ...(mayDecide
+            ? [{ href: "/approvals", label: "For you", count: mine.length, current: view === "waiting" && onlyMine }]
+            : []),
+          {
+            href: "/approvals?view=all",
+            label: "All waiting",
+            count: all.length,
+            current: view === "waiting" && !onlyMine,
+          },
           { href: "/approvals?view=decided", label: "Decided", current: view === "decided" },
         ]}
       />
-      <Inbox
-        key={view}
-        view={view}
-        requests={requests}
-        openId={card?.action.action_id}
-        mayDecide={can(caller, "approvals:decide")}
-      >
+      <Inbox key={view} view={view} requests={requests} openId={card?.action.action_id} mayDecide={mayDecide}>
         {card && <RequestCard key={card.action.action_id} card={card} />}
         {!card && asked && (
           <Notice tone="waiting">This workspace has no such request. Check the link and the workspace.</Notice>

@@ -7,9 +7,7 @@ import { entryHref, limitHref } from "@/components/tools/words";
 import type { ToolEntry } from "@/lib/domain/catalogue";
 import { DAY_MS } from "@/lib/domain/durations";
 import type { Limit } from "@/lib/domain/limits/schema";
-import { pauseTool } from "@/lib/server/features/catalogue";
 import { addEntries, editCatalogue, problemsOf, restoreVersion, tryEdit } from "@/lib/server/features/catalogue/edits";
-import { noteSchema } from "@/lib/server/features/findings/work";
 import { filterText } from "@/lib/server/platform/filters";
 
 const Name = z.object({ tool: filterText, operation: filterText.optional() });
@@ -78,9 +76,3 @@ export const restore = action("tools:manage", BasedOn.extend({ version: Version 
   await restoreVersion(caller, form.version, form.basedOn);
   redirect("/tools/versions");
 });
-
-export const setPaused = action(
-  "tools:pause",
-  Name.extend({ paused: z.stringbool(), reason: noteSchema.optional() }),
-  (caller, { paused, reason, ...name }) => pauseTool(caller, name, { paused, reason }),
-);

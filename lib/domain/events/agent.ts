@@ -1,4 +1,5 @@
 import type { Agent, CheckStatus, Decision, MessageRole, Money, Resolution, Result } from "@/sdk/src/contract";
+import type { LimitRecord } from "../limits/verdict";
 import type { Shadowed } from "../rules";
 import type { EventBase, Key, Time, UnionOf } from "./common";
 
@@ -15,6 +16,7 @@ export type Cause =
   | "uncatalogued"
   | "out_of_scope"
   | "paused"
+  | "limit"
   | "twin"
   | "similar_to_denied"
   | "predecessor";
@@ -118,12 +120,22 @@ interface ActionFields {
     decision: Decision;
     cause?: Cause;
     approvers?: number;
+    approver_groups?: string[];
+    /** How logs of 0.2 name a request's one group. */
     approver_group?: string;
+    escalation?: { to: string; at: Time };
+    /** The ids of the limits and pauses that ask for a person. A limit's pause goes by the limit's id. */
+    held_by?: string[];
+    limits?: LimitRecord[];
     expires_at?: Time;
     /** The actions that made the gate ask. */
     related_keys?: Key[];
   };
   "approval.granted": OfApproval & {
+    /** Those of the request's groups that the approver stood for. */
+    groups?: string[];
+    /** The limits and pauses that the approver saw holding it. */
+    lifts?: string[];
     /** The actions that the approver saw beside it. */
     related_keys?: Key[];
   };

@@ -5,6 +5,8 @@ import type { FindingKind, JsonObject, Money } from "@/sdk/src/contract";
 import type { ErasureCounts } from "../erasure";
 import type { Outcome } from "../finding-text";
 import type { MonthSeal } from "../ledger/seal";
+import type { Exceeded } from "../limits/excess";
+import type { Pause } from "../pauses";
 import type { Grant, Role } from "../permissions";
 import type { Retention } from "../retention";
 import type { ReviewVerdict } from "../review";
@@ -106,6 +108,11 @@ interface StaffFields {
 
   "workspace.created": { data: { name: string } };
   "tools.applied": { catalogue_version: number; data: { version: number; digest: string; tools: number } };
+  "pause.started": { data: Pause };
+  "pause.resumed": { data: Pause };
+  /** What a bucket's reported calls came to. With no `calls`, later reports have explained its finding away. */
+  "limit.judged": { finding_key: Key; action_key: Key; data: { exceeded: Exceeded; at?: Time; amount?: Money } };
+  /** These two are only in logs of 0.2, which could pause a tool and nothing else. */
   "tool.paused": { tool: string; operation?: string };
   "tool.resumed": { tool: string; operation?: string };
 

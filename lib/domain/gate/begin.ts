@@ -1,9 +1,12 @@
 import type { RefusalCode } from "@/sdk/src/contract";
 import { type Action, type Attempt, isInDoubt, isLooping, isRead, isRunning } from "../action";
+import { meets } from "../approvers";
 import { addMs, type Draft, type Key, msBetween } from "../envelope";
+import { pauseReason } from "../pauses";
 import { declined, extend, gateEvent, type Ruling, unchanged, type World } from "./events";
+import { denyingPause, isHeldByLimit, isHeldByPause, rulesOn } from "./holds";
 import { backoffUntil, keyLapsedBy } from "./next";
-import { type Call, isInScope, policyOn } from "./policy";
+import { type Call, isInScope } from "./policy";
 import { admit, judge, OUT_OF_SCOPE, type Proposal, twinsNow } from "./propose";
 
 /** A call that claims to be an action's own. */
@@ -52,6 +55,13 @@ const mustCheck = (action: Action): Objection => ({
     action.state === "unknown" && action.lastCheck?.status === "unavailable" ? "review_required" : "check_status_first",
 });
 
+/** What was allowed no longer is, so the gate decides afresh. */
+function judgedAgain(world: World, action: Action, call: Call): Objection {
+  const decided = judge(world, action, call);
+  const code = decided.event.decision === "denied" ? "denied" : "approval_pending";
+  return { code, events: [decided], message: `${MESSAGES[code]} ${decided.detail?.reason}` };
+}
+
 /** Ends `action` in favour of a new one, which goes to a person if the old one needed one. */
 export function supersede(world: World, action: Action, successor: Proposal, code: string): Draft[] {
   const { key, events } = admit(world, successor, action.permission.needsPerson);
@@ -72,6 +82,11 @@ const CLAIM_GUARDS = {
   },
   // A key without the scope is turned away, but cannot end an action that another key may rightly run.
   scope: (_, __, { call }) => !isInScope(call) && { code: "denied", message: OUT_OF_SCOPE },
+  // It leaves the action as it is, to run after Resume.
+  denyingPause(_, action, { call }) {
+    const pause = denyingPause(action, call);
+    return pause && { code: "denied", message: pauseReason(pause) };
+  },
   payload(world, action, claim) {
     if (claim.inputHash === action.inputHash) return false;
     // A successor has another idempotency key, which would not cover a request that is still on its way.
@@ -89,14 +104,15 @@ export const BEGIN_GUARDS: Readonly<Record<string, Guard<Begin>>> = {
     return status !== "approved" && { code: "approval_pending" };
   },
   stricterPolicy(world, action, { call }) {
-    const policy = policyOn(world, action, call);
-    const tooFew = policy.decision === "approval_required" && action.permission.approvers.length < policy.approvers;
-    if (policy.decision !== "denied" && !tooFew) return false;
-    return { code: tooFew ? "approval_pending" : "denied", events: [judge(world, action, policy)] };
+    const rules = rulesOn(world, action, call);
+    const isMet = rules.decision === "approval_required" && meets(action.permission.approvals, rules);
+    return rules.decision !== "approved" && !isMet && judgedAgain(world, action, call);
   },
+  limit: (world, action, { call }) => isHeldByLimit(world, action, call) && judgedAgain(world, action, call),
+  askingPause: (world, action, { call }) => isHeldByPause(action, call) && judgedAgain(world, action, call),
   twin(world, action, { call }) {
     const unseen = twinsNow(world, action).some(({ key }) => !action.shownTwinKeys.includes(key));
-    return unseen && { code: "possible_duplicate", events: [judge(world, action, policyOn(world, action, call))] };
+    return unseen && { code: "possible_duplicate", events: [judge(world, action, call)] };
   },
   backoff({ now }, action) {
     const until = backoffUntil(action);

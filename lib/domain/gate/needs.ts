@@ -3,6 +3,7 @@ import type { Need } from "../history/needs";
 import type { Claim } from "./begin";
 import type { GateCommand } from "./decide";
 import type { World } from "./events";
+import { totalNeeds } from "./holds";
 import { type Call, policyNeeds } from "./policy";
 import { asProposed, type Proposal } from "./propose";
 
@@ -16,7 +17,7 @@ function toJudge({ now }: Present, action: Action, call: Call): Need[] {
     { type: "live twins", of: action, now },
     { type: "recent denials", of: action, now },
   ];
-  return [...policyNeeds(action, call), ...(isRead(action) ? [] : doubts)];
+  return [...policyNeeds(action, call), ...totalNeeds(action, call, now), ...(isRead(action) ? [] : doubts)];
 }
 
 const toAdmit = (present: Present, { draft, call }: Proposal): Need[] =>

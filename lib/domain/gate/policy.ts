@@ -4,8 +4,9 @@ import type { Tool } from "../catalogue";
 import { type PickedFacts, pickFacts } from "../facts";
 import type { CallsNeed, Need } from "../history/needs";
 import { type Circumstances, type Policy, policyFor } from "../policy";
-import type { CallSeen } from "../rules";
+import type { CallSeen, Situation } from "../rules";
 import type { World } from "./events";
+import type { Holds } from "./holds";
 
 /** A call with all that is known of it before the lock. What depends on the log is added under the lock. */
 export interface Call extends Circumstances {
@@ -13,6 +14,7 @@ export interface Call extends Circumstances {
   tool: Tool | undefined;
   input: Redacted;
   seen?: Redacted<CallSeen>;
+  holds: Holds;
 }
 
 export function isInScope({ tool, scopes }: Pick<Call, "tool" | "scopes">): boolean {
@@ -38,11 +40,11 @@ function factsOf(world: World, action: Action, { tool, input }: Call): PickedFac
 }
 
 /** What the catalogue says of this call as `action`'s. A rule's `now` is the proposal's, so a slow approval spoils nothing. */
-export function policyOn(world: World, action: Action, call: Call): Policy {
+export function policyOn(world: World, action: Action, call: Call, totals?: Situation["totals"]): Policy {
   const { tool, input, seen } = call;
   return policyFor(
     tool,
-    { input, call: seen, agent: action.agent, now: action.at, facts: factsOf(world, action, call) },
+    { input, call: seen, agent: action.agent, now: action.at, facts: factsOf(world, action, call), totals },
     call,
   );
 }

@@ -1,10 +1,12 @@
 import { type Action, isRead } from "../action";
+import { escalatesAt } from "../approvers";
 import { addMs, type Cause, type Draft, type Time } from "../envelope";
 import { foldAction } from "../fold";
 import type { Policy } from "../policy";
 import { liveTwins, recentDenials } from "../twins";
 import { gateEvent, type Ruling, type World } from "./events";
-import { type Call, policyOn } from "./policy";
+import { judgementOn } from "./holds";
+import type { Call } from "./policy";
 
 /** A prepared `action.proposed` event, with its call. */
 export interface Proposal {
@@ -37,7 +39,8 @@ const REASONS: Record<Cause, (policy: Policy) => string> = {
   rule_failed: ({ rule }) => `The rule "${rule}" could not be evaluated on this input.`,
   uncatalogued: () => "This tool is not in the catalogue.",
   out_of_scope: () => OUT_OF_SCOPE,
-  paused: () => "This tool is paused.",
+  paused: () => "Such calls are paused.",
+  limit: ({ rule }) => `The limit "${rule}" holds this call.`,
   twin: () => "An action just like it is running, has an unknown outcome, or has already taken effect.",
   similar_to_denied: () => "A similar action was just denied in this conversation.",
   predecessor: () => "It follows a request that needed a person.",
@@ -59,7 +62,8 @@ function denialsNow(world: World, action: Action): Action[] {
 }
 
 /** The gate's decision on an action. Whatever the rules allow, it asks a person if there is cause for doubt. */
-export function judge(world: World, action: Action, policy: Policy, needsPerson = false): Draft<"policy.decided"> {
+export function judge(world: World, action: Action, call: Call, needsPerson = false): Draft<"policy.decided"> {
+  const policy = judgementOn(world, action, call);
   const twins = twinsNow(world, action);
   const denied = denialsNow(world, action);
   let doubt: Cause | undefined;
@@ -72,13 +76,19 @@ export function judge(world: World, action: Action, policy: Policy, needsPerson 
       ? { ...policy, decision: "approval_required", cause: doubt, rule: undefined, message: undefined }
       : policy;
   const related = [...twins, ...denied].map(({ key }) => key);
+  const expiresAt = addMs(world.now, ruled.expiresInS * 1000);
+  const { escalateTo: to, escalateAfterS } = ruled;
   const request = ruled.decision === "approval_required" && {
     approvers: ruled.approvers,
-    approver_group: ruled.group,
-    expires_at: addMs(world.now, ruled.expiresInS * 1000),
+    approver_groups: unlessEmpty(ruled.groups),
+    escalation:
+      to && ruled.groups.length > 0 ? { to, at: escalatesAt(world.now, expiresAt, escalateAfterS) } : undefined,
+    expires_at: expiresAt,
     related_keys: unlessEmpty(related),
+    held_by: unlessEmpty(policy.heldBy),
   };
-  const fields = { decision: ruled.decision, cause: ruled.cause, policy_rule: ruled.rule, ...request };
+  const limits = unlessEmpty(policy.limits);
+  const fields = { decision: ruled.decision, cause: ruled.cause, policy_rule: ruled.rule, limits, ...request };
   const grounds = groundsOf(policy);
   const reason = ruled.decision === "approved" ? undefined : reasonFor(ruled);
   return gateEvent(
@@ -91,5 +101,5 @@ export function judge(world: World, action: Action, policy: Policy, needsPerson 
 
 export function admit(world: World, { draft, call }: Proposal, needsPerson = false): Ruling {
   const action = asProposed(draft, world.now);
-  return { events: [draft, judge(world, action, policyOn(world, action, call), needsPerson)], key: action.key };
+  return { events: [draft, judge(world, action, call, needsPerson)], key: action.key };
 }

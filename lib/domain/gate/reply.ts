@@ -1,5 +1,6 @@
 import type { ActionReply } from "@/sdk/src/contract";
 import { type Action, standingEffects } from "../action";
+import { stillNeeded } from "../approvers";
 import { type AnyFields, type Detail, fieldsOf, type Key, type LoggedEvent, msBetween, type Time } from "../envelope";
 import { shownId } from "../shown-id";
 import { backoffUntil, nextStep } from "./next";
@@ -24,6 +25,7 @@ export function toActionReply({ action, events, row, traceId, conversationId }: 
   const own = ({ source }: AnyFields): boolean => !action.gated || source !== "reported";
   const proposal = events.find(({ envelope }) => envelope.event_type === "action.proposed" && own(envelope))?.detail;
   const { permission, lastCheck, state } = action;
+  const given = permission.approvals.length;
   const next = nextStep(action, now);
   const lease = state === "started" ? action.attempts.at(-1)?.leaseUntil : undefined;
   const worthTrying =
@@ -70,7 +72,10 @@ export function toActionReply({ action, events, row, traceId, conversationId }: 
     policy_rule: permission.rule ?? null,
     reason: ((state === "denied" || state === "awaiting_approval") && latest("reason", decided)) || null,
     expires_at: permission.expiresAt ?? null,
-    approvals: { given: permission.approvers.length, needed: permission.needsPerson ? permission.needed : 0 },
+    approvals: {
+      given,
+      needed: permission.needsPerson ? Math.max(permission.needed, given + stillNeeded(permission)) : 0,
+    },
     fix: (action.stopped && latest("fix", ({ result }) => result === "rejected")) || null,
     retry_after_ms: worthTrying && worthTrying > now ? msBetween(now, worthTrying) : null,
     output:

@@ -1,7 +1,17 @@
 import { type Action, isRead } from "../action";
 import type { Key, Time } from "../envelope";
 import { timeInPlace } from "../order";
-import { closesAt, hasPaid, isLive, isOpen, lastActive, threadOf, wasEverUnknown } from "../twins";
+import {
+  closesAt,
+  hasPaid,
+  isAgainstTheDeed,
+  isJudgedAfresh,
+  isLive,
+  isOpen,
+  lastActive,
+  threadOf,
+  wasEverUnknown,
+} from "../twins";
 
 // An action is filed wherever a later one may look for it: a twin under its likenesses, a denial under its thread.
 // Filings lie on shelves, each shelf is split into sections, and a section is in order of place. So whatever a
@@ -106,13 +116,13 @@ export function twinFilings(action: Action): Filing[] {
 
 export function denialFilings(action: Action): Filing[] {
   const { denial } = action;
-  if (!denial || isRead(action)) return [];
+  if (!denial || !isAgainstTheDeed(action) || isRead(action)) return [];
   const shelves = [...denialShelves(action), ...(denial.byPerson ? deniedCallShelves(action) : [])];
   return fileSpan(action, shelves, toolOf(action), 0, denial.at);
 }
 
 function callFilings(action: Action): Filing[] {
-  if (!action.gated) return [];
+  if (!action.gated || isJudgedAfresh(action)) return [];
   const section = (standing: CallStanding): string => sectionName(standing, true, 0, 0);
   const inTrace = callShelves(action, action.traceKey);
   const filings = action.effects.length > 0 ? file(action, inTrace, section("effect"), NEVER) : [];

@@ -1,5 +1,6 @@
 import type { Action } from "../action";
 import type { Time } from "../envelope";
+import type { Total, TotalQuestion } from "../limits/buckets";
 
 /**
  * A question about other actions. Each is answered from the filings by a bounded search (`searchesFor`), which finds
@@ -20,10 +21,14 @@ export interface CallsNeed {
   sources: string[];
 }
 
+/** What stands in a limit's bucket, with the action itself left out. */
+export type TotalNeed = { type: "total"; of: Action } & TotalQuestion;
+
 /** What must be read from the log before a decision can be made. */
 export type Need =
   | ActionNeed
   | CallsNeed
+  | TotalNeed
   /** The whole detail of its proposal, from which a successor inherits. */
   | { type: "proposal"; of: Action };
 
@@ -42,4 +47,5 @@ export const isActionNeed = (need: Need): need is ActionNeed => need.type in ACT
 export interface History {
   /** It may hold more actions than the need asks for, but never fewer. */
   recall(need: ActionNeed): readonly Action[];
+  total(need: TotalNeed): Total;
 }

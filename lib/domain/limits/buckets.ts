@@ -122,3 +122,13 @@ export function addTotal(total: Total, other: Total, sign: 1 | -1 = 1): void {
 /** The first millisecond of the window that ends at `now`. An action exactly `within_s` old has left it. */
 export const windowStart = ({ within_s }: Pick<Limit, "within_s">, now: number): number =>
   now - Math.ceil(within_s * 1000) + 1;
+
+/** What stands in one bucket? */
+export interface TotalQuestion {
+  limit: Limit;
+  bucket: Bucket;
+  /** The first millisecond that counts. */
+  since: number;
+  /** Its actions with no recorded time count too. */
+  conversationKey?: Key;
+}

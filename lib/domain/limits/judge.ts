@@ -1,4 +1,4 @@
-import type { Decision } from "@/sdk/src/contract";
+import type { Decision, Money } from "@/sdk/src/contract";
 import { type Bucket, bucketOf, type Call, covers, lacking, type Total } from "./buckets";
 import { hasMaximum, type Limit, outcomeOf } from "./schema";
 
@@ -69,3 +69,16 @@ export const totalsForRules = (standings: readonly Standing[]): Record<string, {
   Object.fromEntries(
     standings.flatMap(({ limit, bucket, count, amount }) => (bucket ? [[limit.id, { count, amount }]] : [])),
   );
+
+/** How much of the nearer maximum the others take, and the call itself, as fractions. */
+export function fillOf(
+  { limit, count, amount, doubt }: Standing,
+  own: Money | undefined,
+): { others: number; own: number } | undefined {
+  const most = own && limit.max_amount?.[own.currency];
+  const fills = [
+    ...(own && most ? [{ others: amount / most, own: own.minor / most }] : []),
+    ...(limit.max_count ? [{ others: count / limit.max_count, own: 1 / limit.max_count }] : []),
+  ];
+  return doubt ? undefined : fills.sort((a, b) => b.others + b.own - a.others - a.own)[0];
+}

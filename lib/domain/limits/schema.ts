@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "@/sdk/src/contract";
+import { UNIT_NAME } from "../money";
 
 /** What a limit can keep its totals apart by. */
 export const DIMENSIONS = [
@@ -22,6 +23,8 @@ export const PAUSABLE: readonly Dimension[] = ["tenant", "agent", "agent_version
 /** Each costs the gate one look-up on the calls that it covers. */
 const MOST_LIMITS = 50;
 
+export const LONGEST_WINDOW_S = 366 * 86_400;
+
 const name = z
   .string()
   .min(1)
@@ -29,9 +32,14 @@ const name = z
   .regex(/^[^\p{Cc}\p{Cs}]*$/u, "must be printable");
 
 const maxAmount = z
-  .record(z.string().regex(/^[A-Z]{3}$/), z.int("must be a whole number of minor units, such as cents").min(0), {
-    error: (issue) => (issue.code === "invalid_key" ? "must be a currency's code in capitals, such as USD" : undefined),
-  })
+  .record(
+    z.string().refine((code) => /^[A-Z]{3}$/.test(code) || UNIT_NAME.test(code)),
+    z.int("must be a whole number of minor units, such as cents").min(0),
+    {
+      error: (issue) =>
+        issue.code === "invalid_key" ? "must be a currency's code in capitals, such as USD" : undefined,
+    },
+  )
   .refine((amounts) => Object.keys(amounts).length > 0, "needs at least one currency");
 
 export const limitSchema = z
@@ -47,7 +55,7 @@ export const limitSchema = z
     within_s: z
       .number()
       .positive()
-      .max(366 * 86_400, "must be at most 366 days (31622400)")
+      .max(LONGEST_WINDOW_S, "must be at most 366 days (31622400)")
       .describe("The rolling window, in seconds"),
     max_count: z.int().min(0).optional().describe("The most actions that may stand, this one included"),
     max_amount: maxAmount.optional().describe("The most money that may stand, in minor units by currency"),

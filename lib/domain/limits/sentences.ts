@@ -1,6 +1,7 @@
 import type { Money } from "@/sdk/src/contract";
 import { formatMoney } from "../money";
-import { formatCount, listed, plural, spaced } from "../words";
+import { formatCount, listed, listedWithOr, plural, spaced } from "../words";
+import type { Scope } from "./buckets";
 import type { Doubt, Standing } from "./judge";
 import { type Dimension, hasMaximum, type Limit, outcomeOf } from "./schema";
 
@@ -17,14 +18,12 @@ export function windowWords(seconds: number): string {
   return plural(seconds / size, unit);
 }
 
-const OR = new Intl.ListFormat("en-GB", { type: "disjunction" });
-
 /** "$200" for a round sum, and "$215.50" for any other. */
 const shortMoney = (money: Money): string => formatMoney(money).replace(/\.0+$/, "");
 
 const nouns = (per: readonly Dimension[]): string => listed(per.map(spaced));
 
-function coverageWords({ kinds = [], tools = [], only_with = [] }: Limit): string {
+export function coverageWords({ kinds = [], tools = [], only_with = [] }: Scope): string {
   const named = [
     kinds.length > 0 && `${listed(kinds.map(spaced))} actions`,
     tools.length > 0 && `calls of ${listed(tools)}`,
@@ -36,16 +35,25 @@ function coverageWords({ kinds = [], tools = [], only_with = [] }: Limit): strin
 
 function askWords({ approvers = 1, group }: Limit): string {
   const people = approvers === 1 ? "a person" : `${approvers} people`;
-  return `ask ${people}${group ? `${approvers === 1 ? "" : ", one of them"} in ${group}` : ""}`;
+  return `ask ${people}${group ? ` in ${group}` : ""}`;
+}
+
+const whereWords = ({ per = [], within_s }: Limit): string =>
+  `${per.length > 0 ? ` per ${nouns(per)}` : ""} in ${windowWords(within_s)}`;
+
+/** "$200 per customer in 30 days" */
+export function maximumWords(limit: Limit): string {
+  const { max_count, max_amount = {} } = limit;
+  const money = Object.entries(max_amount).map(([currency, minor]) => shortMoney({ minor, currency }));
+  const most = [max_count !== undefined && plural(max_count, "action"), listedWithOr(money)]
+    .filter(Boolean)
+    .join(" and ");
+  return most + whereWords(limit);
 }
 
 /** A limit read back: "At most $200 per customer in 30 days, over refund actions. Past that, ask a person." */
 export function describeLimit(limit: Limit): string {
-  const { per = [], max_count, max_amount } = limit;
-  const where = `${per.length > 0 ? ` per ${nouns(per)}` : ""} in ${windowWords(limit.within_s)}`;
-  if (!hasMaximum(limit)) return `Keep totals${where}, over ${coverageWords(limit)}, for rules to read.`;
-  const money = Object.entries(max_amount ?? {}).map(([currency, minor]) => shortMoney({ minor, currency }));
-  const most = [max_count !== undefined && plural(max_count, "action"), OR.format(money)].filter(Boolean).join(" and ");
+  if (!hasMaximum(limit)) return `Keep totals${whereWords(limit)}, over ${coverageWords(limit)}, for rules to read.`;
   const then = {
     require_approval: askWords(limit),
     deny: "deny",
@@ -53,7 +61,7 @@ export function describeLimit(limit: Limit): string {
     pause: `pause, and ${askWords(limit)} each time until someone resumes`,
   }[outcomeOf(limit)];
   const shadow = limit.shadow ? " In shadow: it decides nothing." : "";
-  return `At most ${most}${where}, over ${coverageWords(limit)}. Past that, ${then}.${shadow}`;
+  return `At most ${maximumWords(limit)}, over ${coverageWords(limit)}. Past that, ${then}.${shadow}`;
 }
 
 const DOUBTS: Record<Doubt, string> = {

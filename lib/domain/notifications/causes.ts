@@ -10,6 +10,8 @@ export const NOTICE_OF: Readonly<Record<LogEventType, NoticeType | null>> = {
   "approval.denied": "action.denied",
   "approval.expired": "action.expired",
   "approval.invalidated": "action.superseded",
+  "pause.started": "pause.started",
+  "pause.resumed": "pause.resumed",
   "data.erased": "data.erased",
 
   "action.proposed": null,
@@ -32,6 +34,7 @@ export const NOTICE_OF: Readonly<Record<LogEventType, NoticeType | null>> = {
   "contact.revealed": null,
   "field.uncovered": null,
   "tools.applied": null,
+  "limit.judged": null,
   "tool.paused": null,
   "tool.resumed": null,
   "workspace.created": null,

@@ -66,13 +66,15 @@ interface Audience {
 export function hearsRequest(
   destination: Audience,
   all: readonly Audience[],
-  group: string | undefined,
+  groups: readonly string[],
   escalated: boolean,
 ): boolean {
-  if (destination.approverGroup !== null) return destination.approverGroup === group;
-  return escalated || !all.some((other) => other.channel === destination.channel && other.approverGroup === group);
+  if (destination.approverGroup !== null) return groups.includes(destination.approverGroup);
+  const isClaimed = (group: string): boolean =>
+    all.some((other) => other.channel === destination.channel && other.approverGroup === group);
+  return escalated || groups.length === 0 || !groups.every(isClaimed);
 }
 
 /** A destination with a group hears only how that group's requests end. One with none hears of all. */
-export const hearsDecision = ({ approverGroup }: Audience, group: string | undefined): boolean =>
-  approverGroup === null || approverGroup === group;
+export const hearsDecision = ({ approverGroup }: Audience, groups: readonly string[]): boolean =>
+  approverGroup === null || groups.includes(approverGroup);

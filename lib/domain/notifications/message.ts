@@ -2,7 +2,7 @@ import type { JsonObject } from "@/sdk/src/contract";
 import type { Time } from "../envelope";
 import { FINDING_TITLES } from "../finding-text";
 import { formatMoney } from "../money";
-import { clipped, plural, toolName } from "../words";
+import { clipped, listed, plural, toolName } from "../words";
 import { type ActionData, type ErasureData, type FindingData, NOTICE_NAMES, type Notice } from "./notice";
 
 /** A notice in words. Each string is one line of plain text, and may hold an agent's or a customer's words. */
@@ -30,6 +30,7 @@ function actionLines(data: ActionData): string[] {
     Tool: action && toolName(action),
     Target: data.target,
     "Decide by": action?.state === "awaiting_approval" && action.expires_at && minuteOf(action.expires_at),
+    "An admin must add an approver to": data.unstaffed && listed(data.unstaffed),
     Reason: data.reason,
     Input: JSON.stringify(data.input),
     "Action id": ids?.action_id,
@@ -59,6 +60,17 @@ function wordsOf(notice: Notice): Omit<Message, "footer"> {
       if (more > 0) lines.push(`And ${more} more.`);
       const title = findings.length === 1 ? `${name}: ${lines[0]}` : plural(findings.length + more, "new finding");
       return { title, lines, link: { label: "Open in Deedbook", url } };
+    }
+    case "pause.started":
+    case "pause.resumed": {
+      const { holds, then, limit, reason, url } = notice.data;
+      const effect = then === "deny" ? "Each is denied" : "Each waits for a person";
+      const lines = [
+        notice.type === "pause.started" ? `${effect} until someone resumes.` : "New calls meet their rules again.",
+        limit && `The limit "${limit}" had tripped the pause.`,
+        reason && `Reason: ${reason}`,
+      ].flatMap((line) => line || []);
+      return { title: `${name}: ${holds}`, lines, link: { label: "Open in Deedbook", url } };
     }
     case "data.erased":
       return { title: name, lines: erasureLines(notice.data) };

@@ -1,5 +1,6 @@
 import type { FindingKind, Money, Next, State } from "@/sdk/src/contract";
 import type { Key, Time } from "../envelope";
+import type { Pause } from "../pauses";
 import type { Disclosed } from "./destination";
 
 /** Every type of notice, with its name for people. */
@@ -10,6 +11,8 @@ export const NOTICE_NAMES = {
   "action.denied": "Denied",
   "action.expired": "Approval expired",
   "action.superseded": "Replaced by a changed request",
+  "pause.started": "Paused",
+  "pause.resumed": "Resumed",
   "finding.opened": "New finding",
   "data.erased": "Deletion notice",
   "log.appended": "Log stream",
@@ -22,8 +25,20 @@ export interface ActionData extends Disclosed {
   url: string;
   /** Works in the API in place of the action's id, and outlives erasure. */
   alias: string;
+  /** On a request: the groups that it waits for, in which nobody can approve it. */
+  unstaffed?: string[];
   /** These come with the `envelope` field, and are as of the moment of sending. */
   action?: { tool?: string; operation?: string; amount?: Money; state: State; next: Next; expires_at?: Time };
+}
+
+export interface PauseData extends Disclosed {
+  id: string;
+  url: string;
+  /** What it holds, in words. */
+  holds: string;
+  then: Pause["then"];
+  /** The id of the limit that tripped it. */
+  limit?: string;
 }
 
 export interface FindingData extends ActionData {
@@ -48,6 +63,7 @@ type Typed<Type extends NoticeType, Data> = { type: Type; timestamp: Time; works
 /** As it is, a webhook's body. Slack and e-mail get it in words. */
 export type Notice =
   | Typed<Extract<NoticeType, `approval.${string}` | `action.${string}`>, ActionData>
+  | Typed<"pause.started" | "pause.resumed", PauseData>
   | Typed<"finding.opened", { url: string; findings: FindingData[]; more?: number }>
   | Typed<"data.erased", ErasureData>
   | Typed<"log.appended", { events: (Disclosed & { seq: number })[] }>

@@ -1,6 +1,7 @@
 import type { RefusalCode } from "@/sdk/src/contract";
+import { groupsOf } from "../approvers";
 import { type Cause, type Envelope, fieldsOf, keyInAlias, type LoggedEvent, msBetween, type Time } from "../envelope";
-import { formatDuration, spaced } from "../words";
+import { formatDuration, listed, spaced } from "../words";
 import { inWords, mentioned, quoted, saying } from "./phrases";
 import { type Dossier, knownTime } from "./record";
 
@@ -16,14 +17,15 @@ export function whoDid(envelope: Envelope, { names }: Dossier): string {
 const DOUBTS: Partial<Record<Cause, string>> = {
   uncatalogued: "the tool is not in the catalogue",
   out_of_scope: "the agent does not hold the scope that the tool needs",
-  paused: "the tool was paused",
+  paused: "such calls were paused",
   twin: "an action just like it had run or was running",
   similar_to_denied: "a similar action had just been denied",
   predecessor: "it follows a request that needed a person",
 };
 
 export function policyText({ envelope, detail }: LoggedEvent<"policy.decided">): string {
-  const { decision, cause, policy_rule: rule, approvers = 1, approver_group: group, source } = envelope;
+  const { decision, cause, policy_rule: rule, approvers = 1, source } = envelope;
+  const group = listed(groupsOf(envelope));
   const people = `${approvers > 1 ? `${inWords(approvers)} people` : "a person"}${group ? ` in ${group}` : ""}`;
   const verb = { approved: "allowed it", denied: "denied it", approval_required: `asked for approval by ${people}` }[
     decision
@@ -31,6 +33,9 @@ export function policyText({ envelope, detail }: LoggedEvent<"policy.decided">):
   const decider = rule ? `The rule ${quoted(rule)}` : "The agent's own policy";
   if (source === "reported") return saying(`${decider} ${verb}`, detail?.reason);
   if (cause === "rule") return `${decider} ${verb}.`;
+  const limit = cause === "limit" && envelope.limits?.find(({ id }) => id === rule);
+  if (limit)
+    return `The limit ${quoted(limit.id)} ${limit.passed ? "would have been passed" : "could not be checked"}, so the gate ${verb}.`;
   if (cause === "rule_failed") return `${decider} could not be evaluated, so the gate ${verb}.`;
   const byDefault = {
     approved: "no rule holds this call back",

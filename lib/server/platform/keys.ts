@@ -14,7 +14,7 @@ export interface Keys {
   search(text: string): Key;
   /** Each source has event ids of its own, so that no client can take one that a provider's notice will need. */
   event(source: Source, id: string): Key;
-  digest(purpose: "content" | "call" | "finding", text: string): Key;
+  digest(purpose: "content" | "call" | "finding" | "bucket", text: string): Key;
   /** The id or label as it may be stored in the clear: itself, or its alias if it is too long, or holds a secret or personal data. */
   label(text: string): string;
   inputHash(actionKey: Key, callKey: Key): string;
@@ -36,7 +36,12 @@ function makeKeys(root: string, logId: string): Keys {
     const prefix = derive(purpose).toString("base64url", 0, 16);
     return (text) => hash("sha256", prefix + text, "base64url").slice(0, 16) as Key;
   };
-  const digests = { content: keyed("content"), call: keyed("call"), finding: keyed("finding") };
+  const digests = {
+    content: keyed("content"),
+    call: keyed("call"),
+    finding: keyed("finding"),
+    bucket: keyed("bucket"),
+  };
   const [ofId, ofSearch] = [keyed("id"), keyed("search")];
   const [salt, idempotency] = [derive("input hash").toString("hex"), derive("idempotency").toString("hex")];
   const id = (text: string): Key => (text[0] === "~" && keyInAlias(text)) || ofId(text);

@@ -17,7 +17,7 @@ test("the inbox lists what waits and what was decided, and a card has the custom
     const action = await propose({ ...LARGE, amount: 4800 + index }, { action_id, conversation_id: "conv_1" });
     if (action_id !== "open") await decide(action, action_id === "yes" ? "approved" : "denied");
   }
-  expect(ids(await waitingRequests(approver))).toEqual(["open"]);
+  expect(ids((await waitingRequests(approver)).mine)).toEqual(["open"]);
   expect(ids(await decidedRequests(approver))).toEqual(["no", "yes"]);
   const card = await cardOf(approver, "open");
   expect([card.customersWords, ids(card.onTarget)]).toEqual([["It broke"], ["no", "yes"]]);

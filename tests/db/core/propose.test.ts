@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import * as gate from "@/lib/server/core/gate";
 import { recordEvents } from "@/lib/server/core/record/record";
-import { pauseTool } from "@/lib/server/features/catalogue";
 import { openTestInstall } from "../../support/install";
 import { LARGE, refusal, SMALL, shop } from "./shop";
 
@@ -81,14 +80,4 @@ test("what was just denied goes to a person when it is tried through another too
   expect((await credit("other")).state).toBe("approved");
   expect((await credit("c")).state).toBe("awaiting_approval");
   expect(await findings()).toEqual(["denial_bypassed"]);
-});
-
-test("a paused tool is denied, at propose and at begin", async () => {
-  const { propose, begin, operator } = await shop();
-  const before = await propose(SMALL);
-  await pauseTool(operator, { tool: "payments" }, { paused: true });
-  expect(await propose(SMALL)).toMatchObject({ state: "denied", reason: "This tool is paused." });
-  expect(await refusal(begin(before, SMALL))).toBe("denied");
-  await pauseTool(operator, { tool: "payments" }, { paused: false });
-  expect((await propose(SMALL)).state).toBe("approved");
 });

@@ -48,7 +48,7 @@ test("it has the $48 double refund, every kind of finding, and requests that wai
     new Set(FINDING_KINDS),
   );
   expect(new Set(counts.map(({ status }) => status)).size).toBe(3);
-  expect((await readConcerns(sample)).counts).toMatchObject({ approvals: 5, uncatalogued: 1 });
+  expect((await readConcerns(sample)).counts).toMatchObject({ approvals: 6, uncatalogued: 1 });
 });
 
 test("its statement shows finance the duplicates, a changed amount and a refund made by hand", async () => {

@@ -4,6 +4,7 @@ import { getAction } from "@/lib/server/core/gate";
 import { eventsAfter } from "@/lib/server/core/log/read";
 import { disableMember } from "@/lib/server/features/access/members";
 import { testDestination } from "@/lib/server/features/notifications/status";
+import { pause, resume } from "@/lib/server/features/pauses/pauses";
 import { erase } from "@/lib/server/features/privacy/erase";
 import { openTestInstall } from "../../support/install";
 import { startMailServer } from "../../support/receivers";
@@ -27,9 +28,9 @@ const addresses = (...people) => people.map(({ email }) => email).sort();
 const reachEscalation = ({ workspace }) =>
   sql()`update escalations set due_at = now() - interval '1 second' where workspace_id = ${workspace.id}`;
 
-test("a request goes to its group, and to every approver and admin once nobody has answered", async () => {
+test("a request goes to its group, and to the admins too once nobody has answered", async () => {
   const team = await shop({ group: "refunds", escalate_after_s: 600 });
-  const [dana, eli] = [await team.person("approver", { groups: ["refunds"] }), await team.person("approver")];
+  const [dana] = [await team.person("approver", { groups: ["refunds"] }), await team.person("approver")];
   const [admin] = [await team.person("admin"), await team.person("support", { groups: ["refunds"] })];
   await team.add({ channel: "email" });
   const own = await team.receiver({ channel: "slack", group: "refunds" });
@@ -49,7 +50,7 @@ test("a request goes to its group, and to every approver and admin once nobody h
   await reachEscalation(team);
   await team.round();
   await team.later();
-  expect(takeMail()).toEqual(addresses(dana, eli, admin));
+  expect(takeMail()).toEqual(addresses(dana, admin));
   expect(general.requests.map(({ body }) => body.text)).toEqual([
     "Still waiting for approval: Refund $48.00 to payment pay_1",
   ]);
@@ -59,8 +60,34 @@ test("a request goes to its group, and to every approver and admin once nobody h
   expect((await getAction(team.agent, unanswered.action_id)).state).toBe("awaiting_approval");
 });
 
-test("with nobody in the group, all who could decide are asked: not the requester, nor anyone disabled", async () => {
-  const team = await shop({ group: "refunds" });
+test("a request for an empty group is told to the admins, and once it escalates to the group above", async () => {
+  const team = await shop({ group: "refunds", escalate_to: "leads" });
+  const [admin, lead] = [await team.person("admin"), await team.person("approver", { groups: ["leads"] })];
+  await team.person("approver");
+  await team.add({ channel: "email" });
+  await team.ask();
+  await team.round();
+  expect(mails[0].text).toContain("An admin must add an approver to: refunds");
+  expect(takeMail()).toEqual(addresses(admin));
+  await reachEscalation(team);
+  await team.round();
+  await team.later();
+  expect(takeMail()).toEqual(addresses(admin, lead));
+});
+
+test("approvers and admins hear of a pause, and of its end", async () => {
+  const team = await shop({});
+  const [admin, dana] = [await team.person("admin"), await team.person("approver"), await team.person("support")];
+  await team.add({ channel: "email" });
+  await resume(dana, (await pause(dana, { agent: "billing", reason: "It loops" })).id);
+  await team.round();
+  const subjects = new Set(mails.map(({ text }) => /Subject: (.*)/.exec(text)[1].trim()));
+  expect(subjects).toEqual(new Set(["Paused: all changes by billing", "Resumed: all changes by billing"]));
+  expect(takeMail()).toEqual(addresses(admin, admin, dana, dana));
+});
+
+test("with no group, all who could decide are asked: not the requester, nor anyone disabled", async () => {
+  const team = await shop({});
   const [dana, requester, former] = [
     await team.person("approver"),
     await team.person("approver"),

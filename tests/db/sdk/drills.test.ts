@@ -12,10 +12,10 @@ import { runCli } from "../../support/server";
 await openTestInstall();
 const home = operator(await ensureDefaultWorkspace());
 
-test("all fifteen drills pass, and leave the first sign-in link usable", async () => {
+test("all eighteen drills pass, and leave the first sign-in link usable", async () => {
   const { code, json } = await runCli(["drill", "--json"]);
   expect(json.drills.filter(({ passed }) => !passed)).toEqual([]);
-  expect([code, json.passed]).toEqual([0, 15]);
+  expect([code, json.passed]).toEqual([0, 18]);
   expect(json.drills[0].url).toContain(`/traces/${json.drills[0].trace_id}?workspace=deedbook-drills`);
   expect(await firstUserLink()).toBeDefined();
 }, 180_000);

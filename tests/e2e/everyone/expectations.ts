@@ -5,6 +5,7 @@
  * own:       it names something of the workspace, so a stranger must be told that there is no such thing.
  * id, query: the path's `[…]` parts and the query. `body` is a POST's or an action's input.
  * unmasks:   it may show a masked address to those who are let in.
+ * usedUp:    the first who may act on it leaves nothing for the next.
  * narrowed:  of those let in, only these may act on this very thing, such as a money case or their own export.
  */
 const MEMBERS = "support approver finance auditor admin";
@@ -66,6 +67,9 @@ export const api = (world) => ({
   }),
   "POST /api/v1/actions/[id]/reopen": own("approver gate", "waiting"),
   "POST /api/v1/actions/[id]/receipt": own("gate", "running"),
+  "GET /api/v1/pauses": open(READERS),
+  "POST /api/v1/pauses": open("approver admin", { body: { agent: "another", reason } }),
+  "DELETE /api/v1/pauses/[id]": own("approver admin", world.pause, { usedUp: true }),
 });
 
 export const browser = (world) => ({
@@ -136,7 +140,6 @@ export const browser = (world) => ({
 export const actions = (world) => {
   const [finding, run, destination] = [{ id: world.finding }, { id: world.run }, { id: world.destination }];
   const leaver = { email: world.leaver.email };
-  const tool = { tool: "mail", operation: "send" };
   return {
     // Its input is refused after the role check, which saves making two samples.
     "/sample exploreSample": open("admin", { body: null }),
@@ -184,7 +187,9 @@ export const actions = (world) => {
     "/tools tryOut": open("admin"),
     "/tools save": open("admin"),
     "/tools addDrafts": open("admin"),
-    "/tools setPaused": on("approver admin", { ...tool, paused: "true", reason }),
+    "/pauses namesToPause": open("approver admin"),
+    "/pauses startPause": open("approver admin", { body: { agent: "another", reason } }),
+    "/pauses resumePause": on("approver admin", { id: world.pause }, { usedUp: true }),
     "/tools restore": on("admin", { version: 1, basedOn: 0 }),
     "/settings/gate openGateAction": open("admin", { body: { reason } }),
     "/settings/account makeToken": open(MEMBERS, { body: { name: "Script" } }),

@@ -7,6 +7,7 @@ import { applyCatalogue } from "@/lib/server/features/catalogue";
 import { draftFromUpload } from "@/lib/server/features/finance/uploads";
 import { listFindings } from "@/lib/server/features/findings/list";
 import { addDestination } from "@/lib/server/features/notifications/destinations";
+import { pause } from "@/lib/server/features/pauses/pauses";
 import { erase } from "@/lib/server/features/privacy/erase";
 import { placeHold } from "@/lib/server/features/privacy/holds";
 import { prepareExport } from "@/lib/server/features/proof/export";
@@ -103,6 +104,7 @@ export async function makeWorld() {
     erasure: erasure.erasure_id,
     requests: [(await request()).id, (await request()).id],
     destination: destination.id,
+    pause: (await pause(operator, { agent: "idle", reason: CANARY })).id,
     key: (await createKey(operator, { can: ["read"], name: CANARY })).id,
     token: (await createToken(operator, { email: colleague.email, name: CANARY })).id,
   };

@@ -61,7 +61,7 @@ export default async function EntryPage({ searchParams }: { searchParams: Promis
         )}
       </PageHeader>
       <EditorNotices saved={saved} version={version} mayEdit={mayEdit}>
-        {paused && <Notice tone="danger">It is paused, so the gate denies every call of it.</Notice>}
+        {paused && <Notice tone="danger">It is paused, so the gate holds every call of it.</Notice>}
       </EditorNotices>
       <EntryEditor
         key={`${toolName(name)} ${saved}`}

@@ -79,6 +79,7 @@ export async function propose(caller: Caller, body: unknown): Promise<ActionRepl
       },
       around: keysAround(action),
       threads: threadsFor(action, call),
+      counted: action,
       traces: traceKey ? [traceKey] : [],
       // A repeated proposal may say other things than the one that was recorded.
       after: (stored, logged) => rememberSubject(caller, stored, logged.includes(draft) ? told : undefined),
@@ -136,6 +137,7 @@ export async function begin(caller: Caller, actionId: string, body: unknown): Pr
       key,
       around,
       threads: threadsFor(subject, claim.call),
+      counted: subject,
       command: (book) => ({
         type: "begin",
         key,

@@ -5,10 +5,10 @@ import type { Call } from "@/lib/domain/gate/policy";
 import { narrowScopes } from "@/lib/domain/policy";
 import type { Caller } from "@/lib/server/platform/caller";
 import type { Json } from "@/sdk/src/contract";
+import { holdsIn } from "../limits/pauses";
 import { originalsOf } from "../log/evidence";
 import { loadActions } from "../log/read";
 import type { Settings } from "../log/settings";
-import { isPaused } from "./pause";
 
 /** Undefined once the proposal's detail is gone, so that a rule that reads it asks a person. */
 export async function storedTold(caller: Caller, key: Key): Promise<Told | undefined> {
@@ -49,6 +49,6 @@ export function callOf(
     seen: isKnown ? seenOf(tool, named, both, told ?? toldIn(detail), event.amount) : undefined,
     version: settings.catalogue.version,
     scopes: narrowScopes(scopesHeld(caller, tool), named.scopes),
-    paused: isPaused(settings, named),
+    holds: holdsIn(settings),
   };
 }

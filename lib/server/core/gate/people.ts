@@ -1,10 +1,13 @@
 import { z } from "zod";
+import type { Approver } from "@/lib/domain/approvers";
 import { type Told, toldIn } from "@/lib/domain/call-seen";
 import { inBatches } from "@/lib/domain/collections";
 import { aliasOf, type LoggedEvent, proposalIn } from "@/lib/domain/envelope";
-import type { Approver, Vote } from "@/lib/domain/gate/approve";
+import type { Vote } from "@/lib/domain/gate/approve";
 import type { Proposal } from "@/lib/domain/gate/propose";
 import { asProposed, reasonFor } from "@/lib/domain/gate/propose";
+import { holding } from "@/lib/domain/limits/judge";
+import { standingSentence } from "@/lib/domain/limits/sentences";
 import { canonicalJson } from "@/lib/log/canonical";
 import { authorize, type Caller, type PersonCaller } from "@/lib/server/platform/caller";
 import { currentTime } from "@/lib/server/platform/clock";
@@ -16,6 +19,7 @@ import {
   type DenialCategory,
   type Json,
   type JsonObject,
+  LIMITS,
 } from "@/sdk/src/contract";
 import { getPath, setPath } from "@/sdk/src/paths";
 import { originalsOf } from "../log/evidence";
@@ -25,7 +29,7 @@ import { callKeyOf } from "../record/prepare";
 import { authorOf, staffEvent } from "../write/change";
 import { callOf } from "./call";
 import { BODIES, laterDraft, readBody } from "./calls";
-import { policyNow } from "./look";
+import { judgementNow } from "./look";
 import { prepareSuccessor } from "./proposals";
 import { rule } from "./rule";
 import { subjectOf } from "./subject";
@@ -36,14 +40,24 @@ export const decisionSchema = z.object({
   reason: z.string().max(4000).nullish(),
   reason_category: z.enum(DENIAL_CATEGORIES).nullish(),
   seen: z.array(z.string()).max(200).nullish().describe("The ids of the twins that were shown beside it"),
+  seen_limits: z
+    .array(z.string().max(LIMITS.idLength))
+    .max(250)
+    .nullish()
+    .describe("The ids of the limits and pauses that were shown as holding it"),
   edits: z
     .record(z.string().regex(/^input\../), z.json())
     .nullish()
     .describe("New values by path; they make a successor"),
 });
 
-export function approverOf({ id, email, workspace }: PersonCaller): Approver {
-  return { id, identityKeys: [id, email].map(keysOf(workspace).search) };
+export function approverOf({
+  id,
+  email,
+  workspace,
+  groups,
+}: Pick<PersonCaller, "id" | "email" | "workspace" | "groups">): Approver {
+  return { id, groups, identityKeys: [id, email].map(keysOf(workspace).search) };
 }
 
 function person(caller: Caller): PersonCaller {
@@ -108,13 +122,15 @@ export async function previewEdit(
   caller: Caller,
   actionId: string,
   edits: JsonObject,
-): Promise<{ consequence: string; deniedBecause?: string }> {
+): Promise<{ consequence: string; deniedBecause?: string; passes: string[]; lifts: string[] }> {
   const kept = await proposedInput(person(caller), actionId);
   const { draft, call } = edited(caller, await settingsOf(caller.workspace), kept, edits);
-  const policy = await policyNow(caller.workspace, asProposed(draft, currentTime()), call);
+  const policy = await judgementNow(caller.workspace, asProposed(draft, currentTime()), call);
   return {
     consequence: draft.detail?.consequence ?? "",
     deniedBecause: policy.decision === "denied" ? reasonFor(policy) : undefined,
+    passes: holding(policy.standings).map((standing) => standingSentence(standing, draft.event.amount)),
+    lifts: policy.heldBy,
   };
 }
 
@@ -123,7 +139,7 @@ export async function decide(caller: Caller, actionId: string, body: unknown): P
   const approver = approverOf(person(caller));
   const parsed = decisionSchema.safeParse(body);
   if (!parsed.success) throw invalid(z.prettifyError(parsed.error));
-  const { decision, input_hash: inputHash, reason, reason_category, seen, edits } = parsed.data;
+  const { decision, input_hash: inputHash, reason, reason_category, seen, seen_limits, edits } = parsed.data;
   const keys = keysOf(caller.workspace);
   const key = keys.id(actionId);
   const denies = decision === "denied";
@@ -139,7 +155,7 @@ export async function decide(caller: Caller, actionId: string, body: unknown): P
     },
     { reason: reason?.trim() || undefined },
   );
-  const vote: Vote = { approver, inputHash, draft, seenKeys: seen?.map(keys.id) };
+  const vote: Vote = { approver, inputHash, draft, seenKeys: seen?.map(keys.id), seenHolds: seen_limits ?? undefined };
   if (denies || !edits || Object.keys(edits).length === 0) {
     return rule(caller, () => ({ key, command: () => ({ type: "vote", key, vote }) }));
   }

@@ -7,17 +7,23 @@ import type { Refused, Ruling } from "@/lib/domain/gate/events";
 import { needsOf } from "@/lib/domain/gate/needs";
 import { lapses } from "@/lib/domain/gate/next";
 import { toActionReply } from "@/lib/domain/gate/reply";
+import type { Need } from "@/lib/domain/history/needs";
+import type { Call as Counted } from "@/lib/domain/limits/buckets";
+import type { Limit } from "@/lib/domain/limits/schema";
 import type { Caller, Workspace } from "@/lib/server/platform/caller";
 import { currentTime } from "@/lib/server/platform/clock";
 import { notFound, Refusal, unknownOrRevoked } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
+import { logger } from "@/lib/server/platform/logger";
 import type { ActionReply } from "@/sdk/src/contract";
+import { judgeByLimits } from "../limits/reported";
 import { loadActions } from "../log/read";
 import { type Settings, STALE, withSettings } from "../log/settings";
 import type { ThreadQuestion } from "../log/thread";
 import type { Book } from "../write/book";
 import { submit } from "../write/queue";
 import { finishRevisits, hasNewRevisits } from "../write/revisit";
+import { alertsAfter, likelyTotals, tripPauses } from "./limits";
 
 export interface Prepared {
   key: Key;
@@ -27,6 +33,8 @@ export interface Prepared {
   /** The action's `keysAround`, if they are known before it is loaded. That saves a round trip. */
   around?: Key[];
   threads?: ThreadQuestion[];
+  /** The call that limits will judge, if that is known before it is loaded. That saves a round trip too. */
+  counted?: Counted;
   /** The traces that its events name. */
   traces?: Key[];
 }
@@ -36,6 +44,7 @@ interface Answer {
   refused?: Refused;
   action?: Action;
   logged: Draft[];
+  alerts: Limit[];
   /** Absent if the action's details were too large to load under the lock. */
   reply?: ActionReply;
 }
@@ -62,15 +71,17 @@ function withinRoom(book: Book, command: GateCommand, ruling: Ruling): Ruling {
 
 const isByPerson = ({ type }: GateCommand): boolean => type === "vote" || type === "edit";
 
-function run(book: Book, command: GateCommand): Answer {
+function run(book: Book, settings: Settings, command: GateCommand): Answer {
   recordLapses(book, command.key);
   const { events, key, refused } = withinRoom(book, command, decide(book, command));
   for (const draft of events) book.append(draft);
+  tripPauses(book, settings, events);
   // A check that frees a retry may leave the action under an approval that has already run out.
   recordLapses(book, key);
   const [action, entry] = [book.action(key), book.set.entries.get(key)];
   const reply = action && entry?.details === "all" ? toActionReply({ ...entry, action }, book.now) : undefined;
-  return { key, refused, action, reply, logged: events };
+  const alerts = action && !refused ? alertsAfter(book, command, action) : [];
+  return { key, refused, action, reply, logged: events, alerts };
 }
 
 /** The action as it is stored, with no regard to deadlines. */
@@ -86,7 +97,7 @@ async function toRefusal(
   { key, reply }: Answer,
 ): Promise<Refusal> {
   if (code === "not_found") return new Refusal(404, code, message);
-  if (code === "own_request" || code === "forbidden") return new Refusal(403, code, message);
+  if (code === "own_request" || code === "not_in_group" || code === "forbidden") return new Refusal(403, code, message);
   const action = reply ?? (await storedReply(caller, key));
   const next = action.successor_id;
   const successor = next ? await storedReply(caller, keysOf(caller.workspace).id(next)) : undefined;
@@ -103,6 +114,10 @@ const gateClosed = (): Refusal =>
 const briefly = (workspace: Workspace): Promise<unknown> =>
   Promise.race([finishRevisits(workspace), sleep(REVISIT_WAIT_MS, undefined, { ref: false })]);
 
+/** The attempt is granted by now, so no failure here may keep the grant from its worker. */
+const judgeAlerts = (workspace: Workspace, limits: Limit[], key: Key): Promise<unknown> =>
+  judgeByLimits(workspace, limits, { actions: [key] }).catch((err) => logger.warn({ err }, "an alert was not raised"));
+
 /** Prepares a command outside the lock, has the gate rule on it, and answers once the ruling is on disk. */
 export async function rule(
   caller: Caller,
@@ -111,17 +126,23 @@ export async function rule(
   const { workspace } = caller;
   const keyIds = caller.kind === "key" ? [caller.id] : [];
   const answer = await withSettings(workspace, async (settings) => {
-    const { key, command, around, threads, traces, after } = await prepare(settings);
+    const { key, command, around, threads, counted, traces, after } = await prepare(settings);
+    let needs: Need[] = [];
     const outcome = await submit(workspace, {
       lane: "urgent",
       settingsVersion: settings.version,
-      wants: { detailed: [key], traces, around, threads, keyIds },
-      needs: (book) => needsOf(book, command(book)),
-      run(book): Answer | Refusal {
+      wants: { detailed: [key], traces, around, threads, keyIds, totals: counted && likelyTotals(settings, counted) },
+      needs(book) {
+        needs = needsOf(book, command(book));
+        return needs;
+      },
+      run(book): Answer | Refusal | typeof STALE {
         if (!keyIds.every((id) => book.validKeyIds.includes(id))) return unknownOrRevoked();
+        // A large bucket is counted over several commits, so that others' calls go between them.
+        if (needs.some((need) => need.type === "total" && book.set.totals.isUnfinished(need))) return STALE;
         const ready = command(book);
         const closed = settings.values.gate_closed === true && (ready.type === "propose" || ready.type === "begin");
-        return closed ? gateClosed() : run(book, ready);
+        return closed ? gateClosed() : run(book, settings, ready);
       },
     });
     if (outcome instanceof Refusal) throw outcome;
@@ -130,6 +151,7 @@ export async function rule(
   });
   const { key, refused, reply } = answer;
   if (hasNewRevisits(workspace)) await briefly(workspace);
+  if (answer.alerts.length > 0) await judgeAlerts(workspace, answer.alerts, key);
   if (refused?.looping) await sleep(LOOP_PAUSE_MS);
   if (refused) throw await toRefusal(caller, refused, answer);
   return reply ?? storedReply(caller, key);

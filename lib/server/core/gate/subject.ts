@@ -3,6 +3,7 @@ import type { Action } from "@/lib/domain/action";
 import type { Told } from "@/lib/domain/call-seen";
 import type { Key } from "@/lib/domain/envelope";
 import { keysAround } from "@/lib/domain/history/filings";
+import type { Call as Counted } from "@/lib/domain/limits/buckets";
 import type { Caller } from "@/lib/server/platform/caller";
 import { notFound, Refusal } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
@@ -11,11 +12,7 @@ import { loadActions } from "../log/read";
 import { anotherAgent } from "../record/prepare";
 
 /** The action that a later call is about: what its proposal fixed for good, which preparing that call needs. */
-export interface Subject
-  extends Pick<
-    Action,
-    "key" | "conversationKey" | "traceKey" | "agent" | "tool" | "operation" | "scopes" | "tenantKey" | "unhashed"
-  > {
+export interface Subject extends Pick<Action, "key" | "traceKey" | "scopes" | "unhashed">, Counted {
   around: Key[];
   /** Known only if this node took the proposal, and a rule read `call`. */
   told?: Told;
@@ -34,20 +31,10 @@ const subjects = shared(
 );
 
 export function rememberSubject({ workspace }: Caller, action: Action, told?: Told): Subject {
-  const { key, conversationKey, traceKey, agent, tool, operation, scopes, tenantKey, unhashed } = action;
-  const subject = {
-    key,
-    conversationKey,
-    traceKey,
-    agent,
-    tool,
-    operation,
-    scopes,
-    tenantKey,
-    unhashed,
-    around: keysAround(action),
-    told,
-  };
+  const { key, traceKey, tool, operation, scopes, tenantKey, unhashed } = action;
+  const { kind, targetKey, customerKey, conversationKey, agent, amount } = action;
+  const counted = { tool, operation, kind, targetKey, customerKey, conversationKey, tenantKey, agent, amount };
+  const subject = { ...counted, key, traceKey, scopes, unhashed, around: keysAround(action), told };
   if (action.gated) subjects.set(workspace.logId + key, subject);
   return subject;
 }

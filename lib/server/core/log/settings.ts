@@ -68,6 +68,12 @@ export async function catalogueAt(workspace: Workspace, version: number): Promis
   return catalogue;
 }
 
+/** The settings of a version that cannot move, since its lock is held. They seldom need a query. */
+export async function settingsAt(workspace: Workspace, version: number): Promise<Settings> {
+  const known = cache.get(workspace.logId);
+  return known?.version === version ? known : settingsOf(workspace);
+}
+
 /** What the write path answers to a command that was prepared under settings that have since changed. */
 export const STALE = Symbol.for("deedbook.stale-settings");
 

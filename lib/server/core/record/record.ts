@@ -2,12 +2,13 @@ import { setImmediate } from "node:timers/promises";
 import { ACTION_FULL } from "@/lib/domain/action-size";
 import type { Catalogue } from "@/lib/domain/catalogue";
 import { halvesOf, inBatches } from "@/lib/domain/collections";
-import type { Draft } from "@/lib/domain/envelope";
+import { type Draft, isActionEvent, type Key } from "@/lib/domain/envelope";
 import type { Problem } from "@/lib/domain/event-schema";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { inTurn } from "@/lib/server/platform/turns";
 import { shared } from "@/lib/shared";
 import type { IngestReply } from "@/sdk/src/contract";
+import { holdToLimits } from "../limits/trip";
 import { withSettings } from "../log/settings";
 import type { Book } from "../write/book";
 import { overloaded } from "../write/failures";
@@ -80,6 +81,8 @@ interface Chunk {
   source: Preparing["source"];
   batch: readonly unknown[];
   events: readonly unknown[];
+  /** Gathers what limits must judge. An event that is sent again is among it, in case its first call died. */
+  changed: { actions: Set<Key>; traces: Set<Key> };
 }
 
 async function prepareChunk(
@@ -99,6 +102,11 @@ async function prepareChunk(
   return prepared;
 }
 
+function noteChange({ actions, traces }: Chunk["changed"], { event }: Draft): void {
+  if (event.event_type === "trace.annotated" && event.trace_key) traces.add(event.trace_key);
+  if (isActionEvent(event) && event.kind !== "read") actions.add(event.action_key);
+}
+
 /** `queued` resolves once the chunk has its place in the queue, and `stored` once it is on disk. */
 function recordChunk(chunk: Chunk): { queued: Promise<unknown>; stored: Promise<Outcome[]> } {
   const { workspace } = chunk.caller;
@@ -110,6 +118,7 @@ function recordChunk(chunk: Chunk): { queued: Promise<unknown>; stored: Promise<
     // One at a time, so that a turn of the event loop holds one slice however many batches wait.
     const prepared = await inTurn(["preparing"], () => prepareChunk(chunk, catalogue));
     markQueued();
+    for (const one of prepared) if ("event" in one) noteChange(chunk.changed, one);
     return prepared.some((one) => "event" in one)
       ? submit(workspace, offering(prepared, version))
       : (prepared as Problem[]);
@@ -120,11 +129,12 @@ function recordChunk(chunk: Chunk): { queued: Promise<unknown>; stored: Promise<
 /**
  * Records events as a client sent them, in order. A bad one is rejected with its index, and the rest are kept.
  * It resolves once they are on disk. If it throws, some may be stored; sending them again adds no duplicate.
+ * `history`, such as a file's, pauses nothing.
  */
 export async function recordEvents(
   caller: Caller,
   events: readonly unknown[],
-  { source = "reported" }: { source?: "reported" | "provider" } = {},
+  { source = "reported", history = false }: { source?: "reported" | "provider"; history?: boolean } = {},
 ): Promise<IngestReply> {
   authorize(caller, source === "provider" ? "finance:work" : "events:record");
   const { logId } = caller.workspace;
@@ -133,12 +143,13 @@ export async function recordEvents(
 
   addWaiting(events.length);
   const chunks: Promise<Outcome[]>[] = [];
+  const changed = { actions: new Set<Key>(), traces: new Set<Key>() };
   try {
     for (const [stretch] of inBatches(events, CHUNKS_A_STRETCH * CHUNK)) {
       await chunks.at(-1 - CHUNKS_A_STRETCH);
       await inTurn([logId], async () => {
         for (const [some] of inBatches(stretch, CHUNK)) {
-          const { queued, stored } = recordChunk({ caller, source, batch: events, events: some });
+          const { queued, stored } = recordChunk({ caller, source, batch: events, events: some, changed });
           chunks.push(stored);
           await queued;
         }
@@ -151,6 +162,7 @@ export async function recordEvents(
       else reply.rejected.push({ index, ...outcome });
     }
     await finishRevisits(caller.workspace);
+    await holdToLimits(caller.workspace, { actions: [...changed.actions], traces: [...changed.traces] }, { history });
     return reply;
   } finally {
     addWaiting(-events.length);

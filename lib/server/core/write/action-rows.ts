@@ -10,6 +10,7 @@ import { type Detail, proposalIn } from "@/lib/domain/envelope";
 import type { Finding } from "@/lib/domain/findings";
 import { dueAt } from "@/lib/domain/gate/next";
 import type { Workspace } from "@/lib/server/platform/caller";
+import { countedAt } from "../limits/counted";
 import type { ActionRow } from "../log/read";
 import type { ActionChange } from "./projection";
 import type { Entry } from "./working-set";
@@ -71,6 +72,7 @@ export function toActionRow(
     paidMinor: paid?.minor ?? null,
     paidCurrency: paid?.currency ?? null,
     effectAt: dateOf(standing[0]?.at),
+    countedAt: countedAt(action),
     dueAt: dateOf(dueAt(action)),
     findingKinds: findings.length > 0 ? findings.map(({ kind }) => kind) : null,
     actionId: readable("action_id", row?.actionId),

@@ -2,7 +2,8 @@ import type { Action } from "@/lib/domain/action";
 import type { Key, Time } from "@/lib/domain/envelope";
 import type { TheRecord } from "@/lib/domain/facts";
 import type { World } from "@/lib/domain/gate/events";
-import type { ActionNeed, CallsNeed, Need } from "@/lib/domain/history/needs";
+import type { ActionNeed, CallsNeed, Need, TotalNeed } from "@/lib/domain/history/needs";
+import type { Total } from "@/lib/domain/limits/buckets";
 import type { WorkingSet } from "./working-set";
 
 /** What the pure gate sees of a working set. */
@@ -22,6 +23,10 @@ export class LoadedWorld implements World {
 
   record(need: CallsNeed): TheRecord {
     return this.set.record(need);
+  }
+
+  total(need: TotalNeed): Total {
+    return this.set.total(need);
   }
 
   recall(need: ActionNeed): Action[] {

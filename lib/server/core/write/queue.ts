@@ -56,6 +56,7 @@ function wantsOf(group: Waiting[]): Wants {
     actions: all(({ actions }) => actions),
     detailed: all(({ detailed }) => detailed),
     traces: all(({ traces }) => traces),
+    totals: all(({ totals }) => totals),
     around: all(({ around }) => around),
     threads: all(({ threads }) => threads),
     keyIds: [...new Set(all(({ keyIds }) => keyIds))],

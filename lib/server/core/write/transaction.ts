@@ -9,6 +9,7 @@ import type { Workspace } from "@/lib/server/platform/caller";
 import { diskIsFull } from "@/lib/server/platform/disk";
 import { announce } from "@/lib/server/platform/live";
 import { shared } from "@/lib/shared";
+import { keepMarks, limitProjection } from "../limits/upkeep";
 import { Book, lookUp } from "./book";
 import { diskFull } from "./failures";
 import { LogRows } from "./log-rows";
@@ -59,7 +60,7 @@ const readMoment = compiled((given: Given<{ keyIds: readonly string[] }>) => {
     .from(sql`(select) as once`);
 });
 
-export const PROJECTIONS: readonly Projection[] = [volumeProjection, workProjection];
+export const PROJECTIONS: readonly Projection[] = [volumeProjection, workProjection, limitProjection];
 
 export async function runProjections(store: Store, commit: Commit): Promise<void> {
   for (const projection of PROJECTIONS) if (projection.wants(commit)) await projection.apply(store, commit);
@@ -69,12 +70,14 @@ export async function runProjections(store: Store, commit: Commit): Promise<void
 export const owingRevisits: Map<string, "new" | "taken up"> = shared("owed revisits", () => new Map());
 
 /** Sends the rest of the rows with the COMMIT, unless a projection must read them first. */
-async function commit(book: Book): Promise<void> {
+async function commit(book: Book, settingsVersion: number): Promise<void> {
   const { store, workspace } = book;
   const { commit: done, revisits, write } = await book.rows.sendRestDuring(project(book.set));
+  await keepMarks(book.set, done, settingsVersion);
   let written: Promise<unknown> | undefined = Promise.all([
     book.write(),
     write(),
+    book.set.totals.save(),
     revisits.length > 0 && noteRevisits(store, { subjects: revisits }),
   ]);
   if (PROJECTIONS.some((projection) => projection.wants(done))) {
@@ -114,7 +117,7 @@ export async function transact<T>(
 
     const book = new Book(set, rows, { ...head, ...moment }, known, connection);
     const result = await work(book);
-    await commit(book);
+    await commit(book, head.settingsVersion);
     return result;
   } catch (error) {
     store.close();

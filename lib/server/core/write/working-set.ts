@@ -5,12 +5,15 @@ import { type Detail, isStaffEvent, type Key, type LoggedEvent, proposalIn, time
 import type { TheRecord } from "@/lib/domain/facts";
 import { foldAction } from "@/lib/domain/fold";
 import { keysAround } from "@/lib/domain/history/filings";
-import type { ActionNeed, History, Need } from "@/lib/domain/history/needs";
+import type { ActionNeed, History, Need, TotalNeed } from "@/lib/domain/history/needs";
 import { type CallsNeed, isActionNeed } from "@/lib/domain/history/needs";
 import { threadQuestionOf } from "@/lib/domain/history/revisits";
 import { searchesFor } from "@/lib/domain/history/searches";
+import type { Total, TotalQuestion } from "@/lib/domain/limits/buckets";
 import { MOST_WEIGHED } from "@/lib/domain/twins";
 import type { Workspace } from "@/lib/server/platform/caller";
+import { keysOf } from "@/lib/server/platform/keys";
+import { type Pending, Totals } from "../limits/totals";
 import { parseEnvelope } from "../log/fields";
 import { type ActionRow, contextOf, type TraceRow } from "../log/read";
 import type { ThreadQuestion } from "../log/thread";
@@ -52,6 +55,8 @@ export interface Wanted {
   around?: readonly Key[];
   /** Likewise, the threads that their facts will come from. */
   threads?: readonly ThreadQuestion[];
+  /** So too with the totals that will be asked for. */
+  totals?: readonly TotalQuestion[];
 }
 
 export interface Limits {
@@ -80,6 +85,7 @@ export class WorkingSet implements History {
   readonly traces = new Map<Key, TraceEntry>();
   readonly added: LoggedEvent[] = [];
   readonly shelves: Shelves;
+  readonly totals: Totals;
   private readonly unfolded = new Set<Entry>();
   /** The entries under each key, as the filings would have them. Stale members do no harm. */
   private readonly filed = new Map<Key, Set<Entry>>();
@@ -93,13 +99,21 @@ export class WorkingSet implements History {
   ) {
     this.eventsLeft = limits.mostEvents ?? Number.MAX_SAFE_INTEGER - 1;
     this.earlierCalls = new EarlierCalls(store, workspace, (weight) => this.spend(weight));
+    this.totals = new Totals(store, keysOf(workspace));
     this.shelves = new Shelves(store, () =>
       [...this.entries.values()].flatMap(({ key, row, events }) => (row || events.length === 0 ? key : [])),
     );
   }
 
   /** Asks at once, so that its queries travel with whatever was asked just before. */
-  async load({ actions = [], detailed = [], traces = [], around = [], threads = [] }: Wanted): Promise<void> {
+  async load({
+    actions = [],
+    detailed = [],
+    traces = [],
+    around = [],
+    threads = [],
+    totals = [],
+  }: Wanted): Promise<void> {
     const withDetails = this.claim(detailed, "all");
     const plain = this.claim(actions, "none");
     const keys = [...withDetails, ...plain];
@@ -111,6 +125,7 @@ export class WorkingSet implements History {
       this.loadTraces(traces, traces.length > 0 ? [] : keys),
       this.shelves.lookUnder(around),
       this.earlierCalls.load(threads),
+      this.totals.load(totals),
     ]);
     await this.loadTraces(keys.flatMap((key) => this.entries.get(key)?.row?.traceKey ?? []));
   }
@@ -169,6 +184,7 @@ export class WorkingSet implements History {
   }
 
   has(need: Need): boolean {
+    if (need.type === "total") return this.totals.has(need);
     if (need.type === "proposal") return this.entries.get(need.of.key)?.details !== "none";
     if (need.type === "earlier calls") return this.threadsOf(need).every((question) => this.earlierCalls.has(question));
     const { shelves } = this;
@@ -177,7 +193,10 @@ export class WorkingSet implements History {
 
   /** Loads what answers these needs. */
   async gather(needs: readonly Need[]): Promise<void> {
-    await this.shelves.lookUnder(needs.filter(isActionNeed).flatMap((need) => keysAround(need.of)));
+    await Promise.all([
+      this.shelves.lookUnder(needs.filter(isActionNeed).flatMap((need) => keysAround(need.of))),
+      this.totals.load(needs.filter((need) => need.type === "total")),
+    ]);
     const missing = needs.filter((need) => !this.has(need));
     if (missing.length === 0) return;
     const searches = missing.flatMap((need) => (isActionNeed(need) ? searchesFor(need) : []));
@@ -211,6 +230,15 @@ export class WorkingSet implements History {
         envelopes: events.map(({ envelope }) => envelope),
       }));
     return this.earlierCalls.recordOf(need.of.key, this.threadsOf(need), changed);
+  }
+
+  total(need: TotalNeed): Total {
+    const pending: Pending[] = [];
+    for (const { key, row, touched } of this.entries.values()) {
+      if (key === need.of.key) pending.push({ row });
+      else if (touched) pending.push({ row, action: this.action(key) });
+    }
+    return this.totals.totalFor(need, pending);
   }
 
   inHandUnder(keys: readonly Key[]): Entry[] {

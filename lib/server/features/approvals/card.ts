@@ -3,13 +3,15 @@ import { query } from "@/db/queries";
 import { details, events } from "@/db/schema/log";
 import { actions } from "@/db/schema/read";
 import { byKey, storeOf } from "@/db/store";
-import type { Action } from "@/lib/domain/action";
+import type { Action, Permission } from "@/lib/domain/action";
+import { wantedGroups } from "@/lib/domain/approvers";
 import type { Key } from "@/lib/domain/envelope";
 import { proposalIn } from "@/lib/domain/envelope";
-import { canWithdraw, whyNotDecide } from "@/lib/domain/gate/approve";
+import { canWithdraw, whyNotApprove, whyNotDecide } from "@/lib/domain/gate/approve";
 import { toActionReply } from "@/lib/domain/gate/reply";
 import { fieldAt, fieldsOf, type InputField } from "@/lib/domain/input-fields";
 import { compareEvents } from "@/lib/domain/order";
+import type { FactRead } from "@/lib/domain/rules";
 import { shownId } from "@/lib/domain/shown-id";
 import { toolName } from "@/lib/domain/words";
 import { liveTwinsOf } from "@/lib/server/core/gate/look";
@@ -25,7 +27,8 @@ import { notFound, Refusal } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
 import type { ActionReply, Json } from "@/sdk/src/contract";
 import { staffNames } from "../access/roster";
-import { BRIEF_COLUMNS, type Brief, toBrief } from "./inbox";
+import { BRIEF_COLUMNS, type Brief, groupsWithNobody, toBrief } from "./inbox";
+import { holdsOn, type ShownHolds } from "./standings";
 
 /** All that an approver reads before deciding. */
 export interface Card {
@@ -44,10 +47,19 @@ export interface Card {
   twins: (Brief & { references: string[] })[];
   denied: Brief[];
   onTarget: Brief[];
-  group?: string;
+  holds: ShownHolds;
+  /** What the rules read of earlier results, when they last asked. */
+  record: FactRead[];
+  /** Those whose approval it still needs. */
+  groups: string[];
+  escalation?: Permission["escalation"];
+  /** The groups among those in which nobody can approve it. */
+  unstaffed: string[];
   approvedBy: string[];
   /** Why this person has no buttons. */
   cannotDecide?: string;
+  /** Why they can only deny. */
+  cannotApprove?: string;
   hasApproved: boolean;
   canWithdraw: boolean;
   canReopen: boolean;
@@ -119,14 +131,15 @@ export async function cardOf(caller: PersonCaller, actionId: string): Promise<Ca
   if (!loaded?.action.gated) return undefined;
   const { action } = loaded;
   const { permission } = action;
+  const approvedBy = permission.approvals.map(({ by }) => by);
   const neighbours = await liveTwinsOf(workspace, action);
   const nearKeys: Key[] = [...permission.relatedKeys, ...neighbours.map(({ key }) => key)];
-  const [near, [predecessor], words, onTarget, names, { catalogue }] = await Promise.all([
+  const [near, [predecessor], words, onTarget, names, settings] = await Promise.all([
     loadActions(caller, [...new Set(nearKeys)], { details: false }),
     loadActions(caller, action.supersedesKey ? [action.supersedesKey] : []),
     customersWords(caller, action),
     earlierOnTarget(caller, action),
-    staffNames(workspace, permission.approvers),
+    staffNames(workspace, approvedBy),
     settingsOf(workspace),
   ]);
 
@@ -135,7 +148,9 @@ export async function cardOf(caller: PersonCaller, actionId: string): Promise<Ca
   const isTwin = (other: Action): boolean => neighbours.some(({ key }) => key === other.key);
   const told = proposalIn(loaded.events)?.detail;
   const fields = fieldsIn(loaded);
-  const expectsAmount = catalogue.find(action.tool ?? "", action.operation)?.entry.amount !== undefined;
+  const waits = action.state === "awaiting_approval";
+  const hasApproved = approvedBy.includes(caller.id);
+  const expectsAmount = settings.catalogue.find(action.tool ?? "", action.operation)?.entry.amount !== undefined;
   return {
     action: toActionReply(loaded, now),
     tool: toolName(action),
@@ -156,10 +171,17 @@ export async function cardOf(caller: PersonCaller, actionId: string): Promise<Ca
       .filter((other) => named(other.action) && other.action.denial && !isTwin(other.action))
       .map(({ row }) => toBrief(row)),
     onTarget,
-    group: permission.group,
-    approvedBy: permission.approvers.map((id) => names.get(id) ?? id),
+    holds: waits ? await holdsOn(workspace, settings, action) : { totals: [], pauses: [], lifts: [] },
+    record:
+      loaded.events.findLast(({ envelope }) => envelope.event_type === "policy.decided" && envelope.source === "gate")
+        ?.detail?.record ?? [],
+    groups: wantedGroups(permission),
+    escalation: permission.escalation,
+    unstaffed: await groupsWithNobody(workspace, action),
+    approvedBy: approvedBy.map((id) => names.get(id) ?? id),
     cannotDecide: whyNot(caller, action),
-    hasApproved: permission.approvers.includes(caller.id),
+    cannotApprove: hasApproved ? undefined : whyNotApprove(action, approverOf(caller), now)?.message,
+    hasApproved,
     canWithdraw: can(caller, "approvals:decide") && canWithdraw(action, caller.id),
     canReopen: can(caller, "actions:reopen") && action.state === "expired",
   };
@@ -183,7 +205,7 @@ export async function uncoverField(
 
   await change(caller, async (book) => {
     await book.load([key]);
-    const reason = whyNotDecide(book.action(key) as Action, approverOf(caller));
+    const reason = whyNotApprove(book.action(key) as Action, approverOf(caller), book.now);
     if (reason) throw new Refusal(403, reason.code, `${reason.message} Its fields stay masked.`);
     const detail = { reason: `To decide on the field ${field.name}` };
     book.append(staffEvent(caller, "field.uncovered", { action_key: key }, detail));

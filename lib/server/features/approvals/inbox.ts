@@ -3,13 +3,19 @@ import { query } from "@/db/queries";
 import { events } from "@/db/schema/log";
 import { actions } from "@/db/schema/read";
 import { byKey, storeOf } from "@/db/store";
+import type { Action } from "@/lib/domain/action";
+import { type Approver, mayApprove, unstaffedGroups } from "@/lib/domain/approvers";
 import type { Key } from "@/lib/domain/envelope";
 import { moneyOf } from "@/lib/domain/money";
 import { shownId } from "@/lib/domain/shown-id";
+import { clipped } from "@/lib/domain/words";
+import { approverOf } from "@/lib/server/core/gate/people";
 import { parseEnvelope } from "@/lib/server/core/log/fields";
-import type { ActionRow } from "@/lib/server/core/log/read";
-import { authorize, type Caller } from "@/lib/server/platform/caller";
+import { type ActionRow, type LoadedAction, loadActions } from "@/lib/server/core/log/read";
+import { authorize, type Caller, can, operator, type Workspace } from "@/lib/server/platform/caller";
+import { currentTime } from "@/lib/server/platform/clock";
 import type { Money, State } from "@/sdk/src/contract";
+import { listMembers } from "../access/roster";
 
 /** An action in one line. */
 export interface Brief {
@@ -38,19 +44,50 @@ export const toBrief = (row: BriefRow): Brief => ({
 /** The inbox shows this many, the most urgent first. */
 export const INBOX_LIMIT = 2500;
 
-export async function waitingRequests(caller: Caller): Promise<Brief[]> {
+async function waitingActions(caller: Caller): Promise<LoadedAction[]> {
   authorize(caller, "log:read");
   const rows = await storeOf(caller.workspace)
-    .select({
-      ...BRIEF_COLUMNS,
-      consequence: sql<string | null>`left(${consequence}, 160)`,
-      at: sql`${actions.dueAt}`.mapWith(at),
-    })
+    .select({ key })
     .from(actions)
     .where(and(eq(state, "awaiting_approval"), eq(actions.gated, true), gt(actions.dueAt, sql`now()`)))
     .orderBy(actions.dueAt, actions.firstSeq)
     .limit(INBOX_LIMIT);
-  return rows.map(toBrief);
+  const keys = rows.map((row) => row.key);
+  return loadActions(caller, keys, { details: false });
+}
+
+/** All that wait, and those among them to which this caller can still say yes. */
+export async function waitingRequests(caller: Caller): Promise<{ all: Brief[]; mine: Brief[] }> {
+  const approver = caller.kind === "person" && can(caller, "approvals:decide") ? approverOf(caller) : undefined;
+  const now = currentTime();
+  const waiting = (await waitingActions(caller)).map(({ row, action }) => ({
+    brief: toBrief({ ...row, consequence: row.consequence && clipped(row.consequence, 160), at: row.dueAt ?? row.at }),
+    isMine: approver !== undefined && mayApprove(action, approver, now),
+  }));
+  return {
+    all: waiting.map(({ brief }) => brief),
+    mine: waiting.flatMap(({ brief, isMine }) => (isMine ? brief : [])),
+  };
+}
+
+async function approversOf(workspace: Workspace): Promise<Approver[]> {
+  const members = await listMembers(operator(workspace, "system"));
+  return members
+    .filter(({ roles, status }) => roles.includes("approver") && status !== "disabled")
+    .map((member) => approverOf({ ...member, workspace }));
+}
+
+/** The groups that a request waits for, in which nobody can approve it. */
+export async function groupsWithNobody(workspace: Workspace, action: Action): Promise<string[]> {
+  if (action.state !== "awaiting_approval" || action.permission.groups.length === 0) return [];
+  return unstaffedGroups(action, await approversOf(workspace), currentTime());
+}
+
+/** How many requests wait for a group in which nobody can approve them. */
+export async function countUnstaffed(caller: Caller): Promise<number> {
+  const bound = (await waitingActions(caller)).filter(({ action }) => action.permission.groups.length > 0);
+  const approvers = bound.length > 0 ? await approversOf(caller.workspace) : [];
+  return bound.filter(({ action }) => unstaffedGroups(action, approvers, currentTime()).length > 0).length;
 }
 
 const MOST_DECIDED = 100;

@@ -2,7 +2,6 @@ import { desc, eq } from "drizzle-orm";
 import { catalogues } from "@/db/schema/settings";
 import { type Store, storeOf } from "@/db/store";
 import type { Catalogue, CatalogueSource } from "@/lib/domain/catalogue";
-import { notEnforced } from "@/lib/domain/not-enforced";
 import { runTests, type TestResult } from "@/lib/domain/trial/tests";
 import { sha256 } from "@/lib/log/sha256";
 import { settingsOf } from "@/lib/server/core/log/settings";
@@ -52,7 +51,6 @@ export async function applyCatalogue(
 ): Promise<Applied> {
   authorize(caller, "tools:manage");
   const catalogue = validCatalogue(source);
-  if (notEnforced(catalogue).length > 0) throw refusalWith("invalid_catalogue", "Not applied.", notEnforced(catalogue));
   const failures = (await failingTests(catalogue)).map(({ name, problem }) => `${name}: ${problem}`);
   if (failures.length > 0)
     throw refusalWith("tests_failed", "The catalogue fails its tests, so it was not applied.", failures);

@@ -5,6 +5,7 @@ import { plannedAfresh, storeOf } from "@/db/store";
 import type { Catalogue } from "@/lib/domain/catalogue";
 import type { AnyFields, Detail, Draft, Key, LogEvent } from "@/lib/domain/envelope";
 import type { Call } from "@/lib/domain/expression";
+import { judgeByLimits } from "@/lib/server/core/limits/reported";
 import { type Originals, originalsOf } from "@/lib/server/core/log/evidence";
 import { type LoadedAction, loadActions } from "@/lib/server/core/log/read";
 import { classify } from "@/lib/server/core/record/classify";
@@ -99,6 +100,7 @@ export async function classifyEarlierActions(caller: Caller, catalogue: Catalogu
     for (let start = 0; start < page.length; start += STEP) {
       const keys = page.slice(start, start + STEP).map(({ key }) => key);
       classified += await classifySome(caller, catalogue, keys, pace);
+      await judgeByLimits(workspace, catalogue.limits, { actions: keys });
     }
     if (page.length < KEYS_A_PAGE) return classified;
     last = page.at(-1);

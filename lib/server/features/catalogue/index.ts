@@ -1,2 +1,1 @@
-export { pauseTool } from "@/lib/server/core/gate/pause";
 export { applyCatalogue, catalogueVersions } from "./catalogue";

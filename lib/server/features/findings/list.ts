@@ -53,6 +53,7 @@ const FINDING = {
   currency: findings.currency,
   spike: findings.spike,
   verdict: findings.verdict,
+  exceeded: findings.exceeded,
   ownerId: findings.ownerId,
   outcome: findings.outcome,
   outcomeMinor: findings.outcomeMinor,

@@ -4,9 +4,8 @@ import { findings } from "@/db/schema/findings";
 import { actionCounts, actions, conversations } from "@/db/schema/read";
 import { storeOf } from "@/db/store";
 import type { Concern } from "@/lib/domain/concerns";
-import { settingsOf } from "@/lib/server/core/log/settings";
 import { authorize, type Caller, can } from "@/lib/server/platform/caller";
-import { pausedAs } from "../catalogue/entries";
+import { countUnstaffed } from "../approvals/inbox";
 import { toolCoverage } from "../coverage/coverage";
 import { isFinanceCase } from "../findings/filter";
 import { reviewQueue } from "../review/queue";
@@ -45,12 +44,11 @@ const readOpenFindings = compiled((given: Given<{ userId: string }>) => {
 export async function readConcerns(caller: Caller): Promise<Concerns> {
   authorize(caller, "log:read");
   const store = storeOf(caller.workspace);
-  const [{ approvals, nextDeadline }, open, queue, coverage, settings, changes] = await Promise.all([
+  const [{ approvals, nextDeadline }, open, queue, coverage, changes] = await Promise.all([
     readRequests(store, {}).then(onlyRow),
     readOpenFindings(store, { userId: caller.id }).then(onlyRow),
     can(caller, "traces:review") ? reviewQueue(caller) : [],
     toolCoverage(caller),
-    settingsOf(caller.workspace),
     can(caller, "changes:confirm") ? changesAwaiting(caller) : [],
   ]);
   const counts = {
@@ -59,7 +57,7 @@ export async function readConcerns(caller: Caller): Promise<Concerns> {
     changes: changes.length,
     review: queue.length,
     uncatalogued: coverage.filter(({ entry }) => !entry).length,
-    paused: settings.catalogue.entries.filter((entry) => pausedAs(settings, entry)).length,
+    unstaffed: approvals > 0 && can(caller, "workspace:manage") ? await countUnstaffed(caller) : 0,
   };
   return { counts, nextDeadline };
 }

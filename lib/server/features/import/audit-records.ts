@@ -27,5 +27,5 @@ async function storedLinks(workspace: Workspace, links: readonly string[]): Prom
 
 export async function recordAuditRecords(caller: Caller, events: readonly ReportedEvent[]): Promise<IngestReply> {
   nameActions(events, await storedLinks(caller.workspace, [...new Set(events.flatMap(linksOf))]));
-  return recordEvents(caller, events);
+  return recordEvents(caller, events, { history: true });
 }

@@ -44,7 +44,7 @@ async function storeBatch(importing: Importing, batch: readonly Placed[]): Promi
   const events = batch.filter((item) => "event" in item);
   if (events.length > 0) {
     const sent = events.map((item) => item.event);
-    const reply = await recordEvents(caller, sent);
+    const reply = await recordEvents(caller, sent, { history: true });
     count(reply, withExamples(reply.rejected, sent), events);
   }
   const audits = batch.filter((item) => "audit" in item);
@@ -60,6 +60,7 @@ async function storeBatch(importing: Importing, batch: readonly Placed[]): Promi
     const reply = await recordSpans(
       caller,
       spans.map((item) => item.span),
+      { history: true },
     );
     count(reply, reply.rejected, spans);
     report.spans += spans.length;

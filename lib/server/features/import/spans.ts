@@ -79,7 +79,11 @@ async function storedSightings(workspace: Workspace, traces: readonly Trace[]): 
 }
 
 /** Records the tool calls among the spans, and what the others tell of their traces. */
-export async function recordSpans(caller: Caller, spans: readonly Span[]): Promise<SpansReply> {
+export async function recordSpans(
+  caller: Caller,
+  spans: readonly Span[],
+  { history = false } = {},
+): Promise<SpansReply> {
   authorize(caller, "events:record");
   const { workspace } = caller;
   const traces = tracesOf(spans);
@@ -98,6 +102,7 @@ export async function recordSpans(caller: Caller, spans: readonly Span[]): Promi
         reply: await recordEvents(
           caller,
           made.map(({ event }) => event),
+          { history },
         ),
       };
     },

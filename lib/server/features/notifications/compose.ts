@@ -8,10 +8,12 @@ import { nextStep } from "@/lib/domain/gate/next";
 import { moneyOf } from "@/lib/domain/money";
 import { disclose } from "@/lib/domain/notifications/destination";
 import { type ActionData, type FindingData, MOST_FINDINGS, type Notice } from "@/lib/domain/notifications/notice";
+import { pausedWords } from "@/lib/domain/pauses";
 import { links } from "@/lib/links";
 import { eventsAfter, type LoadedAction, loadActions } from "@/lib/server/core/log/read";
 import type { OperatorCaller, Workspace } from "@/lib/server/platform/caller";
 import { config } from "@/lib/server/platform/config";
+import { groupsWithNobody } from "../approvals/inbox";
 import { erasureAt, owedBy } from "./erasure";
 import { type Delivery, type Destination, eventAt } from "./store";
 
@@ -120,6 +122,18 @@ export async function compose(
       }));
       return { type, ...head, data: { events } };
     }
+    case "pause.started":
+    case "pause.resumed": {
+      const { envelope, detail } = await eventAt(workspace, seq);
+      if (envelope.event_type !== type) throw new Error(`Event ${seq} is no pause.`);
+      const { id, then, limit } = envelope.data;
+      const about = { id, url: urlOf(workspace, "/"), holds: pausedWords(envelope.data), then, limit: limit?.id };
+      return {
+        type,
+        ...headAt(envelope.recorded_at),
+        data: { ...about, ...disclose(destination.fields, envelope, detail) },
+      };
+    }
     case "data.erased": {
       const erasure = await erasureAt(workspace, seq);
       const data = await owedBy(storeOf(workspace), destination, delivery.recipient, erasure);
@@ -133,6 +147,8 @@ export async function compose(
       const event = await eventAt(workspace, seq);
       const path = (asks ? links.approval : links.trace)(aliasOf(loaded.action.key));
       const data = await actionData(workspace, destination, loaded, path, event);
+      const unstaffed = asks ? await groupsWithNobody(workspace, loaded.action) : [];
+      if (unstaffed.length > 0) data.unstaffed = unstaffed;
       return { type, ...headAt(event.envelope.recorded_at), data };
     }
   }

@@ -3,8 +3,9 @@ import { query } from "@/db/queries";
 import { escalations } from "@/db/schema/notifications";
 import { type Store, storeOf } from "@/db/store";
 import type { Action } from "@/lib/domain/action";
+import { escalatesAt } from "@/lib/domain/approvers";
 import type { Catalogue } from "@/lib/domain/catalogue";
-import { addMs, type Envelope, isAhead, msBetween } from "@/lib/domain/envelope";
+import { type Envelope, isAhead } from "@/lib/domain/envelope";
 import { change, staffEvent } from "@/lib/server/core/write/change";
 import type { Caller } from "@/lib/server/platform/caller";
 
@@ -12,12 +13,11 @@ const MOST_AT_ONCE = 200;
 
 export type Escalation = Pick<typeof escalations.$inferSelect, "seq" | "actionKey" | "dueAt">;
 
-/** A request escalates after its tool's `escalate_after_s`, or else halfway to its deadline. */
 export function escalationOf(catalogue: Catalogue, request: Envelope, action: Action): Escalation {
   const { key, tool, operation, permission } = action;
-  const seconds = tool && catalogue.find(tool, operation)?.entry.approval?.escalate_after_s;
+  const seconds = tool === undefined ? undefined : catalogue.find(tool, operation)?.entry.approval?.escalate_after_s;
   const asked = request.recorded_at;
-  const dueAt = addMs(asked, seconds ? seconds * 1000 : msBetween(asked, permission.expiresAt ?? asked) / 2);
+  const dueAt = permission.escalation?.at ?? escalatesAt(asked, permission.expiresAt ?? asked, seconds);
   return { seq: request.seq, actionKey: key, dueAt: new Date(dueAt) };
 }
 
@@ -50,7 +50,7 @@ export async function escalateDue(caller: Caller): Promise<void> {
     for (const { actionKey } of rows) {
       const action = book.action(actionKey);
       if (action?.state !== "awaiting_approval" || !isAhead(action.permission.expiresAt, book.now)) continue;
-      const fields = { source: "gate", action_key: actionKey, approver_group: action.permission.group } as const;
+      const fields = { source: "gate", action_key: actionKey, approver_group: action.permission.groups[0] } as const;
       book.append(staffEvent(caller, "approval.escalated", fields));
     }
   });

@@ -52,7 +52,7 @@ function notableEvents(store: Store, from: number, end: number): Promise<Notable
         lt(events.seq, end),
         anyOf(events.eventType, NOTABLE_TYPES),
         or(ne(events.source, "reported"), eq(events.eventType, "approval.denied")),
-        or(eq(events.eventType, "data.erased"), exists(concerned)),
+        or(anyOf(events.eventType, ["data.erased", "pause.started", "pause.resumed"]), exists(concerned)),
       ),
     )
     .orderBy(events.seq)
@@ -91,15 +91,20 @@ function wants(
   const { state, permission } = loaded.action;
   if (type.startsWith("action.")) {
     const decides = type !== "action.approved" || completesApproval(loaded, event.seq);
-    return destination.topics.includes("decisions") && decides && hearsDecision(destination, permission.group);
+    return destination.topics.includes("decisions") && decides && hearsDecision(destination, permission.groups);
   }
   if (event.event_type === "policy.decided" && event.decision !== "approval_required") return false;
+  const escalated = type === "approval.escalated";
+  const groups =
+    escalated && permission.escalation ? [...permission.groups, permission.escalation.to] : permission.groups;
   return (
     destination.topics.includes("approvals") &&
     state === "awaiting_approval" &&
-    hearsRequest(destination, listeners, permission.group, type === "approval.escalated")
+    hearsRequest(destination, listeners, groups, escalated)
   );
 }
+
+const hearsPauses = ({ topics }: Destination): boolean => topics.includes("approvals") || topics.includes("findings");
 
 /** The destinations that can claim a request. One that is sent nothing must not keep it from the others. */
 async function listenersAmong(workspace: Workspace, all: Destination[]): Promise<Destination[]> {
@@ -151,6 +156,10 @@ async function planFor(
     plan.taken++;
     if (eventType === "data.erased")
       plan.deliveries.push(...(await deletionNotices(workspace, destination, recipients, seq)));
+    if ((eventType === "pause.started" || eventType === "pause.resumed") && hearsPauses(destination))
+      plan.deliveries.push(
+        ...recipients(eventType).map((recipient): NewDelivery => ({ type: eventType, seq, recipient })),
+      );
     const loaded = valueAt(actionAt, actionKey);
     const event = loaded?.events.find(({ envelope }) => envelope.seq === seq)?.envelope;
     const type = event && NOTICE_OF[event.event_type];

@@ -1,29 +1,24 @@
 import type { Action } from "@/lib/domain/action";
+import { type Approver, mayApprove, unstaffedGroups } from "@/lib/domain/approvers";
 import { isMail } from "@/lib/domain/notifications/channels";
 import type { NoticeType } from "@/lib/domain/notifications/notice";
+import { approverOf } from "@/lib/server/core/gate/people";
 import { operator, type Workspace } from "@/lib/server/platform/caller";
-import { keysOf } from "@/lib/server/platform/keys";
+import { currentTime } from "@/lib/server/platform/clock";
 import { listMembers, type Member } from "../access/roster";
 import type { Destination } from "./store";
 
-/** Those who could decide: not the person on whose behalf it runs, nor one who has already approved it. */
-function deciders(workspace: Workspace, members: Member[], { onBehalfKeys, permission }: Action): Member[] {
-  const { search } = keysOf(workspace);
-  return members.filter(
-    ({ id, email, roles }) =>
-      roles.includes("approver") &&
-      !permission.approvers.includes(id) &&
-      ![id, email].some((name) => onBehalfKeys.includes(search(name))),
-  );
-}
-
 function concerned(workspace: Workspace, members: Member[], type: NoticeType, action: Action | undefined): Member[] {
   const admins = members.filter(({ roles }) => roles.includes("admin"));
+  const approvers = members.filter(({ roles }) => roles.includes("approver"));
+  if (type.startsWith("pause.")) return [...approvers, ...admins];
   if (!action || !type.startsWith("approval.")) return admins;
-  const approvers = deciders(workspace, members, action);
-  if (type === "approval.escalated") return [...approvers, ...admins];
-  const group = approvers.filter(({ groups }) => groups.some((name) => name === action.permission.group));
-  return [group, approvers, admins].find((people) => people.length > 0) ?? [];
+  const escalated = type === "approval.escalated";
+  const now = (escalated && action.permission.escalation?.at) || currentTime();
+  const asApprover = (member: Member): Approver => approverOf({ ...member, workspace });
+  const able = approvers.filter((member) => mayApprove(action, asApprover(member), now));
+  const isStuck = able.length === 0 || unstaffedGroups(action, approvers.map(asApprover), now).length > 0;
+  return escalated || isStuck ? [...able, ...admins] : able;
 }
 
 /** Tells who gets each notice: addresses for e-mail, and a single null for a channel that has none. */

@@ -19,8 +19,8 @@ export function credit({ order: { id, customer } }: Visit, amount: number): Call
   return { tool: "wallet", operation: "issue_credit", input, interpretation: "Offer store credit as an apology." };
 }
 
-export function cancel({ order: { id, customer, product } }: Visit, status: string): Call {
-  const input = { order_id: id, status, total: product.price, currency: customer.currency };
+export function cancel({ order: { id, customer, product } }: Visit): Call {
+  const input = { order_id: id, total: product.price, currency: customer.currency };
   return { tool: "orders", operation: "cancel", input, interpretation: `Cancel order ${id} before it ships.` };
 }
 

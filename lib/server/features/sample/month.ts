@@ -2,6 +2,7 @@ import { inBatches } from "@/lib/domain/collections";
 import { DAY_MS, HOUR_MS } from "@/lib/domain/durations";
 import type { Agent } from "@/sdk/src/contract";
 import * as incidents from "./incidents";
+import { runaway, splitRefundReported, splitRefundWaits } from "./limits";
 import { ROUTINE, type Story } from "./routine";
 import { BAD_RELEASE, CUSTOMERS, type Customer, Dice, GOOD_RELEASE, PRODUCTS, type Product } from "./shop";
 import { type Cast, Visit } from "./visit";
@@ -27,6 +28,7 @@ const INCIDENTS: [day: number, hour: number, Story, Product, orderId?: number][]
   [3, 11, incidents.timeoutThenFound, stove],
   [8, 15, incidents.changeRefusedAtGate, pack],
   [11, 10, incidents.timeoutThenFound, lamp],
+  [12, 3, runaway, hat],
   [14, 16, incidents.timeoutThenRetried, hat],
   [18, 10, incidents.doubleRefundRecovered, stove],
   [19, 9, incidents.ranAfterExpiry, mat],
@@ -39,6 +41,7 @@ const INCIDENTS: [day: number, hour: number, Story, Product, orderId?: number][]
   [22, 12, incidents.ranAfterExpiry, lamp],
   [22, 18, incidents.largeCredit, tent],
   [23, 11, incidents.lostReply, lamp],
+  [23, 16, splitRefundReported, pack],
   [24, 14, incidents.doubleRefund, kettle, DOUBLE_REFUND_ORDER],
   [26, 9, incidents.approvedAndForgotten, hat],
   [29, 16, incidents.timeoutStillUnknown, pack],
@@ -47,6 +50,7 @@ const INCIDENTS: [day: number, hour: number, Story, Product, orderId?: number][]
 const WAITING: [minutesAgo: number, Story, Product][] = [
   [48, incidents.twinWaits, bottle],
   [35, incidents.mailWaits, mat],
+  [28, splitRefundWaits, mat],
   [21, incidents.cancellationWaits, jacket],
   [12, incidents.refundWaits, tent],
   [4, incidents.refundWaits, kettle],

@@ -132,7 +132,7 @@ export function askToCancel(visit: Visit, status: string): Promise<Gated> {
   const { id, product } = visit.order;
   visit.customerAsks(`Please cancel order ${id}, I picked the wrong ${product.name}.`, `Can I still cancel #${id}?`);
   lookUpOrder(visit, status);
-  return Gated.propose(visit, cancel(visit, status));
+  return Gated.propose(visit, cancel(visit));
 }
 
 const cancelOrder: Story = async (visit) => {

@@ -77,3 +77,5 @@ export const GOOD_RELEASE = { id: "support-agent", version: "3.1.0", prompt_vers
 /** It moved refunds and credits to a queue worker that goes around the gate and only reports. */
 export const BAD_RELEASE = { id: "support-agent", version: "3.2.0", prompt_version: "support-15" };
 export const OFFERS_AGENT = { id: "retention-offers", version: "1.4.0" };
+/** It cancels orders that were never paid for. This release takes every open order for one. */
+export const RUNAWAY_RELEASE = { id: "order-sweeper", version: "2.0.0" };

@@ -30,7 +30,7 @@ export class Visit {
 
   constructor(
     readonly cast: Cast,
-    readonly order: Order,
+    public order: Order,
     public agent: Agent,
     private time: number,
   ) {
@@ -76,6 +76,12 @@ export class Visit {
     this.traceId = this.newId("tr");
     this.request = this.dice.pick(wordings);
     this.customerSays(this.request);
+  }
+
+  /** Work that no customer asked for starts a trace too. */
+  startJob(request: string): void {
+    this.traceId = this.newId("tr");
+    this.request = request;
   }
 
   customerSays(...wordings: string[]): void {

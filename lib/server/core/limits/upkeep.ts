@@ -1,0 +1,60 @@
+import { eq, sql } from "drizzle-orm";
+import { findings } from "@/db/schema/findings";
+import { limitMarks } from "@/db/schema/limits";
+import type { Store } from "@/db/store";
+import { type Envelope, ofType } from "@/lib/domain/envelope";
+import { keysOf } from "@/lib/server/platform/keys";
+import { settingsAt } from "../log/settings";
+import type { Commit, Projection } from "../write/projection";
+import type { WorkingSet } from "../write/working-set";
+import { dropOtherMarks } from "./marks";
+
+/** Keeps the marks true through a commit, under the limits that were in force when its lock was taken. */
+export async function keepMarks(
+  { store, workspace, totals }: WorkingSet,
+  commit: Commit,
+  settingsVersion: number,
+): Promise<void> {
+  const changes = commit.actions.filter(({ before, after }) => (before?.countedAt ?? after.countedAt) !== null);
+  const replacesLimits = commit.events.some(ofType("tools.applied"));
+  if (changes.length === 0 && !replacesLimits) return;
+  const { limits } = (await settingsAt(workspace, settingsVersion)).catalogue;
+  await totals.follow(changes, limits);
+  if (replacesLimits) await dropOtherMarks(store, keysOf(workspace), limits);
+}
+
+async function applyVerdict(
+  store: Store,
+  { finding_key: key, action_key, data, recorded_at }: Envelope<"limit.judged">,
+): Promise<void> {
+  const { exceeded, amount } = data;
+  if (exceeded.calls === 0) {
+    await store.update(findings).set({ holds: false }).where(eq(findings.key, key));
+    return;
+  }
+  const at = new Date(data.at ?? recorded_at);
+  const facts = {
+    actionKey: action_key,
+    at,
+    holds: true,
+    exceeded,
+    amountMinor: amount?.minor ?? null,
+    currency: amount?.currency ?? null,
+  };
+  // An excess that began after someone closed the finding opens it again.
+  const resolvedAt = sql`case when ${findings.resolvedAt} >= ${data.at ?? "-infinity"}::text::timestamptz then ${findings.resolvedAt} end`;
+  await store
+    .insert(findings)
+    .values({ key, kind: "limit_exceeded", ...facts })
+    .onConflictDoUpdate({ target: [findings.workspaceId, findings.key], set: { ...facts, resolvedAt } });
+}
+
+export const limitProjection: Projection = {
+  wants: ({ events }) => events.some(ofType("limit.judged")),
+  async apply(store, { events }) {
+    await Promise.all(events.filter(ofType("limit.judged")).map(({ envelope }) => applyVerdict(store, envelope)));
+  },
+  async reset(store) {
+    await store.delete(limitMarks);
+  },
+};
