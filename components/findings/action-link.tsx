@@ -1,5 +1,6 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { type Paid, withPaidNote } from "@/lib/domain/took-effect";
 import { clipped } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 import type { Subject } from "@/lib/server/features/findings/subject";
@@ -9,7 +10,7 @@ export function ActionLink({
   action,
   newTab,
 }: {
-  action: Pick<Subject, "actionId" | "label">;
+  action: Pick<Subject, "actionId" | "label"> & Partial<Paid>;
   newTab?: boolean;
 }): ReactNode {
   return (
@@ -19,7 +20,7 @@ export function ActionLink({
       target={newTab ? "_blank" : undefined}
       className="link wrap-anywhere"
     >
-      {clipped(action.label, 140)}
+      {withPaidNote(clipped(action.label, 140), { amount: action.amount ?? null, paid: action.paid ?? null })}
     </Link>
   );
 }

@@ -3,6 +3,7 @@
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { closeMany } from "@/app/(app)/findings/actions";
+import { PhoneDate } from "@/components/lists/phone-date";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
@@ -29,10 +30,17 @@ export interface FindingLine {
   owner?: string;
 }
 
-function reportOf({ closed, forFinance, notOpen }: { closed: number; forFinance: number; notOpen: number }): string {
+function reportOf({
+  closed,
+  forFinance,
+  notOpen,
+  blocking,
+}: Record<"closed" | "forFinance" | "notOpen" | "blocking", number>): string {
   return [
     `Closed ${plural(closed, "finding")}.`,
     forFinance > 0 && `Left ${plural(forFinance, "duplicate")} with an amount, which only finance can close.`,
+    blocking > 0 &&
+      `Left ${plural(blocking, "unknown outcome")}, whose action stays blocked until someone records whether it happened.`,
     notOpen > 0 && `${plural(notOpen, "was", "were")} no longer open.`,
   ]
     .filter(Boolean)
@@ -147,6 +155,7 @@ export function FindingsTable({
                 </td>
                 <td className="numeric">
                   <Money amount={amount} />
+                  <PhoneDate at={at} />
                 </td>
               </tr>
             ))}

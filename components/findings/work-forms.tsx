@@ -1,25 +1,13 @@
 import type { ReactNode } from "react";
-import { addNote, assign, refer, resolve } from "@/app/(app)/findings/actions";
+import { addNote, assign, refer } from "@/app/(app)/findings/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Field, Select, Textarea } from "@/components/ui/field";
 import type { FindingView } from "@/lib/server/features/findings/list";
-import { OutcomeFields } from "./outcome-fields";
+import { NO_OWNER } from "@/lib/server/features/findings/work";
 
 const IdField = ({ id }: { id: string }): ReactNode => <input type="hidden" name="id" value={id} />;
-
-export function ResolveButton({ finding: { id, title, amount } }: { finding: FindingView }): ReactNode {
-  return (
-    <Dialog title="Resolve this finding" description={title} trigger={<Button variant="primary">Resolve</Button>}>
-      <ActionForm action={resolve}>
-        <IdField id={id} />
-        <OutcomeFields amount={amount} />
-        <Submit>Resolve the finding</Submit>
-      </ActionForm>
-    </Dialog>
-  );
-}
 
 export function ReferButton({ id }: { id: string }): ReactNode {
   return (
@@ -47,7 +35,7 @@ export function OwnerForm({
   owners: { id: string; name: string }[];
 }): ReactNode {
   return (
-    <ActionForm action={assign} className="flex flex-wrap items-end gap-2">
+    <ActionForm action={assign} basedOn={ownerId ?? NO_OWNER} className="flex flex-wrap items-end gap-2">
       <IdField id={id} />
       <Field label="Owner" className="flex-1">
         <Select key={ownerId} name="owner" defaultValue={ownerId ?? ""}>

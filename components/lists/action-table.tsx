@@ -16,6 +16,7 @@ import { useJson } from "@/components/ui/use-json";
 import { links } from "@/lib/links";
 import type { ActionItem } from "@/lib/server/features/reads/action-list";
 import type { ActionPreview } from "@/lib/server/features/reads/previews";
+import { PhoneDate } from "./phone-date";
 import { PreviewTable, previewColumn } from "./preview-table";
 
 const COLUMNS: Column<ActionItem>[] = [
@@ -36,11 +37,19 @@ const COLUMNS: Column<ActionItem>[] = [
       </span>
     ),
   },
-  { header: "State", cell: ({ row }) => <StateBadge state={row.original.state} /> },
+  {
+    header: "State",
+    cell: ({ row }) => (
+      <>
+        <StateBadge state={row.original.state} />
+        <PhoneDate at={row.original.at} />
+      </>
+    ),
+  },
   {
     header: "Amount",
     meta: { className: "numeric max-sm:hidden" },
-    cell: ({ row }) => <Money amount={row.original.amount} />,
+    cell: ({ row }) => <Money amount={row.original.paid ?? row.original.amount} />,
   },
   { header: "Agent", accessorKey: "release", meta: { className: "max-w-44 truncate text-muted max-xl:hidden" } },
   { header: "When", meta: { className: "text-muted max-sm:hidden" }, cell: ({ row }) => <Time at={row.original.at} /> },

@@ -5,7 +5,6 @@ import type { ReactNode } from "react";
 import { SaidAndDone } from "@/components/conversation/said-and-done";
 import type { Column } from "@/components/ui/data-table";
 import { Loaded } from "@/components/ui/loaded";
-
 import { Time } from "@/components/ui/time";
 import { useJson } from "@/components/ui/use-json";
 import { capitalize, spaced } from "@/lib/domain/words";
@@ -13,6 +12,7 @@ import { links } from "@/lib/links";
 import type { ConversationItem } from "@/lib/server/features/reads/container-list";
 import type { ConversationPreview } from "@/lib/server/features/reads/previews";
 import { Outcome } from "./outcome";
+import { PhoneDate } from "./phone-date";
 import { PreviewTable, previewColumn } from "./preview-table";
 
 type Row = ConversationItem & { opening?: string };
@@ -40,7 +40,15 @@ const COLUMNS: Column<Row>[] = [
     ),
   },
   { header: "Actions", accessorFn: doneIn, meta: { className: "max-w-36 truncate text-muted max-xl:hidden" } },
-  { header: "Outcome", cell: ({ row }) => <Outcome {...row.original} /> },
+  {
+    header: "Outcome",
+    cell: ({ row }) => (
+      <>
+        <Outcome {...row.original} />
+        <PhoneDate at={row.original.at} />
+      </>
+    ),
+  },
   {
     header: "Customer",
     accessorKey: "customer_id",

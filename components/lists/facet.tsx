@@ -44,8 +44,7 @@ export function Facet({ name, options, chosen, partial, onToggle }: FacetProps):
             {filterValue(name, value)}
           </span>
           <span className="text-xs/5 text-muted">
-            {formatCount(count)}
-            {partial && "+"}
+            {partial && count === 0 ? "older" : `${formatCount(count)}${partial ? "+" : ""}`}
           </span>
         </label>
       ))}

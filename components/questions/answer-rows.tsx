@@ -57,7 +57,7 @@ export function AnswerRows({ id, rows }: { id: QuestionId; rows: AnswerRow[] }):
               <Time at={row.at} />
             </td>
             <td className="numeric">
-              <Money amount={row.amount} />
+              <Money amount={row.paid ?? row.amount} />
             </td>
           </tr>
         ))}

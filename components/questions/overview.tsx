@@ -9,8 +9,6 @@ import type { BarsProps } from "./bars";
 import { LazyChart } from "./chart";
 import { colourOf, MOST_SERIES } from "./series";
 
-const MOST_RELEASES = 12;
-
 const sum = (values: Iterable<number>): number => [...values].reduce((total, value) => total + value, 0);
 
 function plotted({ chart, releases }: Answer, unit: string, split: boolean): Pick<BarsProps, "series" | "bars"> {
@@ -42,11 +40,12 @@ interface OverviewProps {
   question: Question;
   answer: Answer;
   split: boolean;
-  /** Narrows the rows below. */
+  /** The agent version that the answer is narrowed to. */
+  release?: string;
   hrefOf: (change: { release?: string; focus?: string }) => string;
 }
 
-function Releases({ question, answer: { releases, chart }, split, hrefOf }: OverviewProps): ReactNode {
+function Releases({ question, answer: { releases, chart }, split, release: chosen, hrefOf }: OverviewProps): ReactNode {
   const ofAttempts = chart.shape === "ranking" && chart.rates;
   return (
     <Table label="By agent version">
@@ -62,17 +61,17 @@ function Releases({ question, answer: { releases, chart }, split, hrefOf }: Over
         </tr>
       </thead>
       <tbody>
-        {releases.slice(0, MOST_RELEASES).map(({ release, count, of }, place) => (
-          <tr key={release}>
+        {releases.map(({ release, count, of }, place) => (
+          <tr key={release} aria-current={release === chosen || undefined} className="aria-current:bg-sunken">
             <th scope="row" className="wrap-anywhere">
-              {split && count > 0 && (
+              {split && !chosen && count > 0 && (
                 <span className="mr-2 inline-block size-2.5 rounded-xs" style={{ background: colourOf(place) }} />
               )}
               {release}
             </th>
             <td className="numeric">
               {count > 0 ? (
-                <Link href={`${hrefOf({ release })}#rows`} prefetch={false} className="link">
+                <Link href={hrefOf({ release })} prefetch={false} className="link">
                   {formatCount(count)}
                 </Link>
               ) : (
@@ -106,7 +105,7 @@ function Ranks({ answer: { chart }, hrefOf }: OverviewProps): ReactNode {
 
 /** The total, its trend or ranking, and how each agent version did. */
 export function Overview(props: OverviewProps): ReactNode {
-  const { question, answer, split } = props;
+  const { question, answer, split, release } = props;
   const { chart, total } = answer;
   const ranking = chart.shape === "ranking";
   return (
@@ -114,7 +113,10 @@ export function Overview(props: OverviewProps): ReactNode {
       <figure className="card min-w-0 p-4">
         <figcaption className="mb-3">
           <span className="text-lg font-semibold">{plural(total, ...question.unit)}</span>{" "}
-          <span className="text-sm text-muted">{captionOf(chart)}</span>
+          <span className="text-sm text-muted">
+            {release && `of ${release}, `}
+            {captionOf(chart)}
+          </span>
         </figcaption>
         {chart.bars.length === 0 ? (
           <p className="text-sm text-muted">None of these actions names one, so there is nothing to rank.</p>
@@ -124,13 +126,15 @@ export function Overview(props: OverviewProps): ReactNode {
               title={question.asks}
               ranking={ranking}
               rates={ranking && chart.rates}
-              {...plotted(answer, question.unit[1], split)}
+              {...plotted(answer, question.unit[1], split && !release)}
             />
           </div>
         )}
         <Ranks {...props} />
       </figure>
-      <Releases {...props} />
+      <div className="max-h-120 overflow-y-auto">
+        <Releases {...props} />
+      </div>
     </div>
   );
 }

@@ -1,32 +1,48 @@
 "use client";
 
 import { useRouter } from "next/navigation";
-import { type ReactNode, useRef } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { giveVerdict } from "@/app/(app)/review/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { ButtonLink } from "@/components/ui/button";
 import { Input } from "@/components/ui/field";
 import { Kbd } from "@/components/ui/kbd";
+import { Time } from "@/components/ui/time";
 import { useKeys } from "@/components/ui/use-keys";
 import { REVIEW_VERDICTS } from "@/lib/domain/review";
 import { capitalize } from "@/lib/domain/words";
 import { withQuery } from "@/lib/links";
+import type { GivenVerdict } from "@/lib/server/features/review/verdicts";
 
 interface VerdictBarProps {
   id: string;
+  basedOn: string | number;
+  /** The verdict that a new one would replace. */
+  earlier?: GivenVerdict & { reviewer: string };
   /** Its neighbours in the queue. */
   previous?: string;
   next?: string;
 }
 
-export function VerdictBar({ id, previous, next }: VerdictBarProps): ReactNode {
+export function VerdictBar({ id, basedOn, earlier, previous, next }: VerdictBarProps): ReactNode {
   const router = useRouter();
   const bar = useRef<HTMLDivElement>(null);
   const control = (selector: string) => bar.current?.querySelector<HTMLElement>(selector);
   const hrefOf = (action: string): string => withQuery("/review", { action });
+  // The address names the trace, so that it stays on show when a colleague's verdict takes it out of the queue.
+  useEffect(() => {
+    const address = new URL(location.href);
+    if (address.searchParams.has("action")) return;
+    address.searchParams.set("action", id);
+    history.replaceState(null, "", address);
+  }, [id]);
   useKeys({
+    // A key that is held down would pass traces that nobody has seen.
     ...Object.fromEntries(
-      REVIEW_VERDICTS.map((verdict) => [verdict.charAt(0), () => control(`[value="${verdict}"]`)?.click()]),
+      REVIEW_VERDICTS.map((verdict) => [
+        verdict.charAt(0),
+        (event: KeyboardEvent) => event.repeat || control(`[value="${verdict}"]`)?.click(),
+      ]),
     ),
     n: () => control('[name="note"]')?.focus(),
     j: () => next && router.push(hrefOf(next)),
@@ -35,11 +51,18 @@ export function VerdictBar({ id, previous, next }: VerdictBarProps): ReactNode {
 
   return (
     <div ref={bar} className="card sticky bottom-4 mt-4 bg-raised p-3 shadow-overlay">
-      <ActionForm action={giveVerdict} className="flex flex-wrap items-center gap-2">
+      {earlier && (
+        <p className="mb-2 text-sm wrap-anywhere">
+          {earlier.reviewer} called it <strong>{earlier.verdict}</strong>, <Time at={earlier.at} />
+          {earlier.note ? `: “${earlier.note}”` : "."} <span className="text-muted">A new verdict replaces that.</span>
+        </p>
+      )}
+      <ActionForm action={giveVerdict} basedOn={basedOn} className="flex flex-wrap items-center gap-2">
         <input type="hidden" name="id" value={id} />
         <input type="hidden" name="next" value={next ?? ""} />
         <Input
           name="note"
+          defaultValue={earlier?.note}
           aria-label="Note"
           placeholder="A note, if you like (n)"
           autoComplete="off"

@@ -1,4 +1,5 @@
 import type { Matched } from "@/lib/domain/search-terms";
+import { withPaidNote } from "@/lib/domain/took-effect";
 import { spaced, toolName } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 import type { LookupItem } from "@/lib/server/features/search/lookup";
@@ -36,7 +37,12 @@ function placeOf(item: LookupItem): Pick<Hit, "href" | "what" | "title"> {
       title: `Conversation ${conversation}`,
     };
   }
-  if (action) return { href: links.action(action), what: "action", title: item.consequence ?? toolName(item) };
+  if (action)
+    return {
+      href: links.action(action),
+      what: "action",
+      title: withPaidNote(item.consequence ?? toolName(item), item),
+    };
   return { href: links.trace(trace ?? ""), what: "trace", title: `Trace ${trace}` };
 }
 

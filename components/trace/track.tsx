@@ -14,7 +14,7 @@ export const MOOD_TEXT: Record<Mood, string> = {
 };
 
 const MOST_MARKS = 200;
-const WIDTH = "relative mr-5 ml-4 w-[32%] shrink-0 max-md:hidden";
+const WIDTH = "relative mr-5 ml-4 w-[32%] shrink-0 max-md:hidden print:hidden";
 
 /** An attempt is a bar, a wait a thin line, an effect a diamond and anything else a dot. Dashed is unknown. */
 function shapeOf({ phase, mood, width }: PlacedStep): string {

@@ -13,11 +13,17 @@ import {
   sendToFinance,
 } from "@/lib/server/features/findings/work";
 import { invalid } from "@/lib/server/platform/errors";
+import { BasedOn } from "@/lib/server/platform/versions";
 import type { Money } from "@/sdk/src/contract";
 
 const Id = z.object({ id: z.string() });
 const Closing = z.object({ outcome: z.enum(OUTCOMES, "Choose an outcome."), note: noteSchema });
-const Resolving = Closing.extend({ ...Id.shape, amount: z.string().optional(), currency: z.string().default("") });
+const Resolving = Closing.extend({
+  ...Id.shape,
+  ...BasedOn.shape,
+  amount: z.string().optional(),
+  currency: z.string().default(""),
+});
 
 function typedAmount(typed: string, currency: string): Money {
   const minor = toMinor(typed.trim(), currency);
@@ -38,8 +44,10 @@ export const closeMany = action(
   (caller, { ids, ...closing }) => closeFindings(caller, ids, closing),
 );
 
-export const assign = action("findings:work", Id.extend({ owner: z.string().optional() }), (caller, { id, owner }) =>
-  assignFinding(caller, id, owner),
+export const assign = action(
+  "findings:work",
+  Id.extend({ ...BasedOn.shape, owner: z.string().optional() }),
+  (caller, { id, owner, basedOn }) => assignFinding(caller, id, owner, basedOn),
 );
 
 export const addNote = action("findings:work", Id.extend({ note: noteSchema }), (caller, { id, note }) =>

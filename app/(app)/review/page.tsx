@@ -22,10 +22,11 @@ import { turnsOf } from "@/lib/domain/story/conversation";
 import { tellStory } from "@/lib/domain/story/story";
 import { capitalize } from "@/lib/domain/words";
 import { links, withQuery } from "@/lib/links";
+import { staffNames } from "@/lib/server/features/access/roster";
 import type { Subject } from "@/lib/server/features/findings/subject";
 import { loadTrace } from "@/lib/server/features/reads/trace";
 import { QUEUE_LENGTH, reviewQueue } from "@/lib/server/features/review/queue";
-import { countVerdicts, listReviews } from "@/lib/server/features/review/verdicts";
+import { countVerdicts, listReviews, NO_VERDICT, verdictOn } from "@/lib/server/features/review/verdicts";
 import type { Caller } from "@/lib/server/platform/caller";
 import { filterText, type Params, readList } from "@/lib/server/platform/filters";
 
@@ -61,15 +62,14 @@ async function Reviewed({
 async function UnderReview({
   caller,
   queue,
-  asked,
+  actionId,
 }: {
   caller: Caller;
   queue: Subject[];
-  asked?: string;
+  actionId?: string;
 }): Promise<ReactNode> {
-  const actionId = asked ?? queue[0]?.actionId;
   const trace = actionId === undefined ? undefined : await loadTrace(caller, actionId);
-  if (asked && !trace)
+  if (actionId && !trace)
     return <Notice tone="waiting">This workspace has no such trace. Check the link and the workspace.</Notice>;
   if (!actionId || !trace) {
     return (
@@ -84,6 +84,8 @@ async function UnderReview({
   }
   const place = queue.findIndex((subject) => subject.actionId === actionId);
   const subject = queue[place];
+  const earlier = await verdictOn(caller, trace.key);
+  const names = await staffNames(caller.workspace, [earlier?.reviewerId]);
   return (
     <Section
       title={tellStory(trace.dossier).headline}
@@ -105,6 +107,8 @@ async function UnderReview({
       <VerdictBar
         key={actionId}
         id={actionId}
+        basedOn={earlier?.seq ?? NO_VERDICT}
+        earlier={earlier && { ...earlier, reviewer: names.get(earlier.reviewerId) ?? earlier.reviewerId }}
         previous={queue[place - 1]?.actionId}
         next={queue[place + 1]?.actionId}
       />
@@ -150,7 +154,7 @@ export default async function ReviewPage({ searchParams }: { searchParams: Promi
       {verdict ? (
         <Reviewed caller={caller} verdict={verdict} cursor={cursor} />
       ) : (
-        <UnderReview caller={caller} queue={queue} asked={filter.action} />
+        <UnderReview caller={caller} queue={queue} actionId={filter.action ?? queue[0]?.actionId} />
       )}
     </div>
   );

@@ -8,12 +8,18 @@ import { findingReplySchema, toFindingReply } from "@/lib/server/features/findin
 import { noteSchema, resolveFinding } from "@/lib/server/features/findings/work";
 import { rankRetries, rankTools } from "@/lib/server/features/questions/rankings";
 import { listQuery, periodSchema } from "@/lib/server/platform/filters";
+import { BasedOn } from "@/lib/server/platform/versions";
 import type { Page } from "@/sdk/src/contract";
 import { type Api, parse, route } from "../http";
 
 const pageOf = (item: z.ZodType) => z.object({ items: z.array(item), next_cursor: z.string().nullable() });
 
-const resolutionBody = z.object({ outcome: z.enum(OUTCOMES), note: noteSchema, amount: moneySchema.nullish() });
+const resolutionBody = z.object({
+  outcome: z.enum(OUTCOMES),
+  note: noteSchema,
+  amount: moneySchema.nullish(),
+  based_on: BasedOn.shape.basedOn,
+});
 
 /** The split by agent version is for the charts. */
 const unsplit = (page: Page<{ releases: unknown }>): Page<object> => ({
@@ -49,14 +55,17 @@ export function register(api: Api): void {
     {
       method: "post",
       path: "/findings/:id/resolution",
-      summary: "Resolve a finding. Only finance resolves a duplicate with an amount.",
+      summary:
+        "Resolve a finding, or with `based_on` correct its resolution. Only finance resolves a duplicate with an amount.",
       permission: "findings:work",
       body: resolutionBody,
       reply: findingReplySchema,
     },
     async ({ caller, param, body }) => {
-      const { amount, ...resolution } = parse(resolutionBody, body);
-      return toFindingReply(await resolveFinding(caller, param("id"), { ...resolution, amount: amount ?? undefined }));
+      const { amount, based_on: basedOn, ...resolution } = parse(resolutionBody, body);
+      return toFindingReply(
+        await resolveFinding(caller, param("id"), { ...resolution, basedOn, amount: amount ?? undefined }),
+      );
     },
   );
 

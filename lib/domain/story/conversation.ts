@@ -2,7 +2,7 @@ import type { MessageRole } from "@/sdk/src/contract";
 import { isRead } from "../action";
 import type { LoggedEvent, Time } from "../envelope";
 import { compareEvents } from "../order";
-import { type ActionLine, interleave, isDeed, lineOf } from "./line";
+import { type ActionLine, interleave, isDeed, lineOf, loneLineOf } from "./line";
 import { changedText, verdictOf } from "./outcome";
 import { changesIn, type Deed, type Dossier, isMessageFrom, isUnclassified, knownTime, sumOf } from "./record";
 import { type Reply, replyFor } from "./reply";
@@ -72,7 +72,7 @@ export function turnsOf(dossier: Dossier): Turn[] {
     if (message) turn.messages.push(message);
     if (!isDeed(entry)) continue;
 
-    (isRead(entry.action) ? turn.reads : turn.changes).push(lineOf(entry, dossier));
+    (isRead(entry.action) ? turn.reads : turn.changes).push(loneLineOf(entry, dossier));
   }
   return turns;
 }

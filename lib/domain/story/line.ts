@@ -1,6 +1,8 @@
 import type { FindingKind, State } from "@/sdk/src/contract";
+import { standingEffects, totalOf } from "../action";
 import type { LoggedEvent } from "../envelope";
 import { compareEvents } from "../order";
+import { withPaidNote } from "../took-effect";
 import { titleOf } from "./phrases";
 import { type Deed, type Dossier, firstSaid, flagsOn, ownEvents } from "./record";
 
@@ -19,6 +21,13 @@ export const lineOf = (deed: Deed, dossier: Dossier): ActionLine => ({
   state: deed.action.state,
   findings: flagsOn(dossier, deed).flatMap(({ kind, status }) => (status === "open" ? [kind] : [])),
 });
+
+/** For a line that stands alone, with no sentence beside it to say what went through. */
+export function loneLineOf(deed: Deed, dossier: Dossier): ActionLine {
+  const line = lineOf(deed, dossier);
+  const { amount = null } = deed.action;
+  return { ...line, title: withPaidNote(line.title, { amount, paid: totalOf(standingEffects(deed.action)) ?? null }) };
+}
 
 export const isDeed = (entry: LoggedEvent | Deed): entry is Deed => "action" in entry;
 

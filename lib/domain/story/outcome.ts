@@ -1,40 +1,43 @@
 import type { FindingKind, Money, State } from "@/sdk/src/contract";
-import { type Action, type Effect, isRead, standingEffects } from "../action";
+import { type Action, isRead, standingEffects } from "../action";
+import { valueAt } from "../collections";
 import { formatMoney } from "../money";
+import { sumInWords } from "../took-effect";
 import { formatCount, listed } from "../words";
+import { type Account, accountOf, amountOf } from "./account";
 import { mentioned, thingOf, times } from "./phrases";
-import { type Deed, type Dossier, flagsOn } from "./record";
+import { type Deed, type Dossier, type Flag, flagsOn } from "./record";
 
 const MOST_LISTED = 6;
 
-/** Their sum, if each has an amount in the same currency. */
-function totalInOneCurrency(effects: Effect[]): Money | undefined {
-  const currency = effects[0]?.amount?.currency;
-  if (!currency || effects.some(({ amount }) => amount?.currency !== currency)) return undefined;
-  return { currency, minor: effects.reduce((sum, { amount }) => sum + (amount?.minor ?? 0), 0) };
+function severalEffects(action: Action, { times: count, each, totals }: Account): string[] {
+  const numbers = new Map(action.attempts.map(({ key }, index) => [key, index + 1]));
+  const named = standingEffects(action)
+    .map((effect) => ({ effect, number: valueAt(numbers, effect.attemptKey) }))
+    .sort((a, b) => (a.number ?? Infinity) - (b.number ?? Infinity) || 0)
+    .slice(0, MOST_LISTED)
+    .map(({ effect: { reference, amount }, number }) => {
+      const notes = [!each && amount && formatMoney(amount), number && `from attempt ${number}`].filter(Boolean);
+      return `${reference ?? "one with no reference"}${notes.length > 0 ? ` (${notes.join(", ")})` : ""}`;
+    });
+  if (count > MOST_LISTED) named.push(`${formatCount(count - MOST_LISTED)} more`);
+  const sentences = [`It took effect ${times(count)}, as ${listed(named)}.`];
+  const [total, ...inOtherCurrencies] = totals;
+  if (!total) return sentences;
+  const asked = inOtherCurrencies.length === 0 && action.amount?.currency === total.currency ? action.amount : total;
+  const excess = { ...total, minor: total.minor - asked.minor };
+  const more = excess.minor > 0 ? `, ${formatMoney(excess)} more than was asked for` : "";
+  return [...sentences, `That is ${sumInWords(totals)} in all${more}.`];
 }
 
-function severalEffects(action: Action, effects: Effect[]): string[] {
-  const numbered = effects.map((effect) => ({
-    effect,
-    number: action.attempts.findIndex(({ key }) => key === effect.attemptKey) + 1,
-  }));
-  const named = numbered
-    .sort((a, b) => (a.number || Infinity) - (b.number || Infinity) || 0)
-    .slice(0, MOST_LISTED)
-    .map(
-      ({ effect, number }) =>
-        `${effect.reference ?? "one with no reference"}${number ? ` (from attempt ${number})` : ""}`,
-    );
-  if (effects.length > MOST_LISTED) named.push(`${formatCount(effects.length - MOST_LISTED)} more`);
-  const total = totalInOneCurrency(effects);
-  const sentences = [`It took effect ${times(effects.length)}, as ${listed(named)}.`];
-  if (total && total.currency === action.amount?.currency) {
-    const excess = { ...total, minor: total.minor - action.amount.minor };
-    const more = excess.minor > 0 ? `, ${formatMoney(excess)} more than was asked for` : "";
-    sentences.push(`That is ${formatMoney(total)} in all${more}.`);
-  }
-  return sentences;
+/** ": $96.00 in all", or nothing if there are no amounts. */
+export const inAll = ({ totals, atLeast }: { totals: Money[]; atLeast?: boolean }): string =>
+  totals.length > 0 ? `: ${atLeast ? "at least " : ""}${sumInWords(totals)} in all` : "";
+
+export function correctionText({ corrected }: Account): string {
+  if (!corrected) return "";
+  if (corrected.wholly) return " A correction has since undone it.";
+  return ` A correction${corrected.totals.length > 0 ? ` of ${sumInWords(corrected.totals)}` : ""} has since been made.`;
 }
 
 const WITHOUT_EFFECT: Record<State, string> = {
@@ -58,19 +61,19 @@ const WITHOUT_EFFECT: Record<State, string> = {
 export function changedText(deed: Deed, dossier: Dossier): string[] {
   const { action } = deed;
   if (isRead(action)) return ["Nothing: it only reads."];
-  const standing = standingEffects(action);
-  const [effect] = standing;
-  const sentences = standing.length > 1 ? severalEffects(action, standing) : [];
+  const account = accountOf(deed, dossier);
+  const [effect] = standingEffects(action);
+  const sentences = account.times > 1 ? severalEffects(action, account) : [];
   if (!effect) sentences.push(WITHOUT_EFFECT[action.state]);
-  else if (standing.length === 1) {
+  else if (account.times === 1) {
     const reference = effect.reference ? `, with the reference ${effect.reference}` : ", with no outside reference";
-    sentences.push(`One ${thingOf({ ...action, amount: effect.amount })} took effect${reference}.`);
-    if (effect.amount && action.amount && formatMoney(effect.amount) !== formatMoney(action.amount)) {
-      sentences.push(`The amount asked for was ${formatMoney(action.amount)}.`);
-    }
+    sentences.push(`One ${thingOf({ ...action, amount: account.each })} took effect${reference}.`);
+    if (account.insteadOf) sentences.push(`The amount asked for was ${formatMoney(account.insteadOf)}.`);
   }
-  const twinId = flagsOn(dossier, deed).find(({ kind }) => kind === "duplicate_effect")?.relatedId;
-  if (twinId) sentences.push(`An earlier action, ${twinId}, had already done the same.`);
+  const twin = flagsOn(dossier, deed).find(({ kind }) => kind === "duplicate_effect")?.related;
+  if (twin) sentences.push(`An earlier action, ${twin.id}, had already done the same.`);
+  const { totals = [], atLeast } = account.repeated ?? {};
+  if (totals.length > 0) sentences.push(`Together they come to ${atLeast ? "at least " : ""}${sumInWords(totals)}.`);
   const corrections = dossier.corrections.get(action.key) ?? [];
   return [...sentences, ...corrections.slice(0, MOST_LISTED).map((one) => `A correction followed: ${mentioned(one)}.`)];
 }
@@ -98,24 +101,27 @@ const CAVEATS: Partial<Record<FindingKind, string>> = {
   denial_bypassed: "in spite of a denial",
 };
 
-/** The one sentence that someone in a hurry needs. */
+function outcomeText(deed: Deed, account: Account, flags: Flag[]): string {
+  const { times: count, repeated, insteadOf } = account;
+  const thing = thingOf({ ...deed.action, amount: amountOf(deed, account) });
+  if (repeated) {
+    const again = repeated.actions === 2 && count === 1 && !repeated.atLeast ? "a second time" : "again";
+    return `The same ${thing} went through ${again}, as a separate action${inAll(repeated)}.`;
+  }
+  if (count > 1) return `The ${thing} went through ${times(count)}${inAll(account)}.`;
+  const caveats = count > 0 ? flags.flatMap(({ kind }) => CAVEATS[kind] ?? []) : [];
+  if (insteadOf) caveats.unshift(`in place of the ${formatMoney(insteadOf)} that was asked for`);
+  return `${VERDICTS[deed.action.state](thing)}${caveats.length > 0 ? `, ${listed(caveats)}` : ""}.`;
+}
+
+/** What someone in a hurry needs to know. */
 export function verdictOf(deed: Deed, dossier: Dossier): string {
-  const { action } = deed;
   const flags = flagsOn(dossier, deed);
-  const standing = standingEffects(action);
-  const thing = thingOf(action);
-  if (standing.length > 1) {
-    const total = totalInOneCurrency(standing);
-    return `The ${thing} went through ${times(standing.length)}${total ? `: ${formatMoney(total)} in all` : ""}.`;
-  }
-  if (flags.some(({ kind, relatedId }) => kind === "duplicate_effect" && relatedId)) {
-    return `The same ${thing} went through a second time, as a separate action.`;
-  }
-  const caveats = standing.length > 0 ? flags.flatMap(({ kind }) => CAVEATS[kind] ?? []) : [];
+  const account = accountOf(deed, dossier);
   const unbacked = flags.some(({ kind }) => kind === "unbacked_receipt")
     ? " The customer holds a receipt that nothing backs."
     : "";
-  return `${VERDICTS[action.state](thing)}${caveats.length > 0 ? `, ${listed(caveats)}` : ""}.${unbacked}`;
+  return outcomeText(deed, account, flags) + correctionText(account) + unbacked;
 }
 
 /** Higher for what a reader should see first. */

@@ -19,6 +19,8 @@ export interface Mention {
   id: string;
   title: string;
   state: State;
+  /** The sum of its standing effects. */
+  paid: Money | null;
   /** Of its first event. */
   seq: number;
   source: Source;
@@ -30,7 +32,7 @@ export interface Flag {
   status: FindingStatus;
   amount: Money | null;
   /** The earlier action, when it spans two. */
-  relatedId: string | null;
+  related: { id: string; paid: Money | null; isDuplicate: boolean } | null;
 }
 
 /** Actions of one sort that did not fit into a dossier. */

@@ -1,7 +1,11 @@
-import type { State } from "@/sdk/src/contract";
-import { standingEffects } from "../action";
+import type { Money, State } from "@/sdk/src/contract";
+import { type Action, standingEffects } from "../action";
+import { keyInAlias } from "../envelope";
 import { formatMoney } from "../money";
+import { tookEffect } from "../took-effect";
 import { listed, spaced } from "../words";
+import { accountOf, amountOf } from "./account";
+import { correctionText, inAll } from "./outcome";
 import { times } from "./phrases";
 import { type Deed, type Dossier, flagsOn } from "./record";
 
@@ -51,29 +55,60 @@ const REPLIES: Record<State, (thing: string, reference: string) => Reply> = {
   proposed: (thing) => ({ text: `We have your ${thing} on record. We have no record that it was carried out.` }),
 };
 
-export function replyFor(deed: Deed, dossier: Dossier): Reply {
-  const { action } = deed;
-  const standing = standingEffects(action);
-  const amount = (standing.length === 1 && standing[0]?.amount) || action.amount;
-  const thing = `${action.kind ? spaced(action.kind) : "request"}${amount ? ` of ${formatMoney(amount)}` : ""}`;
-  const references = standing
-    .flatMap(({ reference }) => reference ?? [])
+/** "refund of $48.00". */
+const thingFor = ({ kind }: Action, amount: Money | undefined): string =>
+  `${kind ? spaced(kind) : "request"}${amount ? ` of ${formatMoney(amount)}` : ""}`;
+
+function referencesText(action: Action): string {
+  const references = standingEffects(action)
+    .flatMap(({ reference }) => (reference && !keyInAlias(reference) ? reference : []))
     .sort()
     .slice(0, 6);
-  const reference =
-    references.length > 0
-      ? ` The ${references.length > 1 ? "references are" : "reference is"} ${listed(references)}.`
-      : "";
-  const duplicate = flagsOn(dossier, deed).find(({ kind }) => kind === "duplicate_effect");
-  if (standing.length > 1 || duplicate) {
-    const often = `Your ${thing} went through ${standing.length > 1 ? times(standing.length) : "more than once"}`;
+  if (references.length === 0) return "";
+  return ` The ${references.length > 1 ? "references are" : "reference is"} ${listed(references)}.`;
+}
+
+export function replyFor(deed: Deed, dossier: Dossier): Reply {
+  const { action } = deed;
+  const account = accountOf(deed, dossier);
+  const thing = thingFor(action, amountOf(deed, account));
+  const after = referencesText(action) + correctionText(account);
+  if (account.repeated || account.times > 1) {
+    const often = `Your ${thing} went through ${account.repeated ? "more than once" : times(account.times)}`;
+    const total = inAll(account.repeated ?? account);
+    const duplicate = flagsOn(dossier, deed).find(({ kind }) => kind === "duplicate_effect");
+    // A correction of this action leaves its twins standing.
+    const rest =
+      account.repeated && account.corrected?.wholly
+        ? `${referencesText(action)} The extra one has since been undone.`
+        : after;
     // Whoever resolved the finding may have found that it was meant.
     return duplicate?.status === "resolved"
-      ? { text: `${often}.${reference}`, caution: "Its finding says what was decided about the extra one." }
+      ? { text: `${often}${total}.${rest}`, caution: "Its finding says what was decided about the extra one." }
       : {
-          text: `${often} by mistake.${reference}`,
+          text: `${often} by mistake${total}.${rest}`,
           caution: "Do not promise what becomes of the extra one: that is decided on its finding.",
         };
   }
-  return REPLIES[action.state](thing, reference);
+  if (account.corrected?.wholly) {
+    return {
+      text: `Your ${thing} went through at first, but has since been undone, so it is not in effect.`,
+      caution: "The correction's trace says why.",
+    };
+  }
+  const reply = REPLIES[action.state](thing, after);
+  const { insteadOf } = account;
+  return insteadOf
+    ? { ...reply, caution: `The customer may expect the ${formatMoney(insteadOf)} that was asked for.` }
+    : reply;
+}
+
+/** What the agent may tell the customer. The catalogue's words serve only if they are whole, and what happened. */
+export function receiptText(action: Action, consequence: string | null | undefined): string {
+  const took = tookEffect(action);
+  const reference = standingEffects(action)[0]?.reference;
+  const isTrue = took.times === 1 && !took.insteadOf && !/\[(masked|removed)\b/.test(consequence ?? "");
+  const often = took.times > 1 ? `, ${times(took.times)}${inAll(took)}` : "";
+  const what = consequence && isTrue ? consequence : `your ${thingFor(action, took.each)}${often}`;
+  return `Confirmed: ${what}.${reference && !keyInAlias(reference) ? ` Your reference is ${reference}.` : ""}`;
 }

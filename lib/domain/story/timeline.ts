@@ -1,6 +1,6 @@
 import { isRead } from "../action";
 import { formatCount } from "../words";
-import { type ActionLine, interleave, isDeed, lineOf } from "./line";
+import { type ActionLine, interleave, isDeed, loneLineOf } from "./line";
 import { mentioned } from "./phrases";
 import type { Deed, Dossier } from "./record";
 import { type Break, makeScale, type Scale, type Span } from "./scale";
@@ -76,7 +76,7 @@ export function layOut(dossier: Dossier, now: number): Timeline {
       const { state } = entry.action;
       return [
         {
-          action: { ...lineOf(entry, dossier), read: isRead(entry.action) },
+          action: { ...loneLineOf(entry, dossier), read: isRead(entry.action) },
           steps: shortened([...stepsOf(entry, dossier), ...correctionSteps(entry, dossier)]),
           // A step that never closed must not look as if it still ran, once its action has moved on.
           openUntil: state === "started" || state === "awaiting_approval" ? now : 0,

@@ -7,6 +7,7 @@ import { recordEvents } from "@/lib/server/core/record/record";
 import { applyCatalogue } from "@/lib/server/features/catalogue";
 import { listFindings } from "@/lib/server/features/findings/list";
 import { answerQuestion, questionTotals } from "@/lib/server/features/questions/answer";
+import { ANSWER_COLUMNS } from "@/lib/server/features/questions/columns";
 import { questionRows } from "@/lib/server/features/questions/rows";
 import { caseJson } from "../../support/cases";
 import { call } from "../../support/findings";
@@ -104,6 +105,24 @@ test("rankings go by rate and by retries, and a split shows the bad release", as
   ]);
   expect(await idsOf(team, "retries", { focus: "bob", release: "bot 2" })).toEqual(["b"]);
   expect(await idsOf(team, "unknown-rate", { focus: "busy" })).toEqual(["a", "c"]);
+
+  const narrowed = await answerQuestion(team.operator, "retries", { release: "bot 1" });
+  expect(narrowed).toMatchObject({ total: 1, chart: { bars: [{ label: "bob", total: 1 }] } });
+  expect(narrowed.releases).toHaveLength(2);
+  const rates = await answerQuestion(team.operator, "unknown-rate", { release: "bot 1" });
+  expect(rates.chart.bars).toMatchObject([{ label: "busy", total: 1 / 10 }]);
+  const { items } = await questionRows(team.operator, "retries");
+  expect(items.map(ANSWER_COLUMNS.tenant_id)).toEqual(["eu", "eu", "eu"]);
+});
+
+test("customers whose ids are addresses are ranked apart, and each leads to its own actions", async () => {
+  const team = await newWorkspace();
+  await recordEvents(team.operator, [
+    ...retried("a", "busy", 2, "1", { customer_id: "ann@example.com" }),
+    ...retried("b", "busy", 1, "1", { customer_id: "bob@example.com" }),
+  ]);
+  const { bars } = (await answerQuestion(team.operator, "retries")).chart;
+  expect(await Promise.all(bars.map(({ label }) => idsOf(team, "retries", { focus: label })))).toEqual([["a"], ["b"]]);
 });
 
 const REAL = join(packageRoot, "../shared/data/transcripts/support-runs.jsonl");

@@ -2,8 +2,9 @@ import { expect, test } from "vitest";
 import { propose } from "@/lib/server/core/gate";
 import { recordEvents } from "@/lib/server/core/record/record";
 import { applyCatalogue } from "@/lib/server/features/catalogue";
+import { loadTrace } from "@/lib/server/features/reads/trace";
 import { reviewQueue } from "@/lib/server/features/review/queue";
-import { countVerdicts, listReviews, reviewTrace } from "@/lib/server/features/review/verdicts";
+import { countVerdicts, listReviews, NO_VERDICT, reviewTrace, verdictOn } from "@/lib/server/features/review/verdicts";
 import { rebuild } from "@/lib/server/runtime/rebuild";
 import { call } from "../../support/findings";
 import { openTestInstall } from "../../support/install";
@@ -70,4 +71,21 @@ test("a verdict takes a trace off the queue, can be changed, and outlives a rebu
 
   await expect(reviewTrace(await team.person("finance"), "c", "fine")).rejects.toMatchObject({ status: 403 });
   await expect(reviewTrace((await newWorkspace()).operator, "c", "fine")).rejects.toMatchObject({ status: 404 });
+});
+
+test("a second reviewer is told of the first one's verdict, and replaces it only having seen it", async () => {
+  const team = await newWorkspace();
+  await recordEvents(team.operator, [read("a", "t"), read("b", "t")]);
+  const [first, second] = [await team.person("support"), await team.person("support")];
+  const current = async () => verdictOn(second, (await loadTrace(second, "t")).key);
+
+  await reviewTrace(first, "a", "wrong", "Wrong order", NO_VERDICT);
+  await expect(reviewTrace(second, "b", "fine", undefined, NO_VERDICT)).rejects.toMatchObject({
+    message: "This trace has just been called wrong: “Wrong order”.",
+    extra: { changed_by: first.id },
+  });
+  const seen = await current();
+  expect(seen).toMatchObject({ verdict: "wrong", note: "Wrong order" });
+  await reviewTrace(second, "b", "fine", "It was the right order", `${seen.seq}`);
+  expect(await current()).toMatchObject({ verdict: "fine", reviewerId: second.id });
 });

@@ -151,7 +151,12 @@ test("a bulk close leaves finance's duplicates, and says so", async () => {
   const sam = await team.person("support");
   await resolveFinding(sam, blind.id, handled);
   const ids = (await listFindings(sam)).items.map(({ id }) => id);
-  expect(await closeFindings(sam, ids, handled)).toEqual({ closed: ids.length - 3, forFinance: 2, notOpen: 1 });
+  expect(await closeFindings(sam, ids, handled)).toEqual({
+    closed: ids.length - 3,
+    forFinance: 2,
+    notOpen: 1,
+    blocking: 0,
+  });
   const open = (await listFindings(sam, { status: "open" })).items;
   expect(open.map(({ kind }) => kind)).toEqual(["duplicate_effect", "duplicate_effect"]);
 });

@@ -1,9 +1,14 @@
 import { describe, expect, test } from "vitest";
+import { layOut } from "@/lib/domain/story/timeline";
 import { recordEvents } from "@/lib/server/core/record/record";
+import { revealEvidence } from "@/lib/server/features/evidence/reveal";
 import { listActions } from "@/lib/server/features/reads/action-list";
 import { listConversations, openingLines } from "@/lib/server/features/reads/container-list";
+import { readEvent } from "@/lib/server/features/reads/event-list";
 import { actionFacets, conversationFacets } from "@/lib/server/features/reads/facets";
 import { actionFilterSchema } from "@/lib/server/features/reads/filters";
+import { loadTrace } from "@/lib/server/features/reads/trace";
+import { reviewTrace } from "@/lib/server/features/review/verdicts";
 import { readList } from "@/lib/server/platform/filters";
 import { caseLines } from "../../support/cases";
 import { call } from "../../support/findings";
@@ -249,4 +254,50 @@ test("an attempt's or a job's id gives each of its events, though they came in o
   for (const query of ["attempt_id=try_1", "job_id=job_1", "attempt_id=try_1&action_id=a"]) {
     expect((await api.get(token, `/events?${query}`)).body.items).toHaveLength(2);
   }
+});
+
+test("past the conversations that are counted, an older state and tool can still be chosen", async () => {
+  const { operator } = await newWorkspace();
+  const old = { conversation_id: "old", result: "timeout_unknown", occurred_at: "2026-01-01T00:00:00Z" };
+  const recent = Array.from({ length: 1000 }, (_, n) =>
+    call(`a${n}`, "mail.send", { n }, { conversation_id: `c${n}` }),
+  );
+  await recordEvents(operator, [call("a", "retired.tool", {}, old), ...recent]);
+  const { options, countedOnly } = await conversationFacets(operator, {});
+  expect([countedOnly, options.tool]).toEqual([
+    1000,
+    [
+      { value: "mail", count: 1000 },
+      { value: "retired", count: 0 },
+    ],
+  ]);
+  expect([options.state.at(-1).value, options.finding.at(-1).value]).toEqual(["unknown", "unresolved_unknown"]);
+  expect((await listConversations(operator, { tool: "retired" })).items).toMatchObject([{ conversation_id: "old" }]);
+});
+
+test("who opened evidence, and why, is for auditors: not in the story, its time axis or raw events", async () => {
+  const team = await shopWithStories();
+  const [reader, support, auditor] = [
+    await team.person("evidence"),
+    await team.person("support"),
+    await team.person("auditor"),
+  ];
+  const timeline = async () => layOut((await loadTrace(support, "tr_clean")).dossier, Date.now());
+  const before = await timeline();
+  await revealEvidence(reader, { action_id: "act_clean_1", reason: "A private hunch" });
+  expect(await timeline()).toEqual(before);
+  await reviewTrace(support, "act_clean_1", "fine");
+  expect((await timeline()).totalMs).toBe(before.totalMs);
+
+  const listed = async ({ token }) =>
+    (await api.get(token, "/events?event_type=evidence.revealed,member.changed")).body.items;
+  const [revealed] = await listed(auditor);
+  expect(revealed).toMatchObject({ by: reader.id, reason: "A private hunch" });
+  const shown = [
+    await listed(support),
+    await readEvent(support, revealed.seq),
+    (await api.get(support.token, "/traces/tr_clean")).body,
+  ];
+  expect(JSON.stringify(shown)).not.toMatch(new RegExp(`hunch|${reader.id}|${reader.email}|roles`));
+  expect(shown[1]).toMatchObject({ envelope: { event_type: "evidence.revealed" }, restricted: true });
 });

@@ -57,7 +57,7 @@ describe("a reported trace", () => {
     ["refused-under-200", "The $48.00 refund failed. The customer holds a receipt that nothing backs."],
     [
       "two-subagents",
-      "The $48.00 refund went through. The same $48.00 refund went through a second time, as a separate action.",
+      "The $48.00 refund went through. The same $48.00 refund went through a second time, as a separate action: $96.00 in all.",
     ],
     [
       "failed-days-later",
@@ -233,7 +233,7 @@ describe("a conversation", () => {
 
   test("never lets support call a duplicate fine, or an unknown done", async () => {
     expect((await comparisonOf("conv_double-refund")).reply.text).toBe(
-      "Your refund of $48.00 went through twice by mistake. The references are rf_double-refund_1 and rf_double-refund_2.",
+      "Your refund of $48.00 went through twice by mistake: $96.00 in all. The references are rf_double-refund_1 and rf_double-refund_2.",
     );
     expect((await comparisonOf("conv_two-subagents")).reply.text).toContain("more than once by mistake");
     expect((await comparisonOf("conv_still-unknown")).reply.text).toContain("have no confirmation of it yet");

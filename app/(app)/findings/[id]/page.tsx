@@ -7,11 +7,11 @@ import { ResolveForm } from "@/components/approvals/resolve-form";
 import { financeLinks } from "@/components/finance/links";
 import { AccountCard } from "@/components/findings/account-card";
 import { HistoryList } from "@/components/findings/history-list";
+import { ResolveButton } from "@/components/findings/resolve-button";
 import { StatusBadge } from "@/components/findings/status-badge";
-import { NoteForm, OwnerForm, ReferButton, ResolveButton } from "@/components/findings/work-forms";
+import { NoteForm, OwnerForm, ReferButton } from "@/components/findings/work-forms";
 import { ButtonLink } from "@/components/ui/button";
 import { Chip } from "@/components/ui/chip";
-import { Disclosure } from "@/components/ui/disclosure";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Money } from "@/components/ui/money";
 import { Notice } from "@/components/ui/notice";
@@ -146,6 +146,7 @@ export default async function FindingPage({
     mayWork ? possibleOwners(caller) : [],
     staffNames(caller.workspace, [ownerId]),
   ]);
+  const mayRecord = action.state === "unknown" && can(caller, "actions:resolve");
   const whyNot = whyNotResolve(caller, finding);
 
   return (
@@ -160,20 +161,17 @@ export default async function FindingPage({
           <ButtonLink href={financeLinks.case(id)}>Open the case</ButtonLink>
         )}
         {mayWork && status === "open" && !finding.withFinance && <ReferButton id={id} />}
-        {status !== "resolved" && !whyNot && <ResolveButton finding={finding} />}
+        {!whyNot && <ResolveButton finding={finding} />}
       </PageHeader>
       <div className="mb-8 grid items-start gap-6 lg:grid-cols-2">
         <div className="flex flex-col gap-3">
           <Summary incident={incident} owner={names.get(ownerId ?? "")} />
-          {status === "open" && whyNot && <Notice>{whyNot}</Notice>}
-          {action.state === "unknown" && can(caller, "actions:resolve") && (
-            <Disclosure
-              summary={<span className="font-semibold text-accent">Record whether it happened</span>}
-              className="card px-4 py-3"
-            >
+          {mayRecord && (
+            <div className="card p-4">
               <ResolveForm actionId={action.actionId} />
-            </Disclosure>
+            </div>
           )}
+          {status === "open" && whyNot && !(mayRecord && finding.blocksAction) && <Notice>{whyNot}</Notice>}
         </div>
         <section aria-label="Work on this finding" className="flex min-w-0 flex-col gap-4">
           {mayWork && <OwnerForm finding={finding} owners={owners} />}

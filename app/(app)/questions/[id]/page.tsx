@@ -49,7 +49,7 @@ export default async function QuestionPage({ params, searchParams }: Props): Pro
   const path = `/questions/${id}`;
   const hrefOf = (change: z.infer<typeof querySchema>): string => withQuery(path, { ...filter, ...change });
   const { by = "customer", split = false } = filter;
-  const narrowed = (["release", "focus"] as const).filter((name) => filter[name]);
+  const { from, to, ...kept } = filter;
 
   return (
     <>
@@ -68,18 +68,25 @@ export default async function QuestionPage({ params, searchParams }: Props): Pro
         />
       )}
       <div className="mb-4 flex flex-wrap items-center justify-between gap-2">
-        <PeriodPicker path={path} period={filter} keep={{ by: filter.by, split: filter.split }} />
-        <Chip href={hrefOf({ split: split ? undefined : true })} on={split}>
-          Split by agent version
-        </Chip>
+        <PeriodPicker path={path} period={filter} keep={kept} />
+        <div className="flex flex-wrap gap-1">
+          {filter.release && (
+            <Chip href={hrefOf({ release: undefined })} on>
+              Only {filter.release} <X aria-label="Remove this filter" />
+            </Chip>
+          )}
+          <Chip href={hrefOf({ split: split ? undefined : true })} on={split}>
+            Split by agent version
+          </Chip>
+        </div>
       </div>
       {answer.total === 0 ? (
         <EmptyState
           icon={CircleCheck}
-          title={filter.from || filter.to ? "None in this time range" : "None so far"}
+          title={`None ${filter.release ? "for this version " : ""}${from || to ? "in this time range" : "so far"}`}
           description="This page fills by itself as such actions are recorded."
         >
-          {(filter.from || filter.to) && <ButtonLink href={path}>Look at all time</ButtonLink>}
+          {(from || to) && <ButtonLink href={withQuery(path, kept)}>Look at all time</ButtonLink>}
         </EmptyState>
       ) : (
         <>
@@ -87,16 +94,19 @@ export default async function QuestionPage({ params, searchParams }: Props): Pro
             question={question}
             answer={answer}
             split={split}
-            hrefOf={(change) => hrefOf({ release: undefined, focus: undefined, ...change })}
+            release={filter.release}
+            hrefOf={(change) => hrefOf({ focus: undefined, ...change })}
           />
           <Section
             id="rows"
             title="The actions behind it"
-            aside={narrowed.map((name) => (
-              <Chip key={name} href={hrefOf({ [name]: undefined })} on>
-                {filter[name]} <X aria-label="Remove this filter" />
-              </Chip>
-            ))}
+            aside={
+              filter.focus && (
+                <Chip href={hrefOf({ focus: undefined })} on>
+                  {filter.focus} <X aria-label="Remove this filter" />
+                </Chip>
+              )
+            }
           >
             {rows.items.length > 0 ? (
               <AnswerRows id={id} rows={rows.items} />

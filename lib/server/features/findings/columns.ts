@@ -20,6 +20,8 @@ export const subjectColumns = <Row>(of: (row: Row) => Subject): CsvColumns<Row> 
   references: (row) => of(row).references.join(" "),
   link: (row) => config().publicUrl + links.action(of(row).actionId),
   tenant_id: (row) => of(row).tenantId,
+  paid: (row) => of(row).paid,
+  paid_currency: (row) => of(row).paid?.currency,
 });
 
 export const FINDING_COLUMNS: CsvColumns<FindingView> = {

@@ -32,6 +32,8 @@ export const isFinanceCase = sql<boolean>`(${findings.withFinance}
 export const hasRun = sql<boolean>`(${actions.attempts} + ${actions.standingEffects} > 0
   and not (${actions.gated} and ${findings.kind} = 'payload_mismatch'))`;
 
+export const blocksAction = sql<boolean>`(${findings.kind} = 'unresolved_unknown' and ${findings.holds} and ${actions.gated})`;
+
 const ALWAYS_AT_RISK: FindingKind[] = [
   "duplicate_effect",
   "unresolved_unknown",

@@ -24,12 +24,17 @@ export interface HistoryEntry {
   noteGone: boolean;
 }
 
-function describe(envelope: Envelope<FindingWork>, finding: FindingView, names: Map<string, string>): string {
+function describe(
+  envelope: Envelope<FindingWork>,
+  isRepeat: boolean,
+  finding: FindingView,
+  names: Map<string, string>,
+): string {
   switch (envelope.event_type) {
     case "finding.resolved": {
       const { outcome, outcome_minor = null } = envelope.data;
       const amount = moneyOf(outcome_minor, finding.amount?.currency ?? null);
-      return `resolved it: ${OUTCOME_LABELS[outcome].toLowerCase()}${amount ? `, ${formatMoney(amount)}` : ""}`;
+      return `resolved it${isRepeat ? " anew" : ""}: ${OUTCOME_LABELS[outcome].toLowerCase()}${amount ? `, ${formatMoney(amount)}` : ""}`;
     }
     case "finding.reopened":
       return "took back the outcome";
@@ -71,11 +76,12 @@ export async function findingHistory(caller: Caller, finding: FindingView): Prom
     envelope.event_type === "finding.assigned" ? envelope.data.owner_id : undefined,
   ]);
   const names = await staffNames(caller.workspace, ids);
+  const firstResolution = work.find(ofType("finding.resolved"));
   return work.map(({ envelope, detail }) => ({
     seq: envelope.seq,
     at: envelope.recorded_at,
     who: names.get(envelope.by ?? "") ?? "Someone",
-    did: describe(envelope, finding, names),
+    did: describe(envelope, envelope.seq !== firstResolution?.envelope.seq, finding, names),
     note: detail?.reason,
     noteGone: detail === null && envelope.detail_digest !== undefined,
   }));

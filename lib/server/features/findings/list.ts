@@ -13,8 +13,10 @@ import { toolName } from "@/lib/domain/words";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { notFound } from "@/lib/server/platform/errors";
 import { newestFirst, type Paging, type Place, placeOf, timeCursor, toPage } from "@/lib/server/platform/paging";
+import { versionOf } from "@/lib/server/platform/versions";
 import type { FindingKind, Money, Page } from "@/sdk/src/contract";
 import {
+  blocksAction,
   type FindingFilter,
   type FindingValues,
   findingValues,
@@ -38,6 +40,10 @@ export interface FindingView extends FindingText {
   spike: Spike | null;
   ownerId: string | null;
   withFinance: boolean;
+  /** Its action went through the gate, and stays blocked until someone learns its outcome. */
+  blocksAction: boolean;
+  /** Changes with its amount and its resolution. */
+  version: string;
   /** The last resolution. It stays on a finding that opened again because its amount grew. */
   resolution: { outcome: Outcome; amount: Money | null; at: string } | null;
 }
@@ -60,11 +66,18 @@ const FINDING = {
   resolvedAt: findings.resolvedAt,
   withFinance: isFinanceCase,
   ran: hasRun,
+  holds: findings.holds,
+  blocksAction,
 };
 type FindingRow = SelectResultFields<typeof FINDING>;
 
 const selectFindings = () =>
   query.select(FINDING).from(findings).innerJoin(byKey(actions), eq(actions.key, findings.actionKey));
+
+type Versioned = Pick<FindingRow, "amountMinor" | "outcome" | "outcomeMinor" | "resolvedAt">;
+
+export const versionOfFinding = ({ amountMinor, outcome, outcomeMinor, resolvedAt }: Versioned): string =>
+  versionOf([amountMinor, outcome, outcomeMinor, resolvedAt?.getTime()]);
 
 async function toViews(caller: Caller, rows: FindingRow[]): Promise<FindingView[]> {
   const relatedKeys = rows.flatMap((row) => row.relatedKey ?? []);
@@ -86,6 +99,8 @@ async function toViews(caller: Caller, rows: FindingRow[]): Promise<FindingView[
       spike,
       ownerId,
       withFinance,
+      blocksAction: row.blocksAction,
+      version: versionOfFinding(row),
       resolution: outcome &&
         resolvedAt && { outcome, amount: moneyOf(row.outcomeMinor, row.currency), at: resolvedAt.toISOString() },
     };

@@ -25,6 +25,7 @@ export const findingReplySchema = z.object({
   outcome: z.enum(OUTCOMES).nullable(),
   outcome_amount: moneySchema.nullable(),
   resolved_at: z.string().nullable(),
+  version: z.string().describe("To send as `based_on`"),
 });
 export type FindingReply = z.infer<typeof findingReplySchema>;
 
@@ -51,5 +52,6 @@ export function toFindingReply(finding: FindingView): FindingReply {
     outcome: resolution?.outcome ?? null,
     outcome_amount: resolution?.amount ?? null,
     resolved_at: resolution?.at ?? null,
+    version: finding.version,
   };
 }

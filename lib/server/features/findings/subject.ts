@@ -8,7 +8,7 @@ import { moneyOf } from "@/lib/domain/money";
 import { shownId } from "@/lib/domain/shown-id";
 import { toolName } from "@/lib/domain/words";
 import { conversationIdOf, traceIdOf } from "@/lib/server/core/log/read";
-import type { Money, State } from "@/sdk/src/contract";
+import type { FindingKind, Money, State } from "@/sdk/src/contract";
 
 /** An action in one line, as findings, questions and reviews name it. */
 export interface Subject {
@@ -22,7 +22,11 @@ export interface Subject {
   state: State;
   /** Null when the time was not recorded. */
   at: string | null;
+  /** What was asked for. */
   amount: Money | null;
+  /** The sum of its standing effects. */
+  paid: Money | null;
+  findings: FindingKind[];
   release: string;
   customerId: string | null;
   tenantId: string | null;
@@ -58,6 +62,9 @@ export const SUBJECT = {
   timed: actions.timed,
   actionMinor: actions.amountMinor,
   actionCurrency: actions.currency,
+  paidMinor: actions.paidMinor,
+  paidCurrency: actions.paidCurrency,
+  findingKinds: actions.findingKinds,
   attempts: actions.attempts,
   unknownAttempts: actions.unknownAttempts,
   references: sql<string[] | null>`${actions.refs}[:${sql.raw(`${MOST_REFERENCES}`)}]`,
@@ -76,6 +83,8 @@ export function toSubject(row: SelectResultFields<typeof SUBJECT>): Subject {
     state: row.state,
     at: row.timed ? row.actionAt.toISOString() : null,
     amount: moneyOf(row.actionMinor, row.actionCurrency),
+    paid: moneyOf(row.paidMinor, row.paidCurrency),
+    findings: row.findingKinds ?? [],
     release: row.release,
     customerId: shownId(row.customerId, row.customerKey),
     tenantId: shownId(row.tenantId, row.tenantKey),

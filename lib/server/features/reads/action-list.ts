@@ -6,10 +6,11 @@ import { compiledByShape, type Shape } from "@/db/shapes";
 import { byKey, plannedAfresh, type Store } from "@/db/store";
 import type { Key } from "@/lib/domain/envelope";
 import { titleOf } from "@/lib/domain/story/phrases";
+import { withPaidNote } from "@/lib/domain/took-effect";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { during, type Instants, instantsOf } from "@/lib/server/platform/conditions";
 import { newestFirst, type Paging, type Place, placeOf, timeCursor, toPage } from "@/lib/server/platform/paging";
-import type { FindingKind, Page } from "@/sdk/src/contract";
+import type { Page } from "@/sdk/src/contract";
 import { SUBJECT, type Subject, toSubject } from "../findings/subject";
 import {
   extentOf,
@@ -92,12 +93,11 @@ export const readActionKeys = (
 
 export interface ActionItem extends Subject {
   read: boolean;
-  findings: FindingKind[];
 }
 
 const readItems = compiledByShape((given: Shape<ListValues>) => {
-  const { kind, target, findingKinds } = actions;
-  const fields = { ...SUBJECT, ...PLACED, kind, target, findingKinds };
+  const { kind, target } = actions;
+  const fields = { ...SUBJECT, ...PLACED, kind, target };
   return newest(query.select(fields).from(actionsFor(given)).$dynamic(), given);
 });
 
@@ -108,11 +108,10 @@ export async function listActions(
   paging: Paging = {},
 ): Promise<Page<ActionItem>> {
   const page = toPage(await readRows(caller, filter, paging, readItems), paging, cursorAt);
-  const items = page.items.map((row) => ({
-    ...toSubject(row),
-    label: titleOf(row, row.consequence, row.target),
-    read: row.kind === "read",
-    findings: row.findingKinds ?? [],
-  }));
+  const items = page.items.map((row) => {
+    const subject = toSubject(row);
+    const title = titleOf({ ...row, amount: subject.amount }, row.consequence, row.target);
+    return { ...subject, label: withPaidNote(title, subject), read: row.kind === "read" };
+  });
   return { ...page, items };
 }

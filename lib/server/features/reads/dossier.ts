@@ -117,6 +117,8 @@ const readNeighbours = compiled((given: Given<{ named: Key[]; own: Key[] }>) => 
         timed,
         at,
       },
+      paidMinor: actions.paidMinor,
+      paidCurrency: actions.paidCurrency,
       consequence: start(actions.consequence),
       target: start(actions.target),
     })
@@ -139,9 +141,21 @@ const toMention = (row: Neighbour): Mention => ({
   id: shownId(row.actionId, row.key),
   title: titleOf({ ...row, amount: moneyOf(row.amountMinor, row.currency) }, row.consequence, row.target),
   state: row.state,
+  paid: moneyOf(row.paidMinor, row.paidCurrency),
   seq: row.firstSeq,
   source: row.gated ? "gate" : "reported",
   at: row.timed ? timeAt(row.at) : null,
+});
+
+const toFlag = ({ kind, status, amount, related }: FindingView): Flag => ({
+  kind,
+  status,
+  amount,
+  related: related && {
+    id: related.actionId,
+    paid: related.paid,
+    isDuplicate: related.findings.includes("duplicate_effect"),
+  },
 });
 
 const toDeed = ({ action, events, row }: LoadedAction): Deed => ({
@@ -183,10 +197,7 @@ async function load(caller: Caller, wanted: Wanted): Promise<Loaded> {
     names,
     mentions: new Map(neighbours.map((row) => [row.key, toMention(row)])),
     corrections: grouped(neighbours, (row) => [row.compensatesKey, toMention(row)]),
-    flags: grouped(findings.items, ({ action, kind, status, amount, related }): [string, Flag] => [
-      action.actionId,
-      { kind, status, amount, relatedId: related?.actionId ?? null },
-    ]),
+    flags: grouped(findings.items, (finding) => [finding.action.actionId, toFlag(finding)]),
   };
   const truncated = unlisted.length > 0 || cut || findings.next_cursor !== null;
   return { dossier, actions: found, findings: findings.items, truncated };

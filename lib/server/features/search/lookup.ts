@@ -1,7 +1,9 @@
 import { isIn } from "@/lib/domain/collections";
+import { moneyOf } from "@/lib/domain/money";
 import { type Reading, readQuery } from "@/lib/domain/search-query";
 import { type Matched, wordsOf } from "@/lib/domain/search-terms";
 import { shownId } from "@/lib/domain/shown-id";
+import type { Paid } from "@/lib/domain/took-effect";
 import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
 import { invalid } from "@/lib/server/platform/errors";
 import { type FindingKind, LIMITS, type State } from "@/sdk/src/contract";
@@ -10,7 +12,7 @@ import { exactHits, hitsIn, type Placed, placed } from "./hits";
 import { catchUp, indexProgress } from "./index-maintenance";
 import { termsFor } from "./terms";
 
-export interface LookupItem {
+export interface LookupItem extends Paid {
   matched: Matched;
   conversation_id: string | null;
   /** For an action with no trace, the action's id, which opens it. */
@@ -107,6 +109,8 @@ function itemOf({ matched, action, trace, conversation, seq, excerpt }: Placed):
     operation: shown?.operation ?? null,
     state: shown?.state ?? null,
     consequence: shown?.consequence ?? null,
+    amount: shown ? moneyOf(shown.amountMinor, shown.currency) : null,
+    paid: shown ? moneyOf(shown.paidMinor, shown.paidCurrency) : null,
     findings: shown?.findings ?? [],
     seq: seq ?? null,
     excerpt: excerpt ?? null,
