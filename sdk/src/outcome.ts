@@ -104,8 +104,16 @@ export function outcomeOf<Output>(action: ActionReply, ending?: Ending<Output>):
       const review = action.next === "review" ? "A person has been asked to find out" : undefined;
       return { status: "unknown", ...base, ...later, message: sentences(errorOf(ending), UNKNOWN, review) };
     }
-    case "denied":
-      return { status: "denied", ...base, message: sentences("Denied", action.reason, "Do not try another way") };
+    case "denied": {
+      // A rule's reason may be an instruction, such as to look the order up first.
+      const again =
+        action.approvals.needed === 0 ? "If that reason no longer holds, the same call may be made again" : undefined;
+      return {
+        status: "denied",
+        ...base,
+        message: sentences("Denied", action.reason, "Do not try another way", again),
+      };
+    }
     case "expired":
       return { status: "expired", ...base, message: "Not run: the approval expired. Reopen the action to ask again." };
     case "superseded": {

@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { readResult } from "@/cli/mcp/results";
 import { statusIn } from "@/cli/mcp/status-tool";
 import { CLI, runCli, start, until } from "../../support/processes";
-import { LARGE, openShop, SMALL } from "../sdk/shop";
+import { api, LARGE, openShop, SMALL } from "../sdk/shop";
 import { CHECK, ENTRY, envOf, never, openSession, READ, REVISIONS, said } from "./rig";
 import { fastMcp, newBooks, sessionsOverHttp } from "./servers";
 
@@ -196,4 +196,18 @@ test("a long integer in a structured result is recorded with the digits that its
   const result = (said) => ({ structuredContent: JSON.parse(text), content: [{ type: "text", text: said }] });
   expect(outputOf(result(text))).toEqual({ id: "9007199254740993", fee: 5 });
   expect(outputOf(result('{"note":"done"}'))).toEqual(JSON.parse(text));
+});
+
+test("a call that a pause held back runs after the pause, under the approval that it had", async () => {
+  const shop = await openShop({ tools: [ENTRY] });
+  const { refund, paid } = await openSession(shop);
+  await refund(LARGE);
+  await shop.approve((await shop.waiting())[0].action_id);
+  const { body: pause } = await api.post(shop.approver.token, "/pauses", { reason: "Looking into it" });
+  expect([said(await refund(LARGE)), paid()]).toEqual([expect.stringContaining("Deedbook: denied"), []]);
+  await fetch(`${api.url}/api/v1/pauses/${pause.id}`, {
+    method: "DELETE",
+    headers: { authorization: `Bearer ${shop.approver.token}` },
+  });
+  expect([said(await refund(LARGE)), paid()]).toEqual(["Refunded as re_1", [4800]]);
 });

@@ -60,6 +60,26 @@ test("each session is a conversation, and the same call in another is a twin, no
   expect([read === own, own === other, own === ada.transport.sessionId]).toEqual([true, false, false]);
 });
 
+test.each(REVISIONS)("%s: what was read for one customer is a fact for that customer alone", async (revision) => {
+  const facts = { order: { from: ["get_order"], where: "output.id == input.payment_id" } };
+  const rules = [{ id: "look-first", when: "!has(facts.order)", then: "deny" }, ...ENTRY.rules];
+  const { caller, books } = await openProxy({ tools: [{ ...ENTRY, facts, rules }, ORDERS] });
+  const named = (id) => (revision === STATELESS ? { query: `?conversation=${id}` } : {});
+  const [ada, bob, unnamed] = [
+    await caller(revision, named("ada")),
+    await caller(revision, named("bob")),
+    await caller(revision),
+  ];
+  await ada.call("get_order", { id: SMALL.payment_id });
+  for (const other of [bob, unnamed]) expect(said(await other.refund(SMALL))).toContain("Deedbook: denied");
+  expect(said(await ada.refund(SMALL))).toBe("Refunded as re_1");
+
+  const another = { ...SMALL, payment_id: "pi_9" };
+  expect(said(await bob.refund(another))).toContain("Deedbook: denied");
+  await bob.call("get_order", { id: "pi_9" });
+  expect([said(await bob.refund(another)), books.refunds.length]).toEqual(["Refunded as re_2", 2]);
+});
+
 test("with no session, calls share a conversation only if they name it, or their customer", async () => {
   const { shop, caller } = await openProxy();
   const unnamed = await caller(STATELESS);
