@@ -1,5 +1,6 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { entryHref } from "@/components/tools/words";
 import { CodeBlock } from "@/components/ui/code-block";
 import { plural, toolName } from "@/lib/domain/words";
 import { links } from "@/lib/links";
@@ -8,15 +9,17 @@ import type { ToolBlindSpot } from "@/lib/server/features/coverage/blind-spots";
 const LOST = {
   target: "Repeats on one thing may go unnoticed.",
   amount: "They count for no money in totals, limits or findings.",
-  reference: "A double goes unnoticed, and statements are hard to match.",
+  reference: "Without one, a statement's rows are hard to match.",
 };
 
 const Code = ({ children }: { children: ReactNode }): ReactNode => (
   <code className="font-mono text-xs">{children}</code>
 );
 
-const share = ({ calls, of }: ToolBlindSpot): string =>
-  of === 1 ? "its only such call" : `${calls === of ? "all" : calls} of its latest ${plural(of, "call")}`;
+function share({ calls, of }: ToolBlindSpot): string {
+  const latest = of === 1 ? "its latest call" : `its latest ${plural(of, "call")}`;
+  return calls === of ? latest : `${calls} of ${latest}`;
+}
 
 function Explanation({ spot }: { spot: ToolBlindSpot }): ReactNode {
   if (spot.kind === "no_input") {
@@ -43,7 +46,10 @@ function Explanation({ spot }: { spot: ToolBlindSpot }): ReactNode {
           <p className="text-muted">
             This would find <span className="text-ink">{offer.finds}</span>:
           </p>
-          <CodeBlock code={`"${field}": ${JSON.stringify(offer.value)}`} label={`Copy the ${field}`} />
+          <CodeBlock
+            code={`"${field}": ${JSON.stringify(offer.value, null, 1).replace(/\n */g, " ")}`}
+            label={`Copy the ${field}`}
+          />
         </>
       )}
     </>
@@ -66,6 +72,9 @@ export function BlindSpots({ spots }: { spots: ToolBlindSpot[] }): ReactNode {
               className="link"
             >
               See its calls
+            </Link>
+            <Link href={entryHref(spot.entry)} prefetch={false} className="link">
+              See its entry
             </Link>
           </div>
           <Explanation spot={spot} />

@@ -95,7 +95,7 @@ function likelyAmounts({ minor, major, ...rest }: NonNullable<ToolEntry["amount"
     const isMinor = /cents|minor/i.test(path) || minor !== undefined;
     // A number with a fraction fits only the major unit, which is tried second.
     return (isMinor ? ["minor", "major"] : ["major"]).flatMap((unit) =>
-      currencies.map((currency) => ({ ...rest, [unit]: path, currency })),
+      currencies.map((currency) => ({ [unit]: path, ...rest, currency })),
     );
   });
 }

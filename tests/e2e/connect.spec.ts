@@ -65,12 +65,13 @@ test("an upload needs an admin, this site and this workspace", async ({ page, si
 });
 
 test("what is not understood is shown by its shape, until an admin dismisses it", async ({ page, signIn, team }) => {
-  const parts = ["Hello", { type: "acme_run", input: { note: "recovering from surgery" } }];
-  await importContent(team.operator, jsonLines([{ messages: [{ role: "assistant", content: parts }] }]));
+  const parts = [{ type: "acme_run", input: { note: "recovering from surgery" } }];
   await signIn("admin");
   await page.goto("/connect");
+  await expect(page.getByText("Waiting for the first event")).toBeVisible();
+  await importContent(team.operator, jsonLines([{ messages: [{ role: "assistant", content: parts }] }]));
   const unread = page.getByRole("list", { name: "Not understood" });
-  await expect(unread).toContainText("1 record from files");
+  await expect(unread).toContainText("1 record from files", { timeout: 15_000 });
   await expect(unread).toContainText('{"type":"acme_run","input":{"note":"…"}}');
   await expectAccessible(page);
   await unread.getByRole("button", { name: "Dismiss" }).click();
@@ -84,7 +85,7 @@ test("Coverage names a path that finds nothing, and offers one that does", async
   await signIn("support");
   await page.goto("/tools/coverage");
   const spots = page.getByRole("list", { name: "Blind spots" });
-  await expect(spots).toContainText("output.refund_id, finds nothing in all of its latest 2 calls");
+  await expect(spots).toContainText("output.refund_id, finds nothing in its latest 2 calls");
   await expect(spots).toContainText('"reference": "output.id"');
   await expectAccessible(page);
 });

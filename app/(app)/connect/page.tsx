@@ -2,6 +2,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { currentCaller } from "@/app/session";
 import { Arrivals } from "@/components/connect/arrivals";
+import { LookAgain } from "@/components/connect/look-again";
 import { Unread } from "@/components/connect/unread";
 import { Ways } from "@/components/connect/ways";
 import { ButtonLink } from "@/components/ui/button";
@@ -25,6 +26,7 @@ export default async function ConnectPage(): Promise<ReactNode> {
     <div className="max-w-3xl">
       <PageHeader title="Connect an agent" description="Pick the way that fits what you have. None needs a rewrite.">
         <LiveRefresh everyMs={1000} />
+        <LookAgain />
       </PageHeader>
       <Section title="1. Send something">
         <Ways
@@ -41,7 +43,7 @@ export default async function ConnectPage(): Promise<ReactNode> {
       {unread.length > 0 && (
         <Section
           title="Arrived, but not understood"
-          description="These are missing from the log. Each example shows the names of its fields, and none of their values."
+          description="These are missing from the log. Each example shows only its type and the names of its fields."
         >
           <Unread groups={unread} dismiss={mayManage ? dismissGroup : undefined} />
         </Section>

@@ -40,7 +40,7 @@ export const unreadSpan = (span: Span, message: string): Unread => ({
 });
 
 export const ignoredSpan = (span: Span): Unread =>
-  unreadSpan(span, "This span follows no convention that Deedbook knows, and nothing was stored of its trace.");
+  unreadSpan(span, "This span follows no convention that Deedbook knows, and was ignored.");
 
 const UNKNOWN_CALL = "This span looks like a tool call, but follows no convention that Deedbook knows.";
 

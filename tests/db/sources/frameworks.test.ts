@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { sql } from "@/db/client";
+import { recordSpans } from "@/lib/server/features/import/spans";
+import { readRequest } from "@/lib/sources/otlp/otlp";
 import { actionRows, importContent, importSample, jsonLines, SAMPLES, shop } from "../../support/imports";
 import { openTestInstall } from "../../support/install";
 import { WRITTEN_STORIES } from "../../support/written-story";
@@ -43,6 +45,22 @@ describe("a timeout, a blind retry, two refunds and a refusal", () => {
     expect(await findingsOf(team)).toEqual(name === HIDES_CAUSES ? [...FINDINGS, FINDINGS.at(-1)] : FINDINGS);
     expect(await storedText(team)).not.toContain("blue-otter-lamp");
     expect(await importContent(team.operator, content)).toMatchObject({ accepted: 0, rejected: [] });
+  });
+
+  // These two leave part of a failed call to the spans around it.
+  const NEEDS_NEIGHBOURS = /^(?:adk|openllmetry)/;
+  const SPAN_FILES = readdirSync(`${SAMPLES}/story`).filter(
+    (name) => /spans/.test(name) && !NEEDS_NEIGHBOURS.test(name),
+  );
+
+  test.each(SPAN_FILES)("read the same when each span of %s comes alone", async (name) => {
+    const team = await shop();
+    for (const line of readFileSync(`${SAMPLES}/story/${name}`, "utf8").trim().split("\n")) {
+      const { spans } = readRequest(JSON.parse(line));
+      expect(await recordSpans(team.operator, spans)).toMatchObject({ rejected: [], ignored: [] });
+    }
+    expect(await inOrder(team)).toMatchObject(story());
+    expect(await findingsOf(team)).toEqual(FINDINGS);
   });
 
   test("keep their credential out, when OpenLLMetry's nameless span comes alone", async () => {

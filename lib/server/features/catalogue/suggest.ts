@@ -1,14 +1,12 @@
-import { and, desc, eq, gt, gte, isNull, lt, max, ne } from "drizzle-orm";
-import { actionCounts, actions } from "@/db/schema/read";
-import { plannedAfresh, storeOf } from "@/db/store";
+import { and, gt, max, ne } from "drizzle-orm";
+import { actionCounts } from "@/db/schema/read";
+import { storeOf } from "@/db/store";
 import type { CatalogueSource, ToolEntry } from "@/lib/domain/catalogue";
 import { draftEntry, type SeenTool } from "@/lib/domain/catalogue-draft";
-import { DAY_MS } from "@/lib/domain/durations";
-import { fieldsOf } from "@/lib/domain/envelope";
 import { toolName } from "@/lib/domain/words";
-import { loadActions } from "@/lib/server/core/log/read";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
+import { callOf, recentActions } from "../coverage/recent-calls";
 
 /** The catalogue in force, with the drafts after its tools, so that it can be applied as it is. */
 export interface Suggestion extends CatalogueSource {
@@ -28,31 +26,11 @@ const CALLS_SAMPLED = 12;
 const MOST_DRAFTS = 500;
 
 async function sample(caller: Caller, { tool, operation, lastDay }: Unlisted): Promise<SeenTool> {
-  const end = Date.parse(lastDay ?? "") + DAY_MS;
-  const rows = await plannedAfresh(caller.workspace)
-    .select({ key: actions.key })
-    .from(actions)
-    .where(
-      and(
-        eq(actions.tool, tool),
-        operation ? eq(actions.operation, operation) : isNull(actions.operation),
-        lt(actions.at, new Date(end)),
-        gte(actions.at, new Date(end - 7 * DAY_MS)),
-      ),
-    )
-    .orderBy(desc(actions.at), desc(actions.firstSeq))
-    .limit(CALLS_SAMPLED);
-  const loaded = await loadActions(
-    caller,
-    rows.map((row) => row.key),
-  );
+  const loaded = await recentActions(caller, { tool, operation, lastDay }, CALLS_SAMPLED);
   return {
     tool,
     operation: operation || undefined,
-    calls: loaded.map(({ events }) => ({
-      input: events.find(({ detail }) => detail?.input !== undefined)?.detail?.input,
-      output: events.find(({ envelope }) => fieldsOf(envelope).result === "succeeded")?.detail?.output,
-    })),
+    calls: loaded.map(callOf),
     // The gate gives every attempt an idempotency key, so only a reported one says anything.
     leftTraces: loaded.some(({ row }) => row.refs !== null || (row.hasIdempotencyKey && !row.gated)),
   };

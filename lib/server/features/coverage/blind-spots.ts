@@ -1,10 +1,11 @@
 import { type BlindSpot, blindSpotsOf } from "@/lib/domain/blind-spots";
+import type { ToolEntry } from "@/lib/domain/catalogue";
 import { isLeftOut } from "@/lib/server/core/log/bounded";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { type CalledTool, callOf, recentActions } from "./recent-calls";
 
-export type ToolBlindSpot = BlindSpot & Pick<CalledTool, "tool" | "operation">;
+export type ToolBlindSpot = BlindSpot & Pick<CalledTool, "tool" | "operation"> & { entry: ToolEntry };
 
 const CALLS_CHECKED = 20;
 const MOST_TOOLS_CHECKED = 100;
@@ -24,7 +25,7 @@ export async function blindSpots(caller: Caller, called: readonly CalledTool[]):
     // What was erased, or is too large to load, shows nothing either way.
     const whole = recent.filter(({ events }) => events.every((event) => event.detail !== null && !isLeftOut(event)));
     for (const spot of blindSpotsOf(tool, whole.map(callOf)))
-      spots.push({ ...spot, tool: one.tool, operation: one.operation });
+      spots.push({ ...spot, tool: one.tool, operation: one.operation, entry: tool.entry });
   }
   return spots;
 }
