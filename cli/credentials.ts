@@ -1,19 +1,19 @@
 import { type Credential, listCredentials, revokeCredential } from "@/lib/server/features/access/credentials";
 import { type Command, columns, defineCommand } from "./command";
 
-const toJson = ({ id, name, email, abilities, scopes, createdAt, revokedAt }: Credential) => ({
+const toJson = ({ id, name, email, abilities, scopes, agentId, createdAt, revokedAt }: Credential) => ({
   id,
   name,
-  ...(email ? { email } : { can: abilities, scopes }),
+  ...(email ? { email } : { can: abilities, scopes, agent: agentId }),
   created_at: createdAt,
   revoked_at: revokedAt,
 });
 
-const toRow = ({ id, hint, name, email, abilities, scopes, revokedAt }: Credential): string[] => [
+const toRow = ({ id, hint, name, email, abilities, scopes, agentId, revokedAt }: Credential): string[] => [
   id,
   `…${hint}`,
   name ?? "",
-  email ?? abilities.join(","),
+  email ?? abilities.join(",") + (agentId ? ` as ${agentId}` : ""),
   scopes.join(","),
   revokedAt ? "revoked" : "active",
 ];

@@ -9,10 +9,11 @@ export const commands: Command[] = [
     options: {
       can: { value: "A,A", required: true, help: "what it may do: gate, record, read" },
       scopes: { value: "S,S", help: "the tool scopes that it holds" },
+      agent: { value: "ID", help: "the only agent that it can speak as" },
       name: { value: "TEXT", help: "what it is for" },
     },
-    async run({ options: { can, scopes, name }, caller }) {
-      const made = await createKey(await caller(), { can: commaList(can), scopes: commaList(scopes), name });
+    async run({ options: { can, scopes, agent, name }, caller }) {
+      const made = await createKey(await caller(), { can: commaList(can), scopes: commaList(scopes), agent, name });
       return { json: made, text: made.key };
     },
   }),

@@ -29,13 +29,14 @@ export function CredentialTable({ kind, credentials, revoke }: CredentialTablePr
         </tr>
       </thead>
       <tbody>
-        {credentials.map(({ id, name, hint, email, abilities, scopes, createdAt, revokedAt }) => (
+        {credentials.map(({ id, name, hint, email, abilities, scopes, agentId, createdAt, revokedAt }) => (
           <tr key={id} className={revokedAt ? "text-muted" : undefined}>
             <th scope="row" className="wrap-anywhere">
               {name ?? "Unnamed"} <span className="ml-1 font-mono text-xs whitespace-nowrap text-muted">…{hint}</span>
             </th>
             <td className="wrap-anywhere">
               {email ?? abilities.join(", ")}
+              {agentId && `, only as ${agentId}`}
               {scopes.length > 0 && <span className="block font-mono text-xs text-muted">{scopes.join(", ")}</span>}
             </td>
             <td className="max-sm:hidden">

@@ -53,6 +53,8 @@ export const credentials = pgTable(
     userId: userRef(),
     abilities: text().array().$type<Ability[]>().notNull(),
     scopes: text().array().notNull(),
+    /** The only agent that this key can speak as. */
+    agentId: text(),
     createdAt: instant().notNull().defaultNow(),
     revokedAt: instant(),
   },

@@ -122,7 +122,8 @@ const SENTENCES: { [Type in AuditedType]: Sentence<Type> } = {
   "member.changed": memberChange,
   "sign_in.configured": ({ data }) =>
     data.second_factor_required ? "Required a second factor" : "Stopped requiring a second factor",
-  "key.created": ({ data: { id, can } }, nameOf) => `Made the agent key ${nameOf(id)}, which can ${all(can)}`,
+  "key.created": ({ data: { id, can, agent } }, nameOf) =>
+    `Made the agent key ${nameOf(id)}, which can ${all(can)}${agent ? ` only as ${agent}` : ""}`,
   "key.revoked": ({ data: { id } }, nameOf) => `Revoked the agent key ${nameOf(id)}`,
   "token.created": ({ data: { user_id } }, nameOf) => `Made an API token for ${nameOf(user_id)}`,
   "token.revoked": ({ data: { id } }, nameOf) => `Revoked the API token ${nameOf(id)}`,

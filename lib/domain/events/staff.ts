@@ -118,7 +118,7 @@ interface StaffFields {
 
   "member.changed": { data: MemberChange };
   "sign_in.configured": { data: { second_factor_required: boolean } };
-  "key.created": { data: { id: string; can: readonly string[]; scopes: readonly string[] } };
+  "key.created": { data: { id: string; can: readonly string[]; scopes: readonly string[]; agent?: string } };
   "key.revoked": { data: { id: string } };
   "token.created": { data: { id: string; user_id: string } };
   "token.revoked": { data: { id: string } };

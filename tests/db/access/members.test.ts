@@ -1,5 +1,6 @@
 import { beforeEach, describe, expect, test } from "vitest";
 import { sql } from "@/db/client";
+import { propose } from "@/lib/server/core/gate";
 import { eventsAfter } from "@/lib/server/core/log/read";
 import { ensureDefaultWorkspace } from "@/lib/server/core/workspaces";
 import { authenticate } from "@/lib/server/features/access/authenticate";
@@ -212,6 +213,16 @@ describe("keys and tokens", () => {
     await refused(revokeCredential(await (await newWorkspace()).person("admin"), "key", id), "not_found");
     await revokeCredential(team.operator, "key", key);
     await refused(authenticate(key), "unauthorized");
+  });
+
+  test("a key made for one agent says so, to the gate, in the list and in the log", async () => {
+    const team = await newWorkspace();
+    const { key } = await createKey(team.operator, { can: ["gate"], agent: "billing" });
+    expect(await authenticate(key)).toMatchObject({ agentId: "billing" });
+    expect(await listCredentials(team.operator, "key")).toMatchObject([{ agentId: "billing" }]);
+    expect((await eventsAfter(team.workspace, -1, 100)).at(-1).envelope.data).toMatchObject({ agent: "billing" });
+    const call = { tool: "launch_rocket", input: {} };
+    await expect(propose(await authenticate(key), { ...call, agent: { id: "another" } })).rejects.toThrow("billing");
   });
 
   test("no key can be given a role", async () => {

@@ -48,6 +48,12 @@ const newKey = (
     <Field label="Scopes" hint="With commas between them. The gate denies a tool whose scope the key does not hold.">
       <Input name="scopes" placeholder="refunds:create" />
     </Field>
+    <Field
+      label="Agent's id"
+      hint="Optional. The key can then speak as no other agent, so that limits and rules for one hold."
+    >
+      <Input name="agent" placeholder="billing-support" maxLength={256} />
+    </Field>
   </SecretDialog>
 );
 

@@ -18,6 +18,7 @@ const findHolder = compiled((given: Given<{ hash: string }>) =>
       keyId: credentials.id,
       abilities: credentials.abilities,
       scopes: credentials.scopes,
+      agentId: credentials.agentId,
       userId: credentials.userId,
       email: users.email,
       roles: members.roles,
@@ -49,9 +50,16 @@ export async function authenticate(bearer: string | undefined): Promise<KeyCalle
     throw unknownOrRevoked();
   }
 
-  const { keyId, abilities, scopes, userId, email, roles, grants, groups, ...workspace } = row;
+  const { keyId, abilities, scopes, agentId, userId, email, roles, grants, groups, ...workspace } = row;
   if (userId === null) {
-    const caller: KeyCaller = { kind: "key", workspace, id: keyId, holds: abilities, scopes };
+    const caller: KeyCaller = {
+      kind: "key",
+      workspace,
+      id: keyId,
+      holds: abilities,
+      scopes,
+      agentId: agentId ?? undefined,
+    };
     seenKeys.set(hash, caller);
     return caller;
   }

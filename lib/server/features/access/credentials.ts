@@ -21,6 +21,7 @@ export interface Credential {
   email: string | null;
   abilities: Ability[];
   scopes: string[];
+  agentId: string | null;
   createdAt: Date;
   revokedAt: Date | null;
 }
@@ -34,7 +35,7 @@ const named = (name: string | undefined) => (name ? { data: { name } } : undefin
 async function issue(
   book: Book,
   kind: Kind,
-  terms: { name?: string; userId?: string; abilities?: Ability[]; scopes?: string[] },
+  terms: { name?: string; userId?: string; abilities?: Ability[]; scopes?: string[]; agentId?: string },
 ): Promise<{ id: string; secret: string }> {
   const id = newId(kind);
   const secret = newBearerSecret(kind === "key" ? "dbk" : "dbt");
@@ -47,13 +48,18 @@ async function issue(
 /** The secret is returned this once. */
 export async function createKey(
   caller: Caller,
-  input: { can: readonly string[]; scopes?: readonly string[]; name?: string },
+  input: { can: readonly string[]; scopes?: readonly string[]; agent?: string; name?: string },
 ): Promise<{ id: string; key: string }> {
   authorize(caller, "workspace:manage");
   const rights = checked(KeyRights, input);
   const name = checked(Name, input.name);
   return await change(caller, async (book) => {
-    const { id, secret } = await issue(book, "key", { name, abilities: rights.can, scopes: rights.scopes });
+    const { id, secret } = await issue(book, "key", {
+      name,
+      abilities: rights.can,
+      scopes: rights.scopes,
+      agentId: rights.agent,
+    });
     book.append(staffEvent(caller, "key.created", { data: { id, ...rights } }, named(name)));
     return { id, key: secret };
   });
@@ -90,9 +96,9 @@ const within = (caller: Caller, kind: Kind): SQL | undefined =>
 
 export async function listCredentials(caller: Caller, kind: Kind): Promise<Credential[]> {
   if (kind === "key") authorize(caller, "workspace:manage");
-  const { id, name, hint, abilities, scopes, createdAt, revokedAt } = credentials;
+  const { id, name, hint, abilities, scopes, agentId, createdAt, revokedAt } = credentials;
   return await storeOf(caller.workspace)
-    .select({ id, name, hint, email: users.email, abilities, scopes, createdAt, revokedAt })
+    .select({ id, name, hint, email: users.email, abilities, scopes, agentId, createdAt, revokedAt })
     .from(credentials)
     .leftJoin(users, eq(users.id, credentials.userId))
     .where(within(caller, kind))

@@ -56,4 +56,5 @@ export const KeyRights = z.object({
     "Choose at least one thing that the key can do.",
   ),
   scopes: setOf(label("a scope", 256)).default([]),
+  agent: label("the agent's id", 256).optional(),
 });
