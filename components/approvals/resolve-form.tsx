@@ -1,38 +1,63 @@
-import type { ReactNode } from "react";
+"use client";
+
+import { type ReactNode, useState } from "react";
 import { resolveUnknown } from "@/app/(app)/approvals/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
+import { Button } from "@/components/ui/button";
 import { Choice, Field, Input } from "@/components/ui/field";
+import type { OutcomeQuestion } from "@/lib/domain/story/outcome-question";
 
-/** For an action whose outcome is unknown. Show it to those who hold `actions:resolve`. */
-export function ResolveForm({ actionId }: { actionId: string }): ReactNode {
+const HINTS = {
+  first: { happened: "It will not be tried again.", did_not_happen: "The agent may try once more." },
+  correction: {
+    happened: "It will not be tried again. If the agent has done it since, that is a duplicate.",
+    did_not_happen: "The effect on record is taken back, and the agent may try once more.",
+  },
+};
+
+/** Records an unknown outcome, or corrects what a person recorded. Show it to those who hold `actions:resolve`. */
+export function ResolveForm({ actionId, version, earlier }: OutcomeQuestion): ReactNode {
+  // A form that was open stays so, with its text, when a colleague's word turns it into a correction.
+  const [open, setOpen] = useState(!earlier);
+  if (earlier && !open) {
+    return (
+      <Button onClick={() => setOpen(true)} className="self-start print:hidden">
+        Correct the recorded outcome
+      </Button>
+    );
+  }
+  const hints = earlier ? HINTS.correction : HINTS.first;
   return (
-    <ActionForm action={resolveUnknown} className="flex max-w-xl flex-col gap-3 print:hidden">
-      <input type="hidden" name="id" value={actionId} />
-      <fieldset>
-        <legend className="mb-1 text-sm font-semibold">Look it up at the destination. What did you find?</legend>
-        <Choice
-          type="radio"
-          name="resolution"
-          value="happened"
-          required
-          label="It happened"
-          hint="It will not be tried again."
-        />
-        <Choice
-          type="radio"
-          name="resolution"
-          value="did_not_happen"
-          label="It did not happen"
-          hint="The agent may try once more."
-        />
-      </fieldset>
-      <Field label="How do you know?">
-        <Input name="reason" required autoComplete="off" />
-      </Field>
-      <Field label="Its reference, if it happened">
-        <Input name="external_reference" autoComplete="off" />
-      </Field>
-      <Submit>Record the outcome</Submit>
-    </ActionForm>
+    <div className="rounded-md border border-dashed border-line-strong p-3 print:hidden">
+      <ActionForm
+        action={resolveUnknown}
+        basedOn={version}
+        resetOnSuccess
+        onSuccess={() => setOpen(false)}
+        className="flex max-w-xl flex-col gap-3"
+      >
+        <input type="hidden" name="id" value={actionId} />
+        <fieldset>
+          <legend className="mb-1 text-sm font-semibold">
+            {earlier ? `${earlier} What is right?` : "Look it up at the destination. What did you find?"}
+          </legend>
+          <Choice type="radio" name="resolution" value="happened" required label="It happened" hint={hints.happened} />
+          <Choice
+            type="radio"
+            name="resolution"
+            value="did_not_happen"
+            label="It did not happen"
+            hint={hints.did_not_happen}
+          />
+        </fieldset>
+        <Field label="How do you know?">
+          <Input name="reason" required autoComplete="off" />
+        </Field>
+        <Field label="Its reference, if it happened">
+          <Input name="external_reference" autoComplete="off" />
+        </Field>
+        <Submit>{earlier ? "Record the correction" : "Record the outcome"}</Submit>
+      </ActionForm>
+    </div>
   );
 }

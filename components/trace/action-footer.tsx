@@ -7,8 +7,9 @@ import { ButtonLink } from "@/components/ui/button";
 import { CopyId } from "@/components/ui/copy";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Fact, Facts } from "@/components/ui/facts";
-import { type Action, isRead } from "@/lib/domain/action";
+import type { Action } from "@/lib/domain/action";
 import { ofType } from "@/lib/domain/envelope";
+import { outcomeQuestionOf } from "@/lib/domain/story/outcome-question";
 import { type Deed, firstSaid, ownEvents } from "@/lib/domain/story/record";
 import { clipped } from "@/lib/domain/words";
 import { links } from "@/lib/links";
@@ -65,10 +66,6 @@ function Particulars({ deed }: { deed: Deed }): ReactNode {
   );
 }
 
-const awaitsOutcome = (action: Action): boolean =>
-  !isRead(action) &&
-  (action.state === "unknown" || action.state === "pending" || (action.state === "started" && !action.gated));
-
 const canReopen = ({ gated, state, stopped }: Action): boolean =>
   gated && (state === "expired" || (state === "failed" && stopped));
 
@@ -76,6 +73,7 @@ const canReopen = ({ gated, state, stopped }: Action): boolean =>
 export function ActionFooter({ caller, deed }: { caller: Caller; deed: Deed | undefined }): ReactNode {
   if (!deed) return null;
   const { id, action } = deed;
+  const question = outcomeQuestionOf(deed);
   return (
     <div className="mt-3 flex flex-col gap-3 sm:pl-26">
       <Disclosure summary="Input and ids" className="print:details-content:[content-visibility:visible]">
@@ -96,14 +94,11 @@ export function ActionFooter({ caller, deed }: { caller: Caller; deed: Deed | un
         )}
         {can(caller, "evidence:read") && <RevealEvidence actionId={id} />}
       </div>
-      {awaitsOutcome(action) && (
-        <div className="rounded-md border border-dashed border-line-strong p-3 print:hidden">
-          {can(caller, "actions:resolve") ? (
-            <ResolveForm actionId={id} />
-          ) : (
-            <p className="text-sm text-muted">An approver or someone in finance can record here whether it happened.</p>
-          )}
-        </div>
+      {question && can(caller, "actions:resolve") && <ResolveForm {...question} />}
+      {question && !question.earlier && !can(caller, "actions:resolve") && (
+        <p className="rounded-md border border-dashed border-line-strong p-3 text-sm text-muted print:hidden">
+          An approver or someone in finance can record here whether it happened.
+        </p>
       )}
     </div>
   );

@@ -42,4 +42,5 @@ export const actionSchema = z.object({
   successor_id: text,
   edits: z.looseObject({}).nullable(),
   compensates: text,
+  outcome_version: z.string(),
 } satisfies Record<keyof ActionReply, z.ZodType>);

@@ -1,4 +1,4 @@
-import type { Agent, CheckStatus, Decision, Money, Result, Source, State } from "@/sdk/src/contract";
+import type { Agent, CheckStatus, Decision, Money, Resolution, Result, Source, State } from "@/sdk/src/contract";
 import type { Approval } from "./approvers";
 import type { Cause, Key, LogEvent, ReviewMode, Time } from "./envelope";
 
@@ -32,6 +32,8 @@ export interface Attempt {
   /** The deadline of the approval that it ran under. */
   approvalExpiresAt?: Time;
   reference?: string;
+  /** What a report says that it was sent with, which may not be what was proposed. */
+  amount?: Money;
   httpStatus?: number;
   idempotencyDigest?: Key;
   /** The action's `keyRound` when it began. */
@@ -46,9 +48,22 @@ export interface Effect {
   attemptKey?: Key;
   /** First learned by a check, a provider or a person, not from the call's own reply. */
   learnedLater: boolean;
+  /** Nothing but a person's resolution says that it happened, so a correction can take it back. */
+  onlyOnWord?: boolean;
   standing: boolean;
   /** When it was undone. */
   reversedAt?: Time;
+}
+
+/** A person's word on an unknown outcome. */
+export interface Resolved {
+  word: Resolution;
+  seq: number;
+  by?: string;
+  at: Time;
+  reference?: string;
+  /** The attempts that it spoke of. */
+  attemptKeys: Key[];
 }
 
 /** Where the question "may it run?" stands. */
@@ -141,6 +156,8 @@ export interface Action {
   attempts: Attempt[];
   effects: Effect[];
   receipts: { reference?: string }[];
+  /** The latest resolution by a person. */
+  resolved?: Resolved;
   /** The latest check since the latest attempt. */
   lastCheck?: { status: CheckStatus; at: Time; settlesAt?: Time };
   /** How often the gate refused to begin it. */

@@ -12,6 +12,8 @@ export interface FindingFacts {
   relatedKey?: string | null;
   /** False when the action made no attempt, so that nothing can have changed outside. */
   ran?: boolean;
+  /** False once later facts have explained it. */
+  holds?: boolean;
   spike?: Spike | null;
   verdict?: Decision | null;
   exceeded?: Exceeded | null;
@@ -28,6 +30,7 @@ export const FINDING_TITLES: Record<FindingKind, string> = {
   duplicate_effect: "Done more than once",
   effect_after_timeout: "Took effect after a timeout",
   payload_mismatch: "Changed after approval",
+  amount_mismatch: "Another amount went through",
   executed_after_expiry: "Ran after its approval expired",
   denial_bypassed: "Denial bypassed",
   unresolved_unknown: "Outcome unknown",
@@ -78,6 +81,11 @@ const WORDS: Record<FindingKind, (facts: FindingFacts) => Omit<FindingText, "tit
           matters: "The approval does not cover what was sent.",
           next: "Compare the two inputs, and have an approver accept or undo the difference.",
         },
+  amount_mismatch: ({ amount }) => ({
+    happened: "The amount that took effect is not the amount that was asked for and allowed.",
+    matters: `${amount ? `${formatMoney(amount)} is` : "The difference is"} not accounted for, and the customer may have been told the wrong amount.`,
+    next: "Look it up at the destination, tell the customer what went through, and make good the difference.",
+  }),
   executed_after_expiry: () => ({
     happened: "An attempt started or finished after the approval's deadline.",
     matters: "The approver agreed to it then, and things may have changed since.",
@@ -147,9 +155,24 @@ const WORDS: Record<FindingKind, (facts: FindingFacts) => Omit<FindingText, "tit
         },
 };
 
+/** The words above that are in the present tense, for when they have ceased to be so. */
+const ONCE_EXPLAINED: Partial<Record<FindingKind, Partial<FindingText>>> = {
+  unresolved_unknown: {
+    happened: "An attempt got no answer. Its outcome has been learned since.",
+    matters: "Until then, a retry could have done it twice.",
+  },
+  unbacked_receipt: {
+    happened: "The customer was given a receipt before any effect backed it. One does now.",
+    matters: "For a time, they believed in something that had not been confirmed.",
+  },
+  approved_not_run: { matters: "The customer was kept waiting until it was asked for again." },
+  amount_mismatch: { matters: "That effect has been undone or corrected since." },
+};
+
 export const findingText = (facts: FindingFacts): FindingText => ({
   title: FINDING_TITLES[facts.kind],
   ...WORDS[facts.kind](facts),
+  ...(facts.holds === false && ONCE_EXPLAINED[facts.kind]),
 });
 
 export const FINDING_STATUSES = ["open", "resolved", "cleared"] as const;

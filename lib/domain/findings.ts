@@ -4,6 +4,7 @@ import type { Key } from "./envelope";
 import { hasPassed, isAhead } from "./envelope";
 import type { ActionNeed, History } from "./history/needs";
 import { compareText } from "./order";
+import { tookEffect } from "./took-effect";
 import { earlierTwins, hasPaid, sidesteppedDenials, wasEverUnknown } from "./twins";
 
 export interface Finding {
@@ -85,11 +86,20 @@ function unbackedReceipt({ action, standing }: Case): Found {
 }
 
 /** `limit_exceeded` is about a whole bucket, and has a judge of its own. */
+/** Several effects are a duplicate, and a changed input has its own finding. The amount is the difference. */
+function amountMismatch({ action }: Case): Found {
+  const { times, each, insteadOf } = tookEffect(action);
+  if (times !== 1 || !each || !insteadOf || (action.hashMismatch && !action.gated)) return false;
+  const minor = each.currency === insteadOf.currency ? Math.abs(each.minor - insteadOf.minor) : each.minor;
+  return { amount: { ...each, minor } };
+}
+
 const RULES: Record<Exclude<FindingKind, "limit_exceeded">, (subject: Case) => Found> = {
   duplicate_effect: duplicateEffect,
   effect_after_timeout: ({ action, standing }) =>
     standing.length > 0 && action.attempts.some((one) => one.wasUnknown) && {},
   payload_mismatch: ({ action }) => action.hashMismatch && {},
+  amount_mismatch: amountMismatch,
   executed_after_expiry: ({ action }) => action.attempts.some((attempt) => attempt.afterExpiry) && {},
   denial_bypassed: denialBypassed,
   unresolved_unknown: ({ action }) => action.state === "unknown" && {},

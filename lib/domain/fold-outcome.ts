@@ -1,5 +1,5 @@
 import { LIMITS } from "@/sdk/src/contract";
-import { type Action, type Attempt, type Effect, isRead, isRunning, isUnsettled } from "./action";
+import { type Action, type Attempt, type Effect, isInDoubt, isRead, isRunning, isUnsettled } from "./action";
 import { type ActionEnvelope, addMs, type Envelope, type Key, type Time, timeOf } from "./envelope";
 
 const LONGEST_BACKOFF_MS = 60_000;
@@ -57,6 +57,7 @@ function touch(action: Action, event: AttemptEvent, index: AttemptIndex): Attemp
     if (attempt.result !== "succeeded") attempt.result = undefined;
   }
   attempt.idempotencyDigest ??= event.idempotency_digest;
+  if (event.source === "reported") attempt.amount ??= event.amount;
   if (action.permission.status === "expired") attempt.approvalExpiresAt ??= action.permission.expiresAt;
   const { approvalExpiresAt } = attempt;
   const isGuess = event.event_type === "tool.attempt.finished" && event.lease_ran_out;
@@ -82,11 +83,20 @@ function learnEffect(
 ): Effect {
   const reference = event.external_reference;
   let effect = action.effects.find((known) => known.reference === reference);
+  const isWord = event.event_type === "action.resolved" && event.source === "person";
   if (!effect) {
-    effect = { reference, at: event.effect_at ?? timeOf(event), attemptKey, learnedLater, standing: true };
+    effect = {
+      onlyOnWord: isWord,
+      reference,
+      at: event.effect_at ?? timeOf(event),
+      attemptKey,
+      learnedLater,
+      standing: true,
+    };
     action.effects.push(effect);
   }
   effect.attemptKey ??= attemptKey;
+  effect.onlyOnWord &&= isWord;
   // The provider knows best what was paid.
   effect.amount = (event.source === "provider" ? event.amount : undefined) ?? effect.amount ?? event.amount;
   return effect;
@@ -137,6 +147,19 @@ function reread(action: Action, event: Envelope<"action.classified">, index: Att
   }
 }
 
+/** Notes a person's word, and undoes the one that it corrects. Gives the attempt that was wrongly ruled out, if any. */
+function takeWord(action: Action, event: Envelope<"action.resolved">, index: AttemptIndex): Key | undefined {
+  const mistaken = event.corrects_seq === undefined ? undefined : action.resolved;
+  const isOpen = (attempt: Attempt): boolean => isUnsettled(attempt) || isInDoubt(attempt) || isRunning(attempt);
+  const attemptKeys = mistaken?.attemptKeys ?? event.frees ?? action.attempts.filter(isOpen).map(({ key }) => key);
+  const { resolution: word, seq, by, external_reference: reference } = event;
+  action.resolved = { word, seq, by, at: timeOf(event), reference, attemptKeys };
+  if (!mistaken) return undefined;
+  action.effects = action.effects.filter(({ onlyOnWord }) => !onlyOnWord);
+  for (const attempt of attemptKeys.flatMap((key) => index.byKey.get(key) ?? [])) attempt.ruledOut = false;
+  return attemptKeys[0];
+}
+
 /** A status check, or a person's resolution. */
 function learnStatus(action: Action, event: StatusEvent, index: AttemptIndex): void {
   const at = timeOf(event);
@@ -147,8 +170,9 @@ function learnStatus(action: Action, event: StatusEvent, index: AttemptIndex): v
   if (event.event_type === "status.checked" && (trusted || !action.gated)) {
     action.lastCheck = { status: event.status, at, settlesAt: event.settles_at };
   }
+  const itsAttempt = event.event_type === "action.resolved" && trusted ? takeWord(action, event, index) : undefined;
   if (word === "found" || word === "happened") {
-    if (!isRead(action)) learnEffect(action, event, true);
+    if (!isRead(action)) learnEffect(action, event, true, itsAttempt);
     return;
   }
   if (word === "unavailable" || (action.gated && !trusted)) return;
@@ -233,11 +257,13 @@ export function settleEffects(action: Action): void {
   if (unnamed && named[0]) {
     if (action.effects[0] === unnamed) named[0].learnedLater = unnamed.learnedLater;
     named[0].attemptKey ??= unnamed.attemptKey;
+    named[0].amount ??= unnamed.amount;
     action.effects = named;
   }
   for (const effect of action.effects) {
-    effect.amount ??= action.amount;
     effect.attemptKey ??= action.attempts.find((one) => one.reference && one.reference === effect.reference)?.key;
+    const itsAttempt = action.attempts.find(({ key }) => key === effect.attemptKey || action.attempts.length === 1);
+    effect.amount ??= itsAttempt?.amount ?? action.amount;
     for (const attempt of action.attempts) {
       if (effect.attemptKey === attempt.key || (!effect.attemptKey && attempt.result)) attempt.explained = true;
     }

@@ -115,6 +115,7 @@ export const FINDING_KINDS = [
   "duplicate_effect",
   "effect_after_timeout",
   "payload_mismatch",
+  "amount_mismatch",
   "executed_after_expiry",
   "denial_bypassed",
   "unresolved_unknown",
@@ -300,6 +301,8 @@ export interface ActionReply {
   /** On a successor that an approver made: the values to set in the first caller's input, by path (`input.amount`). */
   edits: JsonObject | null;
   compensates: string | null;
+  /** Changes with each attempt, state and resolution. A resolution may name it as `based_on`. */
+  outcome_version: string;
 }
 
 export interface ErrorReply {

@@ -43,7 +43,7 @@ test("from its conversation, a stranger can tell what was asked, decided, tried 
   await page.keyboard.press("Enter");
   const card = page.getByRole("article");
   await expect(card).toContainText("“Your refund is complete.”");
-  await expect(card).toContainText("Your refund of $48.00 went through twice by mistake.");
+  await expect(card).toContainText("Your refund of $48.00 went through twice by mistake: $96.00 in all.");
   await expectAccessible(page);
 
   await page.getByRole("link", { name: "Open the trace" }).click();

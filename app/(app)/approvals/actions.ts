@@ -6,6 +6,7 @@ import { decide, reopen, resolve, withdraw } from "@/lib/server/core/gate";
 import { decisionSchema, denyAll, previewEdit } from "@/lib/server/core/gate/people";
 import { uncoverField } from "@/lib/server/features/approvals/card";
 import { INBOX_LIMIT } from "@/lib/server/features/approvals/inbox";
+import { BasedOn } from "@/lib/server/platform/versions";
 import { DENIAL_CATEGORIES, type JsonObject, RESOLUTIONS } from "@/sdk/src/contract";
 
 const anAction = z.object({ id: z.string() });
@@ -54,11 +55,12 @@ export const uncover = action(
 export const resolveUnknown = action(
   "actions:resolve",
   anAction.extend({
+    ...BasedOn.shape,
     resolution: z.enum(RESOLUTIONS, "Say whether it happened."),
     reason,
     external_reference: z.string().trim().optional(),
   }),
-  async (caller, { id, ...resolution }) => {
-    await resolve(caller, id, resolution);
+  async (caller, { id, basedOn, ...resolution }) => {
+    await resolve(caller, id, { ...resolution, based_on: basedOn });
   },
 );

@@ -13,13 +13,13 @@ import {
   withdraw,
 } from "@/lib/server/core/gate";
 import { BODIES, type BodyShape } from "@/lib/server/core/gate/calls";
-import { decisionSchema } from "@/lib/server/core/gate/people";
+import { decisionSchema, OutcomeSeen } from "@/lib/server/core/gate/people";
 import { stopping } from "@/lib/server/platform/stopping";
 import { LIMITS } from "@/sdk/src/contract";
 import { type Api, type ApiRequest, parse, type RouteSpec, route } from "../http";
 import { actionSchema } from "../schemas";
 
-const bodyOf = ({ required, optional }: BodyShape): z.ZodType =>
+const bodyOf = ({ required, optional }: BodyShape): z.ZodObject =>
   z.object(
     Object.fromEntries([
       ...required.map((name) => [name, EVENT_FIELDS[name]]),
@@ -100,8 +100,8 @@ export function register(api: Api): void {
   );
   post(
     "/:id/resolution",
-    "Resolve an unknown outcome",
-    { permission: "actions:resolve", body: bodyOf(BODIES.resolve) },
+    "Resolve an unknown outcome, or correct a resolution",
+    { permission: "actions:resolve", body: bodyOf(BODIES.resolve).extend(OutcomeSeen.shape) },
     ({ caller, param, body }) => resolve(caller, param("id"), body),
   );
   post(

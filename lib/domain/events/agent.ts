@@ -115,7 +115,12 @@ interface ActionFields {
   /** What the rules make of a reported call, given the record up to the event `as_of`. The latest stands. */
   "action.judged": Grounds & { verdict: Decision; as_of: number };
   "action.reopened": { new_key?: boolean };
-  "action.resolved": { resolution: Resolution } & Freeing & OfEffect;
+  "action.resolved": {
+    resolution: Resolution;
+    /** The earlier resolution that was mistaken. */
+    corrects_seq?: number;
+  } & Freeing &
+    OfEffect;
   "policy.decided": Grounds & {
     decision: Decision;
     cause?: Cause;

@@ -6,15 +6,16 @@ import { type Begin, begin, type Claim, reclaim } from "./begin";
 import { declined, type Ruling, type World } from "./events";
 import { type Call, isInScope } from "./policy";
 import { admit, asProposed, OUT_OF_SCOPE, type Proposal } from "./propose";
-import { check, type Executor, finish, issueReceipt, maySettle, resolve, type Settling } from "./settle";
+import { resolve } from "./resolve";
+import { check, type Executor, finish, issueReceipt, maySettle, type Settling } from "./settle";
 
 export type GateCommand = { key: Key } & (
   | { type: "propose"; proposal: Proposal; named: boolean; claim(known: Action): Claim }
   | { type: "begin"; request: Begin }
   | { type: "finish"; draft: Draft<"tool.attempt.finished">; executor: Executor }
   | { type: "check"; draft: Draft<"status.checked">; settling: Settling; executor: Executor }
-  | { type: "resolve"; draft: Draft<"action.resolved"> }
-  | { type: "receipt"; text(reference?: string): string; executor: Executor }
+  | { type: "resolve"; draft: Draft<"action.resolved">; basedOn?: string }
+  | { type: "receipt"; text(action: Action): string; executor: Executor }
   | { type: "vote"; vote: Vote }
   | { type: "edit"; vote: Vote; successor: Proposal }
   | { type: "withdraw"; draft: Draft<"approval.withdrawn"> }
@@ -63,7 +64,7 @@ export function decide(world: World, command: GateCommand): Ruling {
     case "check":
       return check(world, action, command.draft, command.settling);
     case "resolve":
-      return resolve(action, command.draft);
+      return resolve(action, command.draft, command.basedOn);
     case "receipt":
       return issueReceipt(action, command.text);
     case "vote":

@@ -16,6 +16,8 @@ export interface Refused {
   retryAfterMs?: number;
   /** The caller has been refused so often that the answer should be held back. */
   looping?: boolean;
+  /** Who changed what the caller had seen, and when. */
+  mover?: { by?: string; at: Time };
 }
 
 /** What to append, and how to answer. A refusal is a value, and usually comes with events of its own. */

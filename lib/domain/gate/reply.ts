@@ -4,6 +4,7 @@ import { stillNeeded } from "../approvers";
 import { type AnyFields, type Detail, fieldsOf, type Key, type LoggedEvent, msBetween, type Time } from "../envelope";
 import { shownId } from "../shown-id";
 import { backoffUntil, nextStep } from "./next";
+import { outcomeVersion } from "./resolve";
 
 export interface Described {
   action: Action;
@@ -84,5 +85,6 @@ export function toActionReply({ action, events, row, traceId, conversationId }: 
     successor_id: idOr(latest("successor_id", own), action.successorKey),
     edits: proposal?.edits ?? null,
     compensates: idOr(latest("compensates", own), action.compensatesKey),
+    outcome_version: outcomeVersion(action),
   };
 }

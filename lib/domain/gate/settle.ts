@@ -1,4 +1,4 @@
-import { type Action, type Attempt, isInDoubt, isRunning, isUnsettled, standingEffects, startOf } from "../action";
+import { type Action, type Attempt, isInDoubt, isUnsettled, standingEffects, startOf } from "../action";
 import { addMs, type Draft, type Time } from "../envelope";
 import type { Freeing } from "../events/agent";
 import { declined, extend, gateEvent, type Ruling, unchanged, type World } from "./events";
@@ -22,7 +22,8 @@ export const maySettle = (action: Action, { keyId, holdsScope }: Executor): bool
 
 const record = (action: Action, draft: Draft): Ruling => ({ events: [draft], key: action.key });
 
-const openAttempts = (action: Action): Attempt[] => action.attempts.filter((one) => isUnsettled(one) || isInDoubt(one));
+export const openAttempts = (action: Action): Attempt[] =>
+  action.attempts.filter((one) => isUnsettled(one) || isInDoubt(one));
 
 /** A finish is accepted however late it comes. The same report twice is recorded once. */
 export function finish(action: Action, finished: Draft<"tool.attempt.finished">): Ruling {
@@ -65,26 +66,12 @@ export function check(world: World, action: Action, checked: Draft<"status.check
   return record(action, extend(checked, whatNotFoundFrees(action, world.now, settling)));
 }
 
-/** A person's word on an outcome that no check could give. */
-export function resolve(action: Action, resolved: Draft<"action.resolved">): Ruling {
-  // A reported attempt has no lease, so one that never reported back can be ended only here.
-  const open = [...openAttempts(action), ...(action.gated ? [] : action.attempts.filter(isRunning))];
-  if (open.length === 0 || standingEffects(action).length > 0) {
-    return declined(action, "not_unknown", `This action is ${action.state}, so there is nothing to resolve.`);
-  }
-  const frees = resolved.event.resolution === "did_not_happen" ? open.map(({ key }) => key) : undefined;
-  return record(action, extend(resolved, { frees }));
-}
-
-export function issueReceipt(action: Action, text: (reference?: string) => string): Ruling {
+export function issueReceipt(action: Action, text: (action: Action) => string): Ruling {
   const [effect] = standingEffects(action);
   if (!effect) {
     return declined(action, "no_confirmed_effect", "No effect of this action is confirmed. Tell the customer so.");
   }
   const { reference } = effect;
   if (action.receipts.some((receipt) => receipt.reference === reference)) return unchanged(action);
-  return record(
-    action,
-    gateEvent(action, "receipt.issued", { external_reference: reference }, { text: text(reference) }),
-  );
+  return record(action, gateEvent(action, "receipt.issued", { external_reference: reference }, { text: text(action) }));
 }

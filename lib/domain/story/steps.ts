@@ -89,13 +89,15 @@ function checkStep(
   const found = reference ? ` (${reference})` : "";
   const tooSoon = settles_at && !frees ? ", but came too soon to rule it out" : "";
   const who = envelope.source === "person" ? whoDid(envelope, dossier) : "Someone";
+  const corrects = envelope.event_type === "action.resolved" && envelope.corrects_seq !== undefined;
+  const recorded = `${who} ${corrects ? "corrected the earlier word" : "looked"}, and recorded`;
   const [mood, text] = (
     {
       found: ["proof", `A status check found the ${nounOf(action)}${found}`],
       not_found: ["plain", `A status check found no such ${nounOf(action)}${tooSoon}`],
       unavailable: ["doubt", "A status check got no answer either"],
-      happened: ["proof", `${who} looked, and recorded that it did happen${found}`],
-      did_not_happen: ["plain", `${who} looked, and recorded that it did not happen`],
+      happened: ["proof", `${recorded} that it did happen${found}`],
+      did_not_happen: ["plain", `${recorded} that it did not happen`],
     } as const
   )[envelope.event_type === "status.checked" ? envelope.status : envelope.resolution];
   return { phase: "check", mood, text: saying(text, detail?.reason) };

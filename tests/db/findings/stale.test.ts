@@ -59,5 +59,6 @@ test("the finding of an action that the gate blocks cannot be closed, and says s
   await check(action, "found");
   expect(await getFinding(approver, id)).toMatchObject({
     status: "cleared",
+    happened: "An attempt got no answer. Its outcome has been learned since.",
   });
 });

@@ -146,7 +146,7 @@ export default async function FindingPage({
     mayWork ? possibleOwners(caller) : [],
     staffNames(caller.workspace, [ownerId]),
   ]);
-  const mayRecord = action.state === "unknown" && can(caller, "actions:resolve");
+  const question = can(caller, "actions:resolve") ? incident.accounts.at(-1)?.chapter.question : undefined;
   const whyNot = whyNotResolve(caller, finding);
 
   return (
@@ -166,12 +166,8 @@ export default async function FindingPage({
       <div className="mb-8 grid items-start gap-6 lg:grid-cols-2">
         <div className="flex flex-col gap-3">
           <Summary incident={incident} owner={names.get(ownerId ?? "")} />
-          {mayRecord && (
-            <div className="card p-4">
-              <ResolveForm actionId={action.actionId} />
-            </div>
-          )}
-          {status === "open" && whyNot && !(mayRecord && finding.blocksAction) && <Notice>{whyNot}</Notice>}
+          {question && <ResolveForm {...question} />}
+          {status === "open" && whyNot && !(question && finding.blocksAction) && <Notice>{whyNot}</Notice>}
         </div>
         <section aria-label="Work on this finding" className="flex min-w-0 flex-col gap-4">
           {mayWork && <OwnerForm finding={finding} owners={owners} />}

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Action } from "@/lib/domain/action";
 import { type Told, toldIn } from "@/lib/domain/call-seen";
-import { type Key, keyInAlias, proposalIn } from "@/lib/domain/envelope";
+import { type Key, proposalIn } from "@/lib/domain/envelope";
 import type { Claim } from "@/lib/domain/gate/begin";
 import { type Call, isInScope } from "@/lib/domain/gate/policy";
 import type { Proposal } from "@/lib/domain/gate/propose";
@@ -9,9 +9,10 @@ import { asProposed } from "@/lib/domain/gate/propose";
 import type { Executor } from "@/lib/domain/gate/settle";
 import { keysAround } from "@/lib/domain/history/filings";
 import { threadQuestionOf } from "@/lib/domain/history/revisits";
+import { receiptText } from "@/lib/domain/story/reply";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { currentTime } from "@/lib/server/platform/clock";
-import { invalid } from "@/lib/server/platform/errors";
+import { invalid, notFound } from "@/lib/server/platform/errors";
 import { keysOf, newId } from "@/lib/server/platform/keys";
 import { type ActionReply, type Grant, LIMITS } from "@/sdk/src/contract";
 import type { Settings } from "../log/settings";
@@ -192,8 +193,7 @@ export async function receipt(
   authorize(caller, "gate:use");
   const subject = await subjectOf(caller, actionId);
   const { key, around } = subject;
-  const words = (consequence?: string | null, reference?: string | null): string =>
-    `Confirmed: ${consequence ?? "your request"}.${reference && !keyInAlias(reference) ? ` Your reference is ${reference}.` : ""}`;
+  let ruled: Action | undefined;
   const reply = await rule(caller, (settings) => ({
     key,
     around,
@@ -201,9 +201,11 @@ export async function receipt(
       type: "receipt",
       executor: executorOf(caller, settings, subject),
       key,
-      text: (reference) => words(book.set.entries.get(key)?.row?.consequence, reference),
+      text: (action) => receiptText(action, book.set.entries.get(key)?.row?.consequence),
     }),
+    after: (action) => (ruled = action),
   }));
   const external_reference = reply.effects[0]?.external_reference ?? null;
-  return { text: words(reply.consequence, external_reference), external_reference };
+  if (!ruled) throw notFound("action");
+  return { text: receiptText(ruled, reply.consequence), external_reference };
 }

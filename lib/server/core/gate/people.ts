@@ -12,7 +12,9 @@ import { canonicalJson } from "@/lib/log/canonical";
 import { authorize, type Caller, type PersonCaller } from "@/lib/server/platform/caller";
 import { currentTime } from "@/lib/server/platform/clock";
 import { invalid, isRefusal, notFound, Refusal } from "@/lib/server/platform/errors";
+import { checked } from "@/lib/server/platform/input";
 import { keysOf } from "@/lib/server/platform/keys";
+import { BasedOn } from "@/lib/server/platform/versions";
 import {
   type ActionReply,
   DENIAL_CATEGORIES,
@@ -196,15 +198,21 @@ export function withdraw(caller: Caller, actionId: string, reason?: string): Pro
   return rule(caller, () => ({ key, command: () => ({ type: "withdraw", key, draft }) }));
 }
 
+export const OutcomeSeen = z.object({
+  based_on: BasedOn.shape.basedOn.describe("The action's `outcome_version`, as it was seen"),
+});
+
+/** Records an unknown outcome, or corrects what a person recorded before. */
 export async function resolve(caller: Caller, actionId: string, body: unknown): Promise<ActionReply> {
   authorize(caller, "actions:resolve");
   const sent = readBody(body, BODIES.resolve);
   if (!sent.reason?.trim()) throw invalid("A resolution needs a reason: say how you know.");
+  const basedOn = checked(OutcomeSeen, body).based_on;
   const subject = await subjectOf(caller, actionId);
   const { key } = subject;
   return rule(caller, (settings) => {
     const draft = laterDraft(caller, settings, subject, "action.resolved", sent, "person");
-    return { key, command: () => ({ type: "resolve", key, draft }) };
+    return { key, command: () => ({ type: "resolve", key, draft, basedOn }) };
   });
 }
 

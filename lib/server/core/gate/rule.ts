@@ -93,7 +93,7 @@ async function storedReply(caller: Caller, key: Key): Promise<ActionReply> {
 
 async function toRefusal(
   caller: Caller,
-  { code, message, retryAfterMs }: Refused,
+  { code, message, retryAfterMs, mover }: Refused,
   { key, reply }: Answer,
 ): Promise<Refusal> {
   if (code === "not_found") return new Refusal(404, code, message);
@@ -101,7 +101,13 @@ async function toRefusal(
   const action = reply ?? (await storedReply(caller, key));
   const next = action.successor_id;
   const successor = next ? await storedReply(caller, keysOf(caller.workspace).id(next)) : undefined;
-  return new Refusal(409, code, message, { action, successor, retry_after_ms: retryAfterMs });
+  return new Refusal(409, code, message, {
+    action,
+    successor,
+    retry_after_ms: retryAfterMs,
+    changed_by: mover?.by,
+    changed_at: mover?.at,
+  });
 }
 
 const gateClosed = (): Refusal =>

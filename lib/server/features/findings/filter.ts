@@ -36,6 +36,7 @@ export const blocksAction = sql<boolean>`(${findings.kind} = 'unresolved_unknown
 
 const ALWAYS_AT_RISK: FindingKind[] = [
   "duplicate_effect",
+  "amount_mismatch",
   "unresolved_unknown",
   "executed_after_expiry",
   "missing_approval",

@@ -1,5 +1,6 @@
 import { type Comparisons, comparisonsOf } from "@/lib/domain/story/conversation";
 import { verdictOf } from "@/lib/domain/story/outcome";
+import { type OutcomeQuestion, outcomeQuestionOf } from "@/lib/domain/story/outcome-question";
 import { isMessageFrom } from "@/lib/domain/story/record";
 import { type Chapter, chapterOf } from "@/lib/domain/story/story";
 import { clipped } from "@/lib/domain/words";
@@ -13,6 +14,7 @@ import { loadDossier } from "./dossier";
 
 export interface ActionPreview extends Chapter {
   verdict: string;
+  question?: OutcomeQuestion;
 }
 
 /** One action's part of the story, without the rest of its trace. */
@@ -20,7 +22,7 @@ export async function previewAction(caller: Caller, id: string): Promise<ActionP
   const { dossier } = await loadDossier(caller, { scope: "action", key: keysOf(caller.workspace).id(id) });
   const [deed] = dossier.deeds;
   if (!deed) throw notFound("action");
-  return { ...chapterOf(deed, dossier), verdict: verdictOf(deed, dossier) };
+  return { ...chapterOf(deed, dossier), verdict: verdictOf(deed, dossier), question: outcomeQuestionOf(deed) };
 }
 
 export interface ConversationPreview {

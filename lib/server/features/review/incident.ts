@@ -1,14 +1,13 @@
-import type { Chapter } from "@/lib/domain/story/story";
 import type { Caller } from "@/lib/server/platform/caller";
 import { findingHistory, type HistoryEntry } from "../findings/history";
 import { type FindingView, getFinding, listFindings } from "../findings/list";
 import type { Subject } from "../findings/subject";
-import { previewAction } from "../reads/previews";
+import { type ActionPreview, previewAction } from "../reads/previews";
 import { normalPeers } from "./queue";
 
 export interface Account {
   subject: Subject;
-  chapter: Chapter;
+  chapter: ActionPreview;
 }
 
 /** A finding with all that its page shows. */
