@@ -109,7 +109,8 @@ function fileSpan(action: Action, shelves: Shelf[], standing: string, windowS: n
 export function twinFilings(action: Action): Filing[] {
   const { live, paid, unknown } = TWIN_MARKS;
   const marks = (isLive(action) ? live : "") + (hasPaid(action) ? paid : "") + (wasEverUnknown(action) ? unknown : "");
-  if (marks === "") return [];
+  // One that was tried and came to nothing has no mark. It is filed so that a change to an earlier twin can find it.
+  if (marks === "" && action.attempts.length === 0) return [];
   const shelves = action.timed ? timedTwinShelves(action) : untimedTwinShelves(action);
   return fileSpan(action, shelves, marks, action.duplicateWindowS, lastActive(action));
 }

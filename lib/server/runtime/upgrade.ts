@@ -1,44 +1,46 @@
 import { and, asc, eq, gt, sql } from "drizzle-orm";
 import { actions } from "@/db/schema/read";
 import { settings } from "@/db/schema/settings";
-import { byKey, everyWorkspace, installStore, type Store, storeOf } from "@/db/store";
+import { byKey, everyWorkspace, installStore, storeOf } from "@/db/store";
 import type { Key } from "@/lib/domain/envelope";
-import { countedAt } from "@/lib/server/core/limits/counted";
 import { listWorkspaces } from "@/lib/server/core/workspaces";
 import { refile, writeFilings } from "@/lib/server/core/write/filing-rows";
 import { transact } from "@/lib/server/core/write/transaction";
+import type { WorkingSet } from "@/lib/server/core/write/working-set";
 import type { Workspace } from "@/lib/server/platform/caller";
 
-/** A migration leaves this setting in each workspace whose actions have to be filed and counted, which SQL alone cannot do. */
+/** A migration leaves this setting in each workspace whose actions have to be filed, which SQL alone cannot do. */
 const isMarker = eq(settings.name, "unfiled");
 
 const ACTIONS_A_COMMIT = 500;
 
-const writeCountedAt = (store: Store, pairs: string): Promise<unknown> =>
-  store
-    .update(byKey(actions))
-    .set({ countedAt: sql`(pair ->> 1)::bigint` })
-    .from(sql`json_array_elements(${pairs}::text::json) as pair`)
-    .where(and(eq(actions.key, sql`pair ->> 0`), sql`pair ->> 1 is not null`));
-
-async function fileActions(workspace: Workspace): Promise<void> {
-  const store = storeOf(workspace);
+/** Runs `work` under the lock on each of a workspace's actions that is no read, a few at a time. */
+async function inEveryChange(workspace: Workspace, work: (set: WorkingSet) => unknown): Promise<void> {
   for (let after: Key | undefined = "" as Key; after !== undefined; ) {
-    const rows: { key: Key }[] = await store
+    const rows: { key: Key }[] = await storeOf(workspace)
       .select({ key: actions.key })
       .from(byKey(actions))
       .where(and(gt(actions.key, after), sql`${actions.kind} is distinct from 'read'`))
       .orderBy(asc(actions.key))
       .limit(ACTIONS_A_COMMIT);
-    await transact(workspace, { actions: rows.map(({ key }) => key) }, ({ set }) => {
-      const stored = [...set.entries.values()].flatMap((entry) => set.asStored(entry) ?? []);
-      const filings = stored.map((action) => refile(undefined, action));
-      const counted = JSON.stringify(stored.map((action) => [action.key, countedAt(action)]));
-      return Promise.all([writeFilings(set.store, filings), writeCountedAt(set.store, counted)]);
-    });
+    await transact(workspace, { actions: rows.map(({ key }) => key) }, ({ set }) => work(set));
     after = rows.at(-1)?.key;
   }
-  await store.delete(settings).where(isMarker);
+}
+
+/** Findings are worked out only once every action is filed, or some would be cleared for want of their twins. */
+async function fileActions(workspace: Workspace): Promise<void> {
+  await inEveryChange(workspace, (set) => {
+    const stored = [...set.entries.values()].flatMap((entry) => set.asStored(entry) ?? []);
+    return writeFilings(
+      set.store,
+      stored.map((action) => refile(undefined, action)),
+    );
+  });
+  await inEveryChange(workspace, (set) => {
+    for (const key of set.entries.keys()) set.touchStored(key);
+  });
+  await storeOf(workspace).delete(settings).where(isMarker);
 }
 
 /** Does what migrations have left to the program. It is safe to repeat, and must end before anything is written. */
