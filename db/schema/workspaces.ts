@@ -8,3 +8,11 @@ export const workspaces = pgTable("workspaces", {
   sample: boolean().notNull().default(false),
   createdAt: timestamp({ withTimezone: true }).notNull().defaultNow(),
 });
+
+/** Selects a `Workspace`. */
+export const WORKSPACE = {
+  id: workspaces.id,
+  name: workspaces.name,
+  logId: workspaces.logId,
+  sample: workspaces.sample,
+};

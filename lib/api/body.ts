@@ -1,18 +1,21 @@
 import type { IncomingMessage } from "node:http";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
-import { overloaded } from "@/lib/server/core/write/failures";
 import { invalid, Refusal } from "@/lib/server/platform/errors";
+import { inTurn } from "@/lib/server/platform/turns";
 import { type Json, LIMITS } from "@/sdk/src/contract";
 import { parseJson } from "@/sdk/src/json";
+import { Charge, type Payer } from "./admission";
 
-/** All bodies in hand together. Parsed and prepared, each takes several times its size. */
-const MOST_BYTES_HELD = 32 * 1024 * 1024;
-/** A body this small is always taken, so that a flood of batches cannot shut out the gate. */
-const ALWAYS_TAKEN = 16 * 1024;
+/** A body that stops arriving for this long is given up, and its room is freed. */
+const LONGEST_SILENCE_MS = 15_000;
 
-let held = 0;
-const heldBy = new WeakMap<IncomingMessage, number>();
+/** Parsed, an empty object takes twenty times its text, so objects, lists and members are weighed beside the bytes. */
+const WEIGHT_OF = { container: 32, member: 8 };
+/** Below this, no body could hold enough of them to matter. */
+const WORTH_WEIGHING = 64 * 1024;
+
+const charges = new WeakMap<IncomingMessage, Charge>();
 
 const tooLarge = (): Refusal =>
   new Refusal(
@@ -21,61 +24,88 @@ const tooLarge = (): Refusal =>
     "The request is past the limit of 10 MB after decompression. Send it in smaller parts.",
   );
 
-function hold(incoming: IncomingMessage, size: number): void {
-  const more = size - (heldBy.get(incoming) ?? 0);
-  if (more <= 0) return;
-  if (size > LIMITS.requestBytes) throw tooLarge();
-  if (size > ALWAYS_TAKEN && held + more > MOST_BYTES_HELD) throw overloaded();
-  held += more;
-  heldBy.set(incoming, size);
-}
-
 export function releaseBody(incoming: IncomingMessage): void {
-  held -= heldBy.get(incoming) ?? 0;
-  heldBy.delete(incoming);
+  charges.get(incoming)?.release();
 }
 
-function receive(incoming: IncomingMessage): Promise<Buffer> {
+const [OPEN_BRACE, OPEN_BRACKET, COLON] = Buffer.from("{[:");
+
+/** It counts those within text too, since many tools send their JSON as text, which is parsed later. */
+function weightOf(bytes: Buffer): number {
+  if (bytes.length < WORTH_WEIGHING) return bytes.length;
+  let [containers, members] = [0, 0];
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte === COLON) members += 1;
+    else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) containers += 1;
+  }
+  return bytes.length + containers * WEIGHT_OF.container + members * WEIGHT_OF.member;
+}
+
+function receive(incoming: IncomingMessage, charge: Charge): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    const cutShort = (): void => reject(invalid("The request ended before its body did."));
-    if (incoming.destroyed) return cutShort();
-    const chunks: Buffer[] = [];
+    const cutShort = (): Refusal => invalid("The request ended before its body did.");
+    if (incoming.destroyed) return reject(cutShort());
+    let chunks: Buffer[] = [];
     let size = 0;
-    incoming.on("error", cutShort).on("end", () => resolve(Buffer.concat(chunks, size)));
-    incoming.on("data", function take(chunk: Buffer) {
+    const silence = setTimeout(() => incoming.destroy(), LONGEST_SILENCE_MS);
+    function fail(error: unknown): void {
+      clearTimeout(silence);
+      incoming.off("data", take);
+      chunks = [];
+      reject(error);
+    }
+    function take(chunk: Buffer): void {
       size += chunk.length;
+      silence.refresh();
       try {
-        hold(incoming, size);
+        if (size > LIMITS.requestBytes) throw tooLarge();
+        charge.growTo(size);
         chunks.push(chunk);
       } catch (error) {
-        incoming.off("data", take);
-        reject(error);
+        fail(error);
       }
+    }
+    incoming.on("data", take).on("error", () => fail(cutShort()));
+    incoming.on("close", () => incoming.readableEnded || fail(cutShort()));
+    incoming.on("end", () => {
+      clearTimeout(silence);
+      resolve(Buffer.concat(chunks));
     });
   });
 }
 
+const unzipped = (sent: Buffer): Promise<Buffer> =>
+  promisify(gunzip)(sent, { maxOutputLength: LIMITS.requestBytes }).catch((error) => {
+    throw error.code === "ERR_BUFFER_TOO_LARGE" ? tooLarge() : invalid("The body is not valid gzip.");
+  });
+
 /** The request's body, gunzipped if need be, within the limits. */
-export async function bytesOf(incoming: IncomingMessage): Promise<Buffer> {
+export async function bytesOf(incoming: IncomingMessage, payer: Payer): Promise<Buffer> {
   const encoding = incoming.headers["content-encoding"]?.toLowerCase() ?? "identity";
   if (encoding !== "identity" && encoding !== "gzip") {
     throw new Refusal(415, "unsupported_encoding", "Send the body as it is, or with Content-Encoding: gzip.");
   }
-  hold(incoming, Number(incoming.headers["content-length"] ?? 0));
-  const sent = await receive(incoming);
-  if (encoding === "identity") return sent;
-  const bytes = await promisify(gunzip)(sent, { maxOutputLength: LIMITS.requestBytes }).catch((error) => {
-    throw error.code === "ERR_BUFFER_TOO_LARGE" ? tooLarge() : invalid("The body is not valid gzip.");
-  });
-  hold(incoming, bytes.length);
+  if (Number(incoming.headers["content-length"] ?? 0) > LIMITS.requestBytes) throw tooLarge();
+  const charge = new Charge(payer);
+  charges.set(incoming, charge);
+  const sent = await receive(incoming, charge);
+  // A few kilobytes can unpack to the limit, so a workspace unpacks one body at a time, and pays before the next.
+  async function unzip(): Promise<Buffer> {
+    const whole = await unzipped(sent);
+    charge.growTo(whole.length);
+    return whole;
+  }
+  const bytes = encoding === "identity" ? sent : await inTurn([`unzip ${payer.workspace}`], unzip);
+  await charge.roomToParse(weightOf(bytes));
   return bytes;
 }
 
 const decoder = new TextDecoder();
 
 /** An empty body reads as `{}`. */
-export async function jsonOf(incoming: IncomingMessage): Promise<Json> {
-  const bytes = await bytesOf(incoming);
+export async function jsonOf(incoming: IncomingMessage, payer: Payer): Promise<Json> {
+  const bytes = await bytesOf(incoming, payer);
   try {
     return bytes.length === 0 ? {} : parseJson(decoder.decode(bytes));
   } catch (error) {

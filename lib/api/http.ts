@@ -9,6 +9,7 @@ import { invalid, isRefusal, Refusal } from "@/lib/server/platform/errors";
 import { paramsOf } from "@/lib/server/platform/filters";
 import { logger } from "@/lib/server/platform/logger";
 import type { Json } from "@/sdk/src/contract";
+import { payerOf } from "./admission";
 import { jsonOf } from "./body";
 
 export type ApiContext = Context<{ Bindings: HttpBindings }>;
@@ -67,7 +68,10 @@ export function route<Query extends z.ZodObject>(
     const query = (
       spec.query ? parse(spec.query, paramsOf(new URL(context.req.url).searchParams)) : {}
     ) as z.output<Query>;
-    const body = spec.method === "post" || spec.method === "put" ? await jsonOf(context.env.incoming) : null;
+    const body =
+      spec.method === "post" || spec.method === "put"
+        ? await jsonOf(context.env.incoming, payerOf(caller, spec.keyCheckedOnCommit ? "gate" : "other"))
+        : null;
     const param = (name: string): string => context.req.param(name) ?? "";
     return json(await handler({ caller, param, query, body, context }));
   }

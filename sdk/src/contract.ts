@@ -13,7 +13,6 @@ export const LIMITS = {
   batchEvents: 1000,
   eventBytes: 1024 * 1024,
   nesting: 64,
-  requestContainers: 500_000,
   actionEvents: 1000,
   actionEnvelopeBytes: 2 * 1024 * 1024,
   detailTextBytes: 16 * 1024,

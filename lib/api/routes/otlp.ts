@@ -6,6 +6,7 @@ import { readRequest } from "@/lib/sources/otlp/otlp";
 import { decodeRequest, encodeReply } from "@/lib/sources/otlp/protobuf";
 import { ignoredSpan } from "@/lib/sources/otlp/strangers";
 import { type Unread, Unreadable } from "@/lib/sources/values";
+import { payerOf } from "../admission";
 import { bytesOf, jsonOf } from "../body";
 import { type Api, type ApiContext, callerOf, json, publicError } from "../http";
 
@@ -22,8 +23,9 @@ async function receive(context: ApiContext): Promise<object> {
     throw new Refusal(415, "unsupported_media_type", `Send Content-Type: ${PROTOBUF} or application/json.`);
   }
   const { incoming } = context.env;
+  const payer = payerOf(caller, "other");
   const { spans, problems } = readRequest(
-    mediaType === PROTOBUF ? decodeRequest(await bytesOf(incoming)) : await jsonOf(incoming),
+    mediaType === PROTOBUF ? decodeRequest(await bytesOf(incoming, payer)) : await jsonOf(incoming, payer),
   );
   const reply = await recordSpans(caller, spans);
   const rejected = [...problems.map((message) => ({ code: "invalid_record", message })), ...reply.rejected];

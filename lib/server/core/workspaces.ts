@@ -1,27 +1,33 @@
 import { randomUUID } from "node:crypto";
-import { sql } from "@/db/client";
+import { eq } from "drizzle-orm";
+import { logHeads } from "@/db/schema/log";
+import { WORKSPACE, workspaces } from "@/db/schema/workspaces";
+import { everyWorkspace, installStore, inTransaction } from "@/db/store";
 import { operator, type Workspace } from "@/lib/server/platform/caller";
 import { invalid, Refusal } from "@/lib/server/platform/errors";
 import { change, staffEvent } from "./write/change";
 
 const DEFAULT_WORKSPACE = "default";
 
-export function listWorkspaces(): Promise<Workspace[]> {
-  return sql()<Workspace[]>`select id, name, log_id, sample from workspaces order by id`;
+export async function listWorkspaces(): Promise<Workspace[]> {
+  return installStore().select(WORKSPACE).from(workspaces).orderBy(workspaces.id);
 }
 
 export async function findWorkspace(name: string): Promise<Workspace | undefined> {
-  const [workspace] = await sql()<Workspace[]>`select id, name, log_id, sample from workspaces where name = ${name}`;
+  const [workspace] = await installStore().select(WORKSPACE).from(workspaces).where(eq(workspaces.name, name));
   return workspace;
 }
 
 async function insertWorkspace(name: string, sample: boolean): Promise<Workspace | undefined> {
-  const [workspace] = await sql()<Workspace[]>`
-    with made as (
-      insert into workspaces (name, log_id, sample) values (${name}, ${randomUUID()}, ${sample})
-      on conflict (name) do nothing returning id, name, log_id, sample
-    ), head as (insert into log_heads (workspace_id, frontier) select id, ''::bytea from made)
-    select * from made`;
+  const workspace = await inTransaction(undefined, async (store) => {
+    const [made] = await store
+      .insert(workspaces)
+      .values({ name, logId: randomUUID(), sample })
+      .onConflictDoNothing({ target: workspaces.name })
+      .returning(WORKSPACE);
+    if (made) await store.insert(everyWorkspace(logHeads)).values({ workspaceId: made.id, frontier: Buffer.alloc(0) });
+    return made;
+  });
   if (!workspace) return undefined;
   const caller = operator(workspace, "system");
   await change(caller, (book) => book.append(staffEvent(caller, "workspace.created", { data: { name } })));

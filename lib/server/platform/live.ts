@@ -1,4 +1,6 @@
-import { sql } from "@/db/client";
+import { anyOf, compiled, type Given, query } from "@/db/queries";
+import { logHeads } from "@/db/schema/log";
+import { everyWorkspace, installStore } from "@/db/store";
 import { shared } from "@/lib/shared";
 import type { Workspace } from "./caller";
 import { logger } from "./logger";
@@ -23,12 +25,18 @@ export function announce(workspaceId: number, size: number): void {
   for (const listener of watch.listeners) listener(size);
 }
 
+const findSizes = compiled((given: Given<{ ids: number[] }>) =>
+  query
+    .select({ workspaceId: logHeads.workspaceId, size: logHeads.size })
+    .from(everyWorkspace(logHeads))
+    .where(anyOf(logHeads.workspaceId, given.ids)),
+);
+
 async function poll(): Promise<void> {
   live.polling = live.watches.size > 0;
   if (!live.polling) return;
   try {
-    const heads = await sql()<{ workspaceId: number; size: number }[]>`
-      select workspace_id, size from log_heads where workspace_id = any(${[...live.watches.keys()]})`;
+    const heads = await findSizes(installStore(), { ids: [...live.watches.keys()] });
     for (const { workspaceId, size } of heads) announce(workspaceId, size);
   } catch (error) {
     logger.debug({ err: error }, "could not poll for new events");

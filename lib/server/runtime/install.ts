@@ -5,6 +5,8 @@ import postgres from "postgres";
 import { closeDatabase, connectDatabase, sql } from "@/db/client";
 import { Cluster, type DatabaseUrls } from "@/db/cluster";
 import { isMigrated, migrate } from "@/db/migrate";
+import { install } from "@/db/schema/install";
+import { installStore } from "@/db/store";
 import { watchDatabase } from "@/db/watchdog";
 import { ensureDefaultWorkspace } from "@/lib/server/core/workspaces";
 import { checkpointAll } from "@/lib/server/features/proof/checkpoints";
@@ -75,7 +77,7 @@ export function keyringIsWhole(home: string): boolean {
 
 /** With another keyring no id could be found and no evidence opened, and new events would not match the old. */
 async function openKeyring(home: string): Promise<void> {
-  const recorded = async () => (await sql()`select keyring_fingerprint from install`)[0]?.keyringFingerprint;
+  const recorded = async () => (await installStore().select().from(install))[0]?.keyringFingerprint;
   const fix = `Copy keyring.json to ${keyringPath(home)} from a node that uses this database, or restore a backup.`;
   if (!keyringIsWhole(home)) throw new SetupError(`The keyring is damaged. ${fix}`);
   const expected = await recorded();
@@ -83,7 +85,7 @@ async function openKeyring(home: string): Promise<void> {
   const actual = createHash("sha256")
     .update(`fingerprint ${loadKeyring(home).digest}`)
     .digest("hex");
-  if (!expected) await sql()`insert into install (keyring_fingerprint) values (${actual}) on conflict do nothing`;
+  if (!expected) await installStore().insert(install).values({ keyringFingerprint: actual }).onConflictDoNothing();
   if (actual !== (expected ?? (await recorded()))) {
     throw new SetupError(`This database was written with another keyring. ${fix}`);
   }

@@ -1,12 +1,31 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { and, count, eq, type SQL, sql } from "drizzle-orm";
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
-import { sql } from "@/db/client";
+import { compiled, type Given, query } from "@/db/queries";
+import { logHeads } from "@/db/schema/log";
+import { actions } from "@/db/schema/read";
+import { WORKSPACE, workspaces } from "@/db/schema/workspaces";
+import { everyWorkspace, installStore } from "@/db/store";
 import { waitingWrites } from "@/lib/server/core/write/queue";
 import { sealOf } from "@/lib/server/features/proof/seal";
-import { operator, type Workspace } from "@/lib/server/platform/caller";
+import { operator } from "@/lib/server/platform/caller";
+import type { State } from "@/sdk/src/contract";
 
 const QUERY_WITHIN_MS = 2000;
 
 /** What Prometheus reads. Labels come from small fixed sets and workspaces' names, never from ids. */
+const readGauges = compiled((_: Given<object>) => {
+  const inState = (state: State): SQL<number> =>
+    sql`${query
+      .select({ count: count() })
+      .from(everyWorkspace(actions))
+      .where(and(eq(actions.workspaceId, workspaces.id), sql`${actions.state} = ${sql.raw(`'${state}'`)}`))}`;
+  return query
+    .select({ ...WORKSPACE, size: logHeads.size, awaiting: inState("awaiting_approval"), unknown: inState("unknown") })
+    .from(workspaces)
+    .innerJoin(everyWorkspace(logHeads), eq(logHeads.workspaceId, workspaces.id));
+});
+
 export class Metrics {
   private readonly registry = new Registry();
   readonly contentType: string = this.registry.contentType;
@@ -37,13 +56,10 @@ export class Metrics {
   }
 
   async text(): Promise<string> {
-    const rows = await sql()<(Workspace & { size: number; awaiting: number; unknown: number })[]>`
-      select w.id, w.name, w.log_id, w.sample, h.size,
-        (select count(*) from actions where workspace_id = w.id and state = 'awaiting_approval') as awaiting,
-        (select count(*) from actions where workspace_id = w.id and state = 'unknown') as unknown
-      from workspaces w join log_heads h on h.workspace_id = w.id`
-      .signal(AbortSignal.timeout(QUERY_WITHIN_MS))
-      .catch(() => undefined);
+    const rows = await Promise.race([
+      readGauges(installStore(), {}),
+      sleep(QUERY_WITHIN_MS, undefined, { ref: false }),
+    ]).catch(() => undefined);
     this.queue.set(waitingWrites());
     this.databaseUp.set(rows ? 1 : 0);
     for (const { size, awaiting, unknown, ...row } of rows ?? []) {

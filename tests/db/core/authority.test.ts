@@ -93,7 +93,7 @@ test.each([
   const second = await voting(secondType);
   const first = await voting(firstType, async () => {
     loser = second();
-    await until(isWaiting);
+    await until("the other to wait for the lock", isWaiting);
   });
   expect([await first(), await loser]).toEqual([undefined, "already_decided"]);
   expect((await get(action)).state).toBe(state);
@@ -119,6 +119,6 @@ test("after the shared clock was a day fast, deadlines run again, and what was b
   const action = await propose(SMALL);
   await begin(action, SMALL, { timeout_ms: 1 });
   expect(await lastEventAt(workspace)).toBeLessThan(Date.now() + DAY_MS / 2);
-  await until(async () => (await get(action)).state === "unknown");
+  await until("the lease to end", async () => (await get(action)).state === "unknown");
   expect((await decide(asked, "approved")).state).toBe("approved");
 });

@@ -34,7 +34,10 @@ const tool = (name, duplicate_window_s) => ({
 async function crowdedLog(seed) {
   const { odds, pick, int } = new Random(seed);
   const team = await newWorkspace();
-  await applyCatalogue(team.operator, { tools: [tool("brief", 60), tool("long", 3600), tool("other", 600)] });
+  await applyCatalogue(team.operator, {
+    tools: [tool("brief", 60), tool("long", 3600), tool("other", 600)],
+    limits: [],
+  });
   const [agent, approver] = [await team.key(), await team.person("approver")];
   const call = () => ({
     tool: pick(["brief", "brief", "brief", "long", "other"]),

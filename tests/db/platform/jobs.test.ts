@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { createWorkspace } from "@/lib/server/core/workspaces";
+import { change } from "@/lib/server/core/write/change";
+import { operator } from "@/lib/server/platform/caller";
 import { logger } from "@/lib/server/platform/logger";
 import { startJobs } from "@/lib/server/runtime/jobs/runner";
 import { openTestInstall } from "../../support/install";
@@ -47,4 +49,29 @@ test("stopping waits for work that a job left running", async () => {
   const settled = () => sleep(100).then(() => (ended = true));
   await startJobs({ sending: { everyMs: 10, run: async () => {}, settled } })();
   expect(ended).toBe(true);
+});
+
+test("idle workspaces get a few turns a round however many there are, and one that changes or has work due gets its own", async () => {
+  const idle = [];
+  for (let n = 0; n < 30; n++) idle.push(await createWorkspace(`idle-${n}`));
+  let [rounds, due] = [[], []];
+  const stop = startJobs({
+    counted: {
+      everyMs: 5,
+      due: async () => rounds.push([]) && due,
+      run: async ({ workspace }) => rounds.at(-1).push(workspace.name),
+    },
+  });
+  await until("many rounds", () => rounds.length > 40);
+  expect(rounds[0]).toHaveLength(32);
+  expect(rounds.slice(1, 33).map(({ length }) => length)).toEqual(Array(32).fill(1));
+  expect(new Set(rounds.slice(1, 33).flat()).size).toBe(32);
+
+  due = [{ workspaceId: idle[7].id }];
+  await change(operator(idle[3]), (book) => book.settingsChanged());
+  const from = rounds.length;
+  await until("three more rounds", () => rounds.length > from + 3);
+  await stop();
+  expect(rounds.slice(from, from + 3).every((round) => round.includes("idle-7"))).toBe(true);
+  expect(rounds.slice(from - 2, from + 2).flat()).toContain("idle-3");
 });

@@ -1,4 +1,5 @@
 import { createWriteStream } from "node:fs";
+import { request } from "node:http";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { gzipSync } from "node:zlib";
@@ -72,6 +73,40 @@ describe.runIf(process.env.DEEDBOOK_TEST_BUILT)("with 512 MB of heap", () => {
   test("a body that inflates to a gigabyte is refused", async () => {
     const body = Buffer.concat(Array(1000).fill(gzipSync(Buffer.alloc(2 ** 20))));
     expect(await send(body, { "content-encoding": "gzip" })).toMatchObject({ status: 413 });
+  });
+
+  test("three full batches of empty objects at once are stored", async () => {
+    const empties = () => batch(10, "X").replaceAll('"X"', `[${filled("{},", NEARLY_AN_EVENT)}{}]`);
+    const replies = await Promise.all([empties(), empties(), empties()].map((body) => send(body)));
+    expect(replies.map(({ accepted }) => accepted)).toEqual([10, 10, 10]);
+  });
+
+  test.each([
+    ["declare large bodies and send a byte", 1],
+    ["send most of large bodies and stall", 7.9 * 2 ** 20],
+  ])("connections that %s shut nobody else out", async (_, sent) => {
+    await runCli(["workspace", "create", `other${made}`], node.env);
+    const inOther = ["key", "create", "--can", "record,gate", "--workspace", `other${made}`, "--json"];
+    const [other, colleague] = [inOther, ["key", "create", "--can", "gate", "--json"]].map((args) =>
+      runCli(args, node.env),
+    );
+    const stalled = await Promise.all(
+      Array.from({ length: 4 }, async () => {
+        const headers = { authorization: `Bearer ${key}`, "content-length": 8 * 2 ** 20 };
+        const open = request(`${node.url}/api/v1/events`, { method: "POST", headers }).on("error", () => {});
+        await new Promise((written) => open.write(Buffer.alloc(Math.floor(sent), " "), written));
+        return open;
+      }),
+    );
+    const asOther = { authorization: `Bearer ${(await other).json.key}` };
+    expect(await send(batch(9, LARGE_INPUTS["plain text"]()), asOther)).toMatchObject({ accepted: 9 });
+    const proposal = await fetch(`${node.url}/api/v1/actions`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${(await colleague).json.key}` },
+      body: JSON.stringify({ tool: "t", input: filled("word ", 500_000) }),
+    });
+    expect(proposal.status).toBe(200);
+    for (const open of stalled) open.destroy();
   });
 
   test("of many full requests at once, each is stored or told to come back", async () => {

@@ -1,5 +1,7 @@
 import { createCipheriv, createDecipheriv } from "node:crypto";
-import { sql } from "@/db/client";
+import { anyOf } from "@/db/queries";
+import { evidence } from "@/db/schema/log";
+import { storeOf } from "@/db/store";
 import type { LoggedEvent } from "@/lib/domain/envelope";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { keyring, reloadKeyring } from "@/lib/server/platform/keyring";
@@ -47,8 +49,8 @@ export async function originalsOf(
   events: readonly LoggedEvent[],
 ): Promise<Map<number, Originals>> {
   const seqs = events.flatMap(({ envelope }) => (envelope.evidence_digest ? envelope.seq : []));
-  const rows = await sql()<{ seq: number; sealed: Buffer }[]>`
-    select seq, sealed from evidence where workspace_id = ${workspace.id} and seq = any(${seqs})`;
+  const rows =
+    seqs.length === 0 ? [] : await storeOf(workspace).select().from(evidence).where(anyOf(evidence.seq, seqs));
   const sealed = new Map(rows.map((row) => [row.seq, row.sealed]));
   return new Map(
     events.map(({ envelope, detail }) => {

@@ -1,5 +1,4 @@
 import { and, eq, getTableColumns, gt, lte, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import type { Sql } from "@/db/client";
 import { anyOf, compiled, type Given, query } from "@/db/queries";
 import { events } from "@/db/schema/log";
 import { actions, conversations, traces } from "@/db/schema/read";
@@ -215,13 +214,6 @@ export async function loadActions(
   }
   return all;
 }
-
-/**
- * To join to the event `e` its row of `details` or `evidence`. In a plain join on a stretch of the log that is newer
- * than the statistics, the planner expects one row, and compares every event with every detail.
- */
-export const layerOf = (tx: Sql, table: "details" | "evidence") =>
-  tx`lateral (select * from ${tx(table)} where workspace_id = e.workspace_id and seq = e.seq offset 0)`;
 
 const readStretch = compiled((given: Given<{ after: number; last: number }>) => {
   const detail = detailOf(events.seq);

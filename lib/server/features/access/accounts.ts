@@ -1,13 +1,13 @@
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import { excluded } from "@/db/queries";
 import { credentials, members, sessions, users } from "@/db/schema/access";
-import { workspaces } from "@/db/schema/workspaces";
+import { WORKSPACE, workspaces } from "@/db/schema/workspaces";
 import { everyWorkspace, installStore, type Store } from "@/db/store";
 import type { MemberNote } from "@/lib/domain/events/staff";
 import { type Book, change, staffEvent } from "@/lib/server/core/write/change";
 import type { Caller, Workspace } from "@/lib/server/platform/caller";
 import { newId } from "@/lib/server/platform/keys";
-import { hasAccess, WORKSPACE } from "./columns";
+import { hasAccess } from "./columns";
 
 // An account belongs to the install, so what is here crosses workspaces.
 

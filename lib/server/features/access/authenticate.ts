@@ -2,11 +2,10 @@ import { and, eq, isNull } from "drizzle-orm";
 import { LRUCache } from "lru-cache";
 import { compiled, type Given, query } from "@/db/queries";
 import { credentials, members, users } from "@/db/schema/access";
-import { workspaces } from "@/db/schema/workspaces";
+import { WORKSPACE, workspaces } from "@/db/schema/workspaces";
 import { everyWorkspace, installStore } from "@/db/store";
 import type { Caller, KeyCaller, PersonCaller } from "@/lib/server/platform/caller";
 import { unauthorized, unknownOrRevoked } from "@/lib/server/platform/errors";
-import { WORKSPACE } from "./columns";
 import { hashOfSecret } from "./secrets";
 
 const install = installStore();

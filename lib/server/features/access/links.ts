@@ -1,14 +1,13 @@
 import { and, eq, exists, gt, isNotNull, lt, ne, not, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { query } from "@/db/queries";
 import { members, secondFactors, signInLinks, users } from "@/db/schema/access";
-import { workspaces } from "@/db/schema/workspaces";
+import { WORKSPACE, workspaces } from "@/db/schema/workspaces";
 import { everyWorkspace, installStore, type Store } from "@/db/store";
 import { change } from "@/lib/server/core/write/change";
 import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
 import { config } from "@/lib/server/platform/config";
 import { Refusal } from "@/lib/server/platform/errors";
 import { note } from "./accounts";
-import { WORKSPACE } from "./columns";
 import { activeMember, hasUsers } from "./roster";
 import { hashOfSecret, newBearerSecret } from "./secrets";
 

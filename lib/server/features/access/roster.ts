@@ -1,13 +1,13 @@
 import { and, arrayContains, asc, eq, exists, gt, isNotNull, isNull, ne, or, type SQL, sql } from "drizzle-orm";
 import { anyOf, query } from "@/db/queries";
 import { credentials, members, secondFactors, signInLinks, users } from "@/db/schema/access";
-import { workspaces } from "@/db/schema/workspaces";
+import { WORKSPACE, workspaces } from "@/db/schema/workspaces";
 import { everyWorkspace, installStore, type Store, storeOf } from "@/db/store";
 import { authorize, type Caller, type Workspace } from "@/lib/server/platform/caller";
 import { notFound, Refusal } from "@/lib/server/platform/errors";
 import { checked, Email } from "@/lib/server/platform/input";
 import { versionOf } from "@/lib/server/platform/versions";
-import { hasAccess, WORKSPACE } from "./columns";
+import { hasAccess } from "./columns";
 import type { Access } from "./rights";
 
 export interface Member extends Access {

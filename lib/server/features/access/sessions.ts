@@ -2,12 +2,12 @@ import { and, eq, gt, gte, isNotNull, isNull, lt, ne, or, sql } from "drizzle-or
 import { compiled, type Given, query } from "@/db/queries";
 import { members, type Proof, secondFactors, sessions, users } from "@/db/schema/access";
 import { settings } from "@/db/schema/settings";
-import { workspaces } from "@/db/schema/workspaces";
+import { WORKSPACE, workspaces } from "@/db/schema/workspaces";
 import { everyWorkspace, installStore, type Store } from "@/db/store";
 import type { PersonCaller } from "@/lib/server/platform/caller";
 import { config } from "@/lib/server/platform/config";
 import { endSessions } from "./accounts";
-import { hasAccess, WORKSPACE } from "./columns";
+import { hasAccess } from "./columns";
 import { isRequirement } from "./factor-policy";
 import { newBearerSecret } from "./secrets";
 

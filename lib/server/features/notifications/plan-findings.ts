@@ -1,6 +1,7 @@
 import { and, desc, eq, notExists, sql } from "drizzle-orm";
 import { query } from "@/db/queries";
 import { findings } from "@/db/schema/findings";
+import { revisits } from "@/db/schema/history";
 import { announcedFindings } from "@/db/schema/notifications";
 import { inTransaction, type Store } from "@/db/store";
 import { isForPrograms } from "@/lib/domain/notifications/channels";
@@ -42,13 +43,15 @@ export async function planFindings(workspace: Workspace, destination: Destinatio
   await inTransaction(workspace, async (store) => {
     // This locks the destination, so that two nodes do not both find the same ones new.
     await updateDestination(store, id, { findingsCheckedAt: new Date() });
+    // A revisit raises findings without adding to the log.
+    const isSettled = (await store.select({ id: revisits.id }).from(revisits).limit(1)).length === 0;
     const fresh = await store
       .select({ key: findings.key, actionKey: findings.actionKey })
       .from(findings)
       .where(isNewTo(id))
       .orderBy(desc(findings.at), findings.key)
       .limit(MOST_AT_ONCE);
-    if (fresh.length < MOST_AT_ONCE) await updateDestination(store, id, { findingsCursor: logSize });
+    if (isSettled && fresh.length < MOST_AT_ONCE) await updateDestination(store, id, { findingsCursor: logSize });
     if (fresh.length === 0) return;
     await store.insert(announcedFindings).values(fresh.map(({ key }) => ({ destinationId: id, findingKey: key })));
     const batches = isForPrograms(channel) ? fresh.map((finding) => [finding]) : [fresh];

@@ -42,7 +42,7 @@ async function followHead(workspace: Workspace, progress: Progress, budget: numb
 }
 
 /** One round of the background work: signs what is new, verifies it, and reads some of the old again. */
-export async function watchLog(workspace: Workspace): Promise<void> {
+export async function watchLog(workspace: Workspace): Promise<{ isBehind: boolean }> {
   const [{ size, signed }, saved, alarm] = await Promise.all([
     signedSoFar(workspace),
     readState(workspace, "progress"),
@@ -51,7 +51,7 @@ export async function watchLog(workspace: Workspace): Promise<void> {
   const progress = saved ?? { tip: START, checkedAt: timeAt(Date.now()) };
   const behind = !alarm && progress.tip.signed !== size;
   const sweeps = progress.sweep !== undefined || isOlder(alarm?.at ?? progress.sweptAt, SWEEP_PAUSE_MS);
-  if (size === signed && !behind && !sweeps) return;
+  if (size === signed && !behind && !sweeps) return { isBehind: false };
 
   const unsigned = size === signed ? undefined : await failureOf(() => checkpointNow(workspace));
   const unverified = await failureOf(async () => {
@@ -62,4 +62,5 @@ export async function watchLog(workspace: Workspace): Promise<void> {
   const failure = unverified ?? (alarm ? undefined : unsigned);
   if (failure) await raiseAlarm(workspace, failure);
   await writeState(workspace, "progress", progress);
+  return { isBehind: !failure && !alarm && progress.tip.size < size };
 }

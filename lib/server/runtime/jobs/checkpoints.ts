@@ -1,4 +1,8 @@
 import { watchLog } from "@/lib/server/features/proof/watch";
-import type { Job } from "./job";
+import { type Job, MORE } from "./job";
 
-export const job: Job = { everyMs: 2000, everyNode: true, run: ({ workspace }) => watchLog(workspace) };
+export const job: Job = {
+  everyMs: 2000,
+  everyNode: true,
+  run: async ({ workspace }) => (await watchLog(workspace)).isBehind && MORE,
+};

@@ -6,6 +6,7 @@ import type { Job } from "./job";
 
 export const job: Job = {
   everyMs: 60_000,
+  everyWorkspace: true,
   async run(caller, stopping) {
     await settleDueNotices(caller, stopping);
     await postLedger(caller, stopping);

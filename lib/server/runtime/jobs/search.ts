@@ -1,3 +1,7 @@
+import { eq, gt, sql } from "drizzle-orm";
+import { logHeads } from "@/db/schema/log";
+import { searchCursors } from "@/db/schema/search";
+import { everyWorkspace, installStore } from "@/db/store";
 import { catchUp, indexProgress } from "@/lib/server/features/search/index-maintenance";
 import type { Job } from "./job";
 
@@ -11,6 +15,12 @@ const lastSizes = new Map<number, number>();
 
 export const job: Job = {
   everyMs: 1000,
+  due: () =>
+    installStore()
+      .select({ workspaceId: logHeads.workspaceId })
+      .from(everyWorkspace(logHeads))
+      .leftJoin(everyWorkspace(searchCursors), eq(searchCursors.workspaceId, logHeads.workspaceId))
+      .where(gt(logHeads.size, sql`coalesce(${searchCursors.indexed}, 0)`)),
   async run({ workspace }, signal) {
     const { size, lag } = await indexProgress(workspace);
     const growth = size - (lastSizes.get(workspace.id) ?? size);
