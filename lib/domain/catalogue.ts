@@ -20,8 +20,11 @@ export interface Catalogue {
   limitMessages: ReadonlyMap<string, Template>;
   /** What would keep it from being applied today. Only one that an earlier release stored has any. */
   problems: Problem[];
-  /** The names of the tools whose results are facts, and of those whose reported calls are judged after they are stored. */
+  /** The limits whose totals some rule reads. */
+  limitsRead: readonly Limit[];
+  /** The names of the tools whose results are facts. */
   sources: string[];
+  /** The names of those whose reported calls are judged after they are stored, or count towards a total for one that is. */
   judgedLater: string[];
   find(tool: string, operation?: string): Tool | undefined;
   /** Tools that are listed only by operation, each with the rules that hide a field in any of those. */
@@ -95,6 +98,10 @@ export function loadCatalogue(source: CatalogueSource, version: number): Catalog
     tools.set(slot(entry.tool, entry.operation), compileTool(entry, around, own));
     problems.push(...own.map((problem) => ({ ...problem, path: ["tools", at, ...problem.path] })));
   }
+  const idsRead = [...tools.values()].flatMap(({ totals }) => totals);
+  const limitsRead = limitsInForce(source.limits).filter(({ id }) => idsRead.includes(id));
+  const isJudgedLater = ({ entry, looksBeyondInput }: Tool): boolean =>
+    entry.kind !== "read" && (looksBeyondInput || limitsRead.some((limit) => mayCover(limit, entry)));
   return {
     version,
     source,
@@ -103,9 +110,8 @@ export function loadCatalogue(source: CatalogueSource, version: number): Catalog
     limitMessages: compileLimits(source.limits ?? [], around, problems),
     problems,
     sources: [...new Set([...tools.values()].flatMap(({ sources }) => sources))],
-    judgedLater: [...tools.values()].flatMap(({ entry, looksBeyondInput }) =>
-      looksBeyondInput && entry.kind !== "read" ? entry.tool : [],
-    ),
+    judgedLater: [...tools.values()].flatMap((tool) => (isJudgedLater(tool) ? tool.entry.tool : [])),
+    limitsRead,
     find: (tool, operation) => tools.get(slot(tool, operation)) ?? tools.get(slot(tool)),
     byOperationOnly: byOperationOnly(source.tools),
   };

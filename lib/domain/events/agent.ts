@@ -112,7 +112,7 @@ interface ActionFields {
   };
   /** A later catalogue's reading of a call that was recorded before its tool had an entry. */
   "action.classified": { result?: Result };
-  /** What the rules make of a reported call, given the record up to the event `as_of`. The latest stands. */
+  /** What the rules make of a reported call, given a log of `as_of` events. The latest stands. */
   "action.judged": Grounds & { verdict: Decision; as_of: number };
   "action.reopened": { new_key?: boolean };
   "action.resolved": {

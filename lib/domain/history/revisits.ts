@@ -11,11 +11,12 @@ export type Revisit =
   /** Its actions inherit its conversation and its agent. */
   { type: "trace"; key: Key } | DenialRevisit | TwinsRevisit | VerdictsRevisit;
 
-/** The reported calls of a thread, whose facts may have changed with the events up to `upTo`. */
+/** The reported calls of a thread, whose facts may have changed with the events `from` one `upTo` another. */
 export interface VerdictsRevisit {
   type: "verdicts";
   by: "conversationKey" | "traceKey" | "key";
   key: Key;
+  from: number;
   upTo: number;
 }
 

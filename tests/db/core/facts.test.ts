@@ -197,6 +197,22 @@ test("a late fact is judged by the catalogue that the call was recorded under", 
   expect(await findings()).toEqual([]);
 });
 
+test("a reported call is held to the totals of its moment, though an earlier one comes late from another conversation", async () => {
+  const { report, reported, findings, operator } = await desk();
+  const rules = [
+    { id: "once", when: 'totals["per-order"].count > 0', then: "deny" },
+    { id: "first", when: "true", then: "allow" },
+  ];
+  const limits = [{ id: "per-order", kinds: ["cancellation"], per: ["target"], within_s: 3600 }];
+  await applyCatalogue(operator, { tools: [{ ...CANCEL, facts: undefined, rules }], limits });
+  await report(reported("second", "cancel", "30"));
+  expect(await findings()).toEqual([]);
+  await report(reported("first", "cancel", "10", { conversation_id: "other", input: { ...ORDER, note: 1 } }));
+  expect((await findings()).map(({ kind, action }) => `${kind} ${action.actionId}`)).toEqual([
+    "missing_approval second",
+  ]);
+});
+
 test("calls that were imported before their tool had rules are judged when it gets them", async () => {
   const { report, reported, findings, operator } = await desk([]);
   await report(reported("look", "get", "10", found("shipped")), reported("cancel", "cancel", "30"));

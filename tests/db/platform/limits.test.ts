@@ -85,7 +85,7 @@ describe.runIf(process.env.DEEDBOOK_TEST_BUILT)("with 512 MB of heap", () => {
     ["declare large bodies and send a byte", 1],
     ["send most of large bodies and stall", 7.9 * 2 ** 20],
   ])("connections that %s shut nobody else out", async (_, sent) => {
-    await runCli(["workspace", "create", `other${made}`], node.env);
+    await runCli(["workspace", "add", `other${made}`], node.env);
     const inOther = ["key", "create", "--can", "record,gate", "--workspace", `other${made}`, "--json"];
     const [other, colleague] = [inOther, ["key", "create", "--can", "gate", "--json"]].map((args) =>
       runCli(args, node.env),

@@ -106,12 +106,12 @@ export const countingIn = ({ limit, bucket, since, conversationKey }: TotalQuest
     ),
   );
 
-/** For screens. It takes no lock, so it may sum the whole bucket. */
-export async function sumOf(workspace: Workspace, question: TotalQuestion, leftOut: Key): Promise<Total> {
+/** It takes no lock, so it may sum the whole bucket. */
+export async function sumOf(workspace: Workspace, question: TotalQuestion, leftOut: Key, among?: SQL): Promise<Total> {
   const sums = await plannedAfresh(workspace)
     .select({ currency: countedCurrency, count: count(), minor: sql<number>`sum(${countedMinor})::float8` })
     .from(actions)
-    .where(countingIn(question, leftOut))
+    .where(and(countingIn(question, leftOut), among))
     .groupBy(countedCurrency);
   const total = noTotal();
   for (const { currency, count, minor } of sums) {

@@ -1,5 +1,4 @@
 import { sql } from "drizzle-orm";
-import type { Sql } from "@/db/client";
 import { compiled, excluded, type Given, query } from "@/db/queries";
 import { type erasedKeys, logHeads } from "@/db/schema/log";
 import { settings } from "@/db/schema/settings";
@@ -69,7 +68,6 @@ export class Book extends LoadedWorld {
     readonly rows: LogRows,
     head: Head,
     known: Known,
-    readonly tx: Sql,
   ) {
     super(set, timeAtLock(head));
     this.lockedAt = this.now;

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { logHeads } from "@/db/schema/log";
 import { storeOf } from "@/db/store";
 import { type Action, isRead } from "@/lib/domain/action";
 import { seenOf, toldIn } from "@/lib/domain/call-seen";
@@ -9,9 +10,12 @@ import { asOf, compareCalls, pickFacts, type RecordedCall } from "@/lib/domain/f
 import { gateEvent } from "@/lib/domain/gate/events";
 import { groundsOf } from "@/lib/domain/gate/propose";
 import type { VerdictsRevisit } from "@/lib/domain/history/revisits";
+import { threadQuestionOf } from "@/lib/domain/history/revisits";
+import { bucketOf } from "@/lib/domain/limits/buckets";
 import { applyRules } from "@/lib/domain/rules";
 import type { Workspace } from "@/lib/server/platform/caller";
 import type { JsonObject } from "@/sdk/src/contract";
+import { countedAfter, totalsBefore } from "../limits/past";
 import { catalogueAt, settingsOf } from "../log/settings";
 import { readThread, type Thread, type ThreadAction, type ThreadQuestion } from "../log/thread";
 import { submit } from "./queue";
@@ -30,19 +34,24 @@ const versionOf = ({ envelopes }: ThreadAction): number | undefined =>
 
 const isReportedChange = ({ action }: ThreadAction): boolean => !action.gated && !isRead(action);
 
-function judge(
-  catalogue: Catalogue,
+/** A thread as it was read for one catalogue. */
+interface Hearing {
+  workspace: Workspace;
+  catalogue: Catalogue;
+  calls: RecordedCall[];
+  more: boolean;
+}
+
+async function judge(
+  { workspace, catalogue, calls, more }: Hearing,
   one: ThreadAction,
-  calls: RecordedCall[],
-  more: boolean,
   horizon: number,
-): Judgement[] {
+): Promise<Judgement[]> {
   const { action, telling } = one;
   const tool = catalogue.find(action.tool ?? "", action.operation);
   const asked = one.layersOf(telling.asked);
   const [whole, shown] = [asked?.whole.input, asked?.shown.input];
-  if (!tool?.looksBeyondInput || tool.totals.length > 0 || !asked || whole === undefined || shown === undefined)
-    return [];
+  if (!tool?.looksBeyondInput || !asked || whole === undefined || shown === undefined) return [];
 
   const input = { whole, shown };
   const now = action.timed ? action.at : undefined;
@@ -52,17 +61,17 @@ function judge(
   // What was left out or erased is no ground for a finding, nor for clearing one.
   if ([...facts.values()].some(({ status }) => status === "unknown")) return [];
 
-  const told = toldIn(asked.shown, asked.whole as JsonObject);
-  const call = seenOf(tool, action, input, told, action.amount);
-  const verdict = applyRules(tool, { input, call, agent: action.agent, now, facts });
+  const limits = catalogue.limitsRead.filter(({ id }) => tool.totals.includes(id));
+  const totals = await totalsBefore(workspace, limits, action);
+  const call = seenOf(tool, action, input, toldIn(asked.shown, asked.whole as JsonObject), action.amount);
+  const verdict = applyRules(tool, { input, call, agent: action.agent, now, facts, totals });
   const grounds = groundsOf({ ...verdict, version: catalogue.version });
-  const fields = {
-    ...grounds.fields,
-    alert_rule: verdict.alert ? verdict.rule : undefined,
+  const ruled = {
     verdict: verdict.decision,
     policy_rule: verdict.rule,
-    as_of: horizon,
+    alert_rule: verdict.alert ? verdict.rule : undefined,
   };
+  const fields = { ...grounds.fields, ...ruled, as_of: horizon };
   return [gateEvent(action, "action.judged", fields, { ...grounds.detail, reason: verdict.message })];
 }
 
@@ -75,43 +84,68 @@ function isNews({ judgement }: Action, { event }: Judgement): boolean {
 /** A thread's latest actions, or those that it had at an earlier event. */
 type Stretch = Pick<ThreadQuestion, "by" | "key" | "upTo">;
 
-async function readFor(workspace: Workspace, catalogue: Catalogue, { by, key, upTo }: Stretch): Promise<Thread> {
-  const { sources, judgedLater: judged } = catalogue;
+function readFor(
+  workspace: Workspace,
+  { sources, judgedLater: judged }: Catalogue,
+  { by, key, upTo }: Stretch,
+): Promise<Thread> {
   return readThread(storeOf(workspace), workspace, { by, key, upTo, sources, judged });
 }
 
-async function judgeThread(
-  workspace: Workspace,
-  inForce: Catalogue,
-  revisit: Stretch,
-): Promise<{ news: Judgement[]; more: boolean }> {
-  const latest = await readFor(workspace, inForce, revisit);
-  const news: Judgement[] = [];
-  for (const version of new Set(latest.actions.filter(isReportedChange).map(versionOf))) {
-    if (version === undefined) continue;
-    const catalogue = version === inForce.version ? inForce : await catalogueAt(workspace, version);
-    if (catalogue.judgedLater.length === 0) continue;
-    const { actions, more } = catalogue === inForce ? latest : await readFor(workspace, catalogue, revisit);
-    const horizon = Math.max(...actions.map(({ action }) => action.lastSeq));
-    const calls = actions.map(({ call }) => call).sort(compareCalls);
-    for (const one of actions.filter((one) => isReportedChange(one) && versionOf(one) === version)) {
-      news.push(
-        ...judge(catalogue, one, calls, more || revisit.upTo !== undefined, horizon).filter((draft) =>
-          isNews(one.action, draft),
-        ),
-      );
+/** One round of judging. `horizon` is the log's size when it began, so that a later round's verdict outranks it. */
+class Round {
+  readonly news: Judgement[] = [];
+  /** The threads of calls whose totals have changed. */
+  readonly counting = new Map<string, Stretch>();
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly inForce: Catalogue,
+    private readonly horizon: number,
+  ) {}
+
+  async judgeThread(stretch: Stretch): Promise<Thread> {
+    const { workspace, inForce } = this;
+    const thread = await readFor(workspace, inForce, stretch);
+    for (const version of new Set(thread.actions.filter(isReportedChange).flatMap((one) => versionOf(one) ?? []))) {
+      const catalogue = version === inForce.version ? inForce : await catalogueAt(workspace, version);
+      if (catalogue.judgedLater.length === 0) continue;
+      const { actions, more } = catalogue === inForce ? thread : await readFor(workspace, catalogue, stretch);
+      const calls = actions.map(({ call }) => call).sort(compareCalls);
+      const hearing = { workspace, catalogue, calls, more: more || stretch.upTo !== undefined };
+      for (const one of actions.filter((one) => isReportedChange(one) && versionOf(one) === version)) {
+        this.news.push(...(await judge(hearing, one, this.horizon)).filter((draft) => isNews(one.action, draft)));
+      }
+    }
+    return thread;
+  }
+
+  /** One reading covers all of a thread's revisits, unless the thread is too long to read at once. */
+  async follow(revisits: VerdictsRevisit[]): Promise<void> {
+    const [{ by, key }] = revisits as [VerdictsRevisit];
+    const { actions, more } = await this.judgeThread({ by, key });
+    for (const revisit of more ? revisits : []) await this.judgeThread(revisit);
+    const from = Math.min(...revisits.map((revisit) => revisit.from));
+    for (const { action } of actions) if (action.timed && action.lastSeq >= from) await this.noteCounting(action);
+  }
+
+  private async noteCounting(action: Action): Promise<void> {
+    for (const limit of this.inForce.limitsRead) {
+      const bucket = bucketOf(limit, action);
+      for (const later of bucket ? await countedAfter(this.workspace, limit, bucket, action) : []) {
+        const { conversationKey, traceKey } = later;
+        const thread = threadQuestionOf({
+          ...later,
+          conversationKey: conversationKey ?? undefined,
+          traceKey: traceKey ?? undefined,
+        });
+        this.counting.set(nameOf(thread), thread);
+      }
     }
   }
-  return { news, more: latest.more };
 }
 
-/** One reading covers all of a thread's revisits, unless the thread is too long to read at once. */
-async function judgeAll(workspace: Workspace, inForce: Catalogue, revisits: VerdictsRevisit[]): Promise<Judgement[]> {
-  const [{ by, key }] = revisits as [VerdictsRevisit];
-  const { news, more } = await judgeThread(workspace, inForce, { by, key });
-  for (const revisit of more ? revisits : []) news.push(...(await judgeThread(workspace, inForce, revisit)).news);
-  return news;
-}
+const nameOf = ({ by, key }: Stretch): string => by + key;
 
 function record(workspace: Workspace, drafts: Judgement[]): Promise<unknown> {
   return submit(workspace, {
@@ -128,12 +162,16 @@ function record(workspace: Workspace, drafts: Judgement[]): Promise<unknown> {
 
 export async function judgeReported(workspace: Workspace, revisits: readonly VerdictsRevisit[]): Promise<void> {
   if (revisits.length === 0) return;
-  const { catalogue } = await settingsOf(workspace);
+  const [{ catalogue }, [head]] = await Promise.all([
+    settingsOf(workspace),
+    storeOf(workspace).select({ size: logHeads.size }).from(logHeads),
+  ]);
+  const round = new Round(workspace, catalogue, head?.size ?? 0);
   const byThread = new Map<string, VerdictsRevisit[]>();
-  for (const revisit of revisits) addTo(byThread, revisit.by + revisit.key, revisit);
-  const news: Judgement[] = [];
+  for (const revisit of revisits) addTo(byThread, nameOf(revisit), revisit);
   for (const [threads] of inBatches([...byThread.values()], THREADS_AT_ONCE)) {
-    news.push(...(await Promise.all(threads.map((ofThread) => judgeAll(workspace, catalogue, ofThread)))).flat());
+    await Promise.all(threads.map((ofThread) => round.follow(ofThread)));
   }
-  for (const [drafts] of inBatches(news, VERDICTS_A_COMMIT)) await record(workspace, drafts);
+  for (const [name, thread] of round.counting) if (!byThread.has(name)) await round.judgeThread(thread);
+  for (const [drafts] of inBatches(round.news, VERDICTS_A_COMMIT)) await record(workspace, drafts);
 }

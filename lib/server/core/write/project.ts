@@ -89,8 +89,9 @@ function verdictsAfter(set: WorkingSet, touched: Entry[]): Revisit[] {
     const isOnlyJudged =
       entry.events.length > entry.storedEvents && entry.events.slice(entry.storedEvents).every(ofType("action.judged"));
     const thread = threadQuestionOf(action);
-    const upTo = Math.max(action.lastSeq, byThread.get(thread.key)?.upTo ?? 0);
-    if (!isOnlyJudged) byThread.set(thread.key, { type: "verdicts", ...thread, upTo });
+    const known = byThread.get(thread.key) ?? { from: action.lastSeq, upTo: action.lastSeq };
+    const [from, upTo] = [Math.min(known.from, action.lastSeq), Math.max(known.upTo, action.lastSeq)];
+    if (!isOnlyJudged) byThread.set(thread.key, { type: "verdicts", ...thread, from, upTo });
   }
   return [...byThread.values()];
 }

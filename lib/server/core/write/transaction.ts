@@ -115,7 +115,7 @@ export async function transact<T>(
     ]);
     if (!head || !moment) throw new Error(`Workspace ${workspace.name} has no log.`);
 
-    const book = new Book(set, rows, { ...head, ...moment }, known, connection);
+    const book = new Book(set, rows, { ...head, ...moment }, known);
     const result = await work(book);
     await commit(book, head.settingsVersion);
     return result;

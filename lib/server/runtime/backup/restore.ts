@@ -18,6 +18,7 @@ import { type Keyring, keyringPath, loadKeyring, readKeyring } from "@/lib/serve
 import { recoverAfterRestore } from "@/lib/server/runtime/backup/recover";
 import { SetupError } from "@/lib/setup-error";
 import { asOwner, keyringIsWhole, openDatabase, restoreMarker } from "../install";
+import { finishUpgrade } from "../upgrade";
 import { ArchiveReader } from "./archive";
 import { BACKUP_FORMAT, type Manifest } from "./backup";
 import { closeGate } from "./closed-gate";
@@ -115,6 +116,7 @@ export async function restore(file: string, { replace, onTable }: RestoreOptions
   });
 
   adoptKeyring(home, manifest.keyring);
+  await finishUpgrade();
   const workspaces = [];
   for (const workspace of await listWorkspaces()) workspaces.push(await recover(workspace, manifest));
   await checkpointAll();
