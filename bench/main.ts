@@ -14,8 +14,9 @@ import { Random } from "./random";
 import { measureReads } from "./reads";
 import { freePort, Rig } from "./rig";
 import { type Landmark, shopEvents } from "./shop";
+import { measureTrial } from "./trial";
 
-const PARTS = ["reads", "pages", "commands", "gate", "limits", "otlp", "overload", "large-pages", "import"];
+const PARTS = ["reads", "pages", "commands", "gate", "limits", "trial", "otlp", "overload", "large-pages", "import"];
 
 const { values } = parseArgs({
   options: {
@@ -77,6 +78,7 @@ async function measureAll(): Promise<void> {
   }
 
   heading("Large inputs");
+  if (wants("trial")) await measureTrial(rig, random);
   if (wants("large-pages")) await measureLargePages(rig, random, seed + 2);
   if (wants("overload")) await measureOverload(rig, other, floods);
   await Promise.all([shop.api.close(), other.api.close(), rig.stop()]);

@@ -23,9 +23,9 @@ async function readJson(file: string): Promise<unknown> {
 /** A file that was saved from `GET /catalogue` names the version that it may replace. */
 async function readCatalogue(file: string): Promise<{ catalogue: Catalogue; basedOn?: number }> {
   const read = await readJson(file);
-  if (!isJsonObject(read) || !Number.isInteger(read.version)) return { catalogue: validCatalogue(read) };
+  if (!isJsonObject(read) || !Number.isInteger(read.version)) return { catalogue: await validCatalogue(read) };
   const { version, ...source } = read;
-  return { catalogue: validCatalogue(source), basedOn: version as number };
+  return { catalogue: await validCatalogue(source), basedOn: version as number };
 }
 
 const PERIOD = {

@@ -25,7 +25,8 @@ export type TextName =
   | "sample_percent"
   | "amount"
   | "currency"
-  | "lookup";
+  | "lookup"
+  | "refusals";
 
 /** `form` is its condition as choices. Without one, it is written in CEL. */
 export type RuleRow = ToolRule & { key: number; form?: Conditions };
@@ -58,6 +59,7 @@ export function toDraft(entry: ToolEntry): Draft {
     unit: amount?.major === undefined ? "minor" : "major",
     currency: amount?.currency ?? "",
     lookup: entry.lookup?.join("\n") ?? "",
+    refusals: entry.refusals?.join("\n") ?? "",
     rules: (entry.rules ?? []).map((rule, key) => ({ ...rule, key, form: readConditions(rule.when) })),
     facts: Object.entries(entry.facts ?? {}).map(([name, fact], key) => ({ ...fact, key, name })),
     fields: Object.entries(entry.fields ?? {}).map(([path, rule], key) => ({ key, path, rule })),
@@ -71,9 +73,11 @@ const number = (typed: string, by = 1): number | undefined => (text(typed) ? sca
 const unlessEmpty = <Value extends object>(value: Value): Value | undefined =>
   Object.values(value).some((member) => member !== undefined) ? value : undefined;
 
+const lines = (typed: string): string[] | undefined =>
+  unlessEmpty(typed.split("\n").flatMap((line) => text(line) ?? []));
+
 /** The keys that the form has no control for stay as they are in `base`. The server says what is wrong, if anything. */
 export function toEntry(draft: Draft, base: ToolEntry): ToolEntry {
-  const lookup = draft.lookup.split("\n").flatMap((line) => text(line) ?? []);
   const amount = { scale: base.amount?.scale, [draft.unit]: text(draft.amount), currency: text(draft.currency) };
   const facts = draft.facts.map(({ key: _key, offered: _offered, name, ...fact }) => [name.trim(), fact]);
   const entry = {
@@ -83,7 +87,8 @@ export function toEntry(draft: Draft, base: ToolEntry): ToolEntry {
     review_mode: draft.review_mode,
     sample_rate: number(draft.sample_percent, 0.01),
     amount: text(draft.amount) && amount,
-    lookup: unlessEmpty(lookup),
+    lookup: lines(draft.lookup),
+    refusals: lines(draft.refusals),
     facts: unlessEmpty(Object.fromEntries(facts)),
     rules: unlessEmpty(draft.rules.map(({ key: _key, form: _form, ...rule }) => rule)),
     fields: unlessEmpty(Object.fromEntries(draft.fields.map(({ path, rule }) => [path.trim(), rule]))),

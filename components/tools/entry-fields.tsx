@@ -54,6 +54,14 @@ export function EntryFields({ draft, isNew, problems, edit, children }: EntryFie
       {draft[name] !== "" && <Problems of={problemsOf(name)} source={draft[name].trim()} />}
     </div>
   );
+  const lines = (name: TextName, label: string, hint: string): ReactNode => (
+    <div className={WIDE}>
+      <Field label={label} hint={hint}>
+        <Textarea {...CODE} rows={2} value={draft[name]} onChange={({ target }) => edit({ [name]: target.value })} />
+      </Field>
+      <Problems of={problemsOf(name)} />
+    </div>
+  );
   const seconds = (name: TextName, label: string, otherwise: string): ReactNode => {
     const hint =
       Number(draft[name]) > 0
@@ -125,15 +133,7 @@ export function EntryFields({ draft, isNew, problems, edit, children }: EntryFie
           {field("reference", "Outside reference", "The destination's id for it, such as output.id.", CODE)}
           {field("customer", "Customer", "For whom, if the agent does not say.", CODE)}
           {field("account", "Account", "Whose statement it appears on, if you have several.")}
-          <Field label="Also find it by" hint="One expression a line." className={WIDE}>
-            <Textarea
-              {...CODE}
-              rows={2}
-              value={draft.lookup}
-              onChange={({ target }) => edit({ lookup: target.value })}
-            />
-            <Problems of={problemsOf("lookup")} />
-          </Field>
+          {lines("lookup", "Also find it by", "One expression a line.")}
         </div>
       </Section>
       <Section title="Approval" description="When a person is asked.">
@@ -161,6 +161,7 @@ export function EntryFields({ draft, isNew, problems, edit, children }: EntryFie
         <div className={PAIRS}>
           {field("scope", "Scope", "What the agent's key must hold.", CODE)}
           {field("error_when", "Failed if", "A condition over output, for a refusal sent as a success.", CODE)}
+          {lines("refusals", "Plain refusals", "Phrases by which an error says that nothing was done, one a line.")}
           {seconds("idempotent_for_s", "The destination honours a key for", "not at all")}
           {seconds("settle_s", "A lost request may still arrive for", "a minute")}
           {seconds("duplicate_window_s", "Like calls are twins within", "a day")}

@@ -2,7 +2,7 @@ import type { Json } from "@/sdk/src/contract";
 import { isJsonObject } from "@/sdk/src/json";
 import { markedClasses } from "@/sdk/src/redact/index";
 import { coveringUnopened, unopenedPath } from "@/sdk/src/redact/unopened";
-import { loadCatalogue, type Tool, type ToolEntry } from "./catalogue";
+import { atOnce, loadingCatalogue, type Tool, type ToolEntry } from "./catalogue";
 import { formatMoney } from "./money";
 
 // Where a tool's entry does not fit its real calls. An expression that finds nothing fails in silence: the call is
@@ -114,7 +114,9 @@ function offerFor(entry: ToolEntry, field: Field, calls: SeenCall[]): Offer | un
   const { tool: name, kind, review_mode, fields } = entry;
   let best: (Offer & { count: number }) | undefined;
   for (const value of candidates(entry, field, calls[0] as SeenCall)) {
-    const tool = loadCatalogue({ tools: [{ tool: name, kind, review_mode, fields, [field]: value }] }, 0).find(name);
+    const tool = atOnce(
+      loadingCatalogue({ tools: [{ tool: name, kind, review_mode, fields, [field]: value }] }, 0),
+    ).find(name);
     const found = calls.flatMap((call) => (tool && find(tool, field, call)) ?? []);
     if (found.length > (best?.count ?? 0)) best = { value, finds: found[0] as string, count: found.length };
     if (found.length === calls.length) break;

@@ -1,6 +1,7 @@
 import type { FieldRule, FieldRules } from "@/sdk/src/contract";
 import { type CatalogueSource, catalogueSchema, type ToolEntry } from "./catalogue-schema";
 import { compileTool, type Problem, type Surroundings, type Tool } from "./catalogue-tool";
+import { addTo } from "./collections";
 import { covers } from "./limits/buckets";
 import { type Limit, limitsInForce } from "./limits/schema";
 import { compileTemplate, type Template } from "./template";
@@ -46,13 +47,13 @@ function byOperationOnly(entries: ToolEntry[]): Map<string, FieldRules> {
 }
 
 function surroundingsOf({ tools, limits }: CatalogueSource): Surroundings {
+  const named = new Map<string, ToolEntry[]>();
+  for (const entry of tools) for (const name of new Set([entry.tool, toolName(entry)])) addTo(named, name, entry);
+  const wholeTools = new Map(tools.flatMap((entry) => (entry.operation === undefined ? [[entry.tool, entry]] : [])));
   return {
+    // An operation that has no entry of its own falls to its tool's.
     entriesNamed: (name) =>
-      tools.filter(
-        (entry) =>
-          name === entry.tool ||
-          (entry.operation === undefined ? name.startsWith(`${entry.tool}.`) : name === toolName(entry)),
-      ),
+      named.get(name) ?? [...name.matchAll(/\./g)].flatMap(({ index }) => wholeTools.get(name.slice(0, index)) ?? []),
     limitsOn: (entry) => limitsInForce(limits).flatMap((limit) => (mayCover(limit, entry) ? limit.id : [])),
   };
 }
@@ -86,8 +87,18 @@ function compileLimits(limits: readonly Limit[], around: Surroundings, problems:
   return messages;
 }
 
+/** Thousands of entries take seconds to compile, so it is done an entry at a step, between which a server can rest. */
+export type Steps<Result> = Generator<undefined, Result>;
+
+export function atOnce<Result>(steps: Steps<Result>): Result {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
 /** A catalogue that was applied, by any release. Whatever no longer compiles in it asks a person. */
-export function loadCatalogue(source: CatalogueSource, version: number): Catalogue {
+export function* loadingCatalogue(source: CatalogueSource, version: number): Steps<Catalogue> {
   const problems: Problem[] = [];
   const tools = new Map<string, Tool>();
   const around = surroundingsOf(source);
@@ -97,6 +108,7 @@ export function loadCatalogue(source: CatalogueSource, version: number): Catalog
       own.push({ path: ["tool"], message: `${toolName(entry)}: is listed twice` });
     tools.set(slot(entry.tool, entry.operation), compileTool(entry, around, own));
     problems.push(...own.map((problem) => ({ ...problem, path: ["tools", at, ...problem.path] })));
+    yield;
   }
   const idsRead = [...tools.values()].flatMap(({ totals }) => totals);
   const limitsRead = limitsInForce(source.limits).filter(({ id }) => idsRead.includes(id));
@@ -117,8 +129,10 @@ export function loadCatalogue(source: CatalogueSource, version: number): Catalog
   };
 }
 
+type Compiled = { catalogue: Catalogue } | { problems: Problem[] };
+
 /** Gives a new catalogue, or every reason to refuse it. */
-export function compileCatalogue(source: unknown): { catalogue: Catalogue } | { problems: Problem[] } {
+export function* compilingCatalogue(source: unknown): Steps<Compiled> {
   const parsed = catalogueSchema.safeParse(source);
   if (!parsed.success) {
     const problems = parsed.error.issues.map(({ path, message }) => ({
@@ -127,8 +141,10 @@ export function compileCatalogue(source: unknown): { catalogue: Catalogue } | { 
     }));
     return { problems };
   }
-  const catalogue = loadCatalogue(parsed.data, 0);
+  const catalogue = yield* loadingCatalogue(parsed.data, 0);
   return catalogue.problems.length > 0 ? { problems: catalogue.problems } : { catalogue };
 }
 
-export const EMPTY_CATALOGUE: Catalogue = loadCatalogue({ tools: [] }, 0);
+export const compileCatalogue = (source: unknown): Compiled => atOnce(compilingCatalogue(source));
+
+export const EMPTY_CATALOGUE: Catalogue = atOnce(loadingCatalogue({ tools: [] }, 0));

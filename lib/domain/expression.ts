@@ -1,4 +1,5 @@
 import type { ASTNode, Environment } from "@marcbachmann/cel-js";
+import { LRUCache } from "lru-cache";
 import type { Json } from "@/sdk/src/contract";
 import { library } from "./cel/functions";
 import { checkEvaluable, ExpressionError, pathOf, type Read, readsOf } from "./cel/inspect";
@@ -89,33 +90,47 @@ export interface Demands {
 }
 
 /** Throws an ExpressionError unless the source is well typed. */
-export function parseExpression(source: string): { tree: ASTNode; type?: string } {
+export function parseExpression(source: string): Parsed {
   try {
     const program = environment.parse(source);
     const { error, type } = program.check();
     if (error) throw error;
-    return { tree: program.ast, type };
+    return { tree: program.ast, type, reads: readsOf(program.ast) };
   } catch (error) {
     const { message, range } = error as Error & Partial<Read>;
     throw new ExpressionError(`is not a valid expression: ${message.split("\n")[0]}`, range);
   }
 }
 
-function check(source: string, { isCondition, objectTo }: Demands): ASTNode {
-  const { tree, type } = parseExpression(source);
+/** What holds for a source wherever it stands. */
+interface Parsed {
+  tree: ASTNode;
+  type?: string;
+  reads: Read[];
+  /** Made once its reads have been allowed, which is the likelier fault. */
+  expression?: Expression;
+}
+
+/** Most of a new version's expressions are those of the last. Each is kept only while a catalogue holds it. */
+const known = new LRUCache<string, WeakRef<Parsed>>({ max: 50_000 });
+const holders = new WeakMap<Expression, Parsed>();
+
+/** Throws an ExpressionError if the source can never be evaluated, or falls short of what is demanded. */
+export function compileExpression(source: string, { isCondition, objectTo }: Demands = {}): Expression {
+  const parsed = known.get(source)?.deref() ?? parseExpression(source);
+  const { tree, type, reads } = parsed;
   if (isCondition && type !== "bool" && type !== "dyn")
     throw new ExpressionError(`gives ${type}, and must give true or false`, tree.range);
-  for (const { path, range } of readsOf(tree)) {
+  for (const { path, range } of reads) {
     const objection = objectTo?.(path) ?? misnamed(path);
     if (objection) throw new ExpressionError(objection, range);
   }
-  try {
-    checkEvaluable(tree);
-  } catch (error) {
-    const { message, range } = error as ExpressionError;
-    throw new ExpressionError(`can never be evaluated: ${message}`, range);
+  if (!parsed.expression) {
+    parsed.expression = expressionOf(source, parsed);
+    holders.set(parsed.expression, parsed);
+    known.set(source, new WeakRef(parsed));
   }
-  return tree;
+  return parsed.expression;
 }
 
 /** The library's messages can quote a value, which may be a masked one. */
@@ -126,11 +141,10 @@ const failureOf = (error: unknown): Outcome["failure"] =>
 
 export const asPayload = (value: Json | undefined): Payload => ({ whole: value, shown: value });
 
-/** Throws an ExpressionError if the source can never be evaluated, or falls short of what is demanded. */
-export function compileExpression(source: string, demands: Demands = {}): Expression {
-  const tree = check(source, demands);
+function expressionOf(source: string, { tree, reads: found }: Parsed): Expression {
+  checkEvaluable(tree);
   const program = compile(tree);
-  const reads = readsOf(tree).map(({ path }) => path.join("."));
+  const reads = found.map(({ path }) => path.join("."));
   const path = pathOf(tree);
 
   function outcomeOf(run: Run): Outcome {

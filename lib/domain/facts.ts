@@ -123,10 +123,13 @@ function pick(fact: Fact, { input, now }: Present, earlier: readonly EarlierCall
 export const pickFacts = (tool: Tool, present: Present, earlier: readonly EarlierCall[], more = false): PickedFacts =>
   new Map(tool.facts.map((fact) => [fact.name, pick(fact, present, earlier, more)]));
 
-export interface RecordedCall extends EarlierCall {
-  key: Key;
+export interface BegunCall extends EarlierCall {
   /** When its first attempt began, in milliseconds, if a time was recorded. */
   began?: number;
+}
+
+export interface RecordedCall extends BegunCall {
+  key: Key;
 }
 
 /** What a thread's calls have been, in the order of `compareCalls`. `more` says that older ones were left out. */
@@ -136,15 +139,15 @@ export interface TheRecord {
 }
 
 /** The calls as they stood at a past moment: a result that came later is left out, and a change then under way is running. */
-export function asOf(calls: readonly RecordedCall[], { at, position, seq }: Placed): RecordedCall[] {
-  function hadEnded(call: RecordedCall): boolean {
+export function asOf(calls: readonly BegunCall[], { at, position, seq }: Placed): BegunCall[] {
+  function hadEnded(call: BegunCall): boolean {
     if (at !== undefined) return call.at === undefined || call.at <= at;
     if (call.at !== undefined || position === undefined || call.position === undefined) return call.seq < seq;
     return call.position <= position;
   }
-  const hadBegun = ({ began, state }: RecordedCall): boolean =>
+  const hadBegun = ({ began, state }: BegunCall): boolean =>
     state !== "nothing" && at !== undefined && began !== undefined && began < Date.parse(at);
   const ended = calls.filter((call) => call.state !== "running" && hadEnded(call));
   const running = calls.filter((call) => (hadEnded(call) ? call.state === "running" : hadBegun(call)));
-  return [...ended, ...running.map((call): RecordedCall => ({ ...call, state: "running" }))];
+  return [...ended, ...running.map((call): BegunCall => ({ ...call, state: "running" }))];
 }

@@ -5,15 +5,7 @@ import { recordEvents } from "@/lib/server/core/record/record";
 import { applyCatalogue } from "@/lib/server/features/catalogue";
 import { call, findingOf } from "../support/findings";
 import { shopWithStories } from "../support/shop";
-import { expect, expectAccessible, test } from "./fixtures";
-
-/** Waits for the page's script too, since these pages are worked by key and checkbox. */
-async function open(page, path: string) {
-  await page.goto(path);
-  await page.waitForFunction(() =>
-    Object.keys(document.querySelector("main h1") ?? {}).some((key) => key.startsWith("__reactProps")),
-  );
-}
+import { expect, expectAccessible, open, test } from "./fixtures";
 
 const section = (page, name: string) =>
   page.locator("section", { has: page.getByRole("heading", { name, exact: true }) });

@@ -57,3 +57,11 @@ export async function openSample(page) {
   await expect(page.getByText("This is a sample")).toBeVisible({ timeout: 40_000 });
   return (await page.context().cookies()).find(({ name }) => name === WORKSPACE_COOKIE).value;
 }
+
+/** Waits for the page's script too, since these pages are worked by key and checkbox. */
+export async function open(page, path: string) {
+  await page.goto(path);
+  await page.waitForFunction(() =>
+    Object.keys(document.querySelector("main h1") ?? {}).some((key) => key.startsWith("__reactProps")),
+  );
+}

@@ -12,6 +12,7 @@ export const library = new Environment({ enableOptionalTypes: true, homogeneousA
       throw new Error("sum needs numbers");
     return items.reduce<number>((sum, item) => sum + Number(item), 0);
   })
+  .registerFunction("list.flatten(): list", (items: unknown[]) => items.flat())
   .registerFunction("money(dyn, string): string", (minor: unknown, currency: string) => {
     if (typeof minor === "string" || !Number.isSafeInteger(Number(minor))) throw new Error("money needs minor units");
     return formatMoney({ minor: Number(minor), currency: currency.toUpperCase() });

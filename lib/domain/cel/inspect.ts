@@ -66,7 +66,7 @@ export function checkEvaluable(node: ASTNode): void {
     if (readsOf(node).length === 0) return void compile(node)(new Run({}, false));
     if (node.op === "rcall") checkMethod(node);
   } catch (error) {
-    throw new ExpressionError((error as Error).message.split("\n")[0] as string, node.range);
+    throw new ExpressionError(`can never be evaluated: ${(error as Error).message.split("\n")[0]}`, node.range);
   }
   for (const child of childrenOf(node.args)) checkEvaluable(child);
 }

@@ -114,6 +114,8 @@ function binary(sign: string, left: Step, right: Step): Step {
   };
 }
 
+const isList = (value: Value): boolean => Array.isArray(value instanceof Field ? value.whole : value);
+
 const hasKeys = (value: Value): boolean =>
   value instanceof Map ||
   (value instanceof Field && typeof value.whole === "object" && value.whole !== null && !Array.isArray(value.whole));
@@ -168,6 +170,15 @@ function special(name: string, nodes: ASTNode[], locals: Locals): Step | undefin
         const sized = value(run);
         const items = run.items(sized);
         return items ? BigInt(items.length) : ofText(run, [run.plain(sized)]);
+      };
+    }
+    case "flatten": {
+      const list = step(subject);
+      return (run) => {
+        const outer = list(run);
+        const items = isList(outer) && run.items(outer);
+        if (!items) throw new Unevaluable("error", "flatten needs a list");
+        return items.flatMap((item) => (isList(item) && run.items(item)) || [item]);
       };
     }
     case "hasValue":

@@ -19,7 +19,7 @@ export interface Payload {
 export type Group = (name: string) => Payload | typeof ABSENT_BY_PEEKING | undefined;
 
 /** A member that is missing because of what a masked value held. */
-export const ABSENT_BY_PEEKING = Symbol("absent");
+export const ABSENT_BY_PEEKING = "absent by peeking";
 
 export type Scope = Readonly<Record<string, Payload | Group | Date | undefined>>;
 
@@ -48,6 +48,7 @@ export class Unevaluable extends Error {
 /** In steps, of which one is a node of the expression, an item of a list or 64 characters of text. */
 const BUDGET = 200_000;
 export const CHARACTERS_A_STEP = 64;
+const STEPS_A_KEY = 4;
 
 const isMarked = (text: string): boolean =>
   text.endsWith(CUT_MARK) || (/\[(?:masked|removed) /.test(text) && markedClasses(text).length > 0);
@@ -120,7 +121,7 @@ export class Run {
       return;
     }
     const names = Object.keys(whole);
-    this.spend(names.length);
+    this.spend(names.length * STEPS_A_KEY);
     // The SDK keeps only the short fields of a huge result, and says so.
     if (this.stopsAtMarks && Object.hasOwn(whole, "not_recorded")) throw hidden(field);
     for (const name of names) {

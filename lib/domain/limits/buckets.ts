@@ -63,8 +63,10 @@ export const lacking = ({ per = [] }: Scope, call: Call): "target" | "customer" 
 /** Undefined if the limit does not cover the call, or cannot tell whose it is. */
 export function bucketOf(scope: Scope, call: Call): Bucket | undefined {
   if (!covers(scope, call) || lacking(scope, call)) return undefined;
-  const fields = (scope.per ?? []).flatMap((dimension) => FIELDS_OF[dimension]);
-  return Object.fromEntries(fields.map((field) => [field, valueIn(call, field)]));
+  const bucket: Record<string, string | null> = {};
+  for (const dimension of scope.per ?? [])
+    for (const field of FIELDS_OF[dimension]) bucket[field] = valueIn(call, field);
+  return bucket;
 }
 
 export function isIn(bucket: Bucket, call: Call): boolean {

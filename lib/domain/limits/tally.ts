@@ -1,8 +1,9 @@
+import { addTo } from "../collections";
 import type { Key } from "../envelope";
 import {
   addShare,
   addTotal,
-  bucketName,
+  type Bucket,
   bucketOf,
   type Call,
   noTotal,
@@ -26,6 +27,17 @@ interface InConversation {
   untimed: Total;
 }
 
+const nameOf = ({ id }: Limit, bucket: Bucket): string => id + JSON.stringify(Object.values(bucket));
+
+const isTimed = (share: Share): share is Share & { at: number } => share.at !== undefined;
+
+function addAlongside(conversation: Map<string, InConversation>, bucket: string, share: Share): void {
+  const totals = conversation.get(bucket) ?? { all: noTotal(), untimed: noTotal() };
+  conversation.set(bucket, totals);
+  addShare(totals.all, share);
+  if (!isTimed(share)) addShare(totals.untimed, share);
+}
+
 function slide(window: Window, start: number): void {
   for (let share = window.shares[window.first]; share && share.at < start; share = window.shares[window.first]) {
     addShare(window.total, share, -1);
@@ -39,16 +51,19 @@ function slide(window: Window, start: number): void {
  */
 export class Tally {
   private readonly windows = new Map<string, Window>();
-  private readonly conversations = new Map<string, InConversation>();
+  /** Only of the conversations that have a call with no time. The timed calls of the others wait, in case one comes. */
+  private readonly conversations = new Map<Key, Map<string, InConversation>>();
+  private readonly waiting = new Map<Key, [bucket: string, share: Share][]>();
 
   constructor(private readonly limits: readonly Limit[]) {}
 
   /** `at` is the call's time in milliseconds. Without recorded times, only one conversation's actions count together. */
   standings(call: Call, at: number | undefined): Standing[] {
+    const conversation = this.conversationOf(call, at);
     return judgeLimits(this.limits, call, (limit, bucket) => {
-      const name = limit.id + bucketName(limit, bucket);
+      const name = nameOf(limit, bucket);
       const total = noTotal();
-      const alongside = call.conversationKey && this.inConversation(name, call.conversationKey);
+      const alongside = conversation?.get(name);
       if (alongside) addTotal(total, at === undefined ? alongside.all : alongside.untimed);
       const window = this.windows.get(name);
       if (window && at !== undefined) {
@@ -60,29 +75,33 @@ export class Tally {
   }
 
   add(call: Call, share: Share): void {
-    const { at, amount } = share;
+    const { at } = share;
+    const conversation = this.conversationOf(call, at);
     for (const limit of this.limits) {
       const bucket = bucketOf(limit, call);
       if (!bucket) continue;
-      const name = limit.id + bucketName(limit, bucket);
-      const alongside = call.conversationKey && this.inConversation(name, call.conversationKey);
-      if (alongside) addShare(alongside.all, share);
-      if (at === undefined) {
-        if (alongside) addShare(alongside.untimed, share);
-        continue;
-      }
+      const name = nameOf(limit, bucket);
+      if (conversation) addAlongside(conversation, name, share);
+      else if (call.conversationKey) addTo(this.waiting, call.conversationKey, [name, share]);
+      if (!isTimed(share)) continue;
       const window = this.windows.get(name) ?? { shares: [], first: 0, total: noTotal() };
       this.windows.set(name, window);
       // A call that waited for approval is added before calls that ran earlier than it did.
-      const place = window.shares.findLastIndex((other) => other.at <= at) + 1;
-      window.shares.splice(Math.max(place, window.first), 0, { at, amount });
+      const place = window.shares.findLastIndex((other) => other.at <= share.at) + 1;
+      window.shares.splice(Math.max(place, window.first), 0, share);
       addShare(window.total, share);
     }
   }
 
-  private inConversation(bucket: string, conversation: Key): InConversation {
-    const totals = this.conversations.get(conversation + bucket) ?? { all: noTotal(), untimed: noTotal() };
-    this.conversations.set(conversation + bucket, totals);
-    return totals;
+  private conversationOf(
+    { conversationKey: key }: Call,
+    at: number | undefined,
+  ): Map<string, InConversation> | undefined {
+    if (!key || at !== undefined || this.conversations.has(key)) return key && this.conversations.get(key);
+    const conversation = new Map<string, InConversation>();
+    for (const [name, share] of this.waiting.get(key) ?? []) addAlongside(conversation, name, share);
+    this.waiting.delete(key);
+    this.conversations.set(key, conversation);
+    return conversation;
   }
 }

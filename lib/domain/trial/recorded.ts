@@ -1,28 +1,12 @@
 import type { Redacted } from "@/sdk/src/redact/index";
 import type { Action } from "../action";
-import { type Detail, type Envelope, fieldsOf, isGateProposal, timeOf } from "../envelope";
+import { type Detail, fieldsOf } from "../envelope";
 import { shareOf } from "../limits/buckets";
-import { inOrder } from "../order";
 import type { CallSeen } from "../rules";
+import { endOf, type Telling } from "../telling";
 import { isLive, threadOf } from "../twins";
 import type { PastCall } from "./replay";
 import type { TriedAction } from "./report";
-
-/** The events of an action that hold what was asked, and how it ended. */
-export interface Telling {
-  asked: Envelope;
-  answered?: Envelope<"tool.attempt.finished">;
-}
-
-export function tellingOf(envelopes: readonly Envelope[]): Telling {
-  const events = inOrder(envelopes);
-  const ends = events.filter((event) => event.event_type === "tool.attempt.finished");
-  const asked = events.find(isGateProposal) ?? events.find((event) => fieldsOf(event).input_bytes !== undefined);
-  return {
-    asked: asked ?? (events[0] as Envelope),
-    answered: ends.findLast(({ result }) => result === "succeeded") ?? ends.at(-1),
-  };
-}
 
 /** An event's detail, with and without its originals. Undefined if it is gone. */
 type Layers = Redacted<Detail> | undefined;
@@ -32,14 +16,15 @@ function payloadIn(layers: Layers, name: "input" | "output"): Redacted | undefin
   return whole === undefined || shown === undefined ? undefined : { whole, shown };
 }
 
-function stateOf(action: Action): PastCall["end"]["state"] {
-  if (action.attempts.some(({ result }) => result === "succeeded")) return "succeeded";
-  if (action.state === "started") return "running";
-  return isLive(action) || action.state === "reversed" ? "maybe" : "nothing";
-}
-
-/** `answer` is null if it was not loaded. */
-export function pastCallOf(action: Action, { asked, answered }: Telling, ask: Layers, answer: Layers | null): PastCall {
+/** `answer` is null if it was not loaded. `isChange` is for the catalogue on trial to say. */
+export function pastCallOf(
+  action: Action,
+  telling: Telling,
+  ask: Layers,
+  answer: Layers | null,
+  isChange: boolean,
+): PastCall {
+  const { asked, answered } = telling;
   const { tool = "", operation, gated, position, agent, conversationKey, tenantKey } = action;
   // What only its result told was not known when it was proposed.
   const { target_key, customer_key, amount } = gated ? fieldsOf(asked) : {};
@@ -55,13 +40,15 @@ export function pastCallOf(action: Action, { asked, answered }: Telling, ask: La
     on_behalf_of: detail.on_behalf_of,
     metadata: detail.metadata,
   });
-  const end = answered ?? asked;
+  const end = endOf(action, telling);
+  const { seq, state, at } = end;
   return {
     tool,
     operation,
     gated,
     position,
     agent,
+    seq: action.firstSeq,
     thread: threadOf(action),
     at: action.timed ? action.at : undefined,
     input: payloadIn(ask, "input"),
@@ -69,16 +56,15 @@ export function pastCallOf(action: Action, { asked, answered }: Telling, ask: La
     isErased: ask === undefined,
     keys: { targetKey: known.targetKey, customerKey: known.customerKey, conversationKey, tenantKey },
     end: {
-      seq: end.seq,
-      state: stateOf(action),
-      at: action.timed ? timeOf(end) : undefined,
+      seq,
+      state,
+      at,
       position: end.position,
       output: payloadIn(answer ?? undefined, "output"),
       gone: answer === undefined,
     },
     outputBytes: answered?.output_bytes,
-    // Whether it is a change is for the catalogue on trial to say.
-    share: shareOf(action.kind === undefined || action.kind === "read" ? { ...action, kind: "change" } : action),
+    share: isChange ? shareOf((action.kind ?? "read") === "read" ? { ...action, kind: "change" } : action) : undefined,
   };
 }
 

@@ -3,10 +3,19 @@ import type { Agent, Decision, Money, Result } from "@/sdk/src/contract";
 import { markedClasses, type Redacted } from "@/sdk/src/redact/index";
 import type { Catalogue, Tool } from "../catalogue";
 import type { Key } from "../envelope";
-import { compareCalls, type EarlierCall, isSourceOf, type PickedFacts, pickFacts } from "../facts";
+import {
+  asOf,
+  type BegunCall,
+  compareCalls,
+  type EarlierCall,
+  isSourceOf,
+  type PickedFacts,
+  pickFacts,
+} from "../facts";
 import type { Call, Share } from "../limits/buckets";
 import { decisionOf, holding, type Standing, totalsForRules } from "../limits/judge";
 import { Tally } from "../limits/tally";
+import { withLimits } from "../limits/verdict";
 import { applyRules, type CallSeen, type Verdict } from "../rules";
 
 /** A call as it was recorded, or as a catalogue's test tells it. */
@@ -19,6 +28,8 @@ export interface PastCall {
   /** When it was proposed, if a time was recorded. */
   at?: string;
   position?: number;
+  /** Of its first event. */
+  seq: number;
   agent?: Agent;
   input?: Redacted;
   /** What was said of it besides its input, by its agent or by the catalogue of its day. */
@@ -51,6 +62,7 @@ export interface Judged {
 }
 
 interface Described {
+  past: PastCall;
   call: Call;
   seen: Redacted<CallSeen>;
   /** The draft works its target or amount out of a masked value, in a way that the record does not hold. */
@@ -58,7 +70,7 @@ interface Described {
 }
 
 interface Thread {
-  calls: (EarlierCall & { began?: number })[];
+  calls: BegunCall[];
   bytes: number;
   /** Older calls were let go. */
   more: boolean;
@@ -68,8 +80,6 @@ const MOST_CALLS_A_THREAD = 2000;
 const MOST_BYTES_A_THREAD = 8 * 1024 * 1024;
 const MOST_BYTES = 32 * 1024 * 1024;
 const BYTES_A_CALL = 200;
-
-const STRICTNESS: Record<Decision, number> = { approved: 0, approval_required: 1, denied: 2 };
 
 const describers = ({ entry }: Tool): string => JSON.stringify([entry.target, entry.customer, entry.amount]);
 
@@ -86,6 +96,7 @@ type Sight = { seesOriginals: true; inForce?: undefined } | { seesOriginals?: fa
 export class Replay {
   private readonly tally: Tally;
   private readonly sources: { from: string[] };
+  private lastJudged?: Described;
   private readonly forgotten = new Set<Key>();
   private readonly threads = new LRUCache<Key, Thread>({
     maxSize: MOST_BYTES,
@@ -110,65 +121,61 @@ export class Replay {
     return tool?.learnsFromOutput ? "output" : "input";
   }
 
+  /** What the catalogue makes of the call's payloads, or else what was recorded. */
   private describe(past: PastCall, tool: Tool | undefined, output?: Redacted): Described {
-    const { input, told } = past;
+    const { input, told, gated } = past;
     const seen = { whole: { ...told.whole }, shown: { ...told.shown } };
-    const keys = { ...past.keys };
-    const peeks =
-      !this.sight.seesOriginals && tool !== undefined && input !== undefined && tool.peeks({ input, output });
+    let { targetKey, customerKey } = past.keys;
+    const peeks = tool && input && !this.sight.seesOriginals && tool.peeks({ input, output });
     if (tool && input && !peeks) {
       const whole = { input: input.whole, output: output?.whole };
       const shown = { input: input.shown, output: output?.shown };
-      const learn = (name: "target" | "customer_id", key: "targetKey" | "customerKey", of: Tool["target"]): void => {
-        const value = of(whole);
-        seen.whole[name] = value;
-        seen.shown[name] = value && (of(shown) ?? "(masked)");
-        keys[key] = value === undefined ? undefined : this.keyOf(value);
-      };
       // At the gate only the input may say what is acted on, and for how much.
-      if (tool.entry.target && (past.gated || tool.target(whole))) learn("target", "targetKey", tool.target);
-      const named = tool.customer(whole);
-      if (named && [undefined, this.keyOf(named)].includes(keys.customerKey))
-        learn("customer_id", "customerKey", tool.customer);
-      if (tool.entry.amount)
-        seen.whole.amount = seen.shown.amount = tool.amount(whole) ?? (past.gated ? undefined : told.whole.amount);
+      const target = tool.target(whole);
+      if (tool.entry.target && (gated || target)) {
+        seen.whole.target = target;
+        seen.shown.target = target && (tool.target(shown) ?? "(masked)");
+        targetKey = target === undefined ? undefined : this.keyOf(target);
+      }
+      if (tool.entry.amount) {
+        seen.whole.amount = tool.amount(whole) ?? (gated ? undefined : told.whole.amount);
+        seen.shown.amount = seen.whole.amount;
+      }
+      // The agent's own word comes first. Where the record copied the customer from a field, that has the original.
+      const customer = tool.customer(whole);
+      const isCopied = (id: string): boolean =>
+        !tool.computed.includes("customer_id") && this.keyOf(id) === customerKey;
+      if (customer && (customerKey === undefined || isCopied(customer))) {
+        seen.whole.customer_id = customer;
+        seen.shown.customer_id = tool.customer(shown) ?? "(masked)";
+        customerKey ??= this.keyOf(customer);
+      }
     }
-    const recordedBy = peeks ? this.sight.inForce?.find(past.tool, past.operation) : undefined;
     const call: Call = {
-      ...keys,
-      targetKey: apartIfMasked(keys.targetKey, seen.shown.target),
-      customerKey: apartIfMasked(keys.customerKey, seen.shown.customer_id),
       tool: past.tool,
       operation: past.operation,
       kind: tool?.entry.kind,
       agent: past.agent,
       amount: seen.whole.amount,
+      targetKey: apartIfMasked(targetKey, seen.shown.target),
+      customerKey: apartIfMasked(customerKey, seen.shown.customer_id),
+      conversationKey: past.keys.conversationKey,
+      tenantKey: past.keys.tenantKey,
     };
-    return { call, seen, isHidden: peeks && (!recordedBy || describers(recordedBy) !== describers(tool)) };
+    if (!peeks) return { past, call, seen, isHidden: false };
+    const recordedBy = this.sight.inForce?.find(past.tool, past.operation);
+    return { past, call, seen, isHidden: !recordedBy || describers(recordedBy) !== describers(tool) };
   }
 
-  /** The facts of the call's moment: a result that came later is left out, and a change then under way is running. */
-  private factsOf(past: PastCall, tool: Tool): PickedFacts {
-    const thread = past.thread && this.threads.get(past.thread);
-    const calls = thread ? thread.calls : [];
-    const { at, position } = past;
-    const hadEnded = (call: EarlierCall): boolean => {
-      if (at !== undefined) return call.at === undefined || call.at <= at;
-      return call.at === undefined && (position === undefined || (call.position ?? 0) <= position);
-    };
-    const ended = calls.findLastIndex((call) => call.state !== "running" && hadEnded(call)) + 1;
-    const running = calls
-      .slice(ended)
-      .filter(({ began }) => at === undefined || (began !== undefined && began <= Date.parse(at)))
-      .map((call): EarlierCall => ({ ...call, state: "running" }));
-    const earlier = ended === calls.length ? calls : [...calls.slice(0, ended), ...running];
-    const more = thread ? thread.more : past.thread !== undefined && this.forgotten.has(past.thread);
-    return pickFacts(tool, { input: past.input, now: at }, earlier, more);
+  private factsOf({ thread: key, at, position, seq, input }: PastCall, tool: Tool): PickedFacts {
+    const { calls = [], more = key !== undefined && this.forgotten.has(key) } = (key && this.threads.get(key)) ?? {};
+    return pickFacts(tool, { input, now: at }, asOf(calls, { at, position, seq }), more);
   }
 
   judge(past: PastCall): Judged {
     const tool = this.catalogue.find(past.tool, past.operation);
-    const { call, seen, isHidden } = this.describe(past, tool);
+    this.lastJudged = this.describe(past, tool);
+    const { call, seen, isHidden } = this.lastJudged;
     if (isHidden) return { tool, decision: "not_judged", standings: [] };
     const standings = this.tally.standings(call, past.at === undefined ? undefined : Date.parse(past.at));
     const verdict = applyRules(tool, {
@@ -180,27 +187,27 @@ export class Replay {
       totals: totalsForRules(standings),
     });
     const amount = call.amount ?? past.share?.amount;
-    const [limit] = holding(standings);
-    const byLimit = limit && { decision: decisionOf(limit), rule: limit.limit.id };
-    if (verdict.unseenBy !== undefined && !this.sight.seesOriginals) {
-      const sure = byLimit?.decision === "denied" ? byLimit : undefined;
-      return {
-        tool,
-        standings,
-        amount,
-        stoppedAt: verdict.unseenBy,
-        decision: "not_judged",
-        rule: verdict.unseenBy,
-        ...sure,
-      };
+    const stoppedAt = this.sight.seesOriginals ? undefined : verdict.unseenBy;
+    if (stoppedAt === undefined) {
+      const { decision, rule } = standings.some(({ passed, doubt }) => passed || doubt)
+        ? withLimits(verdict, standings, call.amount)
+        : verdict;
+      return { tool, standings, amount, verdict, decision, rule };
     }
-    const isStricter = byLimit && STRICTNESS[byLimit.decision] > STRICTNESS[verdict.decision];
-    const { decision, rule } = isStricter ? byLimit : verdict;
-    return { tool, standings, amount, verdict, decision, rule };
+    // Whatever the rules would have said, a limit that denies has the last word.
+    const denying = holding(standings).find((standing) => decisionOf(standing) === "denied");
+    return {
+      tool,
+      standings,
+      amount,
+      stoppedAt,
+      decision: denying ? "denied" : "not_judged",
+      rule: denying?.limit.id ?? stoppedAt,
+    };
   }
 
   private errorIn({ input, end: { output } }: PastCall, tool: Tool): Result | undefined {
-    if (!output || !tool.entry.error_when) return undefined;
+    if (!output) return undefined;
     const peeks = !this.sight.seesOriginals && tool.peeksForError({ input, output });
     return peeks ? undefined : tool.errorIn({ input: input?.whole, output: output.whole });
   }
@@ -211,34 +218,38 @@ export class Replay {
     const { output, state } = past.end;
     const error = state === "succeeded" && tool ? this.errorIn(past, tool) : undefined;
     if (state === "nothing" || error === "rejected") return;
-    const { call } = this.describe(past, tool, state === "succeeded" && tool?.learnsFromOutput ? output : undefined);
+    const telling = state === "succeeded" && tool?.learnsFromOutput ? output : undefined;
+    const { call } = !telling && this.lastJudged?.past === past ? this.lastJudged : this.describe(past, tool, telling);
     const isChange = call.kind !== "read" && (past.gated || tool !== undefined);
     if (isChange && past.share) this.tally.add(call, { at: past.share.at, amount: past.share.amount ?? call.amount });
 
     const isSource = isSourceOf(this.sources, past);
     if (!past.thread || !(isSource || (isChange && call.targetKey && this.sources.from.length > 0))) return;
-    const { tool: name, operation } = past;
-    const earlier = {
-      ...past.end,
-      tool: name,
-      operation,
+    const earlier: BegunCall = {
+      seq: past.end.seq,
+      tool: past.tool,
+      operation: past.operation,
       kind: call.kind,
       targetKey: call.targetKey,
+      state: error ? "maybe" : state,
       began: past.share?.at,
+      at: past.end.at,
+      position: past.end.position,
+      output: isSource ? output : undefined,
+      gone: past.end.gone,
     };
-    if (error) earlier.state = "maybe";
-    if (!isSource) earlier.output = undefined;
     this.remember(past.thread, earlier, BYTES_A_CALL + (isSource ? (past.outputBytes ?? 0) : 0));
   }
 
-  private remember(key: Key, call: Thread["calls"][number], bytes: number): void {
+  private remember(key: Key, call: BegunCall, bytes: number): void {
     let thread = this.threads.get(key) ?? { calls: [], bytes: 0, more: this.forgotten.has(key) };
     if (thread.calls.length >= MOST_CALLS_A_THREAD || thread.bytes > MOST_BYTES_A_THREAD) {
       const calls = thread.calls.slice(Math.ceil(thread.calls.length / 2));
       thread = { calls, bytes: thread.bytes / 2, more: true };
     }
     thread.calls.splice(thread.calls.findLastIndex((other) => compareCalls(other, call) <= 0) + 1, 0, call);
+    const size = Math.ceil(thread.bytes + bytes);
     // A new object, since the cache weighs a value only once.
-    this.threads.set(key, { ...thread, bytes: thread.bytes + bytes }, { size: Math.ceil(thread.bytes + bytes) });
+    this.threads.set(key, { calls: thread.calls, more: thread.more, bytes: size }, { size });
   }
 }

@@ -35,6 +35,7 @@ function pastCall(catalogue: Catalogue, told: Told, now: number, seq: number): P
     tool,
     operation,
     agent,
+    seq,
     gated: true,
     at: time,
     thread: asKey(call.conversation_id),

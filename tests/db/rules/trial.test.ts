@@ -103,7 +103,7 @@ test("a trial compares masked values with each other, and gives the same answer 
   await recordEvents(team.operator, [
     look("look", { id: "A", email }, at(1)),
     refund("other", { to: "bob@example.com" }, { ...at(1, 1), result: "rejected" }),
-    refund("same", { to: email }, at(1, 2)),
+    refund("same", { to: email }, { ...at(1, 2), customer_id: email }),
     call("mail", "mail", {}, at(1, 3)),
   ]);
   expect(await decisions(denying("input.to != facts.order.email"))).toMatchObject({
@@ -119,6 +119,7 @@ test("a trial compares masked values with each other, and gives the same answer 
     denying("input.to == call.kind", { kind: guess }),
     denying("input.to == call.target", { target: `'${guess}'` }),
     denying("true", { amount: { minor: `input.to == '${guess}' ? 1 : 2`, currency: "USD" } }),
+    denying(`call.customer_id == '${guess}'`, { customer: `'${guess}'` }),
     { tools: [{ ...REFUND, target: "input.to" }, mailTo(guess)], limits: perTarget },
   ];
   const tried = (guess) =>
@@ -128,7 +129,7 @@ test("a trial compares masked values with each other, and gives the same answer 
         .map((draft) => tryCatalogue(team.operator, draft, { items: true })),
     );
   expect(await tried(email)).toEqual(await tried("zed@example.com"));
-  for (const place of [3, 4, 5]) {
+  for (const place of [3, 4, 5, 6]) {
     const [right, wrong] = [email, "zed@example.com"].map((guess) =>
       tryCatalogue(team.operator, drafts(guess)[place], { items: true }),
     );

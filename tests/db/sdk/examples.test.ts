@@ -3,10 +3,9 @@ import { expect, test } from "vitest";
 import { start, until } from "../../support/processes";
 import { api, openShop } from "./shop";
 
-const { tools } = JSON.parse(readFileSync("examples/tools.json", "utf8"));
-
 async function runExample(path, ...args) {
-  const shop = await openShop({ tools });
+  const file = path.startsWith("it-helpdesk") ? "it-helpdesk/tools.json" : "tools.json";
+  const shop = await openShop({ tools: JSON.parse(readFileSync(`examples/${file}`, "utf8")).tools });
   const env = {
     DEEDBOOK_URL: api.url,
     DEEDBOOK_KEY: shop.key,
@@ -30,4 +29,11 @@ test.each(["refund-agent/agent", "frameworks/vercel-ai", "frameworks/langgraph",
 
 test("the MCP example refunds once", async () => {
   expect(await (await runExample("mcp/client")).done).toMatchObject(ONE_REFUND);
+});
+
+test("the help desk does only what the record bears out", async () => {
+  const { done } = await runExample("it-helpdesk/agent");
+  const { stdout } = await done;
+  expect(stdout.match(/^ {2}\w+/gm).map((word) => word.trim())).toEqual(["denied", "denied", "done", "denied", "done"]);
+  expect(stdout).toContain("What was done: a reset link sent to kim@example.org; access to wiki\n");
 });

@@ -69,6 +69,7 @@ test.each([
 
 test.each([
   "input.parts.map(p, p.cents).sum() == 350 && [].sum() == 0.0",
+  "[input.parts, [], [3]].flatten().size() == 3 && [[[1]], [[2]]].flatten().flatten() == [1, 2]",
   "money(input.parts[0].cents, 'usd') == '$1.00'",
   "timestamp('2024-05-11T03:09:54') == timestamp('2024-05-11T03:09:54Z') && timestamp('2024-05-11').getHours() == 0",
   "timestamp('2026-03-29T01:30:00Z').getHours('Europe/Berlin') == 3",

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { compileCatalogue, loadCatalogue } from "@/lib/domain/catalogue";
+import { atOnce, compileCatalogue, loadingCatalogue } from "@/lib/domain/catalogue";
 import { compareCalls, MOST_RESULTS, pickFacts } from "@/lib/domain/facts";
 import { applyRules } from "@/lib/domain/rules";
 import { redact } from "@/sdk/src/redact/index";
@@ -65,7 +65,7 @@ test("a sentence works its expressions out, but not from a mark", () => {
 });
 
 describe("a catalogue that the last release stored", () => {
-  const stored = (entry) => loadCatalogue(sourceOf(entry), 3);
+  const stored = (entry) => atOnce(loadingCatalogue(sourceOf(entry), 3));
   const situation = { input: redact({ to: "x" }, "input") };
 
   test.each([

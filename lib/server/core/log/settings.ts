@@ -4,8 +4,9 @@ import { compiled, type Given, query } from "@/db/queries";
 import { logHeads } from "@/db/schema/log";
 import { catalogues, settings } from "@/db/schema/settings";
 import { storeOf } from "@/db/store";
-import { type Catalogue, EMPTY_CATALOGUE, loadCatalogue } from "@/lib/domain/catalogue";
+import { type Catalogue, EMPTY_CATALOGUE, loadingCatalogue } from "@/lib/domain/catalogue";
 import type { Workspace } from "@/lib/server/platform/caller";
+import { paced } from "@/lib/server/platform/pace";
 import { shared } from "@/lib/shared";
 import type { Json } from "@/sdk/src/contract";
 
@@ -37,6 +38,17 @@ const readSettings = compiled((given: Given<{ known: number }>) => {
     .leftJoin(latest, sql`true`);
 });
 
+const loading = shared("catalogues being loaded", () => new Map<string, Promise<Catalogue>>());
+
+/** Once, however many requests wait for it. */
+function load({ logId }: Workspace, version: number, body: string): Promise<Catalogue> {
+  const name = `${logId} ${version}`;
+  const loaded =
+    loading.get(name) ?? paced(loadingCatalogue(JSON.parse(body), version)).finally(() => loading.delete(name));
+  loading.set(name, loaded);
+  return loaded;
+}
+
 /** Reads the workspace's settings as they are now. */
 export async function settingsOf(workspace: Workspace): Promise<Settings> {
   const known = cache.get(workspace.logId);
@@ -44,8 +56,10 @@ export async function settingsOf(workspace: Workspace): Promise<Settings> {
   if (!row) throw new Error(`Workspace ${workspace.name} has no log.`);
 
   let catalogue = row.latest === null ? EMPTY_CATALOGUE : (known?.catalogue ?? EMPTY_CATALOGUE);
-  if (row.body !== null && row.latest !== null) catalogue = loadCatalogue(JSON.parse(row.body), row.latest);
+  if (row.body !== null && row.latest !== null) catalogue = await load(workspace, row.latest, row.body);
   const current = { version: row.version, catalogue, values: row.values };
+  const meanwhile = cache.get(workspace.logId);
+  if (meanwhile && meanwhile !== known && meanwhile.version > current.version) return meanwhile;
   cache.set(workspace.logId, current);
   return current;
 }
@@ -63,7 +77,7 @@ export async function catalogueAt(workspace: Workspace, version: number): Promis
     .select({ body: catalogues.body })
     .from(catalogues)
     .where(eq(catalogues.version, version));
-  const catalogue = row ? loadCatalogue(JSON.parse(row.body), version) : EMPTY_CATALOGUE;
+  const catalogue = row ? await load(workspace, version, row.body) : EMPTY_CATALOGUE;
   earlierCatalogues.set(name, catalogue);
   return catalogue;
 }

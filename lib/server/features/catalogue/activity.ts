@@ -3,12 +3,11 @@ import { actions } from "@/db/schema/read";
 import { storeOf } from "@/db/store";
 import { DAY_MS } from "@/lib/domain/durations";
 import { type Activity, countActivity } from "@/lib/domain/rule-activity";
-import { toolName } from "@/lib/domain/words";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
+import { Pace } from "@/lib/server/platform/pace";
 import { shared } from "@/lib/shared";
 import { catalogueInForce } from "./catalogue";
 import { recordedIn, type Stretch } from "./history";
-import { Pace } from "./pace";
 
 export interface RecentActivity {
   /** By `activityKey`. */
@@ -45,12 +44,7 @@ async function count(caller: Caller): Promise<RecentActivity> {
   const of: RecentActivity["of"] = {};
   for await (const page of recordedIn(caller.workspace, stretch, new Pace())) {
     for (const { action, envelopes } of page)
-      countActivity(
-        of,
-        action,
-        envelopes,
-        toolName(catalogue.find(action.tool ?? "", action.operation)?.entry ?? action),
-      );
+      countActivity(of, action, envelopes, catalogue.find(action.tool ?? "", action.operation)?.entry);
   }
   return { of, since: since?.toISOString() };
 }

@@ -9,10 +9,10 @@ import { change, staffEvent } from "@/lib/server/core/write/change";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { notFound } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
+import { Pace } from "@/lib/server/platform/pace";
 import { moved } from "@/lib/server/platform/versions";
 import type { ClientConfig } from "@/sdk/src/contract";
 import { classifyEarlierActions } from "./classify-earlier";
-import { Pace } from "./pace";
 import { refusalWith, validCatalogue } from "./valid";
 
 export interface Applied {
@@ -50,7 +50,7 @@ export async function applyCatalogue(
   { basedOn }: { basedOn?: number } = {},
 ): Promise<Applied> {
   authorize(caller, "tools:manage");
-  const catalogue = validCatalogue(source);
+  const catalogue = await validCatalogue(source);
   const failures = (await failingTests(catalogue)).map(({ name, problem }) => `${name}: ${problem}`);
   if (failures.length > 0)
     throw refusalWith("tests_failed", "The catalogue fails its tests, so it was not applied.", failures);

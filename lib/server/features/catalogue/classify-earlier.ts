@@ -13,8 +13,8 @@ import { callKeyOf } from "@/lib/server/core/record/prepare";
 import { authorOf, change } from "@/lib/server/core/write/change";
 import type { Caller } from "@/lib/server/platform/caller";
 import { keysOf } from "@/lib/server/platform/keys";
+import { Pace } from "@/lib/server/platform/pace";
 import { redact } from "@/sdk/src/redact/index";
-import { Pace } from "./pace";
 
 /** How many are classified in one turn at the lock, for which the gate waits. */
 const STEP = 25;

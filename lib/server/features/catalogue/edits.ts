@@ -1,10 +1,11 @@
-import { type CatalogueSource, compileCatalogue, type Problem, type ToolEntry } from "@/lib/domain/catalogue";
+import { type CatalogueSource, compilingCatalogue, type Problem, type ToolEntry } from "@/lib/domain/catalogue";
 import { applyEdit, type Edit, isEntry, partOf, subjectOf } from "@/lib/domain/catalogue-edits";
 import type { Judged } from "@/lib/domain/trial/replay";
 import type { Trial, TrialLine } from "@/lib/domain/trial/report";
 import { toolName } from "@/lib/domain/words";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { isRefusal, Refusal } from "@/lib/server/platform/errors";
+import { paced } from "@/lib/server/platform/pace";
 import { moved } from "@/lib/server/platform/versions";
 import {
   type Applied,
@@ -42,7 +43,7 @@ async function refuseIfOvertaken(caller: Caller, edit: Edit, basedOn: number, no
 }
 
 async function withoutFailingTests(source: CatalogueSource): Promise<CatalogueSource> {
-  const failing = new Set((await failingTests(validCatalogue(source))).map(({ name }) => name));
+  const failing = new Set((await failingTests(await validCatalogue(source))).map(({ name }) => name));
   return { ...source, tests: source.tests?.filter(({ name }) => !failing.has(name)) };
 }
 
@@ -85,7 +86,7 @@ export async function restoreVersion(caller: Caller, version: number, basedOn: n
 /** What is wrong with an edit, each problem with its path within the entry or the limit. */
 export async function problemsOf(caller: Caller, edit: Edit): Promise<Problem[]> {
   const source = await editedSource(caller, edit);
-  const compiled = compileCatalogue(source);
+  const compiled = await paced(compilingCatalogue(source));
   const [list, own] = "tool" in edit ? (["tools", edit.entry] as const) : (["limits", edit.becomes] as const);
   return ("problems" in compiled ? compiled.problems : []).slice(0, MOST_PROBLEMS).map((problem) => {
     const [root, place, ...path] = problem.path;

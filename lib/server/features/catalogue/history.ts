@@ -13,7 +13,7 @@ import { openEvidence } from "@/lib/server/core/log/evidence";
 import { parseEnvelope } from "@/lib/server/core/log/fields";
 import { contextOf } from "@/lib/server/core/log/read";
 import type { Workspace } from "@/lib/server/platform/caller";
-import { Pace } from "./pace";
+import { Pace } from "@/lib/server/platform/pace";
 
 // Reads a long stretch of the record in order, a page at a time, with payloads only on demand.
 
@@ -177,6 +177,6 @@ export async function layersOf(workspace: Workspace, envelopes: Envelope[]): Pro
     if (body === undefined && (detail_digest || withheld)) return undefined;
     const shown = JSON.parse(body ?? "{}") as Detail;
     const bytes = sealedAt.get(seq);
-    return { shown, whole: bytes ? { ...shown, ...(JSON.parse(openEvidence(workspace, bytes)) as Detail) } : shown };
+    return { shown, whole: bytes ? Object.assign({}, shown, JSON.parse(openEvidence(workspace, bytes))) : shown };
   };
 }

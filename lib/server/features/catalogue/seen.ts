@@ -6,7 +6,7 @@ import type { EntryName } from "@/lib/domain/catalogue-edits";
 import { type Envelope, fieldsOf } from "@/lib/domain/envelope";
 import { compareActions } from "@/lib/domain/order";
 import { commonestFirst, fieldsSeenIn, type Sample, type Seen } from "@/lib/domain/seen-fields";
-import { tellingOf } from "@/lib/domain/trial/recorded";
+import { tellingOf } from "@/lib/domain/telling";
 import { toolName } from "@/lib/domain/words";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { catalogueInForce } from "./catalogue";

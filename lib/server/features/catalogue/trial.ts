@@ -4,7 +4,8 @@ import { actions, conversations, traces } from "@/db/schema/read";
 import { storeOf } from "@/db/store";
 import type { Catalogue } from "@/lib/domain/catalogue";
 import { fieldsOf } from "@/lib/domain/envelope";
-import { pastCallOf, type Telling, tellingOf, whatBecameOf } from "@/lib/domain/trial/recorded";
+import { type Telling, tellingOf } from "@/lib/domain/telling";
+import { pastCallOf, whatBecameOf } from "@/lib/domain/trial/recorded";
 import { type Judged, type PastCall, Replay } from "@/lib/domain/trial/replay";
 import { type Trial, TrialReport } from "@/lib/domain/trial/report";
 import { formatCount, toolName } from "@/lib/domain/words";
@@ -13,10 +14,10 @@ import { instantsOf } from "@/lib/server/platform/conditions";
 import { invalid, Refusal } from "@/lib/server/platform/errors";
 import { spanSchema } from "@/lib/server/platform/filters";
 import { keysOf } from "@/lib/server/platform/keys";
+import { Pace } from "@/lib/server/platform/pace";
 import { shared } from "@/lib/shared";
 import { catalogueInForce } from "./catalogue";
 import { ahead, layersOf, type Recorded, recordedIn, type Stretch } from "./history";
-import { Pace } from "./pace";
 import { validCatalogue } from "./valid";
 
 export interface TrialOptions extends z.infer<typeof spanSchema> {
@@ -45,7 +46,7 @@ async function leadIn(workspace: Workspace, catalogue: Catalogue, from: Date, to
   return new Date(Math.min(from.getTime(), ...starts));
 }
 
-type Opened = Recorded & { open(): PastCall };
+type Opened = { recorded: Recorded; open(isChange: boolean): PastCall };
 
 /** Each action with its payloads, in batches of a bounded size. */
 async function* withPayloads(
@@ -54,16 +55,17 @@ async function* withPayloads(
   replay: Replay,
   pace: Pace,
 ): AsyncGenerator<Opened[]> {
-  let batch: (Recorded & { telling: Telling; answer?: Telling["answered"] })[] = [];
+  let batch: { recorded: Recorded; telling: Telling; answer?: Telling["answered"] }[] = [];
   let bytes = 0;
   async function load(): Promise<Opened[]> {
     const taken = batch;
     [batch, bytes] = [[], 0];
     const envelopes = taken.flatMap(({ telling: { asked }, answer }) => (answer ? [asked, answer] : asked));
     const layers = await layersOf(workspace, envelopes);
-    return taken.map(({ telling, answer, ...recorded }) => ({
-      ...recorded,
-      open: () => pastCallOf(recorded.action, telling, layers(telling.asked), answer ? layers(answer) : null),
+    return taken.map(({ telling, answer, recorded }) => ({
+      recorded,
+      open: (isChange) =>
+        pastCallOf(recorded.action, telling, layers(telling.asked), answer ? layers(answer) : null, isChange),
     }));
   }
   for await (const page of ahead(recordedIn(workspace, stretch, pace))) {
@@ -72,7 +74,7 @@ async function* withPayloads(
       const telling = tellingOf(recorded.envelopes);
       const answer = replay.needs({ tool, operation }) === "output" ? telling.answered : undefined;
       const { input_bytes = 0, output_bytes = 0 } = fieldsOf(telling.asked);
-      batch.push({ ...recorded, telling, answer });
+      batch.push({ recorded, telling, answer });
       bytes += input_bytes + Math.max(output_bytes, answer?.output_bytes ?? 0);
       if (bytes > MOST_BYTES_LOADED) yield load();
     }
@@ -93,9 +95,11 @@ async function replayed(caller: Caller, catalogue: Catalogue, options: TrialOpti
   const stretch: Stretch = { from: start, to, wants: (call) => replay.needs(call) !== "nothing" };
   const [first, end] = [from.toISOString(), to.toISOString()];
   for await (const batch of ahead(withPayloads(workspace, stretch, replay, pace))) {
-    for (const { id, label, action, open } of batch) {
-      const past = open();
-      if (action.at >= first && action.at < end && catalogue.find(past.tool, past.operation)?.entry.kind !== "read") {
+    for (const { recorded, open } of batch) {
+      const { id, label, action } = recorded;
+      const isChange = catalogue.find(action.tool ?? "", action.operation)?.entry.kind !== "read";
+      const past = open(isChange);
+      if (isChange && action.at >= first && action.at < end) {
         const judged = replay.judge(past);
         if (options.only?.(judged) ?? true)
           report.add({ id, label, was: whatBecameOf(action) }, toolName(past), judged);
@@ -136,6 +140,6 @@ export async function tryCatalogue(caller: Caller, source: unknown, options: Tri
   authorize(caller, "tools:manage");
   const [issue] = spanSchema.safeParse(options).error?.issues ?? [];
   if (issue) throw invalid(`${issue.path.join(".")} ${issue.message}.`);
-  const catalogue = validCatalogue(source);
+  const catalogue = await validCatalogue(source);
   return inTurn(caller.workspace, () => replayed(caller, catalogue, options));
 }

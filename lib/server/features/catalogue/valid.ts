@@ -1,5 +1,6 @@
-import { type Catalogue, compileCatalogue } from "@/lib/domain/catalogue";
+import { type Catalogue, compilingCatalogue } from "@/lib/domain/catalogue";
 import { Refusal } from "@/lib/server/platform/errors";
+import { paced } from "@/lib/server/platform/pace";
 
 export const MOST_PROBLEMS = 50;
 
@@ -10,8 +11,8 @@ export function refusalWith(code: string, lead: string, all: string[]): Refusal 
 }
 
 /** Refuses with every fault that it has. It needs no database. */
-export function validCatalogue(source: unknown): Catalogue {
-  const compiled = compileCatalogue(source);
+export async function validCatalogue(source: unknown): Promise<Catalogue> {
+  const compiled = await paced(compilingCatalogue(source));
   if ("catalogue" in compiled) return compiled.catalogue;
   const problems = compiled.problems.map(({ message }) => message);
   throw refusalWith("invalid_catalogue", "The catalogue has faults, so nothing was done.", problems);

@@ -15,3 +15,13 @@ export class Pace {
     this.since = performance.now();
   }
 }
+
+/** Takes a generator through all of its steps, in short stretches, and gives what it returns. */
+export async function paced<Result>(steps: Generator<unknown, Result>): Promise<Result> {
+  const pace = new Pace();
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+    if (pace.isDue()) await pace.rest();
+  }
+}
