@@ -4,6 +4,8 @@ import { ElicitRequestSchema, ElicitResultSchema } from "@modelcontextprotocol/s
 import { expect, onTestFinished, test, vi } from "vitest";
 import { listen } from "@/cli/mcp/http/listen";
 import { connectTo } from "@/cli/mcp/transports";
+import { createKey } from "@/lib/server/features/access/credentials";
+import { operator } from "@/lib/server/platform/caller";
 import { CLI, start, until } from "../../support/processes";
 import { api, LARGE, openShop, SMALL } from "../sdk/shop";
 import { ENTRY, envOf, newClient, ORDERS, REVISIONS, SESSIONS, SETTINGS, STATELESS, said, states } from "./rig";
@@ -18,9 +20,16 @@ async function callerAt(url, key, revision, { headers = {}, ...options } = {}) {
   return { ...made, transport };
 }
 
-async function openProxy({ major = 2, tools = [ENTRY, ORDERS], books = newBooks(), ...options } = {}) {
+async function openProxy({ major = 2, tools = [ENTRY, ORDERS], books = newBooks(), mode = "gate", ...options } = {}) {
   const shop = await openShop({ tools });
-  const client = { url: api.url, key: shop.key, spoolDir: shop.spoolDir, fetch: shop.network.fetch, onWarning() {} };
+  const client = {
+    mode,
+    url: api.url,
+    key: shop.key,
+    spoolDir: shop.spoolDir,
+    fetch: shop.network.fetch,
+    onWarning() {},
+  };
   const settings = { ...SETTINGS, host: "127.0.0.1", port: 0, maxSessions: 10, client, ...options };
   const { url, close } = await listen(options.connect ?? processes(books, major), settings);
   onTestFinished(close);
@@ -211,3 +220,14 @@ test("the command listens, and a client of both revisions falls back for a serve
   proxy.child.kill("SIGTERM");
   expect(await proxy.done).toMatchObject({ code: 0, stderr: "" });
 });
+
+test.each(["gate", "observe"])(
+  "in %s mode, a key made for one agent works whatever its client is called",
+  async (mode) => {
+    const { shop, caller } = await openProxy({ mode });
+    const { key } = await createKey(operator(shop.workspace), { can: ["gate", "record"], agent: "billing" });
+    await (await caller(SESSIONS, { key })).call("get_order", { id: "o_1" });
+    const action = await until("the call", async () => (await shop.read("/actions?state=completed")).items[0]);
+    expect(action).toMatchObject({ gated: mode === "gate", agent: { id: "billing", version: "2.0" } });
+  },
+);
