@@ -3,7 +3,7 @@ import { z } from "zod";
 import { anyOf } from "@/db/queries";
 import { events } from "@/db/schema/log";
 import { actions, conversations, traces } from "@/db/schema/read";
-import { byKey, type Store, storeOf } from "@/db/store";
+import { type Store, storeOf } from "@/db/store";
 import type { Catalogue } from "@/lib/domain/catalogue";
 import type { Key, LoggedEvent } from "@/lib/domain/envelope";
 import { fieldsOf, type LogEvent } from "@/lib/domain/envelope";
@@ -42,7 +42,7 @@ async function findSubject(store: Store, key: Key, isConversation: boolean): Pro
     (
       await store
         .select({ key: table.key })
-        .from(byKey(table))
+        .from(table)
         .where(anyOf(table.key, [key]))
     ).length > 0;
   if (isConversation) {

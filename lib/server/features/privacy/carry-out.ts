@@ -3,7 +3,7 @@ import { bulkInsert } from "@/db/bulk";
 import { anyOf, excluded, query } from "@/db/queries";
 import { erasedKeys, events } from "@/db/schema/log";
 import { actions } from "@/db/schema/read";
-import { byKey, storeOf } from "@/db/store";
+import { storeOf } from "@/db/store";
 import type { Envelope, Key } from "@/lib/domain/envelope";
 import { countsOf } from "@/lib/domain/erasure";
 import type { ErasureOrder, ErasureRecord, ErasureStep } from "@/lib/domain/events/staff";
@@ -32,8 +32,8 @@ async function denyUnreadable(book: Book, caller: Caller, removed: number[]): Pr
     .where(and(anyOf(events.seq, removed), eq(events.eventType, "action.proposed"), eq(events.source, "gate")));
   const waiting = await book.store
     .select({ key: actions.key })
-    .from(byKey(actions))
-    .where(sql`${actions.key} = any(array${proposed}) and ${actions.state} || '' = 'awaiting_approval'`);
+    .from(actions)
+    .where(sql`${actions.key} = any(array${proposed}) and ${eq(actions.state, "awaiting_approval")}`);
   await book.load(waiting.map(({ key }) => key));
   for (const { key } of waiting) {
     book.append(staffEvent(caller, "approval.denied", { action_key: key, reason_category: "erased" }));

@@ -3,7 +3,7 @@ import { query } from "@/db/queries";
 import { findings } from "@/db/schema/findings";
 import { events } from "@/db/schema/log";
 import { actions } from "@/db/schema/read";
-import { byKey, type Store, storeOf } from "@/db/store";
+import { type Store, storeOf } from "@/db/store";
 import { isIn } from "@/lib/domain/collections";
 import { DAY_MS } from "@/lib/domain/durations";
 import { addMs, type Key, type Time, timeAt } from "@/lib/domain/envelope";
@@ -28,9 +28,9 @@ async function tracesInUse(store: Store): Promise<Set<Key>> {
     store
       .selectDistinct(trace)
       .from(findings)
-      .innerJoin(byKey(actions), sql`${actions.key} = any(array[${findings.actionKey}, ${findings.relatedKey}])`)
+      .innerJoin(actions, sql`${actions.key} = any(array[${findings.actionKey}, ${findings.relatedKey}])`)
       .where(eq(findings.status, "open")),
-    store.selectDistinct(trace).from(byKey(actions)).where(isNotNull(actions.dueAt)),
+    store.selectDistinct(trace).from(actions).where(isNotNull(actions.dueAt)),
   ]);
   return new Set([...withFindings, ...awaited].map(({ key }) => key));
 }

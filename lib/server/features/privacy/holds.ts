@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
 import { traces } from "@/db/schema/read";
-import { byKey, type Store } from "@/db/store";
+import type { Store } from "@/db/store";
 import type { Key, Time } from "@/lib/domain/envelope";
 import type { Place } from "@/lib/domain/ownership";
 import { shownId } from "@/lib/domain/shown-id";
@@ -58,7 +58,7 @@ async function appendHoldEvent(
   key: Key,
   reason: string,
 ): Promise<void> {
-  const [trace] = await book.store.select({ key: traces.key }).from(byKey(traces)).where(eq(traces.key, key));
+  const [trace] = await book.store.select({ key: traces.key }).from(traces).where(eq(traces.key, key));
   const fields = { ...(trace ? { trace_key: key } : { action_key: key }), data: { trace: key } };
   book.append(staffEvent(caller, type, fields, { reason }));
 }

@@ -2,7 +2,7 @@ import { and, count, eq, sql } from "drizzle-orm";
 import { anyOf } from "@/db/queries";
 import { findings } from "@/db/schema/findings";
 import { actions, conversations } from "@/db/schema/read";
-import { byKey, storeOf } from "@/db/store";
+import { storeOf } from "@/db/store";
 import { addTo } from "@/lib/domain/collections";
 import type { Key, Time } from "@/lib/domain/envelope";
 import type { ErasureCounts, Staying } from "@/lib/domain/erasure";
@@ -102,7 +102,7 @@ async function workUnderWay(
         waiting: gatedIn("awaiting_approval"),
         unfinished: gatedIn("approved", "started", "pending", "unknown"),
       })
-      .from(byKey(actions))
+      .from(actions)
       .where(anyOf(actions.key, keys)),
   ]);
   return {
@@ -121,10 +121,7 @@ async function describePlace(
   const owners = [...new Set(group.flatMap((event) => [...event.owners]))].filter((owner) => owner !== customer);
   const about = { events: group.length, customers: await customerIds(workspace, owners.slice(0, LISTED), events) };
   if (conversationKey) {
-    const [row] = await storeOf(workspace)
-      .select()
-      .from(byKey(conversations))
-      .where(eq(conversations.key, conversationKey));
+    const [row] = await storeOf(workspace).select().from(conversations).where(eq(conversations.key, conversationKey));
     return { ...about, kind: "conversation", id: shownId(row?.conversationId, conversationKey) };
   }
   const key = traceKey ?? actionKey;

@@ -3,7 +3,7 @@ import { and, eq, gt, isNotNull, ne, notExists } from "drizzle-orm";
 import { query } from "@/db/queries";
 import { events } from "@/db/schema/log";
 import { actions } from "@/db/schema/read";
-import { byKey, type Store, storeOf } from "@/db/store";
+import { type Store, storeOf } from "@/db/store";
 import { aliasOf, type Detail, isGateProposal, type Key, type LoggedEvent } from "@/lib/domain/envelope";
 import { spaced } from "@/lib/domain/words";
 import { fail } from "@/lib/log/verdict";
@@ -85,10 +85,7 @@ async function lookAgain(workspace: Workspace, key: Key): Promise<void> {
   const load = async () => (await loadFirstActions(operator(workspace), [key], { details: false })).loaded[0];
   const first = await load();
   if (!first) {
-    const [row] = await storeOf(workspace)
-      .select({ key: actions.key })
-      .from(byKey(actions))
-      .where(eq(actions.key, key));
+    const [row] = await storeOf(workspace).select({ key: actions.key }).from(actions).where(eq(actions.key, key));
     if (row && !(await load())) failRow(key, null, "has no events behind it");
     return;
   }

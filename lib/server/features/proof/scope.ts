@@ -53,7 +53,7 @@ export async function seqsIn(store: Store, scope: Scope): Promise<number[]> {
 export async function scopeOfTrace(store: Store, key: Key): Promise<Scope> {
   const [trace] = await store
     .select({ key: traces.key })
-    .from(byKey(traces))
+    .from(traces)
     .where(anyOf(traces.key, [key]));
   return trace ? withContents(store, { ...NO_SCOPE, traces: [key] }) : { ...NO_SCOPE, actions: [key] };
 }
@@ -64,10 +64,10 @@ export const seqsOfTrace = async (store: Store, key: Key): Promise<number[]> =>
 async function rowsWith(workspace: Workspace, keys: readonly Key[]) {
   const store = storeOf(workspace);
   const [asTraces, asActions] = await Promise.all([
-    store.select({ key: traces.key, id: traces.traceId }).from(byKey(traces)).where(anyOf(traces.key, keys)),
+    store.select({ key: traces.key, id: traces.traceId }).from(traces).where(anyOf(traces.key, keys)),
     store
       .select({ key: actions.key, id: actions.actionId, traceKey: actions.traceKey })
-      .from(byKey(actions))
+      .from(actions)
       .where(anyOf(actions.key, keys)),
   ]);
   return { asTraces, asActions };

@@ -45,12 +45,12 @@ export async function exactHits(workspace: Workspace, typed: readonly string[], 
       .then(as("conversation_id")),
     store
       .select({ conversationKey: conversations.key })
-      .from(byKey(conversations))
+      .from(conversations)
       .where(anyOf(conversations.key, wanted))
       .then(as("conversation_id")),
     store
       .select({ actionKey, traceKey, conversationKey })
-      .from(byKey(events))
+      .from(events)
       .where(
         anyOf(
           events.dedupeKey,
@@ -127,7 +127,7 @@ export async function placed(workspace: Workspace, hits: readonly Hit[]): Promis
   const actionRows = byTheirKey(
     await store
       .select(ACTION)
-      .from(byKey(actions))
+      .from(actions)
       .where(
         anyOf(
           actions.key,
@@ -142,7 +142,7 @@ export async function placed(workspace: Workspace, hits: readonly Hit[]): Promis
   const traceRows = byTheirKey(
     await store
       .select()
-      .from(byKey(traces))
+      .from(traces)
       .where(
         anyOf(
           traces.key,
@@ -161,7 +161,7 @@ export async function placed(workspace: Workspace, hits: readonly Hit[]): Promis
   const conversationRows = byTheirKey(
     await store
       .select()
-      .from(byKey(conversations))
+      .from(conversations)
       .where(
         anyOf(
           conversations.key,
