@@ -17,10 +17,16 @@ export function RevealEvidence({ actionId }: { actionId: string }): ReactNode {
       action={openEvidence}
       subject={{ name: "action_id", value: actionId }}
     >
-      {({ payloads, removed }) => (
+      {({ payloads, removed, next }) => (
         <>
           {removed.length > 0 && (
             <Notice>Retention or an erasure has removed the originals of {plural(removed.length, "event")}.</Notice>
+          )}
+          {next !== undefined && (
+            <Notice>
+              This action holds more than can be shown at once. For the rest, call the API's{" "}
+              <code>/evidence/reveal</code> with <code>"from": {next}</code>.
+            </Notice>
           )}
           {payloads.length + removed.length === 0 && <Notice>No input or output was recorded for this action.</Notice>}
           {payloads.map(({ seq, event_type, occurred_at, ...fields }) => (

@@ -15,12 +15,14 @@ export function HitLine({ hit }: { hit: Hit }): ReactNode {
         <span className="line-clamp-2 wrap-anywhere sm:line-clamp-1">{hit.title}</span>
         <span className="block truncate text-xs text-muted">{hit.note}</span>
       </span>
-      <Outcome {...hit} />
-      {hit.at && (
-        <span className="text-xs text-muted max-sm:hidden">
-          <Time at={hit.at} format="date" />
-        </span>
-      )}
+      <span className="flex shrink-0 items-end gap-1 max-sm:flex-col sm:items-center sm:gap-3">
+        <Outcome {...hit} />
+        {hit.at && (
+          <span className="text-xs text-muted">
+            <Time at={hit.at} format="date" />
+          </span>
+        )}
+      </span>
     </span>
   );
 }

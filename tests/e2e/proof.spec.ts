@@ -46,7 +46,7 @@ test("one admin previews an erasure, a second confirms it, and the certificate f
   await expectAccessible(page);
 
   await page.goto("/traces/tr_double-refund");
-  await expect(page.getByText("in the signed log, unchanged")).toBeVisible();
+  await expect(page.getByRole("main").getByText("in the signed log, unchanged")).toBeVisible();
   await expect(page.getByRole("main")).not.toContainText("charged twice");
 });
 

@@ -19,7 +19,7 @@ test("a match shows how its conversation began and ended, and older matches foll
   await page.goto("/search?q=conv_double-refund");
   const matches = page.getByRole("main").getByRole("listitem");
   await expect(matches).toContainText([/charged twice.*conv_double-refund.*Completed/]);
-  await expect(matches.getByTitle(/twice/)).toBeVisible();
+  await expect(matches.getByTitle(/more than once/)).toBeVisible();
   await expectAccessible(page);
 
   await page.goto("/search?q=lamp+broke");

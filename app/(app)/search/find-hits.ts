@@ -27,7 +27,7 @@ export async function findHits(
     if (opening === undefined) return { ...hit, states, findings };
     // The match is often in the opening line itself, which need not be shown twice.
     const repeats = opening.replace(/\s+/g, " ").startsWith(hit.note.replace(/…$/, ""));
-    return { ...hit, states, findings, title: opening, note: repeats ? id : `${id} · ${hit.note}` };
+    return { ...hit, states, findings, title: opening, note: repeats ? id : `${hit.note} · ${id}` };
   });
   return { hits: described, next };
 }

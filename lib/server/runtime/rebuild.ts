@@ -4,7 +4,8 @@ import { actionCounts, actions, conversations, traces } from "@/db/schema/read";
 import { inBatches } from "@/lib/domain/collections";
 import type { LoggedEvent } from "@/lib/domain/envelope";
 import { ofType } from "@/lib/domain/envelope";
-import { eventsAfter } from "@/lib/server/core/log/read";
+import { toLoggedEvent } from "@/lib/server/core/log/read";
+import { storedPage } from "@/lib/server/core/log/stored";
 import { type Book, change } from "@/lib/server/core/write/change";
 import { project } from "@/lib/server/core/write/project";
 import { actionsToRevisit } from "@/lib/server/core/write/revisit-rows";
@@ -72,9 +73,12 @@ export async function rebuild(
     const { store, size } = book;
     for (const table of READ_TABLES) await store.delete(table);
     for (const projection of PROJECTIONS) await projection.reset(store);
-    for (let done = 0; done < size; done += STEP) {
-      for (const step of steps(await eventsAfter(workspace, done - 1, STEP, store))) await replayEvents(book, step);
-      onProgress?.(Math.min(done + STEP, size), size);
+    for (let done = 0; done < size; ) {
+      const end = Math.min(done + STEP, size);
+      const rows = await storedPage(store, done, end);
+      for (const step of steps(rows.map(toLoggedEvent))) await replayEvents(book, step);
+      done = (rows.at(-1)?.seq ?? end - 1) + 1;
+      onProgress?.(done, size);
     }
     return size;
   });

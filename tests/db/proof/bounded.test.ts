@@ -6,6 +6,7 @@ import { storeOf } from "@/db/store";
 import { inBatches } from "@/lib/domain/collections";
 import { countOf } from "@/lib/log/ranges";
 import { PAGE_BYTES, storedPages } from "@/lib/server/core/log/stored";
+import { revealEvidence } from "@/lib/server/features/evidence/reveal";
 import { replayErasures } from "@/lib/server/features/privacy/carry-out";
 import { recentCertificates } from "@/lib/server/features/privacy/certificate";
 import { erase } from "@/lib/server/features/privacy/erase";
@@ -69,7 +70,7 @@ test("retention takes many small commits", async () => {
   expect(await log.bodies()).not.toMatch(/ERASE|KEEP/);
 });
 
-test("with more text in the log than the heap holds, it is indexed, searched, verified, exported and erased", async () => {
+test("with more text in the log than the heap holds, it is indexed, searched, verified, rebuilt, exported and erased", async () => {
   const log = await newLog();
   const output = { order_id: "A-1187", lines: Array(80).fill("ab ".repeat(3400)) };
   const size = 200;
@@ -87,6 +88,7 @@ test("with more text in the log than the heap holds, it is indexed, searched, ve
   for (const args of [
     ["explain", "A-1187"],
     ["verify"],
+    ["rebuild"],
     ["export", "--out", out],
     ["erase", "cus_1", "--reason", reason],
   ]) {
@@ -96,6 +98,17 @@ test("with more text in the log than the heap holds, it is indexed, searched, ve
   const steps = await staffEnvelopes(log.workspace, ["erasure.applied"]);
   expect(Math.max(...steps.map(({ data }) => countOf(data.removed.detail)))).toBe(11);
 }, 180_000);
+
+test("evidence that is larger than one reply is opened in several", async () => {
+  const log = await newLog();
+  const reader = await log.person(["support", "evidence"]);
+  const check = { event_type: "status.checked", action_id: "a", tool: "read", status: "found", output: "ab ".repeat(270_000) };
+  for (let n = 0; n < 14; n++) await log.record(check);
+  const first = await revealEvidence(reader, { action_id: "a", reason });
+  const rest = await revealEvidence(reader, { action_id: "a", reason, from: first.next });
+  expect([first.payloads.length, rest.payloads.length, rest.next]).toEqual([11, 3, undefined]);
+  expect(rest.payloads[2].output).toBe(check.output);
+});
 
 test("a backup that is killed leaves no file", async () => {
   const folder = scratchFolder();

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { getAction, propose } from "@/lib/server/core/gate";
+import { noteUnread, unreadGroups } from "@/lib/server/features/import/unread";
 import { erase } from "@/lib/server/features/privacy/erase";
 import { placeHold } from "@/lib/server/features/privacy/holds";
 import { previewErasure } from "@/lib/server/features/privacy/preview";
@@ -116,6 +117,17 @@ test("the reasons for a release and an export go, and the certificate keeps no i
   await confirmChange(second, asked.id);
   expect(await log.bodies()).not.toMatch(/Lovelace|conv_ada|"42"/i);
   expect(await log.bodies()).toContain("ticket 7.");
+});
+
+test("a note of unread input that quotes the customer goes too", async () => {
+  const log = await newLog();
+  await log.record(message("a", "Hello", { customer_id: "cus_1" }));
+  await noteUnread(log.operator, "events", [
+    { message: "Unknown field.", example: '{"CUS_1": …}' },
+    { message: "Not JSON." },
+  ]);
+  await erase(log.operator, { who: "cus_1", reason });
+  expect(await unreadGroups(log.operator)).toMatchObject([{ message: "Not JSON." }]);
 });
 
 test("a waiting request is denied, and a second preview finds nothing to erase", async () => {

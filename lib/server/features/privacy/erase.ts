@@ -1,3 +1,6 @@
+import { or, sql } from "drizzle-orm";
+import { unreadInput } from "@/db/schema/unread";
+import type { Store } from "@/db/store";
 import { aliasOf, type Key } from "@/lib/domain/envelope";
 import type { ErasureOrder } from "@/lib/domain/events/staff";
 import { rangesOf } from "@/lib/log/ranges";
@@ -27,6 +30,12 @@ function namelessReason(workspace: Workspace, reason: string, { names, key, scop
   // An id may hold dots and slashes, or stand between them, as in a link.
   const withoutIds = nameless.replace(/[\w.:/-]*\w/g, hideId).replace(/[\w-]+/g, hideId);
   return redactText(withoutIds).shown;
+}
+
+/** The few notes of input that was left out are no part of the log, but may quote an id or a field's name. */
+async function forgetUnread(store: Store, names: readonly string[]): Promise<void> {
+  const text = sql`lower(concat(${unreadInput.message}, ${unreadInput.example}))`;
+  await store.delete(unreadInput).where(or(...names.map((name) => sql`strpos(${text}, lower(${name})) > 0`)));
 }
 
 /** Under the workspace's lock: commits to the erasure. Whoever calls it must do so in one `change`. */
@@ -69,6 +78,7 @@ export async function runErasure(
   await commit(async (book) => {
     refuseIfHindered(await heldSince(plan.size, book.store));
     await takeStep(book, [], reason);
+    await forgetUnread(book.store, plan.names);
     // Journaled before the commit: a crash from here on leaves an erasure to be finished, never one that is lost.
     journal.enter();
   }).finally(journal.discard);
