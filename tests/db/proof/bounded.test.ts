@@ -102,7 +102,13 @@ test("with more text in the log than the heap holds, it is indexed, searched, ve
 test("evidence that is larger than one reply is opened in several", async () => {
   const log = await newLog();
   const reader = await log.person(["support", "evidence"]);
-  const check = { event_type: "status.checked", action_id: "a", tool: "read", status: "found", output: "ab ".repeat(270_000) };
+  const check = {
+    event_type: "status.checked",
+    action_id: "a",
+    tool: "read",
+    status: "found",
+    output: "ab ".repeat(270_000),
+  };
   for (let n = 0; n < 14; n++) await log.record(check);
   const first = await revealEvidence(reader, { action_id: "a", reason });
   const rest = await revealEvidence(reader, { action_id: "a", reason, from: first.next });

@@ -14,6 +14,7 @@ import {
 import { lookup } from "@/lib/server/features/search/lookup";
 import { keysOf } from "@/lib/server/platform/keys";
 import { job } from "@/lib/server/runtime/jobs/search";
+import { stripSecrets } from "@/sdk/src/redact";
 import { caseLines } from "../../support/cases";
 import { openTestInstall } from "../../support/install";
 import { newWorkspace } from "../../support/people";
@@ -148,6 +149,18 @@ test("what was done to an order comes before a later look at it", async () => {
   });
   await recordEvents(operator, [call("refund"), call("get")]);
   expect((await lookup(operator, "10492")).map((item) => item.action_id)).toEqual(["refund", "get"]);
+});
+
+test("a provider's reference that passes for a card number finds its refund", async () => {
+  const { operator } = await newWorkspace();
+  await applyCatalogue(operator, {
+    tools: [{ tool: "refund", kind: "refund", review_mode: "sample", reference: "output.pspReference" }],
+  });
+  const output = stripSecrets({ pspReference: "4242424242424242" }, "output", undefined, () => "digest00");
+  await recordEvents(operator, [
+    { event_type: "tool.attempt.finished", action_id: "a", tool: "refund", result: "succeeded", output },
+  ]);
+  expect(await lookup(operator, "4242424242424242")).toMatchObject([{ matched: "external_reference", action_id: "a" }]);
 });
 
 test("pages reach every match", async () => {

@@ -1,4 +1,4 @@
-import { and, eq, gte, lt, type SQL, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, gte, lt, type SQL, sql } from "drizzle-orm";
 import { anyOf, compiled, type Given, query } from "@/db/queries";
 import { details, events, evidence } from "@/db/schema/log";
 import type { Store } from "@/db/store";
@@ -15,20 +15,21 @@ export type StoredEvent = Omit<typeof events.$inferSelect, "workspaceId"> & {
   sealed: Buffer | null;
 };
 
+const { workspaceId: _, ...OWN_COLUMNS } = getTableColumns(events);
+
 function pageOf(chosen: SQL | undefined, withEvidence: boolean) {
   // Subqueries, since in a join on a stretch that is newer than the statistics the planner expects one row.
   const body = query.select({ body: details.body }).from(details).where(eq(details.seq, events.seq));
   const sealed = query.select({ sealed: evidence.sealed }).from(evidence).where(eq(evidence.seq, events.seq));
-  const { seq, eventType, source, dedupeKey, actionKey, traceKey, conversationKey, leafPrefix, envelope } = events;
   const whole = query
     .select({
-      ...{ seq, eventType, source, dedupeKey, actionKey, traceKey, conversationKey, leafPrefix, envelope },
+      ...OWN_COLUMNS,
       body: sql<string | null>`${body}`.as("body"),
       sealed: (withEvidence ? sql<Buffer | null>`${sealed}` : sql<Buffer | null>`null::bytea`).as("sealed"),
     })
     .from(events)
     .where(chosen)
-    .orderBy(seq)
+    .orderBy(events.seq)
     .as("whole");
   // The database knows a value's size without reading it.
   const bytes = sql`octet_length(${whole.envelope}) + coalesce(octet_length(${whole.body}), 0)
@@ -46,32 +47,8 @@ function pageOf(chosen: SQL | undefined, withEvidence: boolean) {
 }
 
 function columnsOf<From extends Record<keyof StoredEvent, unknown>>(from: From): Pick<From, keyof StoredEvent> {
-  const {
-    seq,
-    eventType,
-    source,
-    dedupeKey,
-    actionKey,
-    traceKey,
-    conversationKey,
-    leafPrefix,
-    envelope,
-    body,
-    sealed,
-  } = from;
-  return {
-    seq,
-    eventType,
-    source,
-    dedupeKey,
-    actionKey,
-    traceKey,
-    conversationKey,
-    leafPrefix,
-    envelope,
-    body,
-    sealed,
-  };
+  const names = [...Object.keys(OWN_COLUMNS), "body", "sealed"] as (keyof StoredEvent)[];
+  return Object.fromEntries(names.map((name) => [name, from[name]])) as Pick<From, keyof StoredEvent>;
 }
 
 type Stretch = { start: number; end: number };
