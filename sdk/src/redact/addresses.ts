@@ -92,10 +92,14 @@ const STATES = oneOf(
   `A[KLRZ] C[AOT] D[CE] FL GA HI I[ADLN] K[SY] LA M[ADEINOST] N[CDEHJMVY] O[HKR] PA RI S[CD] T[NX] UT V[AT] W[AIVY]`,
 );
 
+/** One of these comes within five words of a house number. Looking for it first spares most numbers the slow patterns. */
+const AFTER_HOUSE = `${STREETS} ${MAYBE_STREETS} ${FRENCH} ${MAYBE_FRENCH} broadway`;
+const SOON = ",?\\s(?:\\S{1,25}\\s){0,4}";
+
 export const ADDRESSES: readonly Detector[] = [
   address(
-    `\\d[a-z]?,?\\s(?:\\S{1,25}\\s){0,4}${oneOf(`${STREETS} ${MAYBE_STREETS} ${FRENCH} ${MAYBE_FRENCH} broadway`)}\\b`,
-    `(?:${WORD_START}${FLAT}${COMMA})?${HOUSE_FIRST}(?=,?${S}\\d{0,3}[${LETTERS}])(?:${FRENCH_STREET}|${S}(?:${ENGLISH.join("|")}))`,
+    `\\d[a-z]?${SOON}${oneOf(AFTER_HOUSE)}\\b`,
+    `(?:${WORD_START}${FLAT}${COMMA})?${HOUSE_FIRST}(?=${SOON}${anyCase(AFTER_HOUSE)})(?:${FRENCH_STREET}|${S}(?:${ENGLISH.join("|")}))`,
   ),
   address(
     `\\b${oneOf(`${SOUTHERN} ${MAYBE_SOUTHERN}`)}(?:\\b|(?<=/))\\D{2,120}\\d|\\d(?<=${oneOf(`${ENDINGS} ${MAYBE_ENDINGS}`)}\\.?\\s?\\d)`,
