@@ -5,6 +5,7 @@ import { runTests } from "@/lib/domain/trial/tests";
 import { plural } from "@/lib/domain/words";
 import { validCatalogue } from "@/lib/server/features/catalogue/valid";
 import { invalid } from "@/lib/server/platform/errors";
+import { SetupError } from "@/lib/setup-error";
 import { isJsonObject } from "@/sdk/src/json";
 import { type Command, defineCommand, UsageError } from "../command";
 import { printable } from "../terminal";
@@ -108,6 +109,9 @@ export const commands: Command[] = [
     summary: "Print the catalogue with a draft entry for each tool that it lacks: those called, and an MCP server's",
     options: { as: { value: "TOOL", help: "catalogue the MCP server as one tool, as `deedbook mcp --as` does" } },
     async run({ args, options, caller, json }) {
+      // A draft of this machine's catalogue would then be applied over the server's.
+      if (process.env.DEEDBOOK_TOKEN)
+        throw new SetupError("`tools suggest` reads the database. Unset DEEDBOOK_TOKEN, or draft on the Tools page.");
       const { suggestCatalogue } = await import("@/lib/server/features/catalogue/suggest");
       const offered =
         args.length > 0 ? await (await import("../mcp/declared-tools")).declaredTools(args, options.as) : [];

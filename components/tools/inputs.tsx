@@ -1,7 +1,7 @@
 import { Trash2 } from "lucide-react";
 import { type ComponentProps, type ReactNode, useId, useState } from "react";
 import { Button } from "@/components/ui/button";
-import { Field, Input, Select } from "@/components/ui/field";
+import { Choice, Field, Input, Select } from "@/components/ui/field";
 import type { Problem } from "@/lib/domain/catalogue";
 import { toMajor, toMinor } from "@/lib/domain/money";
 import { capitalize } from "@/lib/domain/words";
@@ -134,6 +134,49 @@ export function AskingFields(props: {
           onChange={({ target }) => onChange({ group: target.value || undefined })}
         />
       </Field>
+    </>
+  );
+}
+
+interface Naming {
+  id: string;
+  message?: string;
+  shadow?: boolean;
+}
+
+interface NamingFieldsProps {
+  value: Naming;
+  problemsOf: (key: keyof Naming) => Problem[];
+  onChange: (change: Partial<Naming>) => void;
+}
+
+/** What a rule or a limit is called, what it says, and whether it decides. */
+export function NamingFields({ value: { id, message, shadow }, problemsOf, onChange }: NamingFieldsProps): ReactNode {
+  return (
+    <>
+      <div className="sm:col-span-2">
+        <Field label="Message" hint="What the agent and the approver read. It may hold {amount} and {target}.">
+          <Input
+            autoComplete="off"
+            value={message ?? ""}
+            onChange={({ target }) => onChange({ message: target.value || undefined })}
+          />
+        </Field>
+        <Problems of={problemsOf("message")} source={message} />
+      </div>
+      <div>
+        <Field label="Name">
+          <Input required autoComplete="off" value={id} onChange={({ target }) => onChange({ id: target.value })} />
+        </Field>
+        <Problems of={problemsOf("id")} />
+      </div>
+      <Choice
+        label="Keep it in shadow"
+        hint="It decides nothing, and counts what it would have done."
+        className="self-end"
+        checked={shadow ?? false}
+        onChange={({ target }) => onChange({ shadow: target.checked || undefined })}
+      />
     </>
   );
 }

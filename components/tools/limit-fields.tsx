@@ -9,6 +9,7 @@ import { capitalize, spaced } from "@/lib/domain/words";
 import {
   AskingFields,
   commaList,
+  NamingFields,
   NumberInput,
   optionsOf,
   ParsedInput,
@@ -16,7 +17,6 @@ import {
   problemsAt,
   RemoveButton,
 } from "./inputs";
-import { SHADOW } from "./words";
 
 /** A limit as the form holds it. Its amounts are rows, since a currency is typed letter by letter. */
 export type LimitDraft = Omit<Limit, "max_amount"> & { amounts: { currency: string; minor?: number }[] };
@@ -214,33 +214,7 @@ export function LimitFields(props: LimitFieldsProps): ReactNode {
         </div>
         <div className="grid gap-x-4 gap-y-3 sm:grid-cols-2">
           {asks(outcome) && <AskingFields value={draft} groups={groups} onChange={edit} />}
-          <div className="sm:col-span-2">
-            <Field label="Message" hint="What the agent and the approver read. Without one, they are told the total.">
-              <Input
-                autoComplete="off"
-                value={draft.message ?? ""}
-                onChange={({ target }) => edit({ message: target.value || undefined })}
-              />
-            </Field>
-            <Problems of={problemsAt(problems, "message")} source={draft.message} />
-          </div>
-          <div>
-            <Field label="Name">
-              <Input
-                required
-                autoComplete="off"
-                value={draft.id}
-                onChange={({ target }) => edit({ id: target.value })}
-              />
-            </Field>
-            {at("id")}
-          </div>
-          <Choice
-            {...SHADOW}
-            className="self-end"
-            checked={draft.shadow ?? false}
-            onChange={({ target }) => edit({ shadow: target.checked || undefined })}
-          />
+          <NamingFields value={draft} problemsOf={(key) => problemsAt(problems, key)} onChange={edit} />
         </div>
       </Section>
     </>

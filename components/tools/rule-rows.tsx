@@ -1,16 +1,16 @@
 import { ArrowUp, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
-import { Choice, Field, Input, Select, Textarea } from "@/components/ui/field";
+import { Select, Textarea } from "@/components/ui/field";
 import type { Problem, ToolRule } from "@/lib/domain/catalogue";
 import { type Conditions, readConditions, writeConditions } from "@/lib/domain/conditions";
 import type { Vocabulary } from "@/lib/domain/rule-sentences";
 import { ConditionRows, NO_CONDITION } from "./condition-rows";
 import { nextKey, type RuleRow } from "./entry-draft";
 import type { ChoiceGroup } from "./field-choices";
-import { AskingFields, CODE, optionsOf, Problems, problemsAt, RemoveButton } from "./inputs";
+import { AskingFields, CODE, NamingFields, optionsOf, Problems, problemsAt, RemoveButton } from "./inputs";
 import { RuleSentence } from "./rule-sentence";
-import { SHADOW, TREATMENTS } from "./words";
+import { TREATMENTS } from "./words";
 
 interface Shared {
   choices: ChoiceGroup[];
@@ -91,28 +91,7 @@ function RuleForm({ name, rule, problems, edit, choices, vocabulary, groups }: R
       </div>
       <div className="grid gap-x-4 gap-y-3 sm:grid-cols-2">
         {rule.then === "require_approval" && <AskingFields value={rule} groups={groups} onChange={edit} />}
-        <div className="sm:col-span-2">
-          <Field label="Message" hint="What the agent and the approver read. It may hold {amount} and {target}.">
-            <Input
-              autoComplete="off"
-              value={rule.message ?? ""}
-              onChange={({ target }) => edit({ message: target.value || undefined })}
-            />
-          </Field>
-          <Problems of={at("message")} source={rule.message} />
-        </div>
-        <div>
-          <Field label="Name">
-            <Input required autoComplete="off" value={rule.id} onChange={({ target }) => edit({ id: target.value })} />
-          </Field>
-          <Problems of={at("id")} />
-        </div>
-        <Choice
-          {...SHADOW}
-          className="self-end"
-          checked={rule.shadow ?? false}
-          onChange={({ target }) => edit({ shadow: target.checked || undefined })}
-        />
+        <NamingFields value={rule} problemsOf={at} onChange={edit} />
       </div>
     </div>
   );

@@ -22,5 +22,3 @@ export const entryHref = ({ tool, operation }: EntryName, query?: Query): string
   withQuery("/tools/entry", { tool, operation, ...query });
 
 export const limitHref = (id?: string, query?: Query): string => withQuery("/tools/limit", { id, ...query });
-
-export const SHADOW = { label: "Keep it in shadow", hint: "It decides nothing, and counts what it would have done." };
