@@ -23,7 +23,7 @@ function wordsOf({
   return [
     did.length > 0 && `${listed(did)}.`,
     people.length > 0 && `People ${listed(people)}.`,
-    open > 0 && `${formatCount(open)} had no answer yet.`,
+    open > 0 && `Unanswered: ${formatCount(open)}.`,
     failed > 0 && `It could not be evaluated ${plural(failed, "time")}.`,
     would.length > 0 && `${did.length > 0 ? "In" : "in"} shadow, it would have ${listed(would)}.`,
   ]

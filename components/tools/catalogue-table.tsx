@@ -21,14 +21,14 @@ export interface CatalogueLine {
 
 const MOST_RULES = 5;
 
-function Rules({ entry }: { entry: ToolEntry }): ReactNode {
+function Rules({ entry, currencies }: { entry: ToolEntry; currencies: string[] }): ReactNode {
   const { rules = [] } = entry;
   if (rules.length === 0) return <span className="text-muted">None</span>;
   return (
     <ol className="flex flex-col gap-1">
       {rules.slice(0, MOST_RULES).map((rule) => (
         <li key={rule.id}>
-          <RuleSentence rule={rule} vocabulary={vocabularyOf(entry)} longest={200} />
+          <RuleSentence rule={rule} vocabulary={vocabularyOf(entry, currencies)} longest={200} />
         </li>
       ))}
       {rules.length > MOST_RULES && (
@@ -38,7 +38,15 @@ function Rules({ entry }: { entry: ToolEntry }): ReactNode {
   );
 }
 
-export function CatalogueTable({ lines, mayPause }: { lines: CatalogueLine[]; mayPause: boolean }): ReactNode {
+export function CatalogueTable({
+  lines,
+  currencies,
+  mayPause,
+}: {
+  lines: CatalogueLine[];
+  currencies: string[];
+  mayPause: boolean;
+}): ReactNode {
   return (
     <Table label="Catalogue">
       <thead>
@@ -71,7 +79,7 @@ export function CatalogueTable({ lines, mayPause }: { lines: CatalogueLine[]; ma
             </th>
             <td className="text-muted max-md:hidden">{spaced(entry.kind)}</td>
             <td className="min-w-64 max-md:hidden">
-              <Rules entry={entry} />
+              <Rules entry={entry} currencies={currencies} />
             </td>
             <td className="sm:whitespace-nowrap" title={MODES[entry.review_mode].does}>
               {MODES[entry.review_mode].label}

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { Select } from "@/components/ui/field";
 import { COMPARISONS, type Condition, type Conditions, type Literal, TEXT_TESTS } from "@/lib/domain/conditions";
-import { testWords, type Vocabulary } from "@/lib/domain/rule-sentences";
+import { isMoney, testWords, type Vocabulary } from "@/lib/domain/rule-sentences";
 import { type ChoiceGroup, choiceFor, type FieldChoice, labelOf } from "./field-choices";
 import { commaList, NumberInput, OfferingInput, optionsOf, ParsedInput, RemoveButton } from "./inputs";
 
@@ -107,19 +107,20 @@ function ValueInput({ name, condition, groups, vocabulary, onChange }: RowProps)
       <OfferingInput {...look} offers={examples} value={String(value)} onChange={({ target }) => set(target.value)} />
     );
   }
-  const isMoney = vocabulary.money.includes(field);
-  const currency = isMoney ? vocabulary.currency : undefined;
+  const isAmount = isMoney(field, vocabulary);
+  const currency = isAmount ? vocabulary.countsLike : undefined;
+  const unit = isAmount && (currency ? vocabulary.currency : "minor units");
   return (
     <span className="flex flex-1 basis-28 items-center gap-1.5">
       <NumberInput
         {...look}
         className="w-full"
         currency={currency}
-        placeholder={isMoney || examples.length === 0 ? undefined : `such as ${examples[0]}`}
+        placeholder={isAmount || examples.length === 0 ? undefined : `such as ${examples[0]}`}
         value={typeof value === "number" ? value : undefined}
         onChange={(next) => set(next ?? "")}
       />
-      {isMoney && <span className="whitespace-nowrap text-muted">{currency ?? "minor units"}</span>}
+      {unit && <span className="whitespace-nowrap text-muted">{unit}</span>}
     </span>
   );
 }

@@ -1,7 +1,9 @@
+import { ArrowDown } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { check, save, tryOut } from "@/app/(app)/tools/actions";
 import type { ActionResult } from "@/app/action";
 import { ActionForm, Submit } from "@/components/ui/action-form";
+import { buttonClass } from "@/components/ui/button";
 import { Choice, Select } from "@/components/ui/field";
 import { attempt } from "@/components/ui/form-failure";
 import { Notice } from "@/components/ui/notice";
@@ -79,8 +81,20 @@ export function EditorFrame(props: EditorFrameProps): ReactNode {
   if (!mayEdit) return fields;
   return (
     <div className="grid items-start gap-x-10 xl:grid-cols-[minmax(0,42rem)_minmax(20rem,30rem)]">
-      {fields}
-      <div className="card max-w-2xl p-4 text-sm xl:sticky xl:top-18 xl:max-h-[calc(100dvh-6rem)] xl:overflow-y-auto">
+      <div className="min-w-0">
+        {fields}
+        {isChanged && (
+          <div className="pointer-events-none sticky bottom-3 mb-4 flex max-w-2xl justify-end xl:hidden">
+            <a href="#try" className={buttonClass({ className: "pointer-events-auto shadow-overlay" })}>
+              <ArrowDown aria-hidden /> Try it, then save
+            </a>
+          </div>
+        )}
+      </div>
+      <div
+        id="try"
+        className="card max-w-2xl scroll-mt-16 p-4 text-sm xl:sticky xl:top-18 xl:max-h-[calc(100dvh-6rem)] xl:overflow-y-auto"
+      >
         <h2 className="text-base font-semibold">Try it, then save</h2>
         {meanwhile.length > 0 && (
           <Notice role="status" title="Saved by someone meanwhile" className="my-2">

@@ -25,16 +25,26 @@ interface EntryEditorProps {
   /** The ids of the limits that cover it. */
   limits: string[];
   groups: string[];
+  currencies: string[];
   activity: Promise<RecentActivity>;
 }
 
-export function EntryEditor({ entry, isNew, seen, limits, groups, activity, ...frame }: EntryEditorProps): ReactNode {
+export function EntryEditor({
+  entry,
+  isNew,
+  seen,
+  limits,
+  groups,
+  currencies,
+  activity,
+  ...frame
+}: EntryEditorProps): ReactNode {
   const [draft, setDraft] = useState(() => toDraft(entry));
   const [base, setBase] = useState<{ entry: ToolEntry; meanwhile?: Difference[] }>({ entry });
   const [zone, setZone] = useState("UTC");
   useEffect(() => setZone(Intl.DateTimeFormat().resolvedOptions().timeZone), []);
 
-  const meanwhile = isNew ? [] : entryDifferences(base.entry, entry);
+  const meanwhile = isNew ? [] : entryDifferences(base.entry, entry, currencies);
   if (meanwhile.length > 0) {
     setDraft(draftCaughtUp(draft, toDraft(base.entry), toDraft(entry)));
     setBase({ entry, meanwhile });
@@ -47,7 +57,7 @@ export function EntryEditor({ entry, isNew, seen, limits, groups, activity, ...f
     <EditorFrame
       {...frame}
       edit={{ tool: name, entry: edited, isNew }}
-      differences={entryDifferences(isNew ? undefined : toEntry(toDraft(entry), entry), edited)}
+      differences={entryDifferences(isNew ? undefined : toEntry(toDraft(entry), entry), edited, currencies)}
       meanwhile={base.meanwhile}
     >
       {(problems) => (
@@ -57,7 +67,7 @@ export function EntryEditor({ entry, isNew, seen, limits, groups, activity, ...f
             problems={problems}
             mayEdit={frame.mayEdit}
             choices={choicesFor(draft, seen, limits, zone)}
-            vocabulary={vocabularyOf(edited, seen.currency)}
+            vocabulary={vocabularyOf(edited, currencies)}
             groups={groups}
             activityOf={(id) =>
               !isNew &&

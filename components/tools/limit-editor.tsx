@@ -18,9 +18,12 @@ interface LimitEditorProps extends LimitChoices {
   children?: ReactNode;
 }
 
-function toDraft({ max_amount, ...rest }: Limit, usual: string): LimitDraft {
+function toDraft({ max_amount, ...rest }: Limit, seen: string[]): LimitDraft {
   const amounts = Object.entries(max_amount ?? {}).map(([currency, minor]) => ({ currency, minor }));
-  return { ...rest, amounts: amounts.length > 0 ? amounts : [{ currency: usual }] };
+  return {
+    ...rest,
+    amounts: amounts.length > 0 ? amounts : (seen.length > 0 ? seen : ["USD"]).map((currency) => ({ currency })),
+  };
 }
 
 function toLimit({ amounts, ...rest }: LimitDraft): Limit {
@@ -31,12 +34,12 @@ function toLimit({ amounts, ...rest }: LimitDraft): Limit {
 }
 
 export function LimitEditor({ limit, isNew, version, mayEdit, children, ...choices }: LimitEditorProps): ReactNode {
-  const { currency } = choices;
-  const [draft, setDraft] = useState(() => toDraft(limit, currency));
+  const { currencies } = choices;
+  const [draft, setDraft] = useState(() => toDraft(limit, currencies));
   const [base, setBase] = useState<{ limit: Limit; meanwhile?: Difference[] }>({ limit });
   const meanwhile = isNew ? [] : limitDifferences(base.limit, limit);
   if (meanwhile.length > 0) {
-    setDraft(caughtUp(draft, toDraft(base.limit, currency), toDraft(limit, currency)));
+    setDraft(caughtUp(draft, toDraft(base.limit, currencies), toDraft(limit, currencies)));
     setBase({ limit, meanwhile });
   }
 

@@ -24,7 +24,8 @@ export type LimitDraft = Omit<Limit, "max_amount"> & { amounts: { currency: stri
 export interface LimitChoices {
   kinds: string[];
   groups: string[];
-  currency: string;
+  /** Those of recent actions. */
+  currencies: string[];
 }
 
 interface LimitFieldsProps extends LimitChoices {
@@ -101,7 +102,7 @@ function Ticks<Name extends string>({ label, hint, all, ticked = [], onChange }:
   );
 }
 
-function Amounts({ draft: { amounts }, currency: usual, edit }: LimitFieldsProps): ReactNode {
+function Amounts({ draft: { amounts }, edit }: LimitFieldsProps): ReactNode {
   return (
     <div className="flex flex-col items-start gap-2">
       {amounts.map(({ currency, minor }, place) => {
@@ -112,7 +113,7 @@ function Amounts({ draft: { amounts }, currency: usual, edit }: LimitFieldsProps
             <Field label={place === 0 ? "Amount" : "Or"} className="w-28">
               <NumberInput
                 currency={currency}
-                placeholder="Any"
+                placeholder={amounts.some((one) => one.minor !== undefined) ? "Always ask" : "Any"}
                 value={minor}
                 onChange={(next) => set({ minor: next })}
               />
@@ -133,11 +134,7 @@ function Amounts({ draft: { amounts }, currency: usual, edit }: LimitFieldsProps
           </div>
         );
       })}
-      <Button
-        variant="ghost"
-        size="sm"
-        onClick={() => edit({ amounts: [...amounts, { currency: amounts.length > 0 ? "" : usual }] })}
-      >
+      <Button variant="ghost" size="sm" onClick={() => edit({ amounts: [...amounts, { currency: "" }] })}>
         <Plus aria-hidden /> Add a currency
       </Button>
     </div>
@@ -151,7 +148,10 @@ export function LimitFields(props: LimitFieldsProps): ReactNode {
   const asks = (then: Limit["then"]): boolean => then === "require_approval" || then === "pause";
   return (
     <>
-      <Section title="At most" description="With an amount, a call in a currency that is not listed goes to a person.">
+      <Section
+        title="At most"
+        description="Once one currency has an amount, a call in any that has none goes to a person."
+      >
         <div className="flex flex-wrap items-start gap-x-8 gap-y-3">
           <Amounts {...props} />
           <Field label="Actions" className="w-28">

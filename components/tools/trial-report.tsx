@@ -31,7 +31,7 @@ function Line({ line }: { line: TrialLine }): ReactNode {
   ].filter((part) => part !== false);
   const why =
     of === "limit"
-      ? "the call does not say whose it is, or for how much"
+      ? "the call names no customer, target or amount that it needs, or is in another currency"
       : "a value that it reads is missing, such as a record that was not looked up";
   return (
     <li className="py-2">

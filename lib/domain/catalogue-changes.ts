@@ -1,7 +1,7 @@
 import type { CatalogueSource, ToolEntry } from "./catalogue-schema";
 import { type Limit, limitsInForce } from "./limits/schema";
 import { describeLimit } from "./limits/sentences";
-import { describeRule, vocabularyOf } from "./rule-sentences";
+import { describeFact, describeRule, vocabularyOf } from "./rule-sentences";
 import { toolName } from "./words";
 
 /** One part of a thing, in words or as JSON. It is undefined on the side where it was not set. */
@@ -28,14 +28,13 @@ const asJson = (members: object): Parts =>
     ),
   );
 
-function partsOfEntry(entry: ToolEntry): Parts {
+function partsOfEntry(entry: ToolEntry, currencies: readonly string[]): Parts {
   const { tool: _tool, operation: _operation, rules = [], facts = {}, ...rest } = entry;
   const parts = asJson(rest);
-  for (const [name, value] of Object.entries(facts))
-    parts.set(`fact "${name}"`, { value, text: JSON.stringify(value) });
+  for (const [name, value] of Object.entries(facts)) parts.set(`fact "${name}"`, { value, text: describeFact(value) });
   for (const rule of rules) {
     const says = rule.message ? ` It says: “${rule.message}”` : "";
-    parts.set(`rule "${rule.id}"`, { value: rule, text: describeRule(rule, vocabularyOf(entry)) + says });
+    parts.set(`rule "${rule.id}"`, { value: rule, text: describeRule(rule, vocabularyOf(entry, currencies)) + says });
   }
   return parts;
 }
@@ -61,12 +60,19 @@ function differences(before: Parts | undefined, after: Parts | undefined): Diffe
 }
 
 /** The first rule that matches decides, so their order is a part too. */
-export function entryDifferences(before: ToolEntry | undefined, after: ToolEntry | undefined): Difference[] {
+export function entryDifferences(
+  before: ToolEntry | undefined,
+  after: ToolEntry | undefined,
+  currencies: readonly string[] = [],
+): Difference[] {
   const [was, is] = [before, after].map((entry) => entry?.rules?.map(({ id }) => id) ?? []) as [string[], string[]];
   const kept = is.filter((id) => was.includes(id));
   const isInOrder = `${[...was.filter((id) => is.includes(id)), ...is.filter((id) => !kept.includes(id))]}` === `${is}`;
   const order = isInOrder ? [] : [{ key: "order of rules", before: was.join(", "), after: is.join(", ") }];
-  return [...differences(before && partsOfEntry(before), after && partsOfEntry(after)), ...order];
+  return [
+    ...differences(before && partsOfEntry(before, currencies), after && partsOfEntry(after, currencies)),
+    ...order,
+  ];
 }
 
 export const limitDifferences = (before: Limit | undefined, after: Limit | undefined): Difference[] =>
@@ -89,7 +95,7 @@ function changesIn<Item>(
   });
 }
 
-export const catalogueChanges = (before: CatalogueSource, after: CatalogueSource): Change[] => [
+export const catalogueChanges = (before: CatalogueSource, after: CatalogueSource, currencies?: string[]): Change[] => [
   ...changesIn(
     [limitsInForce(before.limits), limitsInForce(after.limits)],
     ({ id }) => `the limit "${id}"`,
@@ -98,7 +104,7 @@ export const catalogueChanges = (before: CatalogueSource, after: CatalogueSource
   ...changesIn(
     [before.tools, after.tools],
     toolName,
-    entryDifferences,
+    (was, is) => entryDifferences(was, is, currencies),
     ({ tool, operation }) => `${tool}\n${operation}`,
   ),
   ...changesIn(

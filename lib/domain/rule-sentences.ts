@@ -1,7 +1,7 @@
 import type { FactEntry, ToolEntry, ToolRule } from "./catalogue-schema";
 import { type Condition, type Conditions, type Literal, readConditions } from "./conditions";
 import { windowWords } from "./limits/sentences";
-import { formatMoney } from "./money";
+import { formatMoney, minorDigits } from "./money";
 import { listed } from "./words";
 
 /** What an entry tells of its fields, beyond their names. */
@@ -10,12 +10,22 @@ export interface Vocabulary {
   money: string[];
   /** If it is always the same. */
   currency?: string;
+  /** Otherwise one that has as many decimals as all those seen, so that amounts can be given in whole units. */
+  countsLike?: string;
 }
 
-export function vocabularyOf({ amount }: Pick<ToolEntry, "amount">, seenCurrency?: string): Vocabulary {
-  const currency = /^[a-z]{3}$/i.test(amount?.currency ?? "") ? amount?.currency.toUpperCase() : seenCurrency;
-  return { money: ["call.amount.minor", ...(amount?.minor ? [amount.minor] : [])], currency };
+export function vocabularyOf(
+  { amount }: Pick<ToolEntry, "amount">,
+  seenCurrencies: readonly string[] = [],
+): Vocabulary {
+  const currency = /^[a-z]{3}$/i.test(amount?.currency ?? "") ? amount?.currency.toUpperCase() : undefined;
+  const isAlike = new Set(seenCurrencies.map(minorDigits)).size === 1;
+  const money = ["call.amount.minor", ...(amount?.minor ? [amount.minor] : [])];
+  return { money, currency, countsLike: currency ?? (isAlike ? seenCurrencies[0] : undefined) };
 }
+
+export const isMoney = (field: string, { money }: Vocabulary): boolean =>
+  money.includes(field) || /^totals\b.*\.amount$/.test(field);
 
 const OR = new Intl.ListFormat("en-GB", { type: "disjunction" });
 
@@ -77,19 +87,23 @@ export function testWords(field: string, test: Condition["test"]): string {
   return TEST_WORDS[test];
 }
 
-function conditionWords({ field, test, value, other }: Condition, { money, currency }: Vocabulary): string {
-  function literal(one: Literal): string {
-    if (typeof one !== "number") return typeof one === "string" ? `“${one}”` : String(one);
-    const number = one.toLocaleString("en-US", { maximumFractionDigits: 20 });
-    if (!money.includes(field) || !Number.isSafeInteger(one) || one === 0) return number;
-    return currency ? formatMoney({ minor: one, currency }) : `${number} in minor units`;
-  }
-  const operand = other ? fieldWords(other) : OR.format([value ?? []].flat().map(literal));
-  return `${fieldWords(field)} ${testWords(field, test)} ${operand}`.trim();
+function literalWords(value: Literal, field: string, vocabulary: Vocabulary): string {
+  if (typeof value !== "number") return typeof value === "string" ? `“${value}”` : String(value);
+  const number = value.toLocaleString("en-US", { maximumFractionDigits: 20 });
+  if (!isMoney(field, vocabulary) || !Number.isSafeInteger(value) || value === 0) return number;
+  const { currency, countsLike } = vocabulary;
+  if (currency) return formatMoney({ minor: value, currency });
+  if (!countsLike) return `${number} in minor units`;
+  const digits = minorDigits(countsLike);
+  return (value / 10 ** digits).toLocaleString("en-US", { minimumFractionDigits: digits });
 }
 
 function conditionsWords({ joiner, parts }: Conditions, vocabulary: Vocabulary): string {
-  const words = parts.map((part) => conditionWords(part, vocabulary));
+  const words = parts.map(({ field, test, value, other }, place) => {
+    const subject = parts.length === 2 && place === 1 && parts[0]?.field === field ? "" : fieldWords(field);
+    const values = [value ?? []].flat().map((one) => literalWords(one, field, vocabulary));
+    return `${subject} ${testWords(field, test)} ${other ? fieldWords(other) : OR.format(values)}`.trim();
+  });
   return joiner === "&&" ? listed(words) : OR.format(words);
 }
 

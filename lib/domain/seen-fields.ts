@@ -24,13 +24,10 @@ export interface SeenSource {
 export interface Seen {
   input: SeenField[];
   sources: SeenSource[];
-  /** The currency of all the calls, if they had only one. */
-  currency?: string;
 }
 
 export interface Sample {
   input: Json;
-  currency?: string;
   earlier: { from: string; output: Json }[];
 }
 
@@ -131,7 +128,6 @@ export function fieldsSeenIn(given: Sample[]): Seen {
     const isTaken = sources.some((source) => source.name === name);
     sources.push({ from, name: isTaken ? `${name}${sources.length + 1}` : name, where: linkOf(from, samples), fields });
   }
-  const currencies = new Set(samples.flatMap(({ currency }) => currency ?? []));
   const input = fieldsIn(samples.map((sample) => sample.input));
-  return { input, sources, currency: currencies.size === 1 ? [...currencies][0] : undefined };
+  return { input, sources };
 }

@@ -20,6 +20,7 @@ import { withQuery } from "@/lib/links";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { pausedAs } from "@/lib/server/features/catalogue/entries";
 import { listEntries } from "@/lib/server/features/catalogue/listing";
+import { currenciesSeen } from "@/lib/server/features/catalogue/seen";
 import { unlistedTools } from "@/lib/server/features/catalogue/suggest";
 import { can } from "@/lib/server/platform/caller";
 import { filterText, type Params, readList } from "@/lib/server/platform/filters";
@@ -97,7 +98,9 @@ export default async function ToolsPage({ searchParams }: { searchParams: Promis
           <span className="text-muted">{plural(total, "tool")}</span>
         </Form>
       )}
-      {lines.length > 0 && <CatalogueTable lines={lines} mayPause={can(caller, "tools:pause")} />}
+      {lines.length > 0 && (
+        <CatalogueTable lines={lines} currencies={await currenciesSeen(caller)} mayPause={can(caller, "tools:pause")} />
+      )}
       <Pager
         cursor={start}
         nextCursor={next}

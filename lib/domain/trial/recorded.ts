@@ -1,6 +1,6 @@
 import type { Redacted } from "@/sdk/src/redact/index";
 import type { Action } from "../action";
-import { type Detail, fieldsOf } from "../envelope";
+import { type Cause, type Detail, type Envelope, fieldsOf } from "../envelope";
 import { shareOf } from "../limits/buckets";
 import type { CallSeen } from "../rules";
 import { endOf, type Telling } from "../telling";
@@ -68,10 +68,15 @@ export function pastCallOf(
   };
 }
 
-const NOT_TRIED = new Set(["twin", "similar_to_denied", "predecessor", "out_of_scope", "paused"]);
+/** What a trial stands in for. It leaves out twins, scopes and pauses. */
+const TRIED = new Set<Cause | undefined>(["rule", "rule_failed", "review_mode", "uncatalogued", "limit"]);
 
-export function whatBecameOf(action: Action): TriedAction["was"] {
-  const { needsPerson, cause = "" } = action.permission;
-  if (needsPerson || action.denial) return NOT_TRIED.has(cause) ? "neither" : "held";
-  return isLive(action) ? "ran unasked" : "neither";
+export function whatBecameOf(action: Action, envelopes: readonly Envelope[]): TriedAction["was"] {
+  if (!action.permission.needsPerson && !action.denial) return isLive(action) ? "ran unasked" : "neither";
+  const isHold = (event: Envelope): boolean =>
+    event.event_type === "policy.decided" &&
+    event.source !== "reported" &&
+    event.decision !== "approved" &&
+    TRIED.has(event.cause);
+  return envelopes.some(isHold) ? "held" : "neither";
 }

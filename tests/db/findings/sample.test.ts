@@ -7,6 +7,8 @@ import { QUESTION_IDS } from "@/lib/domain/questions";
 import { findWorkspace } from "@/lib/server/core/workspaces";
 import { firstUserLink } from "@/lib/server/features/access/first-user";
 import { findMember } from "@/lib/server/features/access/roster";
+import { catalogueInForce } from "@/lib/server/features/catalogue/catalogue";
+import { tryCatalogue } from "@/lib/server/features/catalogue/trial";
 import { listRuns } from "@/lib/server/features/finance/runs";
 import { countFindings, listFindings } from "@/lib/server/features/findings/list";
 import { readConcerns } from "@/lib/server/features/home/home";
@@ -88,4 +90,10 @@ test("the manual's example of words from a message finds a conversation", async 
   const [, words] = /Words from a message \| `(.+?)`/.exec(readFileSync("docs/support.md", "utf8"));
   await catchUp(sample.workspace);
   expect((await lookup(sample, words))[0]).toMatchObject({ matched: "text" });
+});
+
+test("a trial of its own catalogue would let through nothing that it held", async () => {
+  const trial = await tryCatalogue(sample, (await catalogueInForce(sample)).source);
+  expect(trial.held.count).toBeGreaterThan(50);
+  expect([trial.allowed_but_held.latest, trial.not_judged]).toEqual([[], 0]);
 });

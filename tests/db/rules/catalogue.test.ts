@@ -135,7 +135,6 @@ test("the fields on offer come from real calls and what was read before them, an
   ]);
   const seen = await fieldsSeen(admin, refunds);
   expect(seen).toMatchObject({
-    currency: "USD",
     sources: [{ from: "orders.get", where: "output.id == input.order_id" }],
   });
   expect(JSON.stringify(seen)).toMatch(/delivered/);

@@ -121,20 +121,30 @@ test.each([
   expect(describeRule({ then: "deny", ...written }, vocabulary)).toBe(sentence);
 });
 
+test.each([
+  [["USD", "EUR"], "20.00"],
+  [["USD", "JPY"], "2,000 in minor units"],
+])("where calls are in %j, an amount reads %s", (seen, words) => {
+  const vocabulary = vocabularyOf({ amount: { minor: "input.amount", currency: "input.currency" } }, seen);
+  expect(describeRule({ when: "input.amount > 0 && input.amount <= 2000", then: "allow" }, vocabulary)).toBe(
+    `Allow if the request’s amount is more than 0 and is at most ${words}.`,
+  );
+});
+
 test("real calls offer their fields, and tie an earlier result to the call by its ids", () => {
   const order = (id, status) => ({ id, status, payment_id: `pay_${id}`, email: "[masked email]", items: [1] });
   const samples = ["A", "B", "C"].map((id) => ({
     input: { order_id: id, payment_id: `pay_${id}`, amount: 100 },
-    currency: "USD",
     earlier: [order("other", "packed"), JSON.stringify(order(id, "delivered"))].map((output) => ({
       from: "orders.get",
       output,
     })),
   }));
-  const { input, sources, currency } = fieldsSeenIn(samples);
-  expect([input.map(({ path, type }) => `${path} ${type}`), currency]).toEqual([
-    ["order_id text", "payment_id text", "amount number"],
-    "USD",
+  const { input, sources } = fieldsSeenIn(samples);
+  expect(input.map(({ path, type }) => `${path} ${type}`)).toEqual([
+    "order_id text",
+    "payment_id text",
+    "amount number",
   ]);
   expect(sources).toMatchObject([
     { name: "order", where: "output.id == input.order_id && output.payment_id == input.payment_id" },

@@ -14,7 +14,7 @@ import { toolName } from "@/lib/domain/words";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { recentActivity } from "@/lib/server/features/catalogue/activity";
 import { pausedAs } from "@/lib/server/features/catalogue/entries";
-import { approverGroups, fieldsSeen } from "@/lib/server/features/catalogue/seen";
+import { approverGroups, currenciesSeen, fieldsSeen } from "@/lib/server/features/catalogue/seen";
 import { draftEntries } from "@/lib/server/features/catalogue/suggest";
 import { type Caller, can } from "@/lib/server/platform/caller";
 import { filterText, type Params, readList } from "@/lib/server/platform/filters";
@@ -46,10 +46,11 @@ export default async function EntryPage({ searchParams }: { searchParams: Promis
   const stored = entries[place];
   const paused = stored && pausedAs(settings, stored);
   const mayEdit = can(caller, "tools:manage");
-  const [entry, seen, groups] = await Promise.all([
+  const [entry, seen, groups, currencies] = await Promise.all([
     stored ?? newEntry(caller, name),
     mayEdit ? fieldsSeen(caller, name) : { input: [], sources: [] },
     approverGroups(caller),
+    currenciesSeen(caller),
   ]);
 
   return (
@@ -72,6 +73,7 @@ export default async function EntryPage({ searchParams }: { searchParams: Promis
         mayEdit={mayEdit}
         seen={seen}
         groups={groups}
+        currencies={currencies}
         limits={limits.flatMap((limit) => (mayCover(limit, entry) ? limit.id : []))}
         activity={recentActivity(caller)}
       />

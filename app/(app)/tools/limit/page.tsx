@@ -11,7 +11,7 @@ import type { Catalogue } from "@/lib/domain/catalogue";
 import { DEFAULT_LIMIT, type Limit } from "@/lib/domain/limits/schema";
 import { recentActivity } from "@/lib/server/features/catalogue/activity";
 import { catalogueInForce } from "@/lib/server/features/catalogue/catalogue";
-import { approverGroups, usualCurrency } from "@/lib/server/features/catalogue/seen";
+import { approverGroups, currenciesSeen } from "@/lib/server/features/catalogue/seen";
 import { can } from "@/lib/server/platform/caller";
 import { filterText, type Params, readList } from "@/lib/server/platform/filters";
 
@@ -63,7 +63,7 @@ export default async function LimitPage({ searchParams }: { searchParams: Promis
         mayEdit={mayEdit}
         kinds={kinds.slice(0, MOST_KINDS)}
         groups={await approverGroups(caller)}
-        currency={(await usualCurrency(caller)) ?? "USD"}
+        currencies={(await currenciesSeen(caller)).slice(0, 3)}
       >
         {stored && <ActivityLine activity={recentActivity(caller)} id={stored.id} />}
       </LimitEditor>

@@ -39,7 +39,7 @@ export default async function LimitsPage(): Promise<ReactNode> {
           description="A limit caps how often, or for how much, agents act on one customer, one order or in all."
         />
       ) : (
-        <ul aria-label="Limits" className="card max-w-4xl divide-y text-sm">
+        <ul aria-label="Limits" className="card divide-y text-sm">
           {limits.map((limit) => (
             <li key={limit.id} className="px-3 py-2.5 wrap-anywhere">
               <Link href={limitHref(limit.id)} prefetch={false} className="link mr-2 font-semibold">

@@ -16,6 +16,7 @@ import { Time } from "@/components/ui/time";
 import { catalogueChanges } from "@/lib/domain/catalogue-changes";
 import { staffNames } from "@/lib/server/features/access/roster";
 import { catalogueAt, catalogueVersions } from "@/lib/server/features/catalogue/catalogue";
+import { currenciesSeen } from "@/lib/server/features/catalogue/seen";
 import { can } from "@/lib/server/platform/caller";
 import type { Params } from "@/lib/server/platform/filters";
 import { restore } from "../actions";
@@ -52,7 +53,7 @@ export default async function VersionsPage({ searchParams }: { searchParams: Pro
     catalogueAt(caller, shown.version),
     catalogueAt(caller, isRestoring ? latest.version : shown.version - 1),
   ]);
-  const changes = <Changes of={catalogueChanges(other, source)} />;
+  const changes = <Changes of={catalogueChanges(other, source, await currenciesSeen(caller))} />;
   const file = JSON.stringify(source, null, 2);
   const here = `/tools/versions?version=${shown.version}`;
 

@@ -55,20 +55,20 @@ export async function fieldsSeen(caller: Caller, { tool, operation }: EntryName)
     const layers = await layersOf(workspace, [asked, ...results.map(({ answered }) => answered)]);
     const input = layers(asked)?.shown.input;
     const earlier = results.map(({ from, answered }) => ({ from, output: layers(answered)?.shown.output ?? null }));
-    if (input !== undefined) samples.push({ input, earlier, currency: call.action.amount?.currency });
+    if (input !== undefined) samples.push({ input, earlier });
   }
   return fieldsSeenIn(samples);
 }
 
-/** The currency that most of the latest actions were in, to start a limit with. */
-export async function usualCurrency(caller: Caller): Promise<string | undefined> {
+/** The currencies of the latest actions, the commonest first. */
+export async function currenciesSeen(caller: Caller): Promise<string[]> {
   authorize(caller, "log:read");
   const rows = await storeOf(caller.workspace)
     .select({ currency: actions.currency })
     .from(actions)
     .orderBy(desc(actions.at), desc(actions.firstSeq))
     .limit(500);
-  return commonestFirst(rows.flatMap(({ currency }) => currency ?? []))[0]?.[0];
+  return commonestFirst(rows.flatMap(({ currency }) => currency ?? [])).map(([currency]) => currency);
 }
 
 /** The groups that have an approver in them. */

@@ -96,13 +96,13 @@ async function replayed(caller: Caller, catalogue: Catalogue, options: TrialOpti
   const [first, end] = [from.toISOString(), to.toISOString()];
   for await (const batch of ahead(withPayloads(workspace, stretch, replay, pace))) {
     for (const { recorded, open } of batch) {
-      const { id, label, action } = recorded;
+      const { id, label, action, envelopes } = recorded;
       const isChange = catalogue.find(action.tool ?? "", action.operation)?.entry.kind !== "read";
       const past = open(isChange);
       if (isChange && action.at >= first && action.at < end) {
         const judged = replay.judge(past);
         if (options.only?.(judged) ?? true)
-          report.add({ id, label, was: whatBecameOf(action) }, toolName(past), judged);
+          report.add({ id, label, was: whatBecameOf(action, envelopes) }, toolName(past), judged);
       }
       replay.add(past);
       if (pace.isDue()) await pace.rest();
