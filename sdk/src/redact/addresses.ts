@@ -99,7 +99,7 @@ const SOON = ",?\\s(?:\\S{1,25}\\s){0,4}";
 export const ADDRESSES: readonly Detector[] = [
   address(
     `\\d[a-z]?${SOON}${oneOf(AFTER_HOUSE)}\\b`,
-    `(?:${WORD_START}${FLAT}${COMMA})?${HOUSE_FIRST}(?=${SOON}${anyCase(AFTER_HOUSE)})(?:${FRENCH_STREET}|${S}(?:${ENGLISH.join("|")}))`,
+    `(?:${WORD_START}${FLAT}${COMMA})?${HOUSE_FIRST}(?=,?${S}\\d{0,3}[${LETTERS}])(?=${SOON}${anyCase(AFTER_HOUSE)})(?:${FRENCH_STREET}|${S}(?:${ENGLISH.join("|")}))`,
   ),
   address(
     `\\b${oneOf(`${SOUTHERN} ${MAYBE_SOUTHERN}`)}(?:\\b|(?<=/))\\D{2,120}\\d|\\d(?<=${oneOf(`${ENDINGS} ${MAYBE_ENDINGS}`)}\\.?\\s?\\d)`,
