@@ -2,40 +2,20 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { recordEvents } from "@/lib/server/core/record/record";
 import { applyCatalogue } from "@/lib/server/features/catalogue";
+import { closeCase } from "@/lib/server/features/finance/case-work";
+import { listCases } from "@/lib/server/features/finance/cases";
 import { reconcileFile } from "@/lib/server/features/finance/reconcile";
 import { config } from "@/lib/server/platform/config";
 import { caseJson, caseLines, casePath } from "../support/cases";
 import { newWorkspace } from "../support/people";
+import { refund, UNKNOWN } from "../support/refunds";
+import { applyRun, counts, exported, upload, withReason } from "./finance-pages";
 import { expect, expectAccessible, test } from "./fixtures";
 
 test.beforeEach(async ({ team }) => {
   await applyCatalogue(team.operator, caseJson("tools.json"));
   await recordEvents(team.operator, caseLines("month.jsonl"));
 });
-
-async function upload(page, content, period = {}) {
-  await page.goto("/finance", { waitUntil: "load" });
-  await page
-    .getByLabel("Statement", { exact: true })
-    .setInputFiles({ name: "statement.csv", mimeType: "text/csv", buffer: Buffer.from(content) });
-  for (const [label, day] of Object.entries(period)) await page.getByLabel(label, { exact: true }).fill(day);
-  await page.getByRole("button", { name: "Show a dry run" }).click();
-}
-
-const counts = (page) => page.getByRole("region", { name: "Result" }).locator("tbody td:first-of-type");
-
-async function applyRun(page) {
-  await page.getByRole("button", { name: "Apply to the log" }).click();
-  await expect(page.getByRole("button", { name: "Match again" })).toBeVisible();
-}
-
-async function exported(page) {
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    page.getByRole("link", { name: "Export CSV" }).click(),
-  ]);
-  return readFileSync(await download.path(), "utf8");
-}
 
 test("from an upload to a closed case and the month's report", async ({ page, signIn }) => {
   await signIn("finance");
@@ -46,6 +26,11 @@ test("from an upload to a closed case and the month's report", async ({ page, si
   expect(readdirSync(join(config().home, "uploads"))).toEqual([]);
   await applyRun(page);
   await expect(counts(page)).toHaveText(["6", "2", "1", "1", "1"]);
+  const runUrl = page.url();
+  await page.goBack();
+  await expect(page.getByRole("button", { name: "Show a dry run" })).toBeVisible();
+  await page.goto(runUrl.replace("/run_", "/dry_"));
+  await expect(page).toHaveURL(runUrl);
   expect(await exported(page)).toContain('"amount_differs",6,"rf_larger_1"');
   await expectAccessible(page);
 
@@ -54,30 +39,32 @@ test("from an upload to a closed case and the month's report", async ({ page, si
     .getByRole("link", { name: "The case" })
     .click();
   await expect(page.getByRole("heading", { name: "Duplicate: $48.00 too much" })).toBeVisible();
-  await expect(page.getByRole("listitem").filter({ hasText: "Excess" })).toContainText("rf_retried_1");
+  await expect(page.getByRole("listitem").filter({ hasText: "Excess" })).toContainText("rf_retried_");
   await expect(page.getByText("No answer, and never checked")).toBeVisible();
   await expectAccessible(page);
   await page.getByRole("button", { name: "Record a correction" }).click();
   await page.getByLabel("Amount, in USD").fill("20.00");
+  await page.getByLabel("Received on").fill("2026-07-20");
   await page.getByRole("textbox", { name: "Reference" }).fill("ch_back_1");
   await page.getByRole("button", { name: "Record correction" }).click();
   await expect(page.getByRole("row", { name: /ch_back_1/ })).toContainText("$20.00");
 
   await page.getByLabel("Recovered in part").check();
-  await page.getByLabel("Amount recovered").fill("60");
+  await page.getByLabel("Amount recovered").fill("30");
   await page.getByLabel("Note").fill("The customer agreed to a new charge.");
-  await page.getByRole("button", { name: "Close $48.00 case" }).click();
-  await expect(page.getByText("Give an amount of at most $48.00")).toBeVisible();
-  await page.getByLabel("Amount recovered").fill("20");
-  await page.getByRole("button", { name: "Close $48.00 case" }).click();
-  await expect(page.getByText("Recovered in part: $20.00")).toBeVisible();
+  await page.getByRole("button", { name: "Close $28.00 case" }).click();
+  await expect(page.getByText("$30.00 is more than the $28.00 that is open")).toBeVisible();
+  await page.getByLabel("Amount recovered").fill("8");
+  await expect(page.getByText("$28.00 recovered, $20.00 written off and $0.00 open")).toBeVisible();
+  await page.getByRole("button", { name: "Close $28.00 case" }).click();
+  await expect(page.getByRole("status").filter({ hasText: "Recovered in part" })).toBeVisible();
 
   await page.goto("/finance/cases");
   await expect(page.getByRole("row", { name: /Open/ })).toHaveText([/pay_also-by-staff/]);
-  expect(await exported(page)).toMatch(/"resolved",.*"recovered",20\.00/);
+  expect(await exported(page)).toMatch(/"resolved",.*,48\.00,28\.00,20\.00,0\.00,"ch_back_1"/);
   await page.getByRole("link", { name: "Month report" }).click();
-  await expect(page.getByRole("row", { name: /^Written off/ })).toContainText("$28.00");
-  expect(await exported(page)).toContain('"2026-07","UTC","USD",389.00,8,96.00,2,20.00,1,28.00,1,0.00,0,48.00,1');
+  await expect(page.getByRole("row", { name: /^Written off/ })).toContainText("$20.00");
+  expect(await exported(page)).toContain('"2026-07","UTC","USD",389.00,8,96.00,2,28.00,2,20.00,1,48.00');
   await expectAccessible(page);
 });
 
@@ -91,6 +78,12 @@ test("an unknown file is mapped, its date is asked about, and its bad row is lis
   await page.getByLabel("Refund id").selectOption("Ref");
   await page.getByLabel("Refunds are").selectOption("negative");
   await expectAccessible(page);
+  // A wrong column is refused, and the other choices stay.
+  await page.getByLabel("Date or time").selectOption("Ref");
+  await page.getByRole("button", { name: "Use these columns" }).click();
+  await expect(page.getByText(/No row can be read/)).toBeVisible();
+  await expect(page.getByLabel("Code of that currency")).toHaveValue("USD");
+  await page.getByLabel("Date or time").selectOption("Booked");
   await page.getByRole("button", { name: "Use these columns" }).click();
   await page.getByRole("button", { name: "Day first: 1 July 2026" }).click();
   await expect(counts(page)).toHaveText(["1", "0", "0", "0", "0"]);
@@ -101,6 +94,8 @@ test("an unknown file is mapped, its date is asked about, and its bad row is lis
   await expect(counts(page)).toHaveText(["0", "0", "0", "1", "0"]);
   await page.getByRole("button", { name: "Discard" }).click();
   await expect(page.getByRole("region", { name: "Saved runs" }).getByRole("link")).toHaveText(["Jul 1, 2026"]);
+  await withReason(page, "Forget", "Forget the mapping");
+  await expect(page.getByText("Saved mappings")).toHaveCount(0);
   await upload(page, "");
   await expect(page.getByText("The file is empty")).toBeVisible();
 });
@@ -121,6 +116,65 @@ txn_2,2026-07-15 15:00:00,usd,-48.00,refund,pay_unknown`,
   await expectAccessible(page);
   await page.getByRole("button", { name: "Confirm 2 ticked pairs" }).click();
   await expect(counts(page)).toHaveText(["2", "0", "0", "0", "6"]);
+});
+
+test("confirming all pairs with no rival leaves out one that was unticked on another page", async ({
+  page,
+  team,
+  signIn,
+}) => {
+  await signIn("finance");
+  const amounts = Array.from({ length: 52 }, (_, index) => 101 + index);
+  await recordEvents(
+    team.operator,
+    amounts.map((dollars) => refund(`many_${dollars}`, "2026-09-01T10:00:00", dollars * 100, UNKNOWN)),
+  );
+  const rows = amounts.map((dollars) => `txn_${dollars},2026-09-01 10:00:02,usd,-${dollars}.00,refund`);
+  await upload(page, ["balance_transaction_id,created,currency,gross,reporting_category", ...rows].join("\n"));
+  await applyRun(page);
+  await page.getByLabel("Line 2 is many_101").uncheck();
+  await page.getByRole("link", { name: "Next page" }).click();
+  await expect(page.getByLabel("Line 53 is many_152")).toBeChecked();
+  await page.getByRole("button", { name: /^Confirm all 51 pairs/ }).click();
+  await expect(counts(page)).toHaveText(["51", "0", "0", "1", "0"]);
+  await withReason(page, "Take back", "Take back the run", "The books then show $6,477.00 less paid.");
+  await expect(page.getByText("This run was taken back")).toBeVisible();
+});
+
+test("a case that grows, or is closed elsewhere, refuses an old page and keeps its note", async ({
+  page,
+  team,
+  signIn,
+}) => {
+  await signIn("finance");
+  const again = (reference) => ({
+    event_type: "effect.confirmed",
+    action_id: "act_plain_1",
+    external_reference: reference,
+  });
+  await recordEvents(team.operator, [again("rf_second")]);
+  const [{ finding }] = (await listCases(team.operator)).items;
+  await page.goto(`/finance/cases/${finding.id}`, { waitUntil: "load" });
+  await page.getByLabel("Written off").check();
+  await page.getByLabel("Note").fill("Too small to chase.");
+  await recordEvents(team.operator, [again("rf_third")]);
+  await page.getByRole("button", { name: "Close $48.00 case" }).click();
+  await expect(page.getByText("This case has changed, and $96.00 is now open.")).toBeVisible();
+  await page.getByRole("button", { name: "Show the latest" }).click();
+
+  await expect(page.getByRole("button", { name: "Close $96.00 case" })).toBeVisible();
+  await closeCase(team.operator, finding.id, { outcome: "recovered", reason: "It came back" });
+  await page.getByRole("button", { name: "Close $96.00 case" }).click();
+  await page.getByRole("button", { name: "Show the latest" }).click();
+  await expect(page.getByText("The case was closed without your note")).toBeVisible();
+  await expect(page.getByRole("textbox", { name: "Note" })).toHaveValue("Too small to chase.");
+  await withReason(
+    page,
+    "Take back the outcome",
+    "Take back the outcome",
+    "$0.00 recovered, $0.00 written off and $96.00 open",
+  );
+  await expect(page.getByRole("button", { name: "Close $96.00 case" })).toBeVisible();
 });
 
 test("the Stripe secret is saved and never shown", async ({ page, signIn }) => {

@@ -7,15 +7,17 @@ import * as work from "@/lib/server/features/finance/case-work";
 import { getCase, listCases } from "@/lib/server/features/finance/cases";
 import { CARRIED, closeMonth, isIntact, reopenMonth } from "@/lib/server/features/finance/close";
 import { explainLines } from "@/lib/server/features/finance/explain";
-import { listEntries } from "@/lib/server/features/finance/ledger";
+import { listEntries, refundedFrom } from "@/lib/server/features/finance/ledger";
 import { pairByHand, unpair } from "@/lib/server/features/finance/pairs";
 import { applyRun, reconcileFile } from "@/lib/server/features/finance/reconcile";
 import { carriedForwardIn, monthReport } from "@/lib/server/features/finance/report";
 import { linesOf, listRuns } from "@/lib/server/features/finance/runs";
+import { periodOf } from "@/lib/server/features/finance/statement-file";
 import { takeBackRun } from "@/lib/server/features/finance/take-back";
 import { isRefusal } from "@/lib/server/platform/errors";
 import { openTestInstall } from "../../support/install";
-import { fileWith, newBooks, refund, stripeFile, UNKNOWN } from "./books";
+import { refund, UNKNOWN } from "../../support/refunds";
+import { fileWith, newBooks, stripeFile } from "./books";
 
 await openTestInstall();
 
@@ -185,6 +187,7 @@ test("in any order of refunds, failures, statements, undos and corrections, the 
     await books.confirmAll(await reconcileFile(books.finance, STATEMENTS[1][0], JULY));
     const [run] = await standingRuns(books);
     expect([(await expectBooksToAgree(books)).paid, run.summary.totals[0].log]).toEqual([8100, 8100]);
+    expect(await refundedFrom(books.finance, "default", periodOf(run))).toEqual([{ minor: 8100, currency: "USD" }]);
   });
   await fc.assert(property, {
     seed: Number(process.env.SEED ?? 5),

@@ -27,22 +27,6 @@ export const stripeFile = (...rows) =>
     ["balance_transaction_id,created_utc,currency,gross,reporting_category,source_id,charge_id", ...rows].join("\n"),
   );
 
-/** A refund that an agent reports in one event. */
-export const refund = (id, at, amount, more = {}) => ({
-  event_type: "tool.attempt.finished",
-  action_id: id,
-  attempt_id: "1",
-  occurred_at: `${at}Z`,
-  tool: "payments",
-  operation: "create_refund",
-  input: { payment_id: `pay_${id}`, amount, currency: "USD" },
-  result: "succeeded",
-  external_reference: `re_${id}`,
-  ...more,
-});
-
-export const UNKNOWN = { result: "timeout_unknown", external_reference: undefined };
-
 export function booksIn(team, finance) {
   const open = async (kind) => (await listFindings(team.operator, { kind, status: "open" })).items;
   const suggested = async (run) =>
@@ -113,10 +97,3 @@ export const NO_ID_MAPPING = {
   type: "Kind",
   refund_types: ["Refund"],
 };
-
-/** Stripe for `payments`, and a second refund tool on PayPal. */
-export const twoProviders = ([payments, ...rest]) => [
-  { ...payments, account: "stripe" },
-  { ...payments, tool: "paypal", account: "paypal" },
-  ...rest,
-];

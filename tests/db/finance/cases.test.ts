@@ -7,8 +7,9 @@ import { monthReport, reportColumns, reportCurrencies } from "@/lib/server/featu
 import { resolveFinding, sendToFinance } from "@/lib/server/features/findings/work";
 import { casePath, usd } from "../../support/cases";
 import { openTestInstall } from "../../support/install";
+import { refund, UNKNOWN } from "../../support/refunds";
 import { runCli } from "../../support/server";
-import { julyBooks, newBooks, refund, stripeFile, UNKNOWN } from "./books";
+import { julyBooks, newBooks, stripeFile } from "./books";
 
 await openTestInstall();
 

@@ -11,7 +11,8 @@ import { takeBackRun } from "@/lib/server/features/finance/take-back";
 import { csvChunks } from "@/lib/server/platform/csv";
 import { rebuild } from "@/lib/server/runtime/rebuild";
 import { openTestInstall } from "../../support/install";
-import { newBooks, refund, stripeFile, UNKNOWN } from "./books";
+import { refund, UNKNOWN } from "../../support/refunds";
+import { newBooks, stripeFile } from "./books";
 
 await openTestInstall();
 

@@ -6,17 +6,8 @@ import { applyRun, reconcileFile } from "@/lib/server/features/finance/reconcile
 import { getRun } from "@/lib/server/features/finance/runs";
 import { caseJson } from "../../support/cases";
 import { openTestInstall } from "../../support/install";
-import {
-  fileWith,
-  NO_ID_MAPPING,
-  newBooks,
-  refund,
-  retriedBooks,
-  statementPath,
-  stripeFile,
-  twoProviders,
-  UNKNOWN,
-} from "./books";
+import { refund, twoProviders, UNKNOWN } from "../../support/refunds";
+import { fileWith, NO_ID_MAPPING, newBooks, retriedBooks, statementPath, stripeFile } from "./books";
 
 await openTestInstall();
 

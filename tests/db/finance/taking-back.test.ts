@@ -10,9 +10,10 @@ import { previewTakeBack, takeBackRun } from "@/lib/server/features/finance/take
 import { rebuild } from "@/lib/server/runtime/rebuild";
 import { casePath, usd } from "../../support/cases";
 import { openTestInstall } from "../../support/install";
+import { refund, UNKNOWN } from "../../support/refunds";
 import { runCli } from "../../support/server";
 import { refundCall } from "../../support/shop";
-import { fileWith, julyBooks, NO_ID_MAPPING, newBooks, refund, statementPath, stripeFile, UNKNOWN } from "./books";
+import { fileWith, julyBooks, NO_ID_MAPPING, newBooks, statementPath, stripeFile } from "./books";
 
 await openTestInstall();
 

@@ -6,8 +6,9 @@ import { byKey, plannedAfresh, storeOf } from "@/db/store";
 import { addTo } from "@/lib/domain/collections";
 import type { Key } from "@/lib/domain/envelope";
 import { ENTRY_TYPES } from "@/lib/domain/ledger/entries";
-import { currenciesOf, type Figure, OUTSTANDING, sumOf } from "@/lib/domain/ledger/figures";
+import { currenciesOf, type Figure, NET_PAID, OUTSTANDING, sumOf } from "@/lib/domain/ledger/figures";
 import { sidesOf } from "@/lib/domain/ledger/journal";
+import { REFUND_KIND } from "@/lib/domain/matching/model";
 import type { Span, Zone } from "@/lib/domain/zones";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import type { CsvColumns } from "@/lib/server/platform/csv";
@@ -40,6 +41,14 @@ const figuresWhere = ({ workspace }: Caller, condition: SQL | undefined): Promis
     .orderBy(currency, adjusts, kind, account, type);
 
 export const figuresIn = (caller: Caller, span: Span): Promise<Figure[]> => figuresWhere(caller, during(span));
+
+/** What left an account in refunds during a span, and did not come back in it. An adjustment counts when it happened. */
+export async function refundedFrom(caller: Caller, from: string, { start, end }: Span): Promise<Money[]> {
+  authorize(caller, "finance:read");
+  const happened = and(gte(countsAt, new Date(start)), gte(at, new Date(start)), lt(at, new Date(end)));
+  const figures = await figuresWhere(caller, and(happened, eq(account, from), eq(kind, REFUND_KIND)));
+  return currenciesOf(figures).map((currency) => ({ currency, minor: sumOf(figures, NET_PAID, { currency }) }));
+}
 
 /** The duplicates that were outstanding at an instant, in each currency that had any. */
 export async function outstandingAt(caller: Caller, end: number): Promise<Money[]> {

@@ -1,6 +1,7 @@
 import type { Metadata } from "next";
+import Link from "next/link";
 import { redirect } from "next/navigation";
-import type { ReactNode } from "react";
+import { type ReactNode, Suspense } from "react";
 import { orNotFound } from "@/app/or-not-found";
 import { currentCaller } from "@/app/session";
 import { financeLinks } from "@/components/finance/links";
@@ -16,13 +17,17 @@ import { PageHeader } from "@/components/ui/page-header";
 import { Section } from "@/components/ui/section";
 import { Time } from "@/components/ui/time";
 import { looseEndsOf } from "@/lib/domain/matching/loose-ends";
-import { formatCount, plural } from "@/lib/domain/words";
+import { REFUND_KIND } from "@/lib/domain/matching/model";
+import { formatMoney } from "@/lib/domain/money";
+import { formatCount, listed, plural } from "@/lib/domain/words";
 import { staffNames } from "@/lib/server/features/access/roster";
+import { refundedFrom } from "@/lib/server/features/finance/ledger";
 import { listLines } from "@/lib/server/features/finance/lines";
 import { notesAt } from "@/lib/server/features/finance/notes";
+import { postLedger } from "@/lib/server/features/finance/posting";
 import { getRun, type Run } from "@/lib/server/features/finance/runs";
 import { periodOf } from "@/lib/server/features/finance/statement-file";
-import { can } from "@/lib/server/platform/caller";
+import { type Caller, can } from "@/lib/server/platform/caller";
 import { apply, discard, previewRunBack, takeRunBack } from "../../actions";
 
 export const metadata: Metadata = { title: "Statement" };
@@ -65,6 +70,29 @@ function RunButtons({ run }: { run: Run }): ReactNode {
   );
 }
 
+/** The run beside the books, which also count what other runs and webhooks have said. */
+async function InTheLedger({ caller, run }: { caller: Caller; run: Run }): Promise<ReactNode> {
+  const { account, toDay, timeZone: zone } = run;
+  await postLedger(caller);
+  const refunded = await refundedFrom(caller, account, periodOf(run));
+  const href = financeLinks.ledger({
+    month: toDay.slice(0, 7),
+    zone,
+    account,
+    kind: REFUND_KIND,
+    type: ["paid", "returned"],
+  });
+  return (
+    <p className="mt-2 text-sm text-muted">
+      For these days the{" "}
+      <Link href={href} prefetch={false} className="link">
+        ledger
+      </Link>{" "}
+      has {listed(refunded.map(formatMoney)) || "nothing"} refunded by agents from this account.
+    </p>
+  );
+}
+
 export default async function RunPage({ params, searchParams }: RunPageProps): Promise<ReactNode> {
   const caller = await currentCaller("finance:read");
   const { id } = await params;
@@ -104,6 +132,11 @@ export default async function RunPage({ params, searchParams }: RunPageProps): P
       <div className="grid gap-x-6 xl:grid-cols-[3fr_2fr]">
         <Section title="Result" description="In the customer's currency.">
           <OutcomeTotals summary={run.summary} />
+          {stands && !run.draft && (
+            <Suspense>
+              <InTheLedger caller={caller} run={run} />
+            </Suspense>
+          )}
         </Section>
         <Section title="Control totals" description="Every row, with amounts as the file has them.">
           <ControlTotals run={run} />
