@@ -11,6 +11,7 @@ import {
   OUTSTANDING,
   type Selection,
   sumOf,
+  typesIn,
   valuesOf,
   type Weights,
 } from "@/lib/domain/ledger/figures";
@@ -31,8 +32,6 @@ interface Row {
 }
 
 const LOOKS = { part: "pl-7 text-muted", total: "font-semibold" };
-
-const typesIn = (weights: Weights): EntryType[] => Object.keys(weights) as EntryType[];
 
 function groupsOf(books: Books): [heading: string, rows: Row[]][] {
   const { figures, month } = books;

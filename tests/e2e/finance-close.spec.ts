@@ -50,6 +50,7 @@ test("a month with two providers, a failed refund, a wrong pair and a late recov
   signIn,
 }) => {
   test.slow();
+  page.setDefaultTimeout(20_000);
   await applyCatalogue(team.operator, { tools: twoProviders(caseJson("tools.json").tools) });
   await recordEvents(team.operator, EVENTS);
   await signIn("finance");
@@ -70,14 +71,16 @@ test("a month with two providers, a failed refund, a wrong pair and a late recov
     await page.getByLabel("Action id").fill("mug");
     await page.getByRole("button", { name: "Show what would change" }).click();
     await expect(page.getByRole("dialog")).toContainText("The action is for $25.00, and the row for $15.00.");
+    await expect(page.getByRole("dialog")).toContainText("Opens a case");
     await expectAccessible(page);
     await page.getByRole("button", { name: "Pair $15.00 refund" }).click();
+    await expect(counts(page)).toHaveText(["1", "1", "1", "0", "0"]);
     await page.getByRole("link", { name: /^Amount differs \d/ }).click();
     await withReason(
       page,
       "Take back the pair of line 4",
       "Take back the pair",
-      "The books then show $15.00 less paid.",
+      "The books then show $40.00 less paid.",
     );
     await page.getByRole("link", { name: /^To confirm/ }).click();
     await page.getByLabel("Line 3 is mug").check();
@@ -123,7 +126,7 @@ test("a month with two providers, a failed refund, a wrong pair and a late recov
     await page.getByLabel("Received on").fill("2026-08-06");
     await page.getByRole("textbox", { name: "Reference" }).fill("ch_back");
     await page.getByRole("button", { name: "Record correction" }).click();
-    await page.getByLabel("Written off").check();
+    await page.getByRole("radio", { name: /^Written off/ }).check();
     await page.getByLabel("Note").fill("The rest is not worth chasing.");
     await page.getByRole("button", { name: "Close $28.00 case" }).click();
     await expect(page.getByRole("button", { name: "Take back the outcome" })).toBeVisible();

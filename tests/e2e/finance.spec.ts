@@ -155,7 +155,7 @@ test("a case that grows, or is closed elsewhere, refuses an old page and keeps i
   await recordEvents(team.operator, [again("rf_second")]);
   const [{ finding }] = (await listCases(team.operator)).items;
   await page.goto(`/finance/cases/${finding.id}`, { waitUntil: "load" });
-  await page.getByLabel("Written off").check();
+  await page.getByRole("radio", { name: /^Written off/ }).check();
   await page.getByLabel("Note").fill("Too small to chase.");
   await recordEvents(team.operator, [again("rf_third")]);
   await page.getByRole("button", { name: "Close $48.00 case" }).click();

@@ -37,6 +37,8 @@ export const NET_PAID: Weights = { paid: 1, returned: -1 };
 /** What customers were paid twice and have not given back, short of what was written off. */
 export const OUTSTANDING: Weights = { duplicated: 1, recovered: -1, written_off: -1 };
 
+export const typesIn = (weights: Weights): EntryType[] => Object.keys(weights) as EntryType[];
+
 /** Adds up the figures of one currency or unit. */
 export function sumOf(
   figures: readonly Figure[],

@@ -176,7 +176,10 @@ class Matcher {
       const rest = own
         .filter((claim) => !nearest.has(claim))
         .sort((a, b) => Number(isFurther(a)) - Number(isFurther(b)));
-      for (const { line, by } of rest) this.tie(line, by, action, this.effectFor(line.row, action));
+      for (const { line, by } of rest) {
+        // A likeness made it a further refund, and holds only while there is one for it to repeat.
+        if (by !== "payment" || action.effects.length > 0) this.tie(line, by, action, this.effectFor(line.row, action));
+      }
     }
   }
 

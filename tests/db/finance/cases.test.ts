@@ -225,6 +225,19 @@ test("a twin becomes a duplicate through the earlier action's events, and a corr
   expect(await books.figures()).toEqual({ net: 9600, duplicated: 4800, recovered: 4800 });
 });
 
+test("a closed case is open again if the agent's correction that it rested on fails", async () => {
+  const { finance, id, record, figures } = await paidTwice();
+  await record(
+    refund("back", "2026-07-12T10:00:00", 0, { operation: "charge", input: {}, amount: usd(4800), compensates: "a" }),
+  );
+  await closeCase(finance, id, { outcome: "recovered", reason });
+  expect((await listCases(finance)).items).toEqual([]);
+  await record({ event_type: "effect.reversed", action_id: "back", external_reference: "re_back" });
+  expect((await listCases(finance)).items).toMatchObject([{ open: usd(4800) }]);
+  await closeCase(finance, id, { outcome: "written_off", reason });
+  expect(await figures()).toEqual({ net: 9600, duplicated: 4800, written_off: 4800 });
+});
+
 test("a finding that is sent to finance is among the cases, and money can come back on it", async () => {
   const books = await newBooks([refund("a", "2026-07-10T10:00:00", 200_000)]);
   const { finance } = books;

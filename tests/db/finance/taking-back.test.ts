@@ -105,6 +105,22 @@ test("a case that rests on a wrong pair goes with it, and Refunded is no longer 
   expect(await books.cases()).toEqual([["act_retried_1", 4800]]);
 });
 
+test("what follows from a pair for other rows is shown with it, and goes with it", async () => {
+  const books = await newBooks([refund("mug", AT, 2500, UNKNOWN)]);
+  const { finance } = books;
+  const rows = [
+    "txn_own,2026-07-10 10:00:02,usd,-25.00,refund,re_1,pay_mug",
+    bareRow("txn_staff", "16:00:00", "15.00"),
+  ];
+  const run = await reconcileFile(finance, stripeFile(...rows));
+  expect((await previewPair(finance, run.id, "txn_staff", "mug")).paid).toEqual([usd(4000)]);
+  await pairByHand(finance, run.id, "txn_staff", "mug");
+  const { summary } = await unpair(finance, run.id, "txn_staff", { reason });
+  expect([summary.suggested, await books.figures()]).toEqual([1, {}]);
+  await books.confirmAll(run);
+  expect(await books.figures()).toEqual({ net: 2500 });
+});
+
 test("confirming all pairs with no rival leaves out one that was unticked", async () => {
   const books = await newBooks([refund("a", AT, 1100, UNKNOWN), refund("b", AT, 2200, UNKNOWN)]);
   const run = await reconcileFile(

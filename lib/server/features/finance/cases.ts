@@ -19,7 +19,7 @@ import { findingHistory, type HistoryEntry } from "../findings/history";
 import { type FindingView, getFinding, listFindings } from "../findings/list";
 import { type Subject, subjectsByKey } from "../findings/subject";
 import { type Booked, dealingsOf, paymentsOf } from "./dealings";
-import { figuresByAction } from "./ledger";
+import { casesUndone, figuresByAction } from "./ledger";
 import { postLedger } from "./posting";
 import { linesTiedTo } from "./runs";
 
@@ -184,6 +184,8 @@ export async function listCases(caller: Caller, { all = false } = {}, paging: Pa
   authorize(caller, "finance:read");
   await postLedger(caller);
   const page = await listFindings(caller, { finance: true, status: all ? undefined : "open" }, paging);
+  const undone = all || paging.cursor ? [] : await casesUndone(caller);
+  for (const { id } of undone) page.items.unshift(await getFinding(caller, id));
   const keys = page.items.flatMap((finding) => keysIn(caller, finding));
   const [figures, corrections] = await Promise.all([figuresByAction(caller, keys), correctionsOf(caller, keys)]);
   const items = page.items.map((finding): CaseRow => {

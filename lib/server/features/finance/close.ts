@@ -13,7 +13,7 @@ import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { invalid, Refusal } from "@/lib/server/platform/errors";
 import { moved, refuseIfMoved, versionOf } from "@/lib/server/platform/versions";
 import { isFinanceCase } from "../findings/filter";
-import { digestIn, paymentsOutside } from "./ledger";
+import { casesUndone, digestIn, paymentsOutside } from "./ledger";
 import { required } from "./notes";
 import { postLedger } from "./posting";
 import { matchAgain } from "./reconcile";
@@ -59,12 +59,13 @@ async function unknownsIn({ workspace }: Caller, { span }: Month): Promise<numbe
   return tools.reduce((sum, one) => sum + (accountOf(catalogue, one) === undefined ? 0 : one.count), 0);
 }
 
-async function casesOpenBy({ workspace }: Caller, { span }: Month): Promise<number> {
-  const [open] = await plannedAfresh(workspace)
+async function casesOpenBy(caller: Caller, { span }: Month): Promise<number> {
+  const undone = (await casesUndone(caller)).filter(({ at }) => at.getTime() < span.end);
+  const [open] = await plannedAfresh(caller.workspace)
     .select({ count: count() })
     .from(findings)
     .where(and(eq(findings.status, "open"), isFinanceCase, lt(findings.at, new Date(span.end))));
-  return open?.count ?? 0;
+  return (open?.count ?? 0) + undone.length;
 }
 
 async function checklistOf(caller: Caller, month: Month): Promise<Checklist> {

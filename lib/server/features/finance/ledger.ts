@@ -2,11 +2,12 @@ import { and, asc, eq, gt, gte, inArray, lt, or, type SQL, sql } from "drizzle-o
 import { z } from "zod";
 import { anyOf } from "@/db/queries";
 import { ledgerEntries } from "@/db/schema/finance";
+import { findings } from "@/db/schema/findings";
 import { byKey, plannedAfresh, storeOf } from "@/db/store";
 import { addTo } from "@/lib/domain/collections";
 import type { Key } from "@/lib/domain/envelope";
 import { ENTRY_TYPES } from "@/lib/domain/ledger/entries";
-import { currenciesOf, type Figure, NET_PAID, OUTSTANDING, sumOf } from "@/lib/domain/ledger/figures";
+import { currenciesOf, type Figure, NET_PAID, OUTSTANDING, sumOf, typesIn } from "@/lib/domain/ledger/figures";
 import { sidesOf } from "@/lib/domain/ledger/journal";
 import { REFUND_KIND } from "@/lib/domain/matching/model";
 import type { Span, Zone } from "@/lib/domain/zones";
@@ -56,6 +57,18 @@ export async function outstandingAt(caller: Caller, end: number): Promise<Money[
   return currenciesOf(figures)
     .map((currency) => ({ currency, minor: sumOf(figures, OUTSTANDING, { currency }) }))
     .filter(({ minor }) => minor !== 0);
+}
+
+/** The cases that were closed and have money open again, since an agent's correction has failed. */
+export function casesUndone({ workspace }: Caller): Promise<{ id: Key; at: Date }[]> {
+  const outstanding = sql`sum(case when ${type} = 'duplicated' then ${minor} else -${minor} end)`;
+  return plannedAfresh(workspace)
+    .select({ id: findings.key, at: findings.at })
+    .from(findings)
+    .innerJoin(byKey(ledgerEntries), and(eq(actionKey, findings.actionKey), inArray(type, typesIn(OUTSTANDING))))
+    .where(and(eq(findings.kind, "duplicate_effect"), eq(findings.status, "resolved")))
+    .groupBy(findings.key, findings.at)
+    .having(gt(outstanding, 0));
 }
 
 /** The figures of each of some spans, which follow one another. */

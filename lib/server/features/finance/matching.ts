@@ -2,7 +2,13 @@ import type { Key } from "@/lib/domain/envelope";
 import { accountOf, DEFAULT_ACCOUNT, statementAccounts } from "@/lib/domain/ledger/accounts";
 import { asItsFileHasIt, fillIn, type Origin, Recogniser } from "@/lib/domain/matching/identity";
 import { type Matching, matchRows } from "@/lib/domain/matching/match";
-import { type LoggedRefund, type Pair, type ProviderRow, REFUND_KIND } from "@/lib/domain/matching/model";
+import {
+  type LoggedRefund,
+  type Pair,
+  type ProviderRow,
+  REFUND_KIND,
+  type Revision,
+} from "@/lib/domain/matching/model";
 import { isWithin, type Span } from "@/lib/domain/zones";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import type { Caller } from "@/lib/server/platform/caller";
@@ -147,5 +153,12 @@ export async function match(caller: Caller, scope: Scope, task: Task): Promise<M
   const shared = actions.flatMap((action) => (isSimple(action) ? [] : action.key));
   const others = await otherRowsOf(caller, shared, (id) => ownRows.has(id), replaces);
   const pairs = [...others.ties, ...(await scope.pairs.ofRows(others.rows)), ...rowPairs, ...edits];
-  return matchRows({ rows, period: period ?? ALL_TIME, actions, pairs, otherRows: others.rows });
+  const matching = matchRows({ rows, period: period ?? ALL_TIME, actions, pairs, otherRows: others.rows });
+  if (matching.revisions.length === 0) return matching;
+
+  // Actions of other months are gathered too, and are not this statement's to change.
+  for (const { row, action } of matching.lines) if (row && action) inPlay.add(action.key);
+  const isOwn = ({ actionKey, before }: Revision): boolean =>
+    inPlay.has(actionKey) || before.some(({ at }) => period && isWithin(at, period));
+  return { ...matching, revisions: matching.revisions.filter(isOwn) };
 }

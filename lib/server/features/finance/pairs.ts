@@ -1,6 +1,6 @@
 import { type Action, startOf } from "@/lib/domain/action";
 import type { Key } from "@/lib/domain/envelope";
-import { type Pair, type ProviderRow, REFUND_KIND, type Revision } from "@/lib/domain/matching/model";
+import { type Pair, type ProviderRow, REFUND_KIND } from "@/lib/domain/matching/model";
 import { changeOf } from "@/lib/domain/matching/revise";
 import { SUGGESTION_REACH_MS } from "@/lib/domain/matching/suggest";
 import { spaced, toolName } from "@/lib/domain/words";
@@ -11,9 +11,9 @@ import { invalid, notFound, type Refusal } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
 import { moved, refuseIfMoved } from "@/lib/server/platform/versions";
 import { type Subject, subjectsByKey } from "../findings/subject";
-import { match, type Scope, scopeOf } from "./matching";
+import { type Scope, scopeOf } from "./matching";
 import { required } from "./notes";
-import { matchSaved, settle } from "./reconcile";
+import { type Matched, matchSaved, settle } from "./reconcile";
 import { type Consequence, consequenceOf } from "./revisions";
 import { getStandingRun, linesOf, lineWithRow, type Run } from "./runs";
 
@@ -87,12 +87,15 @@ function objection(row: ProviderRow, loaded: LoadedAction, scope: Scope): string
   return undefined;
 }
 
-/** One person's word on one row, and what would follow from it. */
+/** One person's word on one row, and what would follow from it for the whole run. */
 interface Edit {
   run: Run;
   pair: Pair;
-  revisions: Revision[];
+  matched: Matched;
 }
+
+const tieOf = ({ lines }: Matched, rowId: string): Key | undefined =>
+  lines.find(({ row }) => row?.id === rowId)?.action?.key;
 
 async function pairing(caller: Caller, runId: string, rowId: string, actionId: string): Promise<Edit> {
   authorize(caller, "finance:work");
@@ -107,9 +110,9 @@ async function pairing(caller: Caller, runId: string, rowId: string, actionId: s
   if (why) throw invalid(why);
 
   const pair: Pair = { rowId, actionKey, by: "pair" };
-  const { lines, revisions } = await match(caller, scope, { rows: [row], edits: [pair] });
-  if (lines[0]?.action?.key !== actionKey) throw invalid("The row's own reference or metadata names another action.");
-  return { run, pair, revisions };
+  const matched = await matchSaved(caller, run, [pair]);
+  if (tieOf(matched, rowId) !== actionKey) throw invalid("The row's own reference or metadata names another action.");
+  return { run, pair, matched };
 }
 
 async function unpairing(caller: Caller, runId: string, rowId: string): Promise<Edit> {
@@ -118,24 +121,24 @@ async function unpairing(caller: Caller, runId: string, rowId: string): Promise<
   const { row, by, log } = (await lineWithRow(caller, run.id, rowId)) ?? {};
   if (!row || !by || !log) throw moved({ what: "This row is no longer paired with an action." }, "run_changed");
   const pair: Pair = { rowId, actionKey: log.actionKey, by: "apart" };
-  const { lines, revisions } = await match(caller, await scopeOf(caller, run.account), { rows: [row], edits: [pair] });
-  if (lines[0]?.action?.key === log.actionKey) {
+  const matched = await matchSaved(caller, run, [pair]);
+  if (tieOf(matched, rowId) === log.actionKey) {
     throw invalid("The agent or a webhook gave this very reference, so the row is this action's.");
   }
-  return { run, pair, revisions };
+  return { run, pair, matched };
 }
 
 export interface PairPreview extends Consequence {
   action?: Subject;
 }
 
-async function previewOf(caller: Caller, { pair, revisions }: Edit): Promise<PairPreview> {
+async function previewOf(caller: Caller, { pair, matched }: Edit): Promise<PairPreview> {
   const action = (await subjectsByKey(caller.workspace.id, [pair.actionKey])).get(pair.actionKey);
-  return { ...(await consequenceOf(caller, revisions)), action };
+  return { ...(await consequenceOf(caller, matched.revisions)), action };
 }
 
-const asShown = (basedOn: string | undefined, { revisions }: Edit): Promise<void> =>
-  refuseIfMoved(basedOn, changeOf(revisions).version, () => ({
+const asShown = (basedOn: string | undefined, { matched }: Edit): Promise<void> =>
+  refuseIfMoved(basedOn, changeOf(matched.revisions).version, () => ({
     what: "The action has changed since this was shown, and the step would now do something else.",
   }));
 
@@ -157,7 +160,7 @@ export function pairByHand(
   return settle(caller, async () => {
     const edit = await pairing(caller, runId, rowId, actionId);
     await asShown(basedOn, edit);
-    return matchSaved(caller, edit.run, [edit.pair]);
+    return edit.matched;
   });
 }
 
@@ -172,13 +175,12 @@ export async function unpair(
   given: { reason: string; basedOn?: string },
 ): Promise<Run> {
   const reason = required(given.reason);
-  const prepare = async () => {
+  const prepare = async (): Promise<Matched> => {
     const edit = await unpairing(caller, runId, rowId);
     await asShown(given.basedOn, edit);
     const fields = { action_key: edit.pair.actionKey, data: { run: edit.run.id, row: rowId } };
-    const matched = await matchSaved(caller, edit.run, [edit.pair]);
     await change(caller, (book) => book.append(staffEvent(caller, "statement.unpaired", fields, { reason })));
-    return matched;
+    return edit.matched;
   };
   return settle(caller, prepare, { reason });
 }
