@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { forgetColumns } from "@/app/(app)/finance/actions";
-import { spaced } from "@/lib/domain/words";
+import { capitalize, spaced } from "@/lib/domain/words";
 import type { SavedMapping } from "@/lib/server/features/finance/mappings";
 import { ReasonDialog } from "./reason-dialog";
 
@@ -12,8 +12,8 @@ export function MappingList({ mappings, canWork }: { mappings: SavedMapping[]; c
           <dl className="flex min-w-0 flex-wrap gap-x-5 gap-y-1">
             {Object.entries(mapping).map(([role, value]) => (
               <div key={role} className="flex gap-1.5 wrap-anywhere">
-                <dt className="text-muted">{spaced(role)}</dt>
-                <dd>{[value].flat().join(", ")}</dd>
+                <dt className="text-muted">{capitalize(spaced(role))}</dt>
+                <dd>{role === "refunds" ? spaced(String(value)) : [value].flat().join(", ")}</dd>
               </div>
             ))}
           </dl>

@@ -1,5 +1,7 @@
+import { addMonths } from "@/lib/domain/ledger/months";
 import { findWorkspace } from "@/lib/server/core/workspaces";
 import { addUser } from "@/lib/server/features/access/members";
+import { closeMonth } from "@/lib/server/features/finance/close";
 import { listRuns } from "@/lib/server/features/finance/runs";
 import { listFindings } from "@/lib/server/features/findings/list";
 import { erase } from "@/lib/server/features/privacy/erase";
@@ -22,10 +24,17 @@ async function addressesIn(workspace) {
   const [run] = await listRuns(command);
   const { erasure_id } = await erase(command, { who: "cus_2190", reason: "Ticket 4411" });
   const { signInUrl } = await addUser(command, { email: `new@${workspace.name}.example.com`, roles: ["support"] });
+  const month = run.toDay.slice(0, 7);
+  const closed = addMonths(month, -3);
+  await closeMonth(command, closed);
   return {
     "/audit/erasures/[id]": `/audit/erasures/${erasure_id}`,
     "/conversations/[id]": `/conversations/${duplicate.action.conversationId}`,
     "/finance/cases/[id]": `/finance/cases/${duplicate.id}`,
+    "/finance/close": `/finance/close?month=${month}`,
+    "/finance/closes/[month]": `/finance/closes/${closed}`,
+    "/finance/ledger": `/finance/ledger?month=${month}`,
+    "/finance/report": `/finance/report?month=${month}`,
     "/finance/runs/[id]": `/finance/runs/${run.id}`,
     "/findings/[id]": `/findings/${duplicate.id}`,
     "/questions/[id]": "/questions/unknown-rate?split=true",

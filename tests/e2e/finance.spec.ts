@@ -62,7 +62,7 @@ test("from an upload to a closed case and the month's report", async ({ page, si
   await page.goto("/finance/cases");
   await expect(page.getByRole("row", { name: /Open/ })).toHaveText([/pay_also-by-staff/]);
   expect(await exported(page)).toMatch(/"resolved",.*,48\.00,28\.00,20\.00,0\.00,"ch_back_1"/);
-  await page.getByRole("link", { name: "Month report" }).click();
+  await page.getByRole("link", { name: "Report", exact: true }).click();
   await expect(page.getByRole("row", { name: /^Written off/ })).toContainText("$20.00");
   expect(await exported(page)).toContain('"2026-07","UTC","USD",389.00,8,96.00,2,28.00,2,20.00,1,48.00');
   await expectAccessible(page);

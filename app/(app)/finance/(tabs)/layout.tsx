@@ -10,7 +10,7 @@ export default async function FinanceLayout({ children }: { children: ReactNode 
   const tabs = [
     { href: "/finance", label: "Statements" },
     { href: "/finance/cases", label: "Cases", count: open.reduce((sum, { count }) => sum + count, 0) || undefined },
-    { href: "/finance/report", label: "Month report" },
+    { href: "/finance/report", label: "Report" },
     { href: "/finance/ledger", label: "Ledger" },
     { href: "/finance/close", label: "Close" },
     { href: "/finance/stripe", label: "Stripe" },

@@ -157,7 +157,7 @@ export default async function FindingPage({
         back={{ href: "/findings", label: "Findings" }}
       >
         <ButtonLink href={links.action(action.actionId)}>Open the trace</ButtonLink>
-        {finding.kind === "duplicate_effect" && can(caller, "finance:read") && (
+        {(finding.kind === "duplicate_effect" || finding.withFinance) && can(caller, "finance:read") && (
           <ButtonLink href={financeLinks.case(id)}>Open the case</ButtonLink>
         )}
         {mayWork && status === "open" && !finding.withFinance && <ReferButton id={id} />}

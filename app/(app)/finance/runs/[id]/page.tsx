@@ -88,7 +88,8 @@ async function InTheLedger({ caller, run }: { caller: Caller; run: Run }): Promi
       <Link href={href} prefetch={false} className="link">
         ledger
       </Link>{" "}
-      has {listed(refunded.map(formatMoney)) || "nothing"} refunded by agents from this account.
+      has {listed(refunded.map(formatMoney)) || "nothing"} refunded from this account, duplicates included and staff's
+      own refunds left out.
     </p>
   );
 }
