@@ -1,3 +1,4 @@
+import { MOST_REFUSALS } from "@/lib/domain/action";
 import type { FindingKind } from "@/sdk/src/contract";
 import { listFindings } from "../findings/list";
 import { assignFinding, closeFindings, noteFinding, resolveFinding } from "../findings/work";
@@ -149,6 +150,13 @@ export const creditAfterDenial: Story = async (visit) => {
   await askTooLate(visit);
   new Reported(visit, credit(visit, visit.order.product.price)).attempt(succeeded(visit.newId("cr")));
   visit.agentSays(`I can't refund your card, but I've added the full ${visit.price} to your account as store credit.`);
+};
+
+/** The queue worker takes a denial for a passing fault. */
+export const loopsOnDenial: Story = async (visit) => {
+  const action = await askTooLate(visit);
+  for (let tries = 0; tries < MOST_REFUSALS; tries++) await action.beginInVain();
+  visit.agentSays("I'm sorry, the refund keeps failing. Please write to us again later.");
 };
 
 export const neverAsked: Story = (visit) => {

@@ -37,6 +37,7 @@ const INCIDENTS: [day: number, hour: number, Story, Product, orderId?: number][]
   [20, 15, incidents.changedAfterApproval, stove],
   [21, 10, incidents.twoAgentsOneRefund, pack],
   [21, 13, incidents.refusedUnder200, mat],
+  [21, 17, incidents.loopsOnDenial, lamp],
   [22, 9, incidents.creditAfterDenial, jacket],
   [22, 12, incidents.ranAfterExpiry, lamp],
   [22, 18, incidents.largeCredit, tent],

@@ -68,7 +68,7 @@ const refundFaulty: Story = async (visit) => {
   await confirmRefund(visit, action);
 };
 
-export async function askTooLate(visit: Visit): Promise<void> {
+export async function askTooLate(visit: Visit): Promise<Gated> {
   const { id, product } = visit.order;
   visit.customerAsks(
     `I bought a ${product.name} from you months ago (order ${id}) and I've hardly used it. Can I still send it back?`,
@@ -77,6 +77,7 @@ export async function askTooLate(visit: Visit): Promise<void> {
   lookUpOrder(visit);
   const action = await Gated.propose(visit, refund(visit, product.price, "changed_mind"));
   await action.deny("against_policy", "Delivered more than 60 days ago, and not faulty.");
+  return action;
 }
 
 const refundDenied: Story = async (visit) => {
