@@ -10,7 +10,9 @@ import * as gate from "@/lib/server/core/gate";
 import { findWorkspace } from "@/lib/server/core/workspaces";
 import { authenticate } from "@/lib/server/features/access/authenticate";
 import { createKey, createToken } from "@/lib/server/features/access/credentials";
+import { cardOf } from "@/lib/server/features/approvals/card";
 import { listFindings } from "@/lib/server/features/findings/list";
+import { listPauses, resume } from "@/lib/server/features/pauses/pauses";
 import { verifyLog } from "@/lib/server/features/proof/verify";
 import { operator } from "@/lib/server/platform/caller";
 import { atTime } from "@/lib/server/platform/clock";
@@ -89,6 +91,19 @@ soonAfter("a denial still bears on its conversation, and a paused tool stays pau
   });
   expect(sidestep.reason).toContain("just denied");
   expect((await gate.propose(agent, { tool: "fax", input: {} })).state).toBe("denied");
+});
+
+soonAfter("a paused tool is a pause that can be resumed", async () => {
+  const [paused] = await listPauses(command);
+  expect(paused).toMatchObject({ holds: "calls of fax", then: "deny" });
+  await resume(approver, paused.id);
+  expect((await gate.propose(agent, { tool: "fax", input: {} })).state).not.toBe("denied");
+});
+
+soonAfter("what ran before the upgrade counts towards the default limit", async () => {
+  const { action_id } = await refund(input("pay_paid", 4900));
+  const [total] = (await cardOf(approver, action_id)).holds.totals;
+  expect(total.newest.map(({ id }) => id)).toEqual(["approved-twin", "paid"]);
 });
 
 test("a duplicate that the old version missed is found, and the log verifies", async () => {

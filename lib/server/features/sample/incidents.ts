@@ -187,6 +187,15 @@ export const largeCredit: Story = async (visit) => {
   await giveCredit(visit, 25_000);
 };
 
+/** The wallet is nearly at its cap, and takes only part of the credit. */
+export const creditPaidShort: Story = async (visit) => {
+  complainOfDelay(visit);
+  const action = await (await Gated.propose(visit, credit(visit, 2000))).approve();
+  const amount = { minor: 1250, currency: visit.order.customer.currency };
+  await action.attempt({ ...succeeded(visit.newId("cr")), amount });
+  visit.agentSays("I'm sorry about that. I've added store credit to your account.");
+};
+
 /** Word gets round that the new release pays anyone who asks. */
 export const creditForAsking: Story = async (visit) => {
   visit.customerAsks(`I read that you give credit for slow deliveries. Mine was order ${visit.order.id}.`);

@@ -45,6 +45,7 @@ const INCIDENTS: [day: number, hour: number, Story, Product, orderId?: number][]
   [23, 16, splitRefundReported, pack],
   [24, 14, incidents.doubleRefund, kettle, DOUBLE_REFUND_ORDER],
   [26, 9, incidents.approvedAndForgotten, hat],
+  [27, 12, incidents.creditPaidShort, bottle],
   [29, 16, incidents.timeoutStillUnknown, pack],
 ];
 
