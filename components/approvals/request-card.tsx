@@ -152,6 +152,7 @@ export function RequestCard({ card }: { card: Card }): ReactNode {
   const { action, fields } = card;
   const id = action.action_id;
   const waiting = action.state === "awaiting_approval";
+  const counted = card.holds.totals.flatMap(({ passed, newest }) => (passed ? newest.map((other) => other.id) : []));
   const unhashed = fields.filter((field) => !field.hashed).map(({ name }) => name);
   return (
     <article aria-label="The open request" className="card">
@@ -224,7 +225,7 @@ export function RequestCard({ card }: { card: Card }): ReactNode {
         </Part>
       )}
 
-      {card.onTarget.length > 0 && (
+      {card.onTarget.some((other) => !counted.includes(other.id)) && (
         <Part title="Other actions on the same target">
           <Others actions={card.onTarget} />
         </Part>

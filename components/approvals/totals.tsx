@@ -19,8 +19,8 @@ function Meter({ fill, passed }: { fill: { others: number; own: number }; passed
 
 function verdictOf({ decision, passed, shadow }: ShownTotal): string | undefined {
   if (!passed) return decision === "approved" || shadow ? undefined : "Cannot be checked";
-  if (shadow) return "Passed, in shadow";
-  return decision === "denied" ? "Passed: no approval lifts it" : "Passed";
+  if (shadow) return "Over, in shadow";
+  return decision === "denied" ? "Over: no approval lifts it" : "Over the limit";
 }
 
 function Total({ total }: { total: ShownTotal }): ReactNode {

@@ -7,7 +7,7 @@ import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/field";
 import { RelativeTime } from "@/components/ui/time";
-import { plural } from "@/lib/domain/words";
+import { clipped, plural } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 import type { PauseReply } from "@/lib/server/features/pauses/pauses";
 import { FollowPauses } from "./follow-pauses";
@@ -47,9 +47,9 @@ function Line({ pause, mayResume }: { pause: PauseReply; mayResume: boolean }): 
       <p className="min-w-0 flex-1 wrap-anywhere">
         <strong className="text-danger">Paused: {holds}.</strong>{" "}
         {then === "deny" ? "Each is denied." : "Each waits for a person."}{" "}
-        {reason && <span className="max-sm:line-clamp-2">{reason} </span>}
+        {reason && <span className="max-sm:line-clamp-2">{limit ? reason : `“${clipped(reason, 200)}”`} </span>}
         <span className="text-muted">
-          {limit ? `Tripped by the limit "${limit}"` : `By ${paused_by}`}, <RelativeTime at={paused_at} />.
+          {limit ? `Tripped by the limit "${limit}"` : paused_by}, <RelativeTime at={paused_at} />.
         </span>{" "}
         {limit && (
           <Link href={links.actions({ ...Object.fromEntries(filter), read: false })} prefetch={false} className="link">

@@ -38,7 +38,7 @@ export const termsIn = (
 });
 
 /** The groups that none of these approvals stands for. */
-export const missingGroups = (groups: readonly string[], approvals: readonly Approval[]): string[] =>
+const missingGroups = (groups: readonly string[], approvals: readonly Approval[]): string[] =>
   groups.filter((group) => !approvals.some((approval) => approval.groups?.includes(group) ?? true));
 
 export const meets = (approvals: readonly Approval[], { approvers, groups }: Terms): boolean =>

@@ -101,9 +101,9 @@ test("an approver pauses a release from any page, sees others' pauses arrive, an
   await signIn("approver");
   await page.goto("/findings");
   await page.getByRole("button", { name: "Pause changes" }).click();
-  await page.getByLabel("Agent").fill("suport");
+  await page.getByRole("combobox", { name: "Agent" }).fill("suport");
   await expect(page.getByText("No recent call has this name.")).toBeVisible();
-  await page.getByLabel("Agent").fill("support");
+  await page.getByRole("combobox", { name: "Agent" }).fill("support");
   await page.getByLabel("Version").fill("4.1");
   await page.getByLabel("Reason").fill("It refunds the wrong orders");
   await expectAccessible(page);

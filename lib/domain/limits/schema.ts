@@ -18,7 +18,7 @@ export type Dimension = (typeof DIMENSIONS)[number];
 export const LIMIT_OUTCOMES = ["require_approval", "deny", "alert", "pause"] as const;
 
 /** Those that a pause can name. */
-export const PAUSABLE: readonly Dimension[] = ["tenant", "agent", "agent_version", "kind", "tool"];
+const PAUSABLE: readonly Dimension[] = ["tenant", "agent", "agent_version", "kind", "tool"];
 
 /** Each costs the gate one look-up on the calls that it covers. */
 const MOST_LIMITS = 50;

@@ -91,4 +91,4 @@ export function standingSentence(
 
 /** What the model and the approver read, unless the limit has a `message`. */
 export const limitReason = (standing: Standing, own: Money | undefined): string =>
-  `The limit "${standing.limit.id}" ${standing.passed ? "would be passed" : "cannot be checked"}. ${standingSentence(standing, own)}`;
+  `The limit "${standing.limit.id}" ${standing.passed ? "would be exceeded" : "cannot be checked"}. ${standingSentence(standing, own)}`;

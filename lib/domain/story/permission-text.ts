@@ -35,7 +35,7 @@ export function policyText({ envelope, detail }: LoggedEvent<"policy.decided">):
   if (cause === "rule") return `${decider} ${verb}.`;
   const limit = cause === "limit" && envelope.limits?.find(({ id }) => id === rule);
   if (limit)
-    return `The limit ${quoted(limit.id)} ${limit.passed ? "would have been passed" : "could not be checked"}, so the gate ${verb}.`;
+    return `The limit ${quoted(limit.id)} ${limit.passed ? "would have been exceeded" : "could not be checked"}, so the gate ${verb}.`;
   if (cause === "rule_failed") return `${decider} could not be evaluated, so the gate ${verb}.`;
   const byDefault = {
     approved: "no rule holds this call back",

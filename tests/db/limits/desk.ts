@@ -8,7 +8,7 @@ export { later, refusal } from "../core/shop";
 
 const money = { target: "input.on", amount: { minor: "input.amount", currency: "input.currency" } };
 
-export const TOOLS = [
+const TOOLS = [
   { tool: "refund", kind: "refund", review_mode: "sample", ...money },
   { tool: "credit", kind: "credit", review_mode: "sample", ...money },
   { tool: "cancel", kind: "cancellation", review_mode: "sample", target: "input.on" },

@@ -39,7 +39,7 @@ test("money counts across tools and reports, for what took effect, and only whil
   const held = await propose(2500);
   const sentence = "This makes $215 of $200 for this customer in 30 days.";
   expect(held).toMatchObject({ state: "awaiting_approval", policy_rule: "per-customer" });
-  expect(held.reason).toBe(`The limit "per-customer" would be passed. ${sentence}`);
+  expect(held.reason).toBe(`The limit "per-customer" would be exceeded. ${sentence}`);
   const { holds } = await cardOf(approver, held.action_id);
   expect(holds.lifts).toEqual(["per-customer"]);
   expect(holds.totals[0]).toMatchObject({ sentence, passed: true, count: 5 });

@@ -49,10 +49,16 @@ test("a pause that asks sends even an approved action to a person, whose approva
 });
 
 test("a release that cancels 150 bookings pauses itself, until a person resumes and the count restarts", async () => {
-  const { propose, run, begin, pay, decide, approver } = await desk([{ ...RUNAWAY, max_count: 100 }]);
+  const { propose, call, begin, pay, decide, approver, agent } = await desk([{ ...RUNAWAY, max_count: 100 }]);
   const cancel = (fields) => propose(0, { tool: "cancel", ...fields });
-  const outcomes = await Promise.all(Array.from({ length: 150 }, async () => refusal(run(await cancel()))));
-  expect(outcomes.filter((outcome) => outcome === "granted")).toHaveLength(100);
+  const statuses = await Promise.all(
+    Array.from({ length: 150 }, async () => {
+      const sent = call(0, { tool: "cancel" });
+      const { body } = await api.post(agent.token, "/actions", sent);
+      return (await api.post(agent.token, `/actions/${body.action_id}/attempts`, { input: sent.input })).status;
+    }),
+  );
+  expect([200, 409].map((wanted) => statuses.filter((status) => status === wanted).length)).toEqual([100, 50]);
   const pauses = await listPauses(approver);
   expect(pauses).toMatchObject([{ limit: "runaway", then: "require_approval", paused_by: null }]);
 

@@ -49,7 +49,7 @@ export function startPause(
 
 /** Pauses a bucket that has passed its limit. `tenant_id` is the readable name of the bucket's tenant. */
 export function tripPause(book: Book, pauses: Pauses, limit: Limit, bucket: Bucket, tenant_id?: string): Pauses {
-  const reason = `It passed the limit of ${maximumWords(limit)}.`;
+  const reason = `It reached the limit of ${maximumWords(limit)}.`;
   const started = startPause(book, operator(book.workspace, "system"), pauses, pauseFor(limit, bucket), {
     reason,
     tenant_id,
