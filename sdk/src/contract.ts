@@ -265,6 +265,21 @@ export interface AttemptReply {
   external_reference: string | null;
 }
 
+export const STATUSES = ["done", "pending", "unknown", "failed", "denied", "expired", "superseded"] as const;
+export const AWAITED = ["approval", "attempt", "destination"] as const;
+
+/** What a client tells its caller if it stops here. Which status has which fields is in docs/sdk.md. */
+export interface OutcomeReply {
+  status: (typeof STATUSES)[number];
+  message: string;
+  reference?: string | null;
+  waiting_for?: (typeof AWAITED)[number];
+  retryable?: boolean;
+  fix?: string;
+  retry_after_ms?: number;
+  successor_id?: string | null;
+}
+
 export interface ActionReply {
   action_id: string;
   trace_id: string | null;
@@ -302,10 +317,19 @@ export interface ActionReply {
   compensates: string | null;
   /** Changes with each attempt, state and resolution. A resolution may name it as `based_on`. */
   outcome_version: string;
+  outcome: OutcomeReply;
 }
 
 export interface ErrorReply {
-  error: { code: string; message: string; action?: ActionReply; successor?: ActionReply; retry_after_ms?: number };
+  error: {
+    code: string;
+    message: string;
+    action?: ActionReply;
+    successor?: ActionReply;
+    retry_after_ms?: number;
+    /** Set if the refused caller can do no more. */
+    outcome?: OutcomeReply;
+  };
 }
 
 export interface Page<T> {
@@ -313,9 +337,20 @@ export interface Page<T> {
   next_cursor: string | null;
 }
 
+/** Secrets, for clients that cannot run sdk/src/redact. The patterns mean the same in JavaScript and in Python. */
+export interface SecretRules {
+  /** For a field's name in snake case. The first match counts, and a null class is no secret. */
+  names: { class: string | null; pattern: string }[];
+  /** Names that are read with their parent's, as `card.number` is. */
+  parts: string;
+  /** For any text, in order. A pattern's first group, if it has one, stays readable. */
+  text: { class: string; pattern: string; ignore_case: boolean }[];
+}
+
 /** `GET /client-config`: what a client needs to strip secrets as the server would. */
 export interface ClientConfig {
   digest_key: string;
+  secrets: SecretRules;
   /** What the calling key was made for: `gate`, `record`, `read`. */
   can: string[];
   /** The only agent that the key may speak as, if it was made for one. */

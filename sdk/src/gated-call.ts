@@ -6,7 +6,7 @@ import { DeedbookDown, DeedbookError } from "./errors";
 import { derivedId, randomId } from "./ids";
 import { ended, Lease } from "./lease";
 import type { Link } from "./link";
-import { blocked, type Outcome, outcomeOf, outcomeOfEnding, takenByOtherInput } from "./outcome";
+import { blocked, type Outcome, outcomeOf, outcomeOfEnding } from "./outcome";
 import type { Subject } from "./parcel";
 import { frozenCopy, toJson, withEdits } from "./payload";
 import { markSpan } from "./span";
@@ -18,19 +18,10 @@ import { actionPath } from "./transport";
 const PATIENCE_MS = 10_000;
 const MAX_ATTEMPTS = 3;
 const POLL_MS = 200;
-const RECHECK_MS = 1000;
 const FIRST_BACKOFF_MS = 100;
 const LONGEST_POLL_MS = 25_000;
 /** Each refusal moves an action on. This bounds a call whose steps someone else keeps undoing. */
 const MAX_REFUSALS = 10;
-
-/** The action as a refusal describes it, or the error again if it is not the gate's refusal. */
-function refusedAction(error: unknown): ActionReply {
-  const reply = error instanceof DeedbookError && error.status === 409 ? error.reply : undefined;
-  const action = reply?.code === "payload_changed" ? reply.successor : reply?.action;
-  if (!action) throw error;
-  return action;
-}
 
 /** One call of a guarded tool. It does only what the gate's `next` says, until there is an outcome. */
 export class GatedCall<Input, Output> {
@@ -66,16 +57,14 @@ export class GatedCall<Input, Output> {
       const readId = actionId ? undefined : this.idIfRead();
       const request = { ...this.context, ...this.payload() };
       this.action = await this.post<ActionReply>("/actions", { ...request, action_id: actionId ?? readId });
+      if (!this.action.outcome) throw new TypeError("This Deedbook is older than the SDK. Upgrade the server first.");
       // A read is made again, since its stored result is masked and may be stale.
       if (readId && this.action.next === "done") {
         this.action = await this.post("/actions", { ...request, action_id: randomId("act") });
       }
       return undefined;
     } catch (error) {
-      this.action = refusedAction(error);
-      // The id is taken by other input. A status check made with this input would ask about the wrong thing.
-      const { code } = error as DeedbookError;
-      return code === "payload_changed" || code === "superseded" ? undefined : this.refusal(error as DeedbookError);
+      return this.heed(error);
     }
   }
 
@@ -198,7 +187,10 @@ export class GatedCall<Input, Output> {
         ...this.payload(),
       });
     } catch (error) {
-      if (!(error instanceof DeedbookDown)) return this.heed(error);
+      if (!(error instanceof DeedbookDown)) {
+        this.refusals++;
+        return this.heed(error);
+      }
       if (action.next === "done") return outcomeOf(action);
       // The grant may have been made. Left alone, its lease would run out and call for a needless review.
       const unused = reportOf(ended("not_accepted", "The grant never arrived, so nothing was sent."));
@@ -217,17 +209,13 @@ export class GatedCall<Input, Output> {
     return finished ? undefined : outcomeOfEnding(action, this.ending);
   }
 
-  private heed(refusal: unknown): Outcome<Output> | undefined {
-    this.action = refusedAction(refusal);
-    this.refusals++;
-    const error = refusal as DeedbookError;
-    if (error.code === "not_proposed") throw error;
-    // The destination may forget the key during this very attempt, which `next` cannot foresee.
-    if (error.code === "check_status_first") {
-      this.action.next = "check_status";
-      this.action.retry_after_ms ??= RECHECK_MS;
-    }
-    return error.code === "denied" ? this.refusal(error) : undefined;
+  /** Goes on from the action that a refusal describes. Anything but the gate's refusal is thrown again. */
+  private heed(error: unknown): Outcome<Output> | undefined {
+    const reply = error instanceof DeedbookError && error.status === 409 ? error.reply : undefined;
+    const action = reply?.code === "payload_changed" ? reply.successor : reply?.action;
+    if (!action || reply?.code === "not_proposed") throw error;
+    this.action = action;
+    return reply?.outcome && outcomeOf(action, undefined, reply.outcome);
   }
 
   private finish(action: ActionReply, attemptId: string, ending: Ending<Output>): Promise<ActionReply | undefined> {
@@ -262,15 +250,6 @@ export class GatedCall<Input, Output> {
     if (ms > this.patienceMs) return false;
     this.patienceMs -= ms;
     return ms === 0 || sleep(ms, true, { signal: this.options.signal }).catch(() => false);
-  }
-
-  /** A key without the scope is denied, though the action stands for a key that has it. */
-  private refusal(error: DeedbookError): Outcome<Output> {
-    const action = refusedAction(error);
-    // A proposal is refused so only if its input differs from what was done.
-    if (error.code === "already_completed") return takenByOtherInput(action.action_id);
-    const deniesOnlyUs = error.code === "denied" && action.state !== "denied";
-    return outcomeOf(deniesOnlyUs ? { ...action, state: "denied", reason: error.message } : action);
   }
 
   /** The gate tells calls apart by their input, but never reads. Those need an id for a resent proposal to be one. */

@@ -7,8 +7,9 @@ import { invalid, Refusal } from "@/lib/server/platform/errors";
 import { LIMITS } from "@/sdk/src/contract";
 import { isJsonObject } from "@/sdk/src/json";
 import { type Api, route } from "../http";
+import { clientConfigSchema } from "../schemas";
 
-const event = z.looseObject(EVENT_FIELDS).partial().required({ event_type: true });
+const event = z.looseObject(EVENT_FIELDS).partial().required({ event_type: true }).meta({ id: "ReportedEvent" });
 
 export function register(api: Api): void {
   route(
@@ -46,8 +47,9 @@ export function register(api: Api): void {
     {
       method: "get",
       path: "/client-config",
-      summary: "The field rules and digest key with which a client strips secrets",
+      summary: "The field rules, secret names and digest key with which a client strips secrets",
       permission: "client:configure",
+      reply: clientConfigSchema,
     },
     ({ caller }) => clientConfig(caller),
   );

@@ -27,12 +27,14 @@ const bodyOf = ({ required, optional }: BodyShape): z.ZodObject =>
     ]),
   );
 
-const grantSchema = z.object({
-  attempt_id: z.string(),
-  idempotency_key: z.string(),
-  lease_expires_at: z.string(),
-  metadata: z.object({ trace_id: z.string(), action_id: z.string() }),
-});
+const grantSchema = z
+  .object({
+    attempt_id: z.string(),
+    idempotency_key: z.string(),
+    lease_expires_at: z.string(),
+    metadata: z.object({ trace_id: z.string(), action_id: z.string() }),
+  })
+  .meta({ id: "Grant" });
 
 const withdrawalSchema = z.object({ reason: z.string().max(4000).optional() });
 

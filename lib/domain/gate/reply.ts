@@ -4,6 +4,7 @@ import { stillNeeded } from "../approvers";
 import { type AnyFields, type Detail, fieldsOf, type Key, type LoggedEvent, msBetween, type Time } from "../envelope";
 import { shownId } from "../shown-id";
 import { backoffUntil, nextStep } from "./next";
+import { outcomeReply } from "./outcome";
 import { outcomeVersion } from "./resolve";
 
 export interface Described {
@@ -40,7 +41,7 @@ export function toActionReply({ action, events, row, traceId, conversationId }: 
     ),
   );
 
-  return {
+  const facts = {
     action_id: shownId(row?.actionId ?? latest("action_id", () => true), action.key),
     trace_id: idOr(traceId ?? latest("trace_id", ({ trace_key }) => trace_key === action.traceKey), action.traceKey),
     conversation_id: idOr(
@@ -87,4 +88,7 @@ export function toActionReply({ action, events, row, traceId, conversationId }: 
     compensates: idOr(latest("compensates", own), action.compensatesKey),
     outcome_version: outcomeVersion(action),
   };
+  const lastKey = action.attempts.at(-1)?.key;
+  const error = lastKey && latest("error", (envelope) => envelope.attempt_key === lastKey && own(envelope));
+  return Object.assign(facts, { outcome: outcomeReply(facts, typeof error === "string" ? error : undefined) });
 }

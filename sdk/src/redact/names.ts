@@ -5,7 +5,7 @@ function endingIn(endings: string): RegExp {
   return new RegExp(`(?:^|_)(?:${endings.trim().replace(/\s+/g, "|")})$`);
 }
 
-const NAMES: readonly (readonly [DataClass, RegExp])[] = [
+export const NAMES: readonly (readonly [DataClass, RegExp])[] = [
   [
     "credential",
     endingIn(`
@@ -51,7 +51,9 @@ const NAMES: readonly (readonly [DataClass, RegExp])[] = [
 ];
 
 /** Tokens that open nothing. */
-const HARMLESS = endingIn("(?:page|next|prev|pagination|continuation|cursor|sync|idempotency|progress|per|max)_token");
+export const HARMLESS = endingIn(
+  "(?:page|next|prev|pagination|continuation|cursor|sync|idempotency|progress|per|max)_token",
+);
 
 function snakeCase(name: string): string {
   return name
@@ -67,7 +69,7 @@ function classOfWords(name: string): DataClass | undefined {
 }
 
 const MAYBE_PHONE = endingIn("contacts? contact_(?:info|details|value) whats_?app sms cell caller callback");
-const PART = /^(?:line_?\d|city|town|number|value|id)$/i;
+export const PART = /^(?:line_?\d|city|town|number|value|id)$/i;
 const REFERENCE = endingIn(`
   id ref references? (?:order|refund|tracking|invoice|transaction|item|serial|confirmation)_(?:ids|numbers?|no)`);
 const OF_A_CARD = /card|payment_method|account|source|(?:^|_)(?:cc|pan)_/;

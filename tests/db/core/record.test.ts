@@ -332,8 +332,17 @@ describe("the write path", () => {
 
 test("openapi.json describes each call with its body", async () => {
   const { body } = await api.get(undefined, "/openapi.json");
-  expect(body.paths["/actions/{id}/attempts"].post.requestBody.content["application/json"].schema.required).toEqual([
-    "input",
-  ]);
+  expect(body.paths["/actions/{id}/attempts"].post).toMatchObject({
+    operationId: "beginAttempt",
+    requestBody: { content: { "application/json": { schema: { $ref: "#/components/schemas/BeginAttemptRequest" } } } },
+    responses: { 200: { content: { "application/json": { schema: { $ref: "#/components/schemas/Grant" } } } } },
+  });
+  const { schemas } = body.components;
+  expect(schemas.BeginAttemptRequest.required).toEqual(["input"]);
+  expect(schemas.Action.properties.outcome).toEqual({ $ref: "#/components/schemas/Outcome" });
+  const ids = Object.values(body.paths).flatMap((calls) => Object.values(calls).map((call) => call.operationId));
+  expect(ids.filter((id, at) => !/^[a-z][A-Za-z]+$/.test(id) || ids.indexOf(id) !== at)).toEqual([]);
+  const referred = [...JSON.stringify(body).matchAll(/"\$ref":"([^"]*)"/g)].map(([, to]) => to);
+  expect(referred.filter((to) => !schemas[to.replace("#/components/schemas/", "")])).toEqual([]);
   expect(body.paths["/actions/{id}"].get.parameters.map(({ name }) => name)).toEqual(["id", "wait"]);
 });

@@ -6,6 +6,7 @@ import { decide, type GateCommand } from "@/lib/domain/gate/decide";
 import type { Refused, Ruling } from "@/lib/domain/gate/events";
 import { needsOf } from "@/lib/domain/gate/needs";
 import { lapses } from "@/lib/domain/gate/next";
+import { refusalReply } from "@/lib/domain/gate/outcome";
 import { toActionReply } from "@/lib/domain/gate/reply";
 import type { Need } from "@/lib/domain/history/needs";
 import type { Call as Counted } from "@/lib/domain/limits/buckets";
@@ -41,6 +42,7 @@ export interface Prepared {
 
 interface Answer {
   key: Key;
+  asked: GateCommand["type"];
   refused?: Refused;
   action?: Action;
   logged: Draft[];
@@ -81,7 +83,7 @@ function run(book: Book, settings: Settings, command: GateCommand): Answer {
   const [action, entry] = [book.action(key), book.set.entries.get(key)];
   const reply = action && entry?.details === "all" ? toActionReply({ ...entry, action }, book.now) : undefined;
   const alerts = action && !refused ? alertsAfter(book, command, action) : [];
-  return { key, refused, action, reply, logged: events, alerts };
+  return { key, asked: command.type, refused, action, reply, logged: events, alerts };
 }
 
 /** The action as it is stored, with no regard to deadlines. */
@@ -94,7 +96,7 @@ async function storedReply(caller: Caller, key: Key): Promise<ActionReply> {
 async function toRefusal(
   caller: Caller,
   { code, message, retryAfterMs, mover }: Refused,
-  { key, reply }: Answer,
+  { key, asked, reply }: Answer,
 ): Promise<Refusal> {
   if (code === "not_found") return new Refusal(404, code, message);
   if (code === "own_request" || code === "not_in_group" || code === "forbidden") return new Refusal(403, code, message);
@@ -102,7 +104,7 @@ async function toRefusal(
   const next = action.successor_id;
   const successor = next ? await storedReply(caller, keysOf(caller.workspace).id(next)) : undefined;
   return new Refusal(409, code, message, {
-    action,
+    ...refusalReply(action, { code, message }, asked === "propose"),
     successor,
     retry_after_ms: retryAfterMs,
     changed_by: mover?.by,

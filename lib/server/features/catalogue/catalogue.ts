@@ -2,6 +2,7 @@ import { desc, eq } from "drizzle-orm";
 import { catalogues } from "@/db/schema/settings";
 import { type Store, storeOf } from "@/db/store";
 import type { Catalogue, CatalogueSource } from "@/lib/domain/catalogue";
+import { SECRET_RULES } from "@/lib/domain/secret-rules";
 import { runTests, type TestResult } from "@/lib/domain/trial/tests";
 import { sha256 } from "@/lib/log/sha256";
 import { settingsOf } from "@/lib/server/core/log/settings";
@@ -110,6 +111,7 @@ export async function clientConfig(caller: Caller): Promise<ClientConfig> {
   const { catalogue } = await settingsOf(caller.workspace);
   return {
     digest_key: keysOf(caller.workspace).derive("client digests").toString("base64url"),
+    secrets: SECRET_RULES,
     can: caller.kind === "key" ? [...caller.holds] : [],
     agent_id: (caller.kind === "key" && caller.agentId) || null,
     tools: catalogue.entries.map(({ tool, operation, kind, fields = {}, check }) => {
