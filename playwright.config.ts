@@ -29,7 +29,7 @@ export default defineConfig({
     ? undefined
     : {
         command: "node bin/deedbook.js serve",
-        env: { HOST: url.hostname, PORT: url.port, DEEDBOOK_LOG_LEVEL: "warn" },
+        env: { HOST: url.hostname, PORT: url.port, DEEDBOOK_LOG_LEVEL: "warn", DEEDBOOK_ALLOW_PRIVATE: "127.0.0.1" },
         url: `${url.origin}/healthz`,
         gracefulShutdown: { signal: "SIGTERM", timeout: 20_000 },
       },

@@ -49,7 +49,7 @@ export function AccessFields({ access }: { access?: Access }): ReactNode {
       <Choices legend="Grants, each use of which is logged" name="grants[]" all={GRANTS} held={access?.grants} />
       <Field
         label="Approver groups"
-        hint="With commas between them. A tool's approval group decides who is told first."
+        hint="With commas between them. A request that names a group can be approved only by its members."
       >
         <Input name="groups" defaultValue={access?.groups.join(", ")} />
       </Field>

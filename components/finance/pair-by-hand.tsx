@@ -45,7 +45,6 @@ export function PairByHand({ runId, row }: { runId: string; row: ProviderRow }):
   const [preview, setPreview] = useState<PairPreview>();
 
   async function send(form: FormData): Promise<ActionResult> {
-    setPreview(undefined);
     if (!preview) {
       const result = await previewPairRow(form);
       setPreview(result.data);
@@ -53,6 +52,8 @@ export function PairByHand({ runId, row }: { runId: string; row: ProviderRow }):
     }
     form.set("basedOn", preview.version);
     const result = await pairRow(form);
+    // Only an answer spends the preview. After a lost connection, the same press tries again.
+    setPreview(undefined);
     if (result.error === undefined) setOpen(false);
     return result;
   }

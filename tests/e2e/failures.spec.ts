@@ -1,4 +1,6 @@
 import * as gate from "@/lib/server/core/gate";
+import { authenticate } from "@/lib/server/features/access/authenticate";
+import { changeAccess } from "@/lib/server/features/two-person/kinds/self-grant";
 import { expect, test } from "./fixtures";
 
 const alertIn = (scope) => scope.getByRole("alert");
@@ -68,4 +70,41 @@ test("a live page holds still under a form that is being filled in", async ({ pa
   await expect(dialog.getByLabel("Reason")).toHaveValue("Not on a Friday");
   await page.keyboard.press("Escape");
   await expect(page.getByRole("article", { name: "The open request" })).toContainText("Denied");
+});
+
+test("a sign-in with the network cut stays on its page, with what was typed", async ({ page, context, team }) => {
+  const { email } = await team.person("support");
+  await page.goto("/sign-in");
+  await page.getByLabel("E-mail address").fill(email);
+  await page.getByLabel("Password").fill("a wrong guess");
+  await page.keyboard.press("Enter");
+  await expect(alertIn(page.getByRole("main"))).toContainText("do not match");
+  await context.setOffline(true);
+  await page.keyboard.press("Enter");
+  await expect(alertIn(page.getByRole("main"))).toContainText("You are offline");
+  await expect(page.getByLabel("E-mail address")).toHaveValue(email);
+});
+
+test("a stale form names who moved it, and then takes in their change beside its own", async ({
+  page,
+  team,
+  signIn,
+}) => {
+  const [ravi, dana] = [
+    await team.person("admin", { name: "Ravi" }),
+    await team.person(["approver", "finance", "evidence"]),
+  ];
+  await signIn("admin");
+  await page.goto("/settings/members");
+  await page.getByRole("button", { name: `Manage ${dana.email}` }).click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Approver groups").fill("night");
+  await changeAccess(ravi, { email: dana.email, roles: ["approver"] });
+  await page.keyboard.press("Enter");
+  await expect(alertIn(dialog)).toContainText(`${dana.email} now has approver.Changed by Ravi, just now.`);
+  await dialog.getByRole("button", { name: "Show the latest" }).click();
+  await expect(dialog.getByRole("checkbox", { name: /^Finance/ })).not.toBeChecked();
+  await dialog.getByRole("button", { name: "Save access" }).click();
+  await expect(dialog).toBeHidden();
+  expect(await authenticate(dana.token)).toMatchObject({ holds: ["approver"], groups: ["night"] });
 });

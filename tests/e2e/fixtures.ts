@@ -10,8 +10,8 @@ import { newWorkspace } from "../support/people";
 export { expect };
 
 /** The cookie that signing in would give this person. */
-export async function sessionCookie(person) {
-  const value = await encode({ token: { sub: await startSession(person.id) }, secret: keyring().session });
+export async function sessionCookie(person, proof = undefined) {
+  const value = await encode({ token: { sub: await startSession(person.id, proof) }, secret: keyring().session });
   return { name: sessionCookieName(), value };
 }
 

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { createKey } from "@/lib/server/features/access/credentials";
 import { listActivity } from "@/lib/server/features/proof/activity";
+import { exportLog } from "@/lib/server/features/proof/export";
 
 import { readEvent } from "@/lib/server/features/reads/event-list";
 import { openTestInstall } from "../../support/install";
@@ -25,4 +26,10 @@ test("events say who their ids are", async () => {
   expect(items.map(({ by, staff }) => staff[by])).toEqual(newestFirst);
   expect((await readEvent(namesakes[0], items[0].seq)).staff).toEqual(items[0].staff);
   expect((await readEvent(await team.person("support"), items[0].seq)).staff).toBeUndefined();
+});
+
+test("an export says who its ids are", async () => {
+  const { value: first } = await (await exportLog(namesakes[0], { reason: "Audit" }))[Symbol.asyncIterator]().next();
+  const { staff } = JSON.parse(first.split("\n")[0]);
+  expect(staff).toEqual(expect.arrayContaining(namesakes.map(({ id, email }) => ({ id, email, name: "Dana Lee" }))));
 });

@@ -87,6 +87,8 @@ export async function makeWorld() {
   const exported = await prepareExport(people.auditor.caller, { reason: CANARY });
 
   return {
+    team,
+    operator,
     workspace,
     exported: exported.seq,
     people,
@@ -105,6 +107,7 @@ export async function makeWorld() {
     requests: [(await request()).id, (await request()).id],
     destination: destination.id,
     pause: (await pause(operator, { agent: "idle", reason: CANARY })).id,
+    receiver: url,
     key: (await createKey(operator, { can: ["read"], name: CANARY })).id,
     token: (await createToken(operator, { email: colleague.email, name: CANARY })).id,
   };
