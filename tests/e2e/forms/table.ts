@@ -30,7 +30,7 @@ import { importContent, jsonLines } from "../../support/imports";
  *         REFUSED, in place, or TAKEN, because it overwrites nothing. `meanwhile` stands in for that colleague.
  */
 export const REFUSED = "refused";
-export const TAKEN = "taken";
+const TAKEN = "taken";
 
 const PASSWORD = "correct horse battery";
 const STRIPE_SECRET = `whsec_${"test".repeat(8)}`;
