@@ -172,6 +172,24 @@ export class Totals {
     return total;
   }
 
+  private async loadMarks(markKeys: Key[]): Promise<void> {
+    const keys = markKeys.filter((key) => !this.marks.has(key) && this.marks.set(key, undefined));
+    if (keys.length === 0) return;
+    for (const { key, ...mark } of await readMarks(this.store, { keys })) this.marks.set(key, mark);
+  }
+
+  /** Asks at once for the marks that `follow` will want for these calls, which saves it a round trip. */
+  lookAhead(calls: readonly Call[], limits: readonly Limit[]): Promise<void> {
+    return this.loadMarks(calls.flatMap((call) => this.marksOver(call, limits)).map(({ markKey }) => markKey));
+  }
+
+  private marksOver(call: Call, limits: readonly Limit[]): { limit: Limit; markKey: Key }[] {
+    return limits.flatMap((limit) => {
+      const bucket = bucketOf(limit, call);
+      return bucket ? { limit, markKey: markKeyOf(this.keys, limit, bucket) } : [];
+    });
+  }
+
   /** Keeps the marks true to the rows that this transaction changes. It seldom needs a query. */
   async follow(
     changes: readonly { before?: CountedRow; after: CountedRow }[],
@@ -179,12 +197,7 @@ export class Totals {
   ): Promise<void> {
     const steps: { limit: Limit; markKey: Key; row: CountedRow; sign: 1 | -1 }[] = [];
     const step = (row: CountedRow | undefined, sign: 1 | -1): void => {
-      if (!isTimed(row)) return;
-      const call = callIn(row);
-      for (const limit of limits) {
-        const bucket = bucketOf(limit, call);
-        if (bucket) steps.push({ limit, markKey: markKeyOf(this.keys, limit, bucket), row, sign });
-      }
+      if (isTimed(row)) steps.push(...this.marksOver(callIn(row), limits).map((mark) => ({ ...mark, row, sign })));
     };
     for (const { before, after } of changes) {
       if (before && countsTheSame(before, after)) continue;
@@ -192,10 +205,7 @@ export class Totals {
       step(after, 1);
     }
 
-    const unknown = [...new Set(steps.map(({ markKey }) => markKey))].filter((key) => !this.marks.has(key));
-    if (unknown.length > 0) {
-      for (const { key, ...mark } of await readMarks(this.store, { keys: unknown })) this.marks.set(key, mark);
-    }
+    await this.loadMarks(steps.map(({ markKey }) => markKey));
     for (const { limit, markKey, row, sign } of steps) {
       const mark = this.marks.get(markKey);
       if (!mark || comparePlaces(placeOf(row), mark) < 0) continue;

@@ -3,24 +3,39 @@ import { findings } from "@/db/schema/findings";
 import { limitMarks } from "@/db/schema/limits";
 import type { Store } from "@/db/store";
 import { type Envelope, ofType } from "@/lib/domain/envelope";
+import { shareOf } from "@/lib/domain/limits/buckets";
 import { keysOf } from "@/lib/server/platform/keys";
 import { settingsAt } from "../log/settings";
 import type { Commit, Projection } from "../write/projection";
 import type { WorkingSet } from "../write/working-set";
 import { dropOtherMarks } from "./marks";
 
-/** Keeps the marks true through a commit, under the limits that were in force when its lock was taken. */
-export async function keepMarks(
-  { store, workspace, totals }: WorkingSet,
-  commit: Commit,
+/**
+ * Works out a commit's rows with `project`, and keeps the marks true to them, under the limits that were in force when
+ * the lock was taken.
+ */
+export async function keepingMarks<Projected extends { commit: Commit }>(
+  set: WorkingSet,
   settingsVersion: number,
-): Promise<void> {
-  const changes = commit.actions.filter(({ before, after }) => (before?.countedAt ?? after.countedAt) !== null);
-  const replacesLimits = commit.events.some(ofType("tools.applied"));
-  if (changes.length === 0 && !replacesLimits) return;
+  project: () => Promise<Projected>,
+): Promise<Projected> {
+  const { store, workspace, totals, entries, added } = set;
+  const touched = [...entries.values()].filter((entry) => entry.touched);
+  const replacesLimits = added.some(ofType("tools.applied"));
+  if (touched.length === 0 && !replacesLimits) return project();
+
   const { limits } = (await settingsAt(workspace, settingsVersion)).catalogue;
+  const newlyCounted = touched.flatMap(({ key, row }) => {
+    const action = set.action(key);
+    return action?.timed && !row?.countedAt && shareOf(action) ? action : [];
+  });
+  const [, projected] = await Promise.all([totals.lookAhead(newlyCounted, limits), project()]);
+  const changes = projected.commit.actions.filter(
+    ({ before, after }) => (before?.countedAt ?? after.countedAt) !== null,
+  );
   await totals.follow(changes, limits);
   if (replacesLimits) await dropOtherMarks(store, keysOf(workspace), limits);
+  return projected;
 }
 
 async function applyVerdict(

@@ -9,7 +9,7 @@ import type { Workspace } from "@/lib/server/platform/caller";
 import { diskIsFull } from "@/lib/server/platform/disk";
 import { announce } from "@/lib/server/platform/live";
 import { shared } from "@/lib/shared";
-import { keepMarks, limitProjection } from "../limits/upkeep";
+import { keepingMarks, limitProjection } from "../limits/upkeep";
 import { Book, lookUp } from "./book";
 import { diskFull } from "./failures";
 import { LogRows } from "./log-rows";
@@ -72,8 +72,8 @@ export const owingRevisits: Map<string, "new" | "taken up"> = shared("owed revis
 /** Sends the rest of the rows with the COMMIT, unless a projection must read them first. */
 async function commit(book: Book, settingsVersion: number): Promise<void> {
   const { store, workspace } = book;
-  const { commit: done, revisits, write } = await book.rows.sendRestDuring(project(book.set));
-  await keepMarks(book.set, done, settingsVersion);
+  const projecting = keepingMarks(book.set, settingsVersion, () => project(book.set));
+  const { commit: done, revisits, write } = await book.rows.sendRestDuring(projecting);
   let written: Promise<unknown> | undefined = Promise.all([
     book.write(),
     write(),
