@@ -22,7 +22,7 @@ export const refundInput = (random: Random, amount = 100 + random.int(1900)) => 
 
 /** Propose, begin and finish. How long each call took goes in `calls`. */
 export async function cycle(
-  { api }: Tenant,
+  { api }: Pick<Tenant, "api">,
   random: Random,
   calls: number[] = [],
   proposal: { input: object } = { input: refundInput(random) },

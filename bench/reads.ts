@@ -5,14 +5,9 @@ import type { Random } from "./random";
 import type { Tenant } from "./rig";
 import { type Landmark, WORDS } from "./shop";
 
-export async function measureReads(
-  { api }: Tenant,
-  random: Random,
-  landmarks: readonly Landmark[],
-  peer?: Peer,
-): Promise<void> {
+export function readsOf(random: Random, peer?: Peer): [string, (mark: Landmark) => string, Reference?][] {
   const lookup = (q: string | undefined): string => `/lookup?${new URLSearchParams({ q: q ?? "" })}`;
-  const reads: [string, (mark: Landmark) => string, Reference?][] = [
+  return [
     ["List actions", () => "/actions", peer?.list],
     [
       "List actions by state and tool",
@@ -38,7 +33,15 @@ export async function measureReads(
     ["Rank tools by unknown results", () => "/stats/tools"],
     ["Rank customers by retries", () => "/stats/retries?by=customer"],
   ];
-  for (const [what, pathFor, reference] of reads) {
+}
+
+export async function measureReads(
+  { api }: Tenant,
+  random: Random,
+  landmarks: readonly Landmark[],
+  peer?: Peer,
+): Promise<void> {
+  for (const [what, pathFor, reference] of readsOf(random, peer)) {
     async function read(): Promise<void> {
       const path = pathFor(random.pick(landmarks));
       const { items } = await api.json<Partial<Page<unknown>>>(`/api/v1${path}`);
