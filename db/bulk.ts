@@ -2,7 +2,7 @@ import { getTableColumns, getTableName, type SQL } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import { dialect, THE_WORKSPACE } from "./scope";
-import type { Store } from "./store";
+import { type Store, statementOf } from "./store";
 
 // Each column travels as one delimited string. Array literals would need every quote of every JSON text escaped.
 const SEPARATOR = "\x1f";
@@ -77,6 +77,8 @@ export function bulkInsert<Table extends PgTable, Name extends keyof Table["$inf
     from (select ${given.join(", ")}) as given where coalesce(${names.join(", ")}) is not null
     ${options.conflict ? conflictClause(options.conflict, names) : ""}`;
 
+  const statement = statementOf(text);
+
   return async (store, rows) => {
     if (rows.length === 0) return;
     const values = columns.map(({ name, encode }) => {
@@ -88,6 +90,6 @@ export function bulkInsert<Table extends PgTable, Name extends keyof Table["$inf
       cells.push(NULL);
       return cells.join(SEPARATOR);
     });
-    return store.send(text, [THE_WORKSPACE, ...values]);
+    return store.send(statement, [THE_WORKSPACE, ...values]);
   };
 }

@@ -11,7 +11,7 @@ import {
   sql,
 } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
-import { installStore, type Store } from "./store";
+import { installStore, type Statement, type Store, statementOf } from "./store";
 
 // Parts for building queries. They belong to no workspace until a store runs them.
 
@@ -65,7 +65,7 @@ function decoderOf(field: unknown): Decoder {
 export function compiled<Values, Q extends Compilable>(
   build: (given: Given<Values>) => Q,
 ): (store: Store, values: Values) => Promise<RowOf<Q>[]> {
-  let statement: Query & { fields: [string, Decoder][]; blank: object };
+  let statement: { text: Statement; params: unknown[]; fields: [string, Decoder][]; blank: object };
   function compile(): typeof statement {
     const built = build(new Proxy({} as Given<Values>, { get: (_, name: string) => sql.placeholder(name) }));
     const { config } = built as unknown as { config: { fields?: object; returningFields?: object } };
@@ -73,11 +73,12 @@ export function compiled<Values, Q extends Compilable>(
     const fields = Object.entries(selected).map(([name, field]): [string, Decoder] => [name, decoderOf(field)]);
     // A copy of a row with all its fields stays a fast object, and one that gains many fields does not.
     const blank = Object.fromEntries(fields.map(([name]) => [name, null]));
-    return { ...built.toSQL(), fields, blank };
+    const { sql: text, params } = built.toSQL();
+    return { text: statementOf(text), params, fields, blank };
   }
   return async (store, values) => {
     statement ??= compile();
-    const { sql: text, params, fields, blank } = statement;
+    const { text, params, fields, blank } = statement;
     const rows = await store.send(text, fillPlaceholders(params, values as Record<string, unknown>));
     return Array.from(rows, (cells) => {
       const row: Record<string, unknown> = { ...blank };

@@ -13,8 +13,17 @@ type Rows = postgres.RowList<unknown[][]>;
  * workspace, and inserts are given it, so no query names it or can forget it.
  */
 export interface Store extends Omit<PgRemoteDatabase, "transaction" | "query"> {
-  /** Sends a statement that was compiled beforehand, and gives its rows as arrays. Only `db/` calls it. */
-  send(text: string, parameters: unknown[]): Promise<Rows>;
+  /** Sends a statement that was compiled beforehand, and gives its rows as arrays. */
+  send(statement: Statement, parameters?: unknown[]): Promise<Rows>;
+}
+
+/** A statement's text, in the pieces between its parameters. The driver knows it again by the array itself, which is quickest. */
+export type Statement = TemplateStringsArray;
+
+/** `text` has each of its parameters once, in order. */
+export function statementOf(text: string): Statement {
+  const pieces = text.split(/\$\d+/);
+  return Object.assign(pieces, { raw: pieces });
 }
 
 interface Owner {
@@ -29,16 +38,17 @@ function makeStore(owner: Owner | undefined, connection: () => Sql, ask: (query:
     if (!owner) throw new Error("This query needs a workspace. Use its store, or say everyWorkspace(table).");
     return owner.id;
   }
-  function pending(text: string, parameters: unknown[]): Pending {
-    const values = parameters.map((value) => (value === THE_WORKSPACE ? ownerId() : value));
-    return connection().unsafe(text, values as never[], { prepare: values.length <= MOST_PARAMETERS_PREPARED });
-  }
-  const send: Store["send"] = (text, parameters) =>
-    ask(pending(text, parameters).values() as unknown as Pending) as Promise<Rows>;
+  const valuesOf = (parameters: unknown[]) =>
+    parameters.map((value) => (value === THE_WORKSPACE ? ownerId() : value)) as never[];
+  const askForArrays = (query: Pending) => ask(query.values() as unknown as Pending) as Promise<Rows>;
+  const send: Store["send"] = (statement, parameters = []) =>
+    askForArrays(connection()(statement, ...valuesOf(parameters)));
   const orm = drizzle(
-    async (text, parameters, method) => ({
-      rows: (await (method === "all" ? send(text, parameters) : ask(pending(text, parameters)))) as unknown[],
-    }),
+    async (text, parameters, method) => {
+      const prepare = parameters.length <= MOST_PARAMETERS_PREPARED;
+      const query = connection().unsafe<postgres.Row[]>(text, valuesOf(parameters), { prepare });
+      return { rows: (await (method === "all" ? askForArrays(query) : ask(query))) as unknown[] };
+    },
     {},
     () => dialect,
   );

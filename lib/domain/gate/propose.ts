@@ -48,8 +48,16 @@ const REASONS: Record<Cause, (policy: Policy) => string> = {
 
 export const reasonFor = (policy: Policy): string => policy.message ?? REASONS[policy.cause](policy);
 
-export const asProposed = (draft: Draft<"action.proposed">, now: Time): Action =>
-  foldAction([{ ...draft.event, seq: Number.MAX_SAFE_INTEGER, occurred_at: now, recorded_at: now }]);
+const proposed = new WeakMap<Draft, Action>();
+
+/** The action that a proposal would make now. Declaring its needs and deciding on it both ask, so the answer is kept. */
+export function asProposed(draft: Draft<"action.proposed">, now: Time): Action {
+  const known = proposed.get(draft);
+  if (known?.at === now) return known;
+  const action = foldAction([{ ...draft.event, seq: Number.MAX_SAFE_INTEGER, occurred_at: now, recorded_at: now }]);
+  proposed.set(draft, action);
+  return action;
+}
 
 export function twinsNow(world: World, action: Action): Action[] {
   const { now } = world;

@@ -78,10 +78,11 @@ export async function propose(caller: Caller, body: unknown): Promise<ActionRepl
         const claim = (known: Action): Claim => ({ inputHash: hashAs(known), call, successor: () => successor(book) });
         return { type: "propose", key, proposal, named, claim };
       },
+      isNew: !named,
       around: keysAround(action),
       threads: threadsFor(action, call),
       counted: action,
-      traces: traceKey ? [traceKey] : [],
+      traces: traceKey && sent.trace_id !== undefined ? [traceKey] : [],
       // A repeated proposal may say other things than the one that was recorded.
       after: (stored, logged) => rememberSubject(caller, stored, logged.includes(draft) ? told : undefined),
     };

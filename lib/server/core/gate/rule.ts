@@ -36,6 +36,8 @@ export interface Prepared {
   threads?: ThreadQuestion[];
   /** The call that limits will judge, if that is known before it is loaded. That saves a round trip too. */
   counted?: Counted;
+  /** Its id was made just now, so the log has nothing of it to load. */
+  isNew?: boolean;
   /** The traces that its events name. */
   traces?: Key[];
 }
@@ -134,12 +136,19 @@ export async function rule(
   const { workspace } = caller;
   const keyIds = caller.kind === "key" ? [caller.id] : [];
   const answer = await withSettings(workspace, async (settings) => {
-    const { key, command, around, threads, counted, traces, after } = await prepare(settings);
+    const { key, command, around, threads, counted, traces, isNew, after } = await prepare(settings);
     let needs: Need[] = [];
     const outcome = await submit(workspace, {
       lane: "urgent",
       settingsVersion: settings.version,
-      wants: { detailed: [key], traces, around, threads, keyIds, totals: counted && likelyTotals(settings, counted) },
+      wants: {
+        detailed: isNew ? [] : [key],
+        traces,
+        around,
+        threads,
+        keyIds,
+        totals: counted && likelyTotals(settings, counted),
+      },
       needs(book) {
         needs = needsOf(book, command(book));
         return needs;

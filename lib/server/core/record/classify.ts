@@ -52,7 +52,14 @@ export function classify(keys: Keys, tool: Tool, raw: Call, shown: Call, { field
   }
   if (hidden.length > 0) detail.masked_keys = [...new Set([...(detail.masked_keys ?? []), ...hidden])];
 
-  if (entry.kind !== "read" && !tool.looksBeyondInput && (raw.input !== undefined || tool.rules.length === 0)) {
+  // The gate applies the rules itself, under its lock.
+  const isForTheGate = strict || (fields.source === "gate" && fields.event_type === "tool.attempt.started");
+  if (
+    entry.kind !== "read" &&
+    !isForTheGate &&
+    !tool.looksBeyondInput &&
+    (raw.input !== undefined || tool.rules.length === 0)
+  ) {
     const input = raw.input === undefined ? undefined : { whole: raw.input, shown: shown.input ?? null };
     const verdict = applyRules(tool, { input });
     fields.verdict = verdict.decision;

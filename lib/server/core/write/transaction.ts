@@ -3,7 +3,7 @@ import { writerPool } from "@/db/client";
 import { anyOf, compiled, type Given, query } from "@/db/queries";
 import { credentials } from "@/db/schema/access";
 import { logHeads } from "@/db/schema/log";
-import { byKey, type Store, storeOn } from "@/db/store";
+import { byKey, type Store, statementOf, storeOn } from "@/db/store";
 import type { LogEvent } from "@/lib/domain/envelope";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { diskIsFull } from "@/lib/server/platform/disk";
@@ -47,7 +47,18 @@ const settingsFor = (slow: boolean): string => `
     set_config('enable_bitmapscan', '${slow ? "on" : "off"}', true),
     set_config('jit', 'off', true)`;
 
-const lockHead = compiled((_: Given<object>) => query.select().from(logHeads).for("no key update"));
+/** The settings are made first, since the lock's condition reads their row. */
+const lockHead = (slow: boolean) =>
+  compiled((_: Given<object>) =>
+    query
+      .select()
+      .from(logHeads)
+      .where(sql`(select count(*) from (${sql.raw(settingsFor(slow))}) as settings_made) = 1`)
+      .for("no key update"),
+  );
+
+const [lockForPerson, lockForAgent] = [lockHead(true), lockHead(false)];
+const [BEGIN, COMMIT] = [statementOf("begin"), statementOf("commit")];
 
 /** The database's clock is the one that all nodes and commands share. */
 const readMoment = compiled((given: Given<{ keyIds: readonly string[] }>) => {
@@ -85,7 +96,7 @@ async function commit(book: Book, settingsVersion: number): Promise<void> {
     written = undefined;
     await runProjections(store, done);
   }
-  const [, outcome] = await Promise.all([written, store.send("commit", [])]);
+  const [, outcome] = await Promise.all([written, store.send(COMMIT)]);
   // PostgreSQL answers COMMIT with ROLLBACK, and no error, if an earlier failure was swallowed.
   if (outcome.command !== "COMMIT") throw new Error("The database rolled the transaction back.");
   if (revisits.length > 0) owingRevisits.set(workspace.logId, "new");
@@ -105,10 +116,9 @@ export async function transact<T>(
   try {
     const set = new WorkingSet(store, workspace, terms);
     // All else is read by statements after the lock's own, whose snapshot dates from before it was granted.
-    const [, , [head], [moment], , known] = await Promise.all([
-      store.send("begin", []),
-      store.send(settingsFor(terms.slow ?? false), []),
-      lockHead(store, {}),
+    const [, [head], [moment], , known] = await Promise.all([
+      store.send(BEGIN),
+      (terms.slow ? lockForPerson : lockForAgent)(store, {}),
       readMoment(store, { keyIds: terms.keyIds ?? [] }),
       set.load(terms),
       lookUp(set, terms.offers ?? [], terms.detailed),

@@ -33,6 +33,8 @@ export interface Entry {
   envelopeBytes: number;
   /** How much of the stored events' details `events` has. */
   details: "all" | "proposal" | "none";
+  /** Its fold from before any event was added. */
+  original?: Action;
   /** Cleared when an event is added. */
   action?: Action;
   /** The state of its trace that `action` was folded in. */
@@ -263,6 +265,7 @@ export class WorkingSet implements History {
     let action = foldIn(guess);
     if (action.traceKey !== guess) action = foldIn(action.traceKey);
     entry.action = action;
+    if (entry.events.length === entry.storedEvents) entry.original ??= action;
     this.unfolded.delete(entry);
     // Under a thread only denials are looked for. Its untimed twins are found here by their likenesses.
     for (const key of action.denial ? keysAround(action) : action.likenesses) {
@@ -272,8 +275,9 @@ export class WorkingSet implements History {
   }
 
   /** The action as its stored row and filings have it. */
-  asStored({ row, events, storedEvents }: Entry): Action | undefined {
+  asStored({ row, events, storedEvents, original }: Entry): Action | undefined {
     if (!row || storedEvents === 0) return undefined;
+    if (original && (original.conversationKey ?? null) === row.conversationKey) return original;
     const envelopes = events.slice(0, storedEvents).map(({ envelope }) => envelope);
     return foldAction(envelopes, { conversationKey: row.conversationKey ?? undefined });
   }
