@@ -46,14 +46,8 @@ const segment = (id: string): string => encodeURIComponent(/^\.\.?$/.test(id) ? 
 
 export const unpadded = (id: string): string => id.replace(/\t$/, "");
 
-/** The id in a page's path, which Next leaves encoded. One that was typed with a bare `%` is taken as it is. */
-export function idInPath(part: string): string {
-  try {
-    return unpadded(decodeURIComponent(part));
-  } catch {
-    return part;
-  }
-}
+/** The id in a page's path, which Next leaves encoded. */
+export const idInPath = (part: string): string => unpadded(decodeURIComponent(part));
 
 export const messageAnchor = (seq: number): string => `message-${seq}`;
 

@@ -27,6 +27,16 @@ function areaOf(method: string | undefined, path: string): string {
   return path === "/api/v1/events" || !path.startsWith("/api/") ? "ingest" : "other";
 }
 
+/** Next answers 500 to a path that does not decode, so a `%` that was typed bare is taken as itself. */
+function decodable(url: string, path: string): string {
+  try {
+    decodeURIComponent(path);
+    return url;
+  } catch {
+    return path.replaceAll("%", "%25") + url.slice(path.length);
+  }
+}
+
 export async function listen(host: string, port: number, pages?: RequestListener): Promise<Http> {
   const api = getRequestListener(createApi().fetch);
   const metrics = config().metricsToken ? new (await import("@/lib/server/runtime/metrics")).Metrics() : undefined;
@@ -45,7 +55,9 @@ export async function listen(host: string, port: number, pages?: RequestListener
     const [path = ""] = (request.url ?? "").split("?", 1);
     if (PROBE_PATH.test(path)) return answerProbe(path, request, response, metrics);
     if (observed) observe(request, response, path);
-    return pages && !API_PATH.test(path) ? pages(request, response) : api(request, response);
+    if (!pages || API_PATH.test(path)) return api(request, response);
+    request.url = decodable(request.url ?? "", path);
+    return pages(request, response);
   }
 
   // Longer than a load balancer's usual minute, so that it never reuses a connection just as we close it.

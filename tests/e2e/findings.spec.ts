@@ -19,7 +19,7 @@ test("an empty workspace offers the sample, where each question leads from home 
   await open(page, "/");
   await expectAccessible(page);
   await page.getByRole("button", { name: "Open the sample workspace" }).click();
-  await expect(page.getByRole("link", { name: /5 requests await approval/ })).toBeVisible({ timeout: 60_000 });
+  await expect(page.getByRole("link", { name: /6 requests await approval/ })).toBeVisible({ timeout: 60_000 });
   await expectAccessible(page);
 
   for (const id of QUESTION_IDS) {
@@ -195,9 +195,10 @@ test("an admin tries a rule, saves it and pauses the tool, and the gate follows"
   await expectAccessible(page);
   await page.getByRole("link", { name: "Versions" }).click();
   await page.getByRole("link", { name: /Version 2/ }).click();
-  await expect(page.locator("ins")).toContainText("input.amount <= 5000");
+  await expect(page.locator("ins")).toContainText("amount is at most 50.00");
   await expectAccessible(page);
   await page.getByRole("link", { name: /Version 1/ }).click();
+  await page.getByRole("link", { name: "Compare and restore" }).click();
   await page.getByRole("button", { name: "Restore it as version 4" }).click();
   await expect(page.getByRole("link", { name: /Version 4 \(in force\)/ })).toBeVisible();
   expect(await refund("pay_restored")).toBe("awaiting_approval");

@@ -13,7 +13,6 @@ import { toolName } from "@/lib/domain/words";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { notFound } from "@/lib/server/platform/errors";
 import { newestFirst, type Paging, type Place, placeOf, timeCursor, toPage } from "@/lib/server/platform/paging";
-import { versionOf } from "@/lib/server/platform/versions";
 import type { FindingKind, Money, Page } from "@/sdk/src/contract";
 import {
   blocksAction,
@@ -77,17 +76,21 @@ const selectFindings = () =>
 type Versioned = Pick<FindingRow, "amountMinor" | "outcome" | "outcomeMinor" | "resolvedAt">;
 
 export const versionOfFinding = ({ amountMinor, outcome, outcomeMinor, resolvedAt }: Versioned): string =>
-  versionOf([amountMinor, outcome, outcomeMinor, resolvedAt?.getTime()]);
+  [amountMinor, resolvedAt?.getTime(), outcome, outcomeMinor].map((part) => part ?? 0).join(".");
 
 async function toViews(caller: Caller, rows: FindingRow[]): Promise<FindingView[]> {
   const relatedKeys = rows.flatMap((row) => row.relatedKey ?? []);
   const related = await subjectsByKey(caller.workspace.id, relatedKeys);
   return rows.map((row) => {
-    const { key, kind, status, spike, ownerId, withFinance, outcome, resolvedAt } = row;
+    const { key, kind, status, spike, ownerId, withFinance, outcome, resolvedAt, relatedKey, ran, holds } = row;
     const amount = moneyOf(row.amountMinor, row.currency);
     const action = toSubject(row);
+    const { title, happened, matters, next } = findingText({ kind, amount, relatedKey, ran, holds, spike });
     return {
-      ...findingText({ ...row, amount }),
+      title,
+      happened,
+      matters,
+      next,
       id: key,
       kind,
       status,
