@@ -39,7 +39,7 @@ export interface PastCall {
   keys: Pick<Call, "targetKey" | "customerKey" | "conversationKey" | "tenantKey">;
   /** How it ended. */
   end: Pick<EarlierCall, "seq" | "state" | "at" | "position" | "output" | "gone">;
-  /** About how much memory its output takes. */
+  /** The size of its output as JSON. */
   outputBytes?: number;
   /** What it adds to totals, if it is a change. */
   share?: Share;
@@ -77,9 +77,11 @@ interface Thread {
 }
 
 const MOST_CALLS_A_THREAD = 2000;
-const MOST_BYTES_A_THREAD = 8 * 1024 * 1024;
-const MOST_BYTES = 32 * 1024 * 1024;
-const BYTES_A_CALL = 200;
+// Of memory. An output is held parsed, and twice if anything in it is masked.
+const MOST_BYTES_A_THREAD = 16 * 1024 * 1024;
+const MOST_BYTES = 64 * 1024 * 1024;
+const BYTES_A_CALL = 600;
+const BYTES_A_BYTE_OF_OUTPUT = 4;
 
 const describers = ({ entry }: Tool): string => JSON.stringify([entry.target, entry.customer, entry.amount]);
 
@@ -238,7 +240,11 @@ export class Replay {
       output: isSource ? output : undefined,
       gone: past.end.gone,
     };
-    this.remember(past.thread, earlier, BYTES_A_CALL + (isSource ? (past.outputBytes ?? 0) : 0));
+    this.remember(
+      past.thread,
+      earlier,
+      BYTES_A_CALL + (isSource ? (past.outputBytes ?? 0) * BYTES_A_BYTE_OF_OUTPUT : 0),
+    );
   }
 
   private remember(key: Key, call: BegunCall, bytes: number): void {

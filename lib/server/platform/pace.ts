@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 
-const LONGEST_STRETCH_MS = 2;
+const LONGEST_STRETCH_MS = 0.5;
 
 /** Cuts long work into short stretches, between which the gate is served. */
 export class Pace {
