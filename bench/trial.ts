@@ -19,7 +19,7 @@ const MONTH_MS = 30 * 86_400_000;
 const ORDERS = { tool: "orders", operation: "get" };
 
 /** A fact, five rules, one of which compares masked values, and three limits with the default. */
-export const DRAFT = {
+const DRAFT = {
   tools: [
     { ...ORDERS, kind: "read", review_mode: "sample", target: "input.order_id" },
     {
@@ -45,7 +45,7 @@ export const DRAFT = {
 };
 
 /** Each conversation reads an order and refunds it, with all the events that the gate would leave. One in ten is not delivered. */
-export function* month(random: Random): Generator<ReportedEvent> {
+function* month(random: Random): Generator<ReportedEvent> {
   const start = Date.now() - MONTH_MS;
   for (let visit = 0; visit < ACTIONS / 2; visit++) {
     const input = { ...refundInput(random), notify: `${random.hex(8)}@example.com` };

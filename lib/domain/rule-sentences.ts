@@ -63,7 +63,7 @@ export function fieldWords(field: string): string {
   return rest ? `${owner} ${plain(rest)}` : `the ${root}`;
 }
 
-export const TEST_WORDS: Record<Condition["test"], string> = {
+const TEST_WORDS: Record<Condition["test"], string> = {
   "==": "is",
   "!=": "is not",
   ">": "is more than",

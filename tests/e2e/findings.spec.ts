@@ -195,7 +195,7 @@ test("an admin tries a rule, saves it and pauses the tool, and the gate follows"
   await expectAccessible(page);
   await page.getByRole("link", { name: "Versions" }).click();
   await page.getByRole("link", { name: /Version 2/ }).click();
-  await expect(page.locator("ins")).toContainText("amount is at most 50.00");
+  await expect(page.locator("ins")).toContainText("Allow if the request’s amount is at most 50.00.");
   await expectAccessible(page);
   await page.getByRole("link", { name: /Version 1/ }).click();
   await page.getByRole("link", { name: "Compare and restore" }).click();

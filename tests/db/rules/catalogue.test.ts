@@ -1,4 +1,6 @@
 import { beforeEach, expect, test } from "vitest";
+import { events } from "@/db/schema/log";
+import { storeOf } from "@/db/store";
 import { begin, finish, propose } from "@/lib/server/core/gate";
 import { recordEvents } from "@/lib/server/core/record/record";
 import { applyCatalogue, catalogueVersions } from "@/lib/server/features/catalogue";
@@ -107,6 +109,29 @@ test("the catalogue's tests outlast edits and drafts, and stop an edit that brea
   );
   await save(asking("input.amount <= 400"), 3, { dropsTests: true });
   expect((await catalogueInForce(admin)).source.tests).toEqual([]);
+});
+
+test("the gate gets its turns while a new entry's earlier actions are classified", async () => {
+  await recordEvents(
+    admin,
+    Array.from({ length: 200 }, (_, n) => call(`p${n}`, "loyalty.add", { n })),
+  );
+  const key = await team.key();
+  let applied: { classified: number };
+  const applying = applyCatalogue(admin, {
+    tools: [...tools, { tool: "loyalty", kind: "points", review_mode: "sample" }],
+  }).then((done) => {
+    applied = done;
+  });
+  for (let n = 0; !applied && n < 2000; n++) await propose(key, { tool: "orders", operation: "get", input: { n } });
+  await applying;
+  const log = await storeOf(team.workspace).select({ type: events.eventType }).from(events).orderBy(events.seq);
+  const runs = log
+    .map(({ type }) => (type === "action.classified" ? "c" : " "))
+    .join("")
+    .split(" ");
+  expect(applied.classified).toBe(200);
+  expect(Math.max(...runs.map((run) => run.length))).toBeLessThanOrEqual(100);
 });
 
 test("a key that the catalogue does not have is refused", async () => {
