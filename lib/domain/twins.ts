@@ -33,7 +33,7 @@ const areAlike = (action: Action, other: Action): boolean =>
  * The window is measured between the spans in which each was active, not between their proposals, or a long wait
  * for approval would let a duplicate through. `now` extends `action`'s span to a moment when it is about to run.
  */
-export function areTwins(action: Action, other: Action, now?: Time): boolean {
+function areTwins(action: Action, other: Action, now?: Time): boolean {
   if (action.key === other.key || !areAlike(action, other)) return false;
   if (!action.timed || !other.timed) {
     return action.conversationKey !== undefined && action.conversationKey === other.conversationKey;

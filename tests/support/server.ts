@@ -1,7 +1,7 @@
 import { afterAll } from "vitest";
 import { listen } from "@/cli/serve/http";
 
-export { CLI, runCli, until } from "./processes";
+export { runCli, until } from "./processes";
 
 const started = [];
 

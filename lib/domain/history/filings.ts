@@ -115,7 +115,7 @@ export function twinFilings(action: Action): Filing[] {
   return fileSpan(action, shelves, marks, action.duplicateWindowS, lastActive(action));
 }
 
-export function denialFilings(action: Action): Filing[] {
+function denialFilings(action: Action): Filing[] {
   const { denial } = action;
   if (!denial || !isAgainstTheDeed(action) || isRead(action)) return [];
   const shelves = [...denialShelves(action), ...(denial.byPerson ? deniedCallShelves(action) : [])];

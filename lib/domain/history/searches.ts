@@ -38,7 +38,7 @@ const on = (shelves: Shelf[], boundsIn: Search["boundsIn"]): Search[] =>
 const endingAfter = (time: number, { spanMs }: Section): Bounds => ({ after: placeAt(time - spanMs), endsAfter: time });
 
 /** The searches that find what `areTwins` accepts. `now` is as it is there. */
-export function twinSearches(action: Action, now: Time = lastActive(action)): Search[] {
+function twinSearches(action: Action, now: Time = lastActive(action)): Search[] {
   const { timed, conversationKey } = action;
   function inWindow(section: Section): Bounds | false {
     const windowMs = Math.max(action.duplicateWindowS * 1000, section.windowMs);

@@ -115,7 +115,7 @@ async function apply(
 }
 
 /** The statement's refunds again, without its file. */
-export async function savedStatement(caller: Caller, run: Run): Promise<PeriodStatement> {
+async function savedStatement(caller: Caller, run: Run): Promise<PeriodStatement> {
   const { id, account, fromDay, toDay, timeZone, file } = run;
   const rows: ProviderRow[] = [];
   for await (const lines of linesOf(caller, id)) for (const { row } of lines) if (row) rows.push(asItsFileHasIt(row));
