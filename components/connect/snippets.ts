@@ -20,6 +20,21 @@ const refund = guard("create_refund", (input, { idempotencyKey }) =>
 
 const outcome = await refund({ payment_id: "pay_1", amount: 4800 });`;
 
+const GUARDED_GRAPH = `from deedbook.langgraph import guard_tool
+
+tools = [guard_tool(refund)]  # give these to your ToolNode or agent`;
+
+const RESUMED_GRAPH = `config = {"configurable": {"thread_id": conversation_id}}
+state = graph.invoke({"messages": messages}, config)  # pauses for a person
+state = graph.invoke(None, config)  # once they have decided, in any process`;
+
+const GUARDED_FUNCTION = `import deedbook
+
+@deedbook.guard("create_refund")
+def refund(payment_id, amount): ...
+
+outcome = refund(payment_id="pay_1", amount=4800)`;
+
 const environment = (url: string, key: string): string => `export DEEDBOOK_URL=${url}\nexport DEEDBOOK_KEY=${key}`;
 
 export const SNIPPETS: [Snippet, ...Snippet[]] = [
@@ -36,12 +51,24 @@ export const SNIPPETS: [Snippet, ...Snippet[]] = [
   },
   {
     way: "sdk",
-    label: "SDK",
+    label: "TypeScript",
     about: "Wrap a TypeScript tool. It then runs only when allowed, and takes effect at most once.",
     blocks: (url, key) => [
       { caption: "In the agent's project", code: INSTALL },
       { caption: "Where the agent runs", code: environment(url, key) },
       { caption: "Around each tool", code: GUARDED },
+    ],
+  },
+  {
+    way: "python",
+    label: "Python",
+    about: "Wrap a Python tool. It then runs only when allowed, and takes effect at most once.",
+    blocks: (url, key) => [
+      { caption: "In the agent's project", code: "pip install /path/to/deedbook/sdk-python" },
+      { caption: "Where the agent runs", code: environment(url, key) },
+      { caption: "With LangGraph, around each tool", code: GUARDED_GRAPH },
+      { caption: "Compile the graph with a checkpointer, and run it", code: RESUMED_GRAPH },
+      { caption: "Or with no framework", code: GUARDED_FUNCTION },
     ],
   },
   {
