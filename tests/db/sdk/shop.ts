@@ -21,7 +21,7 @@ export const LARGE = { payment_id: "pi_2", amount: 4800, currency: "USD" };
 /** A workspace, its approver, a provider that ignores idempotency keys, and clients whose network can be cut. */
 export async function openShop({ tools = [REFUND_ENTRY, ORDERS_ENTRY], honoursKeys = false } = {}) {
   const team = await newWorkspace();
-  const apply = (entries) => applyCatalogue(team.operator, { tools: entries });
+  const apply = (entries, more = {}) => applyCatalogue(team.operator, { tools: entries, ...more });
   await apply(tools);
   const newKey = async (can = undefined, scopes = [REFUND_SCOPE]) => (await team.key(can, scopes)).token;
   const [key, approver] = [await newKey(), await team.person("approver")];
