@@ -8,6 +8,7 @@ import type { ActionReply, Grant, ReportedEvent } from "@/sdk/src/contract";
 import { Deedbook } from "@/sdk/src/index";
 import { batchesOf, sendBatch, untilIndexed } from "./ingest";
 import { millisecondsOf, percentile, type Reference, report, secondsFor, timings } from "./measure";
+import { measurePython } from "./python";
 import type { Random } from "./random";
 import type { Rig, Tenant } from "./rig";
 
@@ -117,11 +118,9 @@ export async function measureGate(
     const { status } = await refund(refundInput(random));
     if (status !== "done") throw new Error(`A guarded call ended ${status}.`);
   }
-  report(
-    "A guarded call through the SDK (three gate calls), p50",
-    percentile(await timings(300, guarded, 100), 50),
-    "ms",
-  );
+  const guardedMs = percentile(await timings(300, guarded, 100), 50);
+  report("A guarded call through the SDK (three gate calls), p50", guardedMs, "ms");
+  await measurePython(rig, tenant, { name: "TypeScript", value: guardedMs });
 
   report("Gate p99 during a bulk load", percentile(await callsDuringFlood(tenant, tenant, random, events), 99), "ms");
   report(
