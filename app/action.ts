@@ -4,10 +4,10 @@ import type { Permission } from "@/lib/domain/permissions";
 import { staffNames } from "@/lib/server/features/access/roster";
 import type { Visitor } from "@/lib/server/features/access/second-factor";
 import { authorize, type PersonCaller } from "@/lib/server/platform/caller";
-import { isRefusal, type Refusal, unauthorized } from "@/lib/server/platform/errors";
+import { isRefusal, type Refusal } from "@/lib/server/platform/errors";
 import { checked } from "@/lib/server/platform/input";
 import { moverIn } from "@/lib/server/platform/versions";
-import { findCaller, findVisitor } from "./session";
+import { admittedCaller, admittedVisitor, findCaller } from "./session";
 
 export interface ActionFailure {
   error: string;
@@ -42,10 +42,6 @@ async function failureOf(refusal: Refusal): Promise<ActionFailure> {
   return { error, stale: { by, at }, code };
 }
 
-const SIGNED_OUT = "You are signed out. Sign in again in another tab, then send this again.";
-
-const FACTOR_NEEDED = "This workspace now requires a second factor. Set one up in another tab, then send this again.";
-
 /**
  * Parses the input, runs, and refreshes the page. A refusal comes back as `{error, code}`, and leaves the page as it
  * is: a fresh one might no longer have the form, or what was typed in it.
@@ -78,8 +74,7 @@ export function action<Schema extends z.ZodType, T>(
   options?: { refreshes?: boolean },
 ): ServerAction<z.input<Schema>, T> {
   async function admit(): Promise<PersonCaller> {
-    const caller = await findCaller();
-    if (!caller) throw unauthorized((await findVisitor()) ? FACTOR_NEEDED : SIGNED_OUT);
+    const caller = await admittedCaller();
     authorize(caller, permission);
     return caller;
   }
@@ -92,10 +87,5 @@ export function accountAction<Schema extends z.ZodType, T>(
   run: (visitor: Visitor, input: z.output<Schema>) => Promise<T>,
   options?: { refreshes?: boolean },
 ): ServerAction<z.input<Schema>, T> {
-  async function admit(): Promise<Visitor> {
-    const visitor = await findVisitor();
-    if (!visitor) throw unauthorized(SIGNED_OUT);
-    return visitor;
-  }
-  return serverAction(admit, schema, run, options);
+  return serverAction(admittedVisitor, schema, run, options);
 }

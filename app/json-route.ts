@@ -1,6 +1,6 @@
 import type { PersonCaller } from "@/lib/server/platform/caller";
-import { isRefusal, Refusal } from "@/lib/server/platform/errors";
-import { findCaller } from "./session";
+import { isRefusal } from "@/lib/server/platform/errors";
+import { admittedCaller } from "./session";
 
 type Handler<Params> = (request: Request, context: { params: Promise<Params> }) => Promise<Response>;
 
@@ -12,8 +12,7 @@ export function jsonRoute<Params>(
 ): Handler<Params> {
   return async (request, { params }) => {
     try {
-      const caller = await findCaller();
-      if (!caller) throw new Refusal(401, "unauthorized", "You are signed out. Reload the page to sign in again.");
+      const caller = await admittedCaller();
       return Response.json({ data: await read(caller, await params, new URL(request.url).searchParams) }, { headers });
     } catch (error) {
       if (!isRefusal(error)) throw error;

@@ -1,14 +1,20 @@
 import { cookies, headers } from "next/headers";
-import { redirect } from "next/navigation";
+import { notFound, redirect } from "next/navigation";
 import { decode } from "next-auth/jwt";
 import { cache } from "react";
 import type { Permission } from "@/lib/domain/permissions";
-import { ADDRESS_HEADER, PATH_HEADER } from "@/lib/server/features/access/headers";
+import { withQuery } from "@/lib/links";
+import { ADDRESS_HEADER, LAST_WORKSPACE_COOKIE, PATH_HEADER } from "@/lib/server/features/access/headers";
 import type { Visitor } from "@/lib/server/features/access/second-factor";
-import { isSecure, readSession, type SignedIn, sessionCookieName } from "@/lib/server/features/access/sessions";
+import { readSession, type SignedIn, sessionCookieName } from "@/lib/server/features/access/sessions";
 import { can, type PersonCaller } from "@/lib/server/platform/caller";
+import { Refusal, unauthorized } from "@/lib/server/platform/errors";
 import { keyring } from "@/lib/server/platform/keyring";
-import { WORKSPACE_COOKIE, WORKSPACE_COOKIE_SECONDS } from "@/lib/workspace-cookie";
+import { inWorkspace, workspaceIn } from "@/lib/workspace-path";
+
+const SIGNED_OUT = "You are signed out. Sign in again in another tab, then try again here.";
+
+const FACTOR_NEEDED = "This workspace now requires a second factor. Set one up in another tab, then try again here.";
 
 /** Who is signed in, with all of their workspaces. Read once a request. */
 export const signedIn = cache(async (): Promise<SignedIn | undefined> => {
@@ -17,44 +23,67 @@ export const signedIn = cache(async (): Promise<SignedIn | undefined> => {
   return claims?.sub ? await readSession(claims.sub) : undefined;
 });
 
-/** The membership in the workspace that is being looked at, even one that awaits a second factor. */
-async function chosenMembership(): Promise<{ caller: PersonCaller; isOpen: boolean } | undefined> {
+/** A server action is posted to its page, so this is the page's address for it too. */
+export const requestedPath = async (): Promise<string> => (await headers()).get(PATH_HEADER) ?? "/";
+
+/** The signed-in person in each of their workspaces, those that await a second factor first. */
+export async function memberships(): Promise<PersonCaller[]> {
   const { callers = [], awaitingFactor = [] } = (await signedIn()) ?? {};
-  const all = [...awaitingFactor, ...callers];
-  const chosen = (await cookies()).get(WORKSPACE_COOKIE)?.value;
-  const caller = all.find(({ workspace }) => workspace.name === chosen) ?? all[0];
-  return caller && { caller, isOpen: callers.includes(caller) };
+  return [...awaitingFactor, ...callers];
 }
 
-/** The signed-in person in the workspace that they are looking at, if they may open it. */
+const named = (callers: PersonCaller[] | undefined, name: string | undefined): PersonCaller | undefined =>
+  callers?.find(({ workspace }) => workspace.name === name);
+
+/** For an address that names no workspace: the one that this browser opened last, or else the person's first. */
+export async function usualMembership(): Promise<PersonCaller | undefined> {
+  const all = await memberships();
+  return named(all, (await cookies()).get(LAST_WORKSPACE_COOKIE)?.value) ?? all[0];
+}
+
+/** The signed-in person in the workspace that the address names, if they may open it. */
 export async function findCaller(): Promise<PersonCaller | undefined> {
-  const membership = await chosenMembership();
-  return membership?.isOpen ? membership.caller : undefined;
+  return named((await signedIn())?.callers, workspaceIn(await requestedPath()));
+}
+
+/** Whether the address names a workspace that the signed-in person is not in, or one that does not exist. */
+async function isOutsider(): Promise<boolean> {
+  const [all, name] = [await memberships(), workspaceIn(await requestedPath())];
+  return all.length > 0 && name !== undefined && !named(all, name);
+}
+
+async function whyKeptOut(): Promise<Refusal> {
+  if (await isOutsider()) return new Refusal(404, "not_found", "You are not a member of this workspace.");
+  return unauthorized((await signedIn()) ? FACTOR_NEEDED : SIGNED_OUT);
+}
+
+/** For what is not a page, and so cannot send anyone to sign in. It throws a refusal that says what to do. */
+export async function admittedCaller(): Promise<PersonCaller> {
+  const caller = await findCaller();
+  if (!caller) throw await whyKeptOut();
+  return caller;
 }
 
 /** The signed-in person, for a change to their own account, which they can make while no workspace is open. */
-export async function findVisitor(): Promise<Visitor | undefined> {
-  const [session, membership] = [await signedIn(), await chosenMembership()];
-  const address = (await headers()).get(ADDRESS_HEADER) ?? "";
-  return session && membership && { caller: membership.caller, sessionId: session.id, address };
+export async function admittedVisitor(): Promise<Visitor> {
+  const [session, name] = [await signedIn(), workspaceIn(await requestedPath())];
+  const caller = name ? named(await memberships(), name) : await usualMembership();
+  if (!session || !caller) throw await whyKeptOut();
+  return { caller, sessionId: session.id, address: (await headers()).get(ADDRESS_HEADER) ?? "" };
 }
 
 /** Sends the browser to sign in, or to set up the second factor that its workspace requires, and back again. */
 export async function toSignIn(): Promise<never> {
-  const next = (await headers()).get(PATH_HEADER) ?? "/";
+  const next = await requestedPath();
   const page = (await signedIn()) ? "/second-factor" : "/sign-in";
-  redirect(next === "/" ? page : `${page}?${new URLSearchParams({ next })}`);
+  redirect(next === "/" ? page : withQuery(page, { next }));
 }
 
-/** For pages and route handlers. Sends a stranger to sign in and back, and a member without the permission away. */
+/** For pages and downloads. Sends a stranger to sign in and back, and a member without the permission away. */
 export async function currentCaller(permission?: Permission): Promise<PersonCaller> {
-  const caller = (await findCaller()) ?? (await toSignIn());
-  if (permission && !can(caller, permission)) redirect(`/no-access?${new URLSearchParams({ needs: permission })}`);
+  const caller = (await findCaller()) ?? ((await isOutsider()) ? notFound() : await toSignIn());
+  if (permission && !can(caller, permission)) {
+    redirect(inWorkspace(caller.workspace.name, withQuery("/no-access", { needs: permission })));
+  }
   return caller;
-}
-
-/** Switches workspace from within a server action. A link does the same with `?workspace=NAME`. */
-export async function chooseWorkspace(name: string): Promise<void> {
-  const options = { maxAge: WORKSPACE_COOKIE_SECONDS, sameSite: "lax", secure: isSecure() } as const;
-  (await cookies()).set(WORKSPACE_COOKIE, name, options);
 }

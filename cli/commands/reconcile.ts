@@ -7,9 +7,10 @@ import { formatCount, plural } from "@/lib/domain/words";
 import { everyLine, LINE_COLUMNS } from "@/lib/server/features/finance/lines";
 import { reconcileFile } from "@/lib/server/features/finance/reconcile";
 import type { Run } from "@/lib/server/features/finance/runs";
-import { config } from "@/lib/server/platform/config";
+import type { Workspace } from "@/lib/server/platform/caller";
 import { csvChunks } from "@/lib/server/platform/csv";
 import { invalid, isRefusal, Refusal } from "@/lib/server/platform/errors";
+import { pageUrl } from "@/lib/server/platform/page-url";
 import { Mapping } from "@/lib/sources/statements/mapping";
 import type { Question } from "@/lib/sources/statements/problems";
 import { columns, defineCommand, UsageError } from "../command";
@@ -100,7 +101,7 @@ function controlTable({ file, summary }: Run): string {
   return `The file's ${plural(file.rows, "row")}:\n${columns(parts)}`;
 }
 
-function toText(run: Run): string {
+function toText(workspace: Workspace, run: Run): string {
   const { file, summary, events } = run;
   const unreadable = file.unreadable.slice(0, SHOWN_UNREADABLE).map(({ line, cause }) => `Line ${line}: ${cause}`);
   if (file.unreadableRows > unreadable.length)
@@ -118,7 +119,7 @@ function toText(run: Run): string {
     summary.suggested > 0 && `${plural(summary.suggested, "pair")} suggested, for a person to confirm in the browser.`,
     run.draft
       ? `Dry run: nothing was changed. Applying it would add ${plural(events, "event")} to the log.`
-      : `Added ${plural(events, "event")} to the log. ${new URL(`/finance/runs/${run.id}`, config().publicUrl)}`,
+      : `Added ${plural(events, "event")} to the log. ${pageUrl(workspace, `/finance/runs/${run.id}`)}`,
   ];
   const title = `${file.format}, account ${run.account}, ${run.fromDay} to ${run.toDay} (${run.timeZone})`;
   const blocks = [
@@ -171,7 +172,7 @@ export const commands = [
         onProgress: (stage, share) => progress(share > 0 ? `${stage}: ${Math.floor(share * 100)}%` : stage),
       }).catch(withHowToAnswer);
       if (options.out) await writeFile(options.out, csvChunks(LINE_COLUMNS, everyLine(operator, run)));
-      return { json: toJson(run), text: toText(run), failed: run.file.unreadableRows > 0 };
+      return { json: toJson(run), text: toText(operator.workspace, run), failed: run.file.unreadableRows > 0 };
     },
   }),
 ];

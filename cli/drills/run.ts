@@ -1,6 +1,6 @@
-import { links, withQuery } from "@/lib/links";
+import { links } from "@/lib/links";
 import type { OperatorCaller } from "@/lib/server/platform/caller";
-import { config } from "@/lib/server/platform/config";
+import { pageUrl } from "@/lib/server/platform/page-url";
 import { withContext } from "@/sdk/src";
 import { describeError } from "@/sdk/src/errors";
 import { FakeProvider } from "@/sdk/src/testing";
@@ -56,7 +56,7 @@ export async function runDrill(ground: Ground, drill: Drill, number: number): Pr
   await provider.stop();
 
   const { trace_id } = scene.context;
-  const url = config().publicUrl + withQuery(links.trace(trace_id), { workspace: ground.operator.workspace.name });
+  const url = pageUrl(ground.operator.workspace, links.trace(trace_id));
   return {
     number,
     title: drill.title,

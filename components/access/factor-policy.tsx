@@ -1,6 +1,6 @@
 import { ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import { askToWaiveFactor, requireFactor } from "@/app/(app)/settings/members/actions";
+import { askToWaiveFactor, requireFactor } from "@/app/w/[workspace]/settings/members/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";

@@ -5,6 +5,7 @@ import { begin, finish } from "@/app/(auth)/second-factor/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { buttonClass } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code-block";
+import { Anchor } from "@/components/ui/link";
 import { PageHeader } from "@/components/ui/page-header";
 import { CodeField, ProofFields } from "./code-field";
 
@@ -51,9 +52,9 @@ export function FactorSetup({ email, why, replaces, next, children }: FactorSetu
           description="Your second factor is on. If you lose the app, each of these signs you in once. They are not shown again."
         />
         <CodeBlock code={recoveryCodes.join("\n")} label="Copy the codes" />
-        <a href={next} className={buttonClass({ variant: "primary", size: "lg", className: "mt-4 w-full" })}>
+        <Anchor href={next} className={buttonClass({ variant: "primary", size: "lg", className: "mt-4 w-full" })}>
           I have saved them
-        </a>
+        </Anchor>
       </>
     );
   }
@@ -64,9 +65,9 @@ export function FactorSetup({ email, why, replaces, next, children }: FactorSetu
         <ActionForm key="finish" action={finish} onSuccess={setRecoveryCodes} className={FORM}>
           <QrCode squares={setup.squares} />
           <CodeBlock code={setup.secret.replace(/.{4}(?=.)/g, "$& ")} label="Copy the key" />
-          <a href={setup.uri} className="link text-sm sm:hidden">
+          <Anchor href={setup.uri} className="link text-sm sm:hidden">
             Open in an app on this phone
-          </a>
+          </Anchor>
           <input type="hidden" name="ticket" value={setup.ticket} />
           <CodeField label="The code that it shows" hint="Turning it on signs you out everywhere else." />
           <Submit size="lg" className="w-full">

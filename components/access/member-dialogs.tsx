@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { disable, editMember, invite, makeLink } from "@/app/(app)/settings/members/actions";
+import { disable, editMember, invite, makeLink } from "@/app/w/[workspace]/settings/members/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";

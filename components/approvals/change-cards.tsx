@@ -1,13 +1,13 @@
 import { Users } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
-import { confirmRequest, declineRequest } from "@/app/(app)/settings/privacy/actions";
+import { confirmRequest, declineRequest } from "@/app/w/[workspace]/settings/privacy/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Field, Input } from "@/components/ui/field";
+import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/time";
 import type { ChangeView } from "@/lib/server/features/two-person/decide";

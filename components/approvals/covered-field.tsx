@@ -2,7 +2,7 @@
 
 import { Eye } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { uncover } from "@/app/(app)/approvals/actions";
+import { uncover } from "@/app/w/[workspace]/approvals/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import type { InputField } from "@/lib/domain/input-fields";
 import type { Json } from "@/sdk/src/contract";

@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, use, useState } from "react";
-import { decideRequest } from "@/app/(app)/approvals/actions";
+import { decideRequest } from "@/app/w/[workspace]/approvals/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";

@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { decideRequest, previewRequestEdit } from "@/app/(app)/approvals/actions";
+import { decideRequest, previewRequestEdit } from "@/app/w/[workspace]/approvals/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
 import { Field, Input, Select, Textarea } from "@/components/ui/field";

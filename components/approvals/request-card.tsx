@@ -1,9 +1,9 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
-import { reopenRequest, withdrawApproval } from "@/app/(app)/approvals/actions";
+import { reopenRequest, withdrawApproval } from "@/app/w/[workspace]/approvals/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { CopyId } from "@/components/ui/copy";
 import { Fact, Facts } from "@/components/ui/facts";
+import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { StateBadge } from "@/components/ui/state-badge";
 import { RelativeTime } from "@/components/ui/time";

@@ -2,6 +2,7 @@
 
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useEffect, useRef } from "react";
+import { Anchor } from "@/components/ui/link";
 import { Money } from "@/components/ui/money";
 import { StateBadge } from "@/components/ui/state-badge";
 import { RelativeTime } from "@/components/ui/time";
@@ -66,7 +67,7 @@ export function RequestList({
                   onChange={() => onTick(id)}
                 />
               )}
-              <a
+              <Anchor
                 href={hrefOf(id)}
                 aria-current={row.index === index ? "true" : undefined}
                 className="flex h-full min-w-0 flex-1 flex-col justify-center -outline-offset-2"
@@ -82,7 +83,7 @@ export function RequestList({
                   <RelativeTime at={at} />
                   {amount && <Money amount={amount} className="ml-auto text-sm text-ink" />}
                 </span>
-              </a>
+              </Anchor>
             </li>
           );
         })}

@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { resolveUnknown } from "@/app/(app)/approvals/actions";
+import { resolveUnknown } from "@/app/w/[workspace]/approvals/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
 import { Choice, Field, Input } from "@/components/ui/field";

@@ -1,7 +1,7 @@
 import { RadioTower } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { EmptyState } from "@/components/ui/empty-state";
+import { Link } from "@/components/ui/link";
 import { RelativeTime } from "@/components/ui/time";
 import { links } from "@/lib/links";
 import type { Arrival } from "@/lib/server/features/import/arrivals";

@@ -1,8 +1,8 @@
 "use client";
 
-import { useRouter } from "next/navigation";
 import { useQueryState } from "nuqs";
 import { type ReactNode, useEffect } from "react";
+import { useRouter } from "@/components/ui/navigation";
 import { usePageHeld } from "@/components/ui/page-hold";
 import { useLive } from "@/components/ui/use-live";
 

@@ -56,7 +56,7 @@ export function Upload({ workspace, allowed }: { workspace: string; allowed: boo
       setJobs((all) => all.map((job) => (job.id === id ? { ...job, ...change } : job)));
     setJobs((all) => [...all, { id, name: file.name, share: 0 }]);
     queue.current.last = queue.current.last.then(async () =>
-      update({ sent: await sendFile(file, workspace, (share) => update({ share })) }),
+      update({ sent: await sendFile(file, (share) => update({ share })) }),
     );
   }
 

@@ -1,8 +1,8 @@
 import { TriangleAlert } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { FindingFlags } from "@/components/trace/finding-flags";
 import { CopyButton } from "@/components/ui/copy";
+import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { StateBadge } from "@/components/ui/state-badge";
 import type { Comparisons } from "@/lib/domain/story/conversation";

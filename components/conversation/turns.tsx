@@ -1,9 +1,9 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { FindingFlags } from "@/components/trace/finding-flags";
 import { OpenRawEvent } from "@/components/trace/raw-events";
 import { cx } from "@/components/ui/cx";
 import { Disclosure } from "@/components/ui/disclosure";
+import { Link } from "@/components/ui/link";
 import { StateBadge } from "@/components/ui/state-badge";
 import { Time } from "@/components/ui/time";
 import type { Message, Turn } from "@/lib/domain/story/conversation";

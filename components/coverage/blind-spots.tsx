@@ -1,7 +1,7 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { entryHref } from "@/components/tools/words";
 import { CodeBlock } from "@/components/ui/code-block";
+import { Link } from "@/components/ui/link";
 import { plural, toolName } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 import type { ToolBlindSpot } from "@/lib/server/features/coverage/blind-spots";

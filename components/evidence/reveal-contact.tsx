@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { openContact } from "@/app/(app)/evidence/actions";
+import { openContact } from "@/app/w/[workspace]/evidence/actions";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Notice } from "@/components/ui/notice";
 import type { Json } from "@/sdk/src/contract";

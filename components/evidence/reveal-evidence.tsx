@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { openEvidence } from "@/app/(app)/evidence/actions";
+import { openEvidence } from "@/app/w/[workspace]/evidence/actions";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Notice } from "@/components/ui/notice";
 import { Time } from "@/components/ui/time";

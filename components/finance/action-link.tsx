@@ -1,5 +1,5 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import { links } from "@/lib/links";
 
 export function ActionLink({ id }: { id: string }): ReactNode {

@@ -1,6 +1,6 @@
 import { Check, Copy, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { takeCorrectionBack } from "@/app/(app)/finance/actions";
+import { takeCorrectionBack } from "@/app/w/[workspace]/finance/actions";
 import { Badge } from "@/components/ui/badge";
 import { CopyId } from "@/components/ui/copy";
 import { Fact, Facts } from "@/components/ui/facts";

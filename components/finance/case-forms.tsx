@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { addCorrection, closeCase } from "@/app/(app)/finance/actions";
+import { addCorrection, closeCase } from "@/app/w/[workspace]/finance/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";

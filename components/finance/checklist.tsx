@@ -1,9 +1,9 @@
 import { CircleCheck, CircleDashed } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
-import { signOff } from "@/app/(app)/finance/actions";
+import { signOff } from "@/app/w/[workspace]/finance/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Choice, Field, Textarea } from "@/components/ui/field";
+import { Link } from "@/components/ui/link";
 import { monthName } from "@/lib/domain/ledger/months";
 import type { MonthSeal } from "@/lib/domain/ledger/seal";
 import { listed, plural } from "@/lib/domain/words";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { saveAccountNames } from "@/app/(app)/finance/actions";
+import { saveAccountNames } from "@/app/w/[workspace]/finance/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Field, Input } from "@/components/ui/field";

@@ -1,6 +1,6 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { Table } from "@/components/ui/table";
 import { MATCHED_BY_LABELS } from "@/lib/domain/matching/labels";
 import type { ShownLine } from "@/lib/server/features/finance/lines";

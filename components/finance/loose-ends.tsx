@@ -1,7 +1,7 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
-import { explain } from "@/app/(app)/finance/actions";
+import { explain } from "@/app/w/[workspace]/finance/actions";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { LOOSE_LABELS } from "@/lib/domain/matching/labels";
 import type { LooseEnd } from "@/lib/domain/matching/loose-ends";
 import { plural } from "@/lib/domain/words";

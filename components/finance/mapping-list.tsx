@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { forgetColumns } from "@/app/(app)/finance/actions";
+import { forgetColumns } from "@/app/w/[workspace]/finance/actions";
 import { capitalize, spaced } from "@/lib/domain/words";
 import type { SavedMapping } from "@/lib/server/features/finance/mappings";
 import { ReasonDialog } from "./reason-dialog";

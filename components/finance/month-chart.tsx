@@ -1,6 +1,6 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { cx } from "@/components/ui/cx";
+import { Link } from "@/components/ui/link";
 import { type Figure, kindLabel, NET_PAID, sumOf, valuesOf } from "@/lib/domain/ledger/figures";
 import { monthName } from "@/lib/domain/ledger/months";
 import { formatMoney, toMajor } from "@/lib/domain/money";

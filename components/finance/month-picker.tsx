@@ -1,7 +1,7 @@
-import Form from "next/form";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { Field, Input } from "@/components/ui/field";
+import { QueryForm } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import type { AskedMonth } from "@/lib/server/features/finance/report";
 import { ZoneInput } from "./zone-input";
@@ -11,7 +11,7 @@ export function MonthPicker({ path, asked }: { path: string; asked: AskedMonth }
   const { month, zone, isZoneFixed, problem } = asked;
   return (
     <>
-      <Form action={path} key={`${month} ${zone}`} className="mb-6 flex flex-wrap items-end gap-3 print:hidden">
+      <QueryForm action={path} key={`${month} ${zone}`} className="mb-6 flex flex-wrap items-end gap-3 print:hidden">
         <Field label="Month">
           <Input type="month" name="month" defaultValue={month} placeholder="2026-07" required />
         </Field>
@@ -21,7 +21,7 @@ export function MonthPicker({ path, asked }: { path: string; asked: AskedMonth }
           </Field>
         )}
         <Button type="submit">Show</Button>
-      </Form>
+      </QueryForm>
       {problem && (
         <Notice tone="danger" role="alert">
           {problem}

@@ -1,8 +1,8 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { pairRow, previewPairRow } from "@/app/(app)/finance/actions";
 import type { ActionResult } from "@/app/action";
+import { pairRow, previewPairRow } from "@/app/w/[workspace]/finance/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { Anchor } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { formatCount, listed, plural } from "@/lib/domain/words";
 import type { Note } from "@/lib/server/features/finance/notes";
@@ -50,9 +51,9 @@ export function RunNotices({ run, takenBack }: { run: Run; takenBack?: Note }): 
       {file.unreadableRows > 0 && (
         <Notice tone="danger" title={`${plural(file.unreadableRows, "row")} could not be read`}>
           A refund among them is missing from this result.{" "}
-          <a href="#unreadable" className="link">
+          <Anchor href="#unreadable" className="link">
             See the lines and causes
-          </a>
+          </Anchor>
           .
         </Notice>
       )}

@@ -1,3 +1,4 @@
+import { here } from "@/components/ui/navigation";
 import type { Question } from "@/lib/sources/statements/problems";
 
 export interface Progress {
@@ -41,7 +42,7 @@ export function sendStatement(
       const last = lastMessage(request);
       resolve(last.runId || last.error ? last : LOST);
     };
-    request.open("POST", `/finance/upload?${new URLSearchParams({ options: JSON.stringify(options) })}`);
+    request.open("POST", here(`/finance/upload?${new URLSearchParams({ options: JSON.stringify(options) })}`));
     request.setRequestHeader("content-type", "application/octet-stream");
     request.send(file);
   });

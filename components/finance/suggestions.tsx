@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { confirmClear, confirmTicked } from "@/app/(app)/finance/actions";
+import { confirmClear, confirmTicked } from "@/app/w/[workspace]/finance/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Badge } from "@/components/ui/badge";
 import { Money } from "@/components/ui/money";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { previewPairBack, takePairBack } from "@/app/(app)/finance/actions";
+import { previewPairBack, takePairBack } from "@/app/w/[workspace]/finance/actions";
 import { ReasonDialog } from "./reason-dialog";
 
 export function Unpair({ runId, rowId, line }: { runId: string; rowId: string; line: number }): ReactNode {

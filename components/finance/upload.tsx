@@ -1,10 +1,10 @@
 "use client";
 
-import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Choice, Field, Input, Select } from "@/components/ui/field";
 import { FormFailure } from "@/components/ui/form-failure";
+import { useRouter } from "@/components/ui/navigation";
 import type { Answers, Question } from "@/lib/sources/statements/problems";
 import { CellQuestionForm } from "./cell-question";
 import { financeLinks } from "./links";

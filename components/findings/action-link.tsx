@@ -1,5 +1,5 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import { type Paid, withPaidNote } from "@/lib/domain/took-effect";
 import { clipped } from "@/lib/domain/words";
 import { links } from "@/lib/links";

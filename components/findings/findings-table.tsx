@@ -1,12 +1,12 @@
 "use client";
 
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
-import { closeMany } from "@/app/(app)/findings/actions";
+import { closeMany } from "@/app/w/[workspace]/findings/actions";
 import { PhoneDate } from "@/components/lists/phone-date";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
+import { Link } from "@/components/ui/link";
 import { Money } from "@/components/ui/money";
 import { Notice } from "@/components/ui/notice";
 import { Table } from "@/components/ui/table";

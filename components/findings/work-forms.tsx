@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { addNote, assign, refer } from "@/app/(app)/findings/actions";
+import { addNote, assign, refer } from "@/app/w/[workspace]/findings/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { exploreSample } from "@/app/(app)/sample/actions";
+import { exploreSample } from "@/app/w/[workspace]/sample/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { ButtonLink } from "@/components/ui/button";
 import { Command } from "@/components/ui/command";

@@ -1,6 +1,6 @@
 import { ChevronRight } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 
 export function LinkRows({ children }: { children: ReactNode }): ReactNode {
   return <ul className="card divide-y text-sm">{children}</ul>;

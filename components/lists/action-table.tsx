@@ -1,6 +1,5 @@
 "use client";
 
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { FindingFlags } from "@/components/trace/finding-flags";
 import { Passages } from "@/components/trace/story-view";
@@ -8,6 +7,7 @@ import { CopyId } from "@/components/ui/copy";
 import { cx } from "@/components/ui/cx";
 import type { Column } from "@/components/ui/data-table";
 import { Fact, Facts } from "@/components/ui/facts";
+import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { Money } from "@/components/ui/money";
 import { StateBadge } from "@/components/ui/state-badge";

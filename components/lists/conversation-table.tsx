@@ -1,9 +1,9 @@
 "use client";
 
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { SaidAndDone } from "@/components/conversation/said-and-done";
 import type { Column } from "@/components/ui/data-table";
+import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { Time } from "@/components/ui/time";
 import { useJson } from "@/components/ui/use-json";

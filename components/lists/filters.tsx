@@ -1,12 +1,12 @@
 "use client";
 
 import { ListFilter, X } from "lucide-react";
-import { useRouter } from "next/navigation";
 import { useQueryState } from "nuqs";
 import { type ReactNode, useOptimistic, useState, useTransition } from "react";
 import { Button } from "@/components/ui/button";
 import { cx } from "@/components/ui/cx";
 import { Input } from "@/components/ui/field";
+import { useRouter } from "@/components/ui/navigation";
 import type { Facets } from "@/lib/domain/facets";
 import { formatCount } from "@/lib/domain/words";
 import { type Query, withQuery } from "@/lib/links";

@@ -1,6 +1,6 @@
 import { Ban, CircleStop, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { retry, sendTest } from "@/app/(app)/settings/notifications/actions";
+import { retry, sendTest } from "@/app/w/[workspace]/settings/notifications/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Badge } from "@/components/ui/badge";
 import { Fact, Facts } from "@/components/ui/facts";

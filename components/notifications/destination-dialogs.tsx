@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { add, edit, remove } from "@/app/(app)/settings/notifications/actions";
+import { add, edit, remove } from "@/app/w/[workspace]/settings/notifications/actions";
 import { SecretDialog } from "@/components/access/secret-dialog";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";

@@ -1,7 +1,7 @@
 "use client";
 
-import { useRouter } from "next/navigation";
 import { useEffect } from "react";
+import { useRouter } from "@/components/ui/navigation";
 import { usePageHeld } from "@/components/ui/page-hold";
 import { useLive } from "@/components/ui/use-live";
 

@@ -1,11 +1,11 @@
 import { Pause, Play } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
-import { resumePause } from "@/app/(app)/pauses/actions";
+import { resumePause } from "@/app/w/[workspace]/pauses/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/field";
+import { Link } from "@/components/ui/link";
 import { RelativeTime } from "@/components/ui/time";
 import { clipped, plural } from "@/lib/domain/words";
 import { links } from "@/lib/links";

@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, useEffect, useId, useState } from "react";
-import { namesToPause, startPause } from "@/app/(app)/pauses/actions";
+import { namesToPause, startPause } from "@/app/w/[workspace]/pauses/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Dialog } from "@/components/ui/dialog";
 import { Choice, Field, Input } from "@/components/ui/field";

@@ -1,12 +1,12 @@
 "use client";
 
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
-import { askToErase, previewWho } from "@/app/(app)/settings/privacy/actions";
+import { askToErase, previewWho } from "@/app/w/[workspace]/settings/privacy/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Field, Input } from "@/components/ui/field";
+import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { erasureInWords, leftInWords, previewWarnings, stayingInWords, WHAT_STAYS } from "@/lib/domain/erasure";
 import { formatCount, plural } from "@/lib/domain/words";

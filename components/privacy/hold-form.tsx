@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { holdTrace } from "@/app/(app)/settings/privacy/actions";
+import { holdTrace } from "@/app/w/[workspace]/settings/privacy/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Field, Input } from "@/components/ui/field";
 

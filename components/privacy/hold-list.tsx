@@ -1,10 +1,10 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
-import { askToRelease } from "@/app/(app)/settings/privacy/actions";
+import { askToRelease } from "@/app/w/[workspace]/settings/privacy/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/field";
+import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import { links } from "@/lib/links";
 import type { Hold } from "@/lib/server/features/privacy/holds";

@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { savePeriods } from "@/app/(app)/settings/privacy/actions";
+import { savePeriods } from "@/app/w/[workspace]/settings/privacy/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Field, Input } from "@/components/ui/field";
 import { MAX_RETENTION_DAYS, type Retention } from "@/lib/domain/retention";

@@ -2,9 +2,11 @@
 
 import { Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { startExport } from "@/app/(app)/audit/actions";
+import { startExport } from "@/app/w/[workspace]/audit/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Choice, Field, Input } from "@/components/ui/field";
+import { Anchor } from "@/components/ui/link";
+import { here } from "@/components/ui/navigation";
 import { plural } from "@/lib/domain/words";
 
 const SCOPES = { everything: "Everything", period: "A period", trace: "One trace" };
@@ -51,13 +53,13 @@ export function ExportForm({ trace }: { trace?: string }): ReactNode {
   return (
     <ActionForm
       action={startExport}
-      onSuccess={({ href }) => window.location.assign(href)}
+      onSuccess={({ href }) => window.location.assign(here(href))}
       success={({ events, href }) => (
         <>
           Logged, with {plural(events, "event")}. If the download has not begun,{" "}
-          <a href={href} download className="link">
+          <Anchor href={href} download className="link">
             fetch it
-          </a>{" "}
+          </Anchor>{" "}
           within five minutes.
         </>
       )}

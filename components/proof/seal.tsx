@@ -1,8 +1,9 @@
 "use client";
 
 import { Shield, ShieldAlert, ShieldCheck } from "lucide-react";
-import Link from "next/link";
 import { createContext, type ReactNode, use, useEffect, useState } from "react";
+import { Link } from "@/components/ui/link";
+import { fetchHere } from "@/components/ui/navigation";
 import { RelativeTime } from "@/components/ui/time";
 import { plural } from "@/lib/domain/words";
 import type { SealView } from "@/lib/server/features/proof/seal";
@@ -15,7 +16,7 @@ function useSeal(workspace: string, rendered: SealView): SealView {
   useEffect(() => {
     async function ask(): Promise<void> {
       if (document.hidden) return;
-      const reply = await fetch("/audit/seal")
+      const reply = await fetchHere("/audit/seal")
         .then((response) => response.json())
         .catch(() => undefined);
       if (reply?.data?.workspace === workspace) hear({ since: rendered, seal: reply.data });

@@ -1,8 +1,8 @@
-import Form from "next/form";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { Chip } from "@/components/ui/chip";
 import { Input } from "@/components/ui/field";
+import { QueryForm } from "@/components/ui/link";
 import type { Period } from "@/lib/domain/trend";
 import { addDays, dayOf } from "@/lib/domain/trend";
 import { type Query, withQuery } from "@/lib/links";
@@ -30,7 +30,7 @@ export function PeriodPicker({ path, period, keep }: PeriodPickerProps): ReactNo
           );
         })}
       </nav>
-      <Form
+      <QueryForm
         key={`${period.from} ${period.to}`}
         action={path}
         className="flex items-center gap-1.5 text-sm text-muted max-sm:grid max-sm:w-full max-sm:grid-cols-[1fr_auto_1fr]"
@@ -44,7 +44,7 @@ export function PeriodPicker({ path, period, keep }: PeriodPickerProps): ReactNo
         <Button type="submit" className="col-span-full">
           Apply
         </Button>
-      </Form>
+      </QueryForm>
     </div>
   );
 }

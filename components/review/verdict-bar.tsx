@@ -1,12 +1,12 @@
 "use client";
 
-import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useRef } from "react";
-import { giveVerdict } from "@/app/(app)/review/actions";
+import { giveVerdict } from "@/app/w/[workspace]/review/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { ButtonLink } from "@/components/ui/button";
 import { Input } from "@/components/ui/field";
 import { Kbd } from "@/components/ui/kbd";
+import { useRouter } from "@/components/ui/navigation";
 import { Time } from "@/components/ui/time";
 import { useKeys } from "@/components/ui/use-keys";
 import { REVIEW_VERDICTS } from "@/lib/domain/review";

@@ -1,14 +1,14 @@
 "use client";
 
 import { Check, ChevronsUpDown, LogOut, UserRound } from "lucide-react";
-import Link from "next/link";
 import { DropdownMenu as Menu } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { signOutAndLeave } from "@/components/access/sign-out";
 import { Badge } from "@/components/ui/badge";
 import { buttonClass } from "@/components/ui/button";
+import { Anchor, Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
-import { withQuery } from "@/lib/links";
+import { inWorkspace } from "@/lib/workspace-path";
 
 interface AccountMenuProps {
   email: string;
@@ -50,11 +50,11 @@ export function AccountMenu({ email, holds, current, workspaces }: AccountMenuPr
         {workspaces.map(({ name, sample }) => (
           <Menu.Item key={name} asChild className={ITEM}>
             {/* A full load, so that nothing of the last workspace stays in memory. */}
-            <a href={withQuery("/", { workspace: name })} aria-current={name === current || undefined}>
+            <Anchor href={inWorkspace(name, "/")} aria-current={name === current || undefined}>
               <Check aria-hidden className={`size-3.5 ${name === current ? "" : "invisible"}`} />
               <span className="flex-1 truncate">{name}</span>
               {sample && <Badge>Made-up data</Badge>}
-            </a>
+            </Anchor>
           </Menu.Item>
         ))}
         <Menu.Separator className="-mx-1 my-1 border-t" />

@@ -1,7 +1,9 @@
 "use client";
 
-import { usePathname, useSearchParams } from "next/navigation";
+import { useSearchParams } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
+import { usePathname } from "@/components/ui/navigation";
+import { withoutWorkspace } from "@/lib/workspace-path";
 
 const GIVE_UP_MS = 15_000;
 
@@ -17,7 +19,8 @@ export function LoadingBar(): ReactNode {
     let timer: ReturnType<typeof setTimeout> | undefined;
     function onClick({ target, defaultPrevented: routed }: MouseEvent): void {
       const link = (target as Element).closest("a");
-      if (!routed || !link || `${link.pathname}?${new URLSearchParams(link.search)}` === address) return;
+      if (!routed || !link) return;
+      if (`${withoutWorkspace(link.pathname)}?${new URLSearchParams(link.search)}` === address) return;
       setLeaving(address);
       timer = setTimeout(() => setLeaving(undefined), GIVE_UP_MS);
     }

@@ -16,11 +16,11 @@ import {
   ShieldCheck,
   Wrench,
 } from "lucide-react";
-import Link from "next/link";
-import { usePathname } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Sheet } from "@/components/ui/dialog";
+import { Link } from "@/components/ui/link";
+import { usePathname } from "@/components/ui/navigation";
 import { useLive } from "@/components/ui/use-live";
 import { type Authority, allows, type Permission } from "@/lib/domain/permissions";
 

@@ -7,7 +7,7 @@ export function NotFound(): ReactNode {
     <>
       <PageHeader
         title="Nothing is recorded here"
-        description="This workspace has nothing at this address. If someone sent you the link, check that you are in the same workspace as they are."
+        description="This workspace has nothing at this address. Check that the link is whole, or search for what it names."
       />
       <div className="flex gap-2">
         <ButtonLink href="/search" variant="primary">

@@ -2,11 +2,11 @@
 
 import { Command } from "cmdk";
 import { CornerDownLeft, Search } from "lucide-react";
-import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { Hit } from "@/components/search/hit";
 import { HitLine } from "@/components/search/hit-line";
 import { Kbd } from "@/components/ui/kbd";
+import { useRouter } from "@/components/ui/navigation";
 import { useJson } from "@/components/ui/use-json";
 import { withQuery } from "@/lib/links";
 

@@ -1,7 +1,7 @@
 import { Pause } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { Table } from "@/components/ui/table";
 import type { ToolEntry } from "@/lib/domain/catalogue";
 import type { EntryName } from "@/lib/domain/catalogue-edits";

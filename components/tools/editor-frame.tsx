@@ -1,11 +1,12 @@
 import { ArrowDown } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { check, save, tryOut } from "@/app/(app)/tools/actions";
 import type { ActionResult } from "@/app/action";
+import { check, save, tryOut } from "@/app/w/[workspace]/tools/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { buttonClass } from "@/components/ui/button";
 import { Choice, Select } from "@/components/ui/field";
 import { attempt } from "@/components/ui/form-failure";
+import { Anchor } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { useHoldPage } from "@/components/ui/page-hold";
 import type { Problem } from "@/lib/domain/catalogue";
@@ -85,9 +86,9 @@ export function EditorFrame(props: EditorFrameProps): ReactNode {
         {fields}
         {isChanged && (
           <div className="pointer-events-none sticky bottom-3 mb-4 flex max-w-2xl justify-end xl:hidden">
-            <a href="#try" className={buttonClass({ className: "pointer-events-auto shadow-overlay" })}>
+            <Anchor href="#try" className={buttonClass({ className: "pointer-events-auto shadow-overlay" })}>
               <ArrowDown aria-hidden /> Try it, then save
-            </a>
+            </Anchor>
           </div>
         )}
       </div>

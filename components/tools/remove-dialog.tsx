@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { save } from "@/app/(app)/tools/actions";
+import { save } from "@/app/w/[workspace]/tools/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { reopenRequest } from "@/app/(app)/approvals/actions";
+import { reopenRequest } from "@/app/w/[workspace]/approvals/actions";
 import { ResolveForm } from "@/components/approvals/resolve-form";
 import { RevealEvidence } from "@/components/evidence/reveal-evidence";
 import { ActionForm, Submit } from "@/components/ui/action-form";

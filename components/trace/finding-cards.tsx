@@ -1,7 +1,7 @@
 import { Flag } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { Money } from "@/components/ui/money";
 import { OUTCOME_LABELS } from "@/lib/domain/finding-text";
 import { plural } from "@/lib/domain/words";

@@ -12,9 +12,9 @@ import {
   Send,
   Stamp,
 } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { cx } from "@/components/ui/cx";
+import { Link } from "@/components/ui/link";
 import { StateBadge } from "@/components/ui/state-badge";
 import { Time } from "@/components/ui/time";
 import type { Phase } from "@/lib/domain/story/steps";

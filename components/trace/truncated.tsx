@@ -1,5 +1,5 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { actionCountOf, type Dossier } from "@/lib/domain/story/record";
 import { formatCount, plural } from "@/lib/domain/words";

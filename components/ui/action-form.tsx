@@ -1,6 +1,5 @@
 "use client";
 
-import { useRouter } from "next/navigation";
 import {
   type ComponentProps,
   createContext,
@@ -15,6 +14,7 @@ import {
 import type { ActionResult } from "@/app/action";
 import { Button } from "./button";
 import { attempt, FormFailure } from "./form-failure";
+import { useRouter } from "./navigation";
 import { useHoldPage } from "./page-hold";
 import { useFreshDefaults } from "./use-fresh-defaults";
 

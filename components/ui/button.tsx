@@ -1,6 +1,6 @@
-import Link from "next/link";
 import type { ComponentProps, ReactNode } from "react";
 import { cx } from "./cx";
+import { Link } from "./link";
 
 const VARIANTS = {
   primary: "border-transparent bg-accent font-semibold text-on-accent hover:opacity-90",

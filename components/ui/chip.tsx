@@ -1,6 +1,6 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { formatCount } from "@/lib/domain/words";
+import { Link } from "./link";
 
 interface ChipProps {
   href: string;

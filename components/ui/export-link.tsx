@@ -1,12 +1,13 @@
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
 import { buttonClass } from "./button";
+import { Anchor } from "./link";
 
 export function ExportLink({ href }: { href: string }): ReactNode {
   return (
-    <a href={href} download className={buttonClass()}>
+    <Anchor href={href} download className={buttonClass()}>
       <Download aria-hidden />
       Export CSV
-    </a>
+    </Anchor>
   );
 }

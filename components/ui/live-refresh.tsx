@@ -1,12 +1,12 @@
 "use client";
 
 import { WifiOff } from "lucide-react";
-import { useRouter } from "next/navigation";
 import { useQueryState } from "nuqs";
 import { type ReactNode, useCallback, useEffect, useRef, useState, useTransition } from "react";
 import { plural } from "@/lib/domain/words";
 import { Badge } from "./badge";
 import { Button } from "./button";
+import { useRouter } from "./navigation";
 import { usePageHeld } from "./page-hold";
 import { useLive } from "./use-live";
 

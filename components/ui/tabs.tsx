@@ -1,9 +1,9 @@
 "use client";
 
-import Link from "next/link";
-import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import { formatCount } from "@/lib/domain/words";
+import { Link } from "./link";
+import { usePathname } from "./navigation";
 
 export interface Tab {
   href: string;

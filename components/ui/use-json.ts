@@ -1,6 +1,7 @@
 "use client";
 
 import { useEffect, useState } from "react";
+import { fetchHere } from "./navigation";
 
 interface Answer<Data> {
   url: string;
@@ -16,7 +17,7 @@ export function useJson<Data>(url: string | null, delayMs = 0): Omit<Answer<Data
     const stale = new AbortController();
     const timer = setTimeout(async () => {
       try {
-        const body = await (await fetch(url, { signal: stale.signal })).json();
+        const body = await (await fetchHere(url, { signal: stale.signal })).json();
         setAnswer({ url, ...body });
       } catch {
         if (!stale.signal.aborted) setAnswer({ url, error: "The server did not answer. Check the connection." });

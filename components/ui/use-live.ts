@@ -2,6 +2,7 @@
 
 import { useSyncExternalStore } from "react";
 import type { Pulse } from "@/lib/server/features/home/pulse";
+import { here } from "./navigation";
 
 interface Live extends Partial<Pulse> {
   lost: boolean;
@@ -27,7 +28,7 @@ function connect(): void {
   source?.close();
   clearTimeout(retry);
   if (document.hidden || listeners.size === 0) return;
-  source = new EventSource("/live");
+  source = new EventSource(here("/live"));
   source.onmessage = ({ data }) => {
     const pulse: Pulse = JSON.parse(data);
     publish({ ...pulse, lost: false, changedAt: pulse.size === live.size ? live.changedAt : Date.now() });

@@ -3,7 +3,7 @@ import { recordEvents } from "@/lib/server/core/record/record";
 import { addUser, disableMember } from "@/lib/server/features/access/members";
 import { TRIES } from "@/lib/server/features/access/rate-limit";
 import { newWorkspace } from "../support/people";
-import { expect, expectAccessible, test } from "./fixtures";
+import { at, expect, expectAccessible, test } from "./fixtures";
 
 const PASSWORD = "correct horse battery";
 
@@ -36,7 +36,7 @@ test("an admin invites an approver, whom a link then brings to the right card in
   await expectAccessible(dana);
   await dana.getByLabel("Password").fill(PASSWORD);
   await dana.keyboard.press("Enter");
-  await dana.waitForURL("/");
+  await dana.waitForURL(at("/"));
   await dana.goto(link);
   await expect(dana.getByRole("heading")).toHaveText("This link no longer works");
 
@@ -44,13 +44,13 @@ test("an admin invites an approver, whom a link then brings to the right card in
   await dana.goto((await addUser(other.operator, { email, roles: ["approver"] })).signInUrl);
   await dana.getByLabel("Password").fill(PASSWORD);
   await dana.keyboard.press("Enter");
-  await dana.waitForURL("/");
+  await dana.waitForURL(at("/"));
   await dana.context().clearCookies();
   await propose(await other.key(), { action_id: "act_1", tool: "launch_rocket", input: {} });
   await dana.goto(`/approvals?action=act_1&workspace=${other.workspace.name}`);
   await expectAccessible(dana);
   await typePassword(dana, email);
-  await dana.waitForURL("/approvals?action=act_1");
+  await dana.waitForURL(`/w/${other.workspace.name}/approvals?action=act_1`);
   await expect(dana.getByRole("main")).toContainText("launch_rocket");
 
   for (const { operator } of [team, other]) await disableMember(operator, email);

@@ -5,7 +5,7 @@ import { startIdentityProvider } from "../support/identity-provider";
 import { AppNode } from "../support/node";
 import { freePort, runCli } from "../support/processes";
 import { startMailServer, startReceiver } from "../support/receivers";
-import { expect, expectAccessible, test } from "./fixtures";
+import { at, expect, expectAccessible, test } from "./fixtures";
 
 // One new install, set up as a company would: an identity provider, a mail server, and a receiver in its own network.
 
@@ -66,7 +66,7 @@ test("the printed link makes the first admin, who adds destinations", async ({ p
   await page.getByLabel("E-mail address").fill("ada@example.com");
   await page.getByLabel("Password").fill(PASSWORD);
   await page.getByRole("button", { name: "Create account" }).click();
-  await page.waitForURL(`${company.url}/`);
+  await page.waitForURL(at("/"));
   expect((await company.cli("user list")).items).toMatchObject([
     { email: "ada@example.com", roles: ["admin"], grants: [] },
   ]);

@@ -48,7 +48,7 @@ test("an upload keeps the good lines and names the bad one, past the size that a
 test("an upload needs an admin, this site and this workspace", async ({ page, signIn, team, baseURL }) => {
   const upload = async (origin, into = team.workspace.name) =>
     (
-      await page.request.post(`/connect/upload?into=${into}`, { data: STORIES, headers: origin ? { origin } : {} })
+      await page.request.post(`/w/${into}/connect/upload`, { data: STORIES, headers: origin ? { origin } : {} })
     ).status();
   expect(await upload(baseURL)).toBe(401);
   await signIn("support");
@@ -60,7 +60,7 @@ test("an upload needs an admin, this site and this workspace", async ({ page, si
     await upload("https://other.example.com"),
     await upload(undefined),
     await upload(baseURL, "default"),
-  ]).toEqual([403, 403, 409]);
+  ]).toEqual([403, 403, 404]);
   expect(await upload(baseURL)).toBe(200);
 });
 

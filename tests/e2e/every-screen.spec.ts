@@ -6,6 +6,7 @@ import { listRuns } from "@/lib/server/features/finance/runs";
 import { listFindings } from "@/lib/server/features/findings/list";
 import { erase } from "@/lib/server/features/privacy/erase";
 import { operator } from "@/lib/server/platform/caller";
+import { withoutWorkspace } from "@/lib/workspace-path";
 import { pages } from "./everyone/discover";
 import { expect, expectAccessible, openSample, test } from "./fixtures";
 
@@ -16,6 +17,9 @@ const LOOKS = {
 
 /** They only lead to another page. */
 const REDIRECTS = ["/settings"];
+
+/** Links and forms that have lost their workspace. */
+const BARE_LINKS = `:is(a[href^="/"], form[action^="/"]):not([href^="/w/"], [action^="/w/"], [href^="/second-factor"], [href^="/sign-in"], [href^="/api/"])`;
 
 /** The address of each page that needs an id or a query. A new page with an id fails the test until it is here. */
 async function addressesIn(workspace) {
@@ -65,7 +69,8 @@ for (const [look, options] of Object.entries(LOOKS)) {
           const address = addresses[path] ?? path;
           expect((await page.goto(address)).status()).toBe(200);
           await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
-          expect(new URL(page.url()).pathname).toBe(address.split("?")[0]);
+          expect(withoutWorkspace(new URL(page.url()).pathname)).toBe(address.split("?")[0]);
+          await expect(page.locator(BARE_LINKS)).toHaveCount(0);
           if (path === "/questions/[id]") await expect(page.locator(".recharts-surface")).toBeVisible();
           await expectAccessible(page);
           expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(options.viewport.width);

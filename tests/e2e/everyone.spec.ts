@@ -1,6 +1,7 @@
 import { sql } from "@/db/client";
 import { GRANTS } from "@/lib/domain/permissions";
 import { withQuery } from "@/lib/links";
+import { inWorkspace, withoutWorkspace } from "@/lib/workspace-path";
 import { apiRoutes, pages, routeHandlers, serverActions } from "./everyone/discover";
 import { actions, api, browser, PUBLIC } from "./everyone/expectations";
 import { ADDRESS, CANARY, makeWorld } from "./everyone/world";
@@ -15,18 +16,17 @@ const BY_STATUS = { 401: "signed out", 403: "forbidden", 404: "not found" };
 const BY_CODE = { unauthorized: "signed out", forbidden: "forbidden", not_found: "not found" };
 
 function outcomeOf({ status, headers }: Response) {
-  const [to] = (headers.get("location") ?? "").split("?");
+  const [to] = withoutWorkspace(headers.get("location") ?? "").split("?");
   if (to === "/sign-in") return "signed out";
   if (to === "/no-access") return "forbidden";
   return status >= 500 ? "failed" : (BY_STATUS[status] ?? "let in");
 }
 
-function addressOf(pattern: string, { id = [], query }) {
+/** In the workspace that `who` is aimed at, which is their own unless a check says otherwise. */
+function addressOf(pattern: string, { id = [], query }, who) {
   const ids = [id].flat();
-  return withQuery(
-    pattern.replace(/\[[^\]]+\]/g, () => encodeURIComponent(ids.shift() ?? "none")),
-    query,
-  );
+  const path = pattern.replace(/\[[^\]]+\]/g, () => encodeURIComponent(ids.shift() ?? "none"));
+  return withQuery(inWorkspace((who.aim ?? who.caller?.workspace)?.name, path), query);
 }
 
 /** An endless stream gives its first piece. */
@@ -35,25 +35,27 @@ async function textOf(response: Response) {
   for await (const piece of response.body) return Buffer.from(piece).toString();
 }
 
-const requester = (origin: string, headersFor) => async (name: string, entry, who) => {
-  const [method, pattern] = name.split(" ");
-  const response = await fetch(origin + addressOf(pattern, entry), {
-    method,
-    redirect: "manual",
-    headers: { origin, "content-type": "application/json", ...(who && headersFor(who)) },
-    body: method === "POST" ? JSON.stringify(entry.body ?? {}) : undefined,
-  });
-  return { outcome: outcomeOf(response), text: await textOf(response) };
-};
+const requester =
+  (origin: string, headersFor, { inPages = false } = {}) =>
+  async (name: string, entry, who) => {
+    const [method, pattern] = name.split(" ");
+    const response = await fetch(origin + addressOf(pattern, entry, inPages ? who : {}), {
+      method,
+      redirect: "manual",
+      headers: { origin, "content-type": "application/json", ...(!who.isNobody && headersFor(who)) },
+      body: method === "POST" ? JSON.stringify(entry.body ?? {}) : undefined,
+    });
+    return { outcome: outcomeOf(response), text: await textOf(response) };
+  };
 
 const actionCaller =
   (origin: string, found) =>
   async (name: string, { body = {} }, who) => {
     const { id, page } = found.get(name);
-    const response = await fetch(origin + addressOf(page, {}), {
+    const response = await fetch(origin + addressOf(page, {}, who), {
       method: "POST",
       redirect: "manual",
-      headers: { origin, "next-action": id, ...(who && { cookie: who.cookie }) },
+      headers: { origin, "next-action": id, ...(!who.isNobody && { cookie: who.cookie }) },
       body: JSON.stringify([body]),
     });
     const text = await response.text();
@@ -81,9 +83,17 @@ async function faultsOf(name: string, entry, call, { workspace }, callers, stran
   const [letIn, keptOut] = [true, false].map((side) =>
     Object.entries(callers).filter(([who]) => among(entry.who, who) === side),
   );
-  await check("nobody", undefined, [isPublic ? "let in" : "signed out"], [CANARY, ADDRESS]);
+  await check("nobody", { isNobody: true, aim: workspace }, [isPublic ? "let in" : "signed out"], [CANARY, ADDRESS]);
   await check("another workspace", strangers(entry), [entry.own ? "not found" : "let in"], [CANARY, ADDRESS]);
   if (isPublic) return faults;
+  if (strangers(entry).cookie && !name.includes("/second-factor")) {
+    await check(
+      "another workspace, at our address",
+      { ...strangers(entry), aim: workspace },
+      ["not found"],
+      [CANARY, ADDRESS],
+    );
+  }
   await Promise.all(keptOut.map(([who, caller]) => check(who, caller, ["forbidden"], [ADDRESS])));
   if ((await logSize(workspace)) !== before) faults.push(`${name}: a refused call changed the log`);
 
@@ -114,7 +124,7 @@ test("every API route", async ({ baseURL }) => {
 
 test("every page and route handler", async ({ baseURL }) => {
   const world = await makeWorld();
-  const call = requester(baseURL, ({ cookie }) => ({ cookie }));
+  const call = requester(baseURL, ({ cookie }) => ({ cookie }), { inPages: true });
   await expectAll([...pages(), ...routeHandlers()], browser(world), call, world, world.people, () => world.stranger);
   expect((await call("GET /traces/[id]", { id: "ask" }, world.people.support)).text).toContain(CANARY);
 });

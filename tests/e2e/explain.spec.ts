@@ -1,7 +1,7 @@
 import * as gate from "@/lib/server/core/gate";
 import { recordEvents } from "@/lib/server/core/record/record";
 import { refundCall, shopWithStories } from "../support/shop";
-import { expect, expectAccessible, test } from "./fixtures";
+import { at, expect, expectAccessible, test } from "./fixtures";
 
 const HEADLINE = "The $48.00 refund went through twice: $96.00 in all.";
 
@@ -142,7 +142,7 @@ test("facets count, live in the URL, and rows open beside the list", async ({ pa
   await expect(rows(page)).toHaveCount(19);
   await expectAccessible(page);
   await page.getByRole("checkbox", { name: "Denied 2" }).check();
-  await expect(page).toHaveURL("/actions?state=denied");
+  await expect(page).toHaveURL(at("/actions?state=denied"));
   await expect(rows(page)).toHaveCount(2);
 
   await rows(page)

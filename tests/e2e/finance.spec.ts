@@ -195,6 +195,9 @@ test("an auditor reads but cannot upload, and no run crosses workspaces", async 
   await expect(counts(page)).toHaveText(["6", "2", "1", "1", "1"]);
   await expect(page.getByRole("button", { name: "Match again" })).toHaveCount(0);
   expect((await page.request.get(`/finance/runs/${foreign.id}/export`)).status()).toBe(404);
-  const sent = await page.request.post("/finance/upload", { data: Buffer.from("a,b"), maxRedirects: 0 });
+  const sent = await page.request.post(`/w/${team.workspace.name}/finance/upload`, {
+    data: Buffer.from("a,b"),
+    maxRedirects: 0,
+  });
   expect(sent.headers().location).toContain("/no-access");
 });

@@ -4,7 +4,7 @@ import { encode } from "next-auth/jwt";
 import { sessionCookieName, startSession } from "@/lib/server/features/access/sessions";
 import { keyring } from "@/lib/server/platform/keyring";
 import { closeInstall, openInstall } from "@/lib/server/runtime/install";
-import { WORKSPACE_COOKIE } from "@/lib/workspace-cookie";
+import { withoutWorkspace, workspaceIn } from "@/lib/workspace-path";
 import { newWorkspace } from "../support/people";
 
 export { expect };
@@ -39,6 +39,10 @@ export const test = base.extend({
     }),
 });
 
+/** For `toHaveURL` and `waitForURL`: this path and query, in whichever workspace. */
+export const at = (path: string) => (url: URL) =>
+  withoutWorkspace(url.pathname) + url.search === path && workspaceIn(url.pathname) !== undefined;
+
 export async function expectAccessible(page) {
   // Next streams the title, so it may come after the page.
   await expect(page).toHaveTitle(/./);
@@ -55,7 +59,7 @@ export async function openSample(page) {
   await page.goto("/");
   await page.getByRole("button", { name: "Open the sample workspace" }).click();
   await expect(page.getByText("This is a sample")).toBeVisible({ timeout: 40_000 });
-  return (await page.context().cookies()).find(({ name }) => name === WORKSPACE_COOKIE).value;
+  return workspaceIn(new URL(page.url()).pathname);
 }
 
 /** Waits for the page's script too, since these pages are worked by key and checkbox. */

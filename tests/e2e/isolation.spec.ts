@@ -1,4 +1,5 @@
 import { withQuery } from "@/lib/links";
+import { inWorkspace } from "@/lib/workspace-path";
 import { apiRoutes, pages, routeHandlers } from "./everyone/discover";
 import { api, browser, PUBLIC } from "./everyone/expectations";
 import { makeNeighbour, useAliases } from "./everyone/neighbours";
@@ -64,7 +65,12 @@ async function readAll(origin: string, method: string, table, queryNamesOf, read
     const headers = { origin, "content-type": "application/json", authorization: `Bearer ${token}`, cookie };
     for (const { path, body } of requestsFor(pattern, entry, theirs[name], neighbour.aliases, queryNamesOf(pattern))) {
       const sent = method === "GET" ? undefined : JSON.stringify(body ?? {});
-      const response = await fetch(origin + path, { method, headers, body: sent, redirect: "manual" });
+      const response = await fetch(origin + (table === browser ? inWorkspace(reader.workspace.name, path) : path), {
+        method,
+        headers,
+        body: sent,
+        redirect: "manual",
+      });
       const text = `${response.headers.get("location") ?? ""}\n${await textOf(response)}`;
       answers.set(`${method} ${path} ${sent ?? ""}`, { status: response.status, text });
     }

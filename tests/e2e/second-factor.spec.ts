@@ -1,6 +1,7 @@
 import { URI } from "otpauth";
 import { createSignInLink } from "@/lib/server/features/access/links";
 import { addUser } from "@/lib/server/features/access/members";
+import { withoutWorkspace } from "@/lib/workspace-path";
 import { expect, expectAccessible, test } from "./fixtures";
 
 const PASSWORD = "correct horse battery";
@@ -10,7 +11,7 @@ test("an admin requires a second factor, sets one up, and needs it with a passwo
   team,
 }) => {
   const email = `ada@${team.workspace.name}.example.com`;
-  const at = (path) => page.waitForURL(({ pathname }) => pathname === path);
+  const at = (path) => page.waitForURL(({ pathname }) => withoutWorkspace(pathname) === path);
   await page.goto((await addUser(team.operator, { email, name: "Ada", roles: ["admin"] })).signInUrl);
   await page.getByLabel("Password").fill(PASSWORD);
   await page.keyboard.press("Enter");
@@ -23,7 +24,7 @@ test("an admin requires a second factor, sets one up, and needs it with a passwo
   await at("/second-factor");
   await page.goto("/actions");
   await expect(page.getByRole("main")).toContainText(`${team.workspace.name} opens only with a code`);
-  expect((await page.request.get("/live")).status()).toBe(401);
+  expect((await page.request.get(`/w/${team.workspace.name}/live`)).status()).toBe(401);
   await expectAccessible(page);
 
   await page.getByLabel("Your password").fill(PASSWORD);

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Webhook } from "standardwebhooks";
+import { withoutWorkspace } from "@/lib/workspace-path";
 import { startIdentityProvider } from "../support/identity-provider";
 import { AppNode } from "../support/node";
 import { freePort, runCli } from "../support/processes";
@@ -104,7 +105,7 @@ test("behind nginx, the printed link, sign-out and a password all work, with a c
     await page.getByLabel("E-mail address").fill("ada@example.com");
     await page.getByLabel("Password").fill(PASSWORD);
     await page.getByRole("button", { name: button, exact: true }).click();
-    await page.waitForURL(({ origin, pathname }) => origin === site.url && pathname === path);
+    await page.waitForURL(({ origin, pathname }) => origin === site.url && withoutWorkspace(pathname) === path);
   }
   site.cookies = await page.context().cookies();
   expect(site.cookies).toContainEqual(

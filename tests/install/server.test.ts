@@ -20,7 +20,7 @@ async function openAsFirstUser(link: string) {
   await page.getByLabel("E-mail address").fill("admin@example.com");
   await page.getByLabel("Password").fill("a long enough password");
   await page.getByRole("button", { name: "Create account" }).click();
-  await page.waitForURL((url) => url.pathname === "/");
+  await page.waitForURL((url) => url.pathname === "/w/default");
   return page;
 }
 

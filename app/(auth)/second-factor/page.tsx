@@ -3,11 +3,12 @@ import type { ReactNode } from "react";
 import { signedIn, toSignIn } from "@/app/session";
 import { FactorSetup } from "@/components/access/factor-setup";
 import { SignOutButton } from "@/components/access/sign-out-button";
+import { Anchor } from "@/components/ui/link";
 import { returnPath } from "@/lib/domain/return-path";
 import { listed } from "@/lib/domain/words";
-import { withQuery } from "@/lib/links";
 import { factorStatus } from "@/lib/server/features/access/second-factor";
 import { config } from "@/lib/server/platform/config";
+import { inWorkspace } from "@/lib/workspace-path";
 
 export const metadata: Metadata = { title: "Second factor" };
 
@@ -30,9 +31,9 @@ export default async function SecondFactorPage({ searchParams }: Props): Promise
     <FactorSetup email={session.email} why={why} replaces={since !== null} next={next}>
       <div className="mt-5 flex flex-wrap items-center justify-between gap-3 border-t pt-4 text-sm">
         {open && (
-          <a href={closed.length > 0 ? withQuery("/", { workspace: open.workspace.name }) : next} className="link">
+          <Anchor href={closed.length > 0 ? inWorkspace(open.workspace.name, "/") : next} className="link">
             {closed.length > 0 ? `Go to ${open.workspace.name}` : "Not now"}
-          </a>
+          </Anchor>
         )}
         <SignOutButton />
       </div>

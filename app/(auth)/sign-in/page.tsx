@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
-import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
-import { signedIn } from "@/app/session";
+import { redirect } from "@/app/redirect";
+import { usualMembership } from "@/app/session";
 import { SignInForm, SsoButton } from "@/components/access/sign-in-form";
 import { Field, Input } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
@@ -24,7 +24,8 @@ interface Props {
 export default async function SignInPage({ searchParams }: Props): Promise<ReactNode> {
   const query = await searchParams;
   const next = returnPath(query.next ?? query.callbackUrl, config().publicUrl);
-  if (!query.error && (await signedIn())) redirect(next);
+  const caller = query.error ? undefined : await usualMembership();
+  if (caller) redirect(caller, next);
   const sso = ssoSettings();
 
   if (!sso && !(await hasUsers())) {

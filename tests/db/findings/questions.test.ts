@@ -7,7 +7,7 @@ import { recordEvents } from "@/lib/server/core/record/record";
 import { applyCatalogue } from "@/lib/server/features/catalogue";
 import { listFindings } from "@/lib/server/features/findings/list";
 import { answerQuestion, questionTotals } from "@/lib/server/features/questions/answer";
-import { ANSWER_COLUMNS } from "@/lib/server/features/questions/columns";
+import { answerColumns } from "@/lib/server/features/questions/columns";
 import { questionRows } from "@/lib/server/features/questions/rows";
 import { caseJson } from "../../support/cases";
 import { call } from "../../support/findings";
@@ -112,7 +112,7 @@ test("rankings go by rate and by retries, and a split shows the bad release", as
   const rates = await answerQuestion(team.operator, "unknown-rate", { release: "bot 1" });
   expect(rates.chart.bars).toMatchObject([{ label: "busy", total: 1 / 10 }]);
   const { items } = await questionRows(team.operator, "retries");
-  expect(items.map(ANSWER_COLUMNS.tenant_id)).toEqual(["eu", "eu", "eu"]);
+  expect(items.map(answerColumns(team.workspace).tenant_id)).toEqual(["eu", "eu", "eu"]);
 });
 
 test("customers whose ids are addresses are ranked apart, and each leads to its own actions", async () => {

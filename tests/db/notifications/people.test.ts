@@ -39,7 +39,7 @@ test("a request goes to its group, and to the admins too once nobody has answere
   const [unanswered, answered] = [await team.ask(), await team.ask()];
   await team.round();
   expect(mails[0].text).toContain("Subject: Approval needed: Refund $48.00 to payment pay_1");
-  expect(mails[0].text).toMatch(new RegExp(`/approvals\\?action=%7E[\\w-]+&workspace=${team.workspace.name}`));
+  expect(mails[0].text).toMatch(new RegExp(`/w/${team.workspace.name}/approvals\\?action=%7E[\\w-]+`));
   expect(takeMail()).toEqual(addresses(dana, dana));
   expect([own, general].map(({ requests }) => requests.length)).toEqual([2, 0]);
   const [{ wait }] = await sql()`select extract(epoch from min(due_at) - now())::int as wait from escalations`;

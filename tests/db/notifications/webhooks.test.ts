@@ -43,7 +43,7 @@ describe("what is sent", () => {
       data: { consequence: "Refund $48.00 to payment pay_1" },
     });
     expect(Object.keys(request.data).sort()).toEqual(["action", "alias", "consequence", "envelope", "ids", "url"]);
-    expect(request.data.url).toContain(`workspace=${team.workspace.name}`);
+    expect(request.data.url).toContain(`/w/${team.workspace.name}/`);
     expect(decision).toMatchObject({
       type: "action.approved",
       data: { ids: { action_id: "act_1" }, action: { next: "begin" } },

@@ -16,7 +16,7 @@ test("all eighteen drills pass, and leave the first sign-in link usable", async 
   const { code, json } = await runCli(["drill", "--json"]);
   expect(json.drills.filter(({ passed }) => !passed)).toEqual([]);
   expect([code, json.passed]).toEqual([0, 18]);
-  expect(json.drills[0].url).toContain(`/traces/${json.drills[0].trace_id}?workspace=deedbook-drills`);
+  expect(json.drills[0].url).toContain(`/w/deedbook-drills/traces/${json.drills[0].trace_id}`);
   expect(await firstUserLink()).toBeDefined();
 }, 180_000);
 

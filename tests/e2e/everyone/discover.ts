@@ -3,15 +3,18 @@ import { dirname, join } from "node:path";
 import { createApi } from "@/lib/api/app";
 import { packageRoot } from "@/lib/package-root";
 
-/** `(app)/finance/(tabs)/cases/page.tsx` is served at `/finance/cases`. */
+/** `w/[workspace]/finance/(tabs)/cases/page.tsx` is served at `/finance/cases`, below a workspace. */
 const pathOf = (file: string) =>
-  `/${dirname(file)
+  `/${dirname(file.replace("w/[workspace]/", ""))
     .split("/")
     .filter((part) => !/^(\(.*\)|\.)$/.test(part))
     .join("/")}`;
 
+/** These only redirect or say "not found". workspaces.spec.ts tries them. */
+const CATCH_ALL = /\[\.\.\.(path|unknown)\]/;
+
 const appFiles = (name: RegExp) =>
-  readdirSync(join(packageRoot, "app"), { recursive: true }).filter((file) => name.test(file));
+  readdirSync(join(packageRoot, "app"), { recursive: true }).filter((file) => name.test(file) && !CATCH_ALL.test(file));
 
 export const apiRoutes = () =>
   createApi()

@@ -13,7 +13,6 @@ import { placeHold } from "@/lib/server/features/privacy/holds";
 import { prepareExport } from "@/lib/server/features/proof/export";
 import { selfGrant } from "@/lib/server/features/two-person/kinds/self-grant";
 import { requestChange } from "@/lib/server/features/two-person/requests";
-import { WORKSPACE_COOKIE } from "@/lib/workspace-cookie";
 import { caseJson, caseLines, casePath } from "../../support/cases";
 import { newWorkspace } from "../../support/people";
 import { startReceiver } from "../../support/receivers";
@@ -25,9 +24,9 @@ export const CANARY = "quillfeather";
 /** Masked everywhere. Only a grant, or an approver's uncovering, may bring it out. */
 export const ADDRESS = "hidden.person@example.com";
 
-async function withSession(person, workspace) {
+async function withSession(person) {
   const { name, value } = await sessionCookie(person);
-  return { token: person.token, cookie: `${name}=${value}; ${WORKSPACE_COOKIE}=${workspace.name}`, caller: person };
+  return { token: person.token, cookie: `${name}=${value}`, caller: person };
 }
 
 async function fillLog(team) {
@@ -58,7 +57,7 @@ export async function makeWorld() {
   const { operator, workspace } = team;
   const waiting = await fillLog(team);
   const people = {};
-  for (const one of [...ROLES, ...GRANTS]) people[one] = await withSession(await team.person(one), workspace);
+  for (const one of [...ROLES, ...GRANTS]) people[one] = await withSession(await team.person(one));
   const keys = {};
   for (const one of ["gate", "record", "read"]) keys[one] = await team.key([one], ["refunds:write"]);
 
@@ -94,7 +93,7 @@ export async function makeWorld() {
     people,
     keys,
     stranger: {
-      ...(await withSession(await elsewhere.person([...ROLES, ...GRANTS]), workspace)),
+      ...(await withSession(await elsewhere.person([...ROLES, ...GRANTS]))),
       key: (await elsewhere.key(undefined, ["refunds:write"])).token,
     },
     hash: waiting.input_hash,

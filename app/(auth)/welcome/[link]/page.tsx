@@ -5,9 +5,9 @@ import { SignInForm, SsoButton } from "@/components/access/sign-in-form";
 import { ButtonLink } from "@/components/ui/button";
 import { Field, Input } from "@/components/ui/field";
 import { PageHeader } from "@/components/ui/page-header";
-import { withQuery } from "@/lib/links";
 import { findLink, type SignInLink } from "@/lib/server/features/access/links";
 import { ssoSettings } from "@/lib/server/features/access/sso-settings";
+import { inWorkspace } from "@/lib/workspace-path";
 
 export const metadata: Metadata = { title: "Welcome" };
 
@@ -37,7 +37,7 @@ export default async function WelcomePage({ params }: { params: Promise<{ link: 
   }
   const { user, workspace, setsPassword } = link;
   const [title, description, submit] = wordsFor(link);
-  const next = withQuery("/", { workspace: workspace.name });
+  const next = inWorkspace(workspace.name, "/");
   const sso = user && ssoSettings();
   return (
     <>

@@ -1,11 +1,21 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { workspaceCookie } from "@/lib/workspace-cookie";
+import { inWorkspace, withoutWorkspace, workspaceIn } from "@/lib/workspace-path";
 import { isSecure } from "./sessions";
 
 /** What pages cannot learn from Next. Both are overwritten on every request, so no client can forge them. */
 export const PATH_HEADER = "x-deedbook-path";
 export const ADDRESS_HEADER = "x-deedbook-address";
+
+/** It only says where an address that names no workspace leads, and grants nothing. */
+export const LAST_WORKSPACE_COOKIE = "deedbook.workspace";
+
+const YEAR_SECONDS = 365 * 24 * 3600;
+
+function rememberWorkspace(response: ServerResponse, name: string): void {
+  const attributes = `Path=/; Max-Age=${YEAR_SECONDS}; HttpOnly; SameSite=Lax${isSecure() ? "; Secure" : ""}`;
+  response.setHeader("set-cookie", `${LAST_WORKSPACE_COOKIE}=${encodeURIComponent(name)}; ${attributes}`);
+}
 
 function contentSecurityPolicy(nonce: string): string {
   // React rebuilds server stack traces with eval, in development only.
@@ -30,8 +40,8 @@ function clientAddress(request: IncomingMessage): string {
 }
 
 /**
- * Runs ahead of Next on each page request: sets the security headers, and follows `?workspace=NAME` by setting the
- * cookie and redirecting. Returns true if it has answered the request.
+ * Runs ahead of Next on each page request: sets the security headers, and redirects `?workspace=NAME` to the page in
+ * that workspace. Returns true if it has answered the request.
  */
 export function guardPage(request: IncomingMessage, response: ServerResponse): boolean {
   const policy = contentSecurityPolicy(randomBytes(16).toString("base64"));
@@ -54,8 +64,11 @@ export function guardPage(request: IncomingMessage, response: ServerResponse): b
   request.headers[PATH_HEADER] = path;
   request.headers[ADDRESS_HEADER] = clientAddress(request);
 
-  if (workspace === null || request.method !== "GET") return false;
-  response.setHeader("set-cookie", workspaceCookie(workspace, isSecure()));
-  response.writeHead(303, { location: path }).end();
+  if (request.method !== "GET") return false;
+  const opened = workspace || workspaceIn(path);
+  // Only a page that a person opens counts, and not what another window fetches meanwhile.
+  if (opened && request.headers.accept?.includes("text/html")) rememberWorkspace(response, opened);
+  if (!workspace) return false;
+  response.writeHead(303, { location: inWorkspace(workspace, withoutWorkspace(path)) }).end();
   return true;
 }

@@ -1,10 +1,11 @@
 import { links } from "@/lib/links";
-import { config } from "@/lib/server/platform/config";
+import type { Workspace } from "@/lib/server/platform/caller";
 import type { CsvColumns } from "@/lib/server/platform/csv";
+import { pageUrl } from "@/lib/server/platform/page-url";
 import type { FindingView } from "./list";
 import type { Subject } from "./subject";
 
-export const subjectColumns = <Row>(of: (row: Row) => Subject): CsvColumns<Row> => ({
+export const subjectColumns = <Row>(workspace: Workspace, of: (row: Row) => Subject): CsvColumns<Row> => ({
   action_id: (row) => of(row).actionId,
   trace_id: (row) => of(row).traceId,
   conversation_id: (row) => of(row).conversationId,
@@ -18,13 +19,13 @@ export const subjectColumns = <Row>(of: (row: Row) => Subject): CsvColumns<Row> 
   attempts: (row) => of(row).attempts,
   unknown_attempts: (row) => of(row).unknownAttempts,
   references: (row) => of(row).references.join(" "),
-  link: (row) => config().publicUrl + links.action(of(row).actionId),
+  link: (row) => pageUrl(workspace, links.action(of(row).actionId)),
   tenant_id: (row) => of(row).tenantId,
   paid: (row) => of(row).paid,
   paid_currency: (row) => of(row).paid?.currency,
 });
 
-export const FINDING_COLUMNS: CsvColumns<FindingView> = {
+export const findingColumns = (workspace: Workspace): CsvColumns<FindingView> => ({
   id: (row) => row.id,
   kind: (row) => row.kind,
   status: (row) => row.status,
@@ -34,5 +35,5 @@ export const FINDING_COLUMNS: CsvColumns<FindingView> = {
   outcome_amount: (row) => row.resolution?.amount,
   resolved_at: (row) => row.resolution?.at,
   related_action_id: (row) => row.related?.actionId,
-  ...subjectColumns((row: FindingView) => row.action),
-};
+  ...subjectColumns(workspace, (row: FindingView) => row.action),
+});

@@ -12,19 +12,13 @@ import { pausedWords } from "@/lib/domain/pauses";
 import { links } from "@/lib/links";
 import { eventsAfter, type LoadedAction, loadActions } from "@/lib/server/core/log/read";
 import type { OperatorCaller, Workspace } from "@/lib/server/platform/caller";
-import { config } from "@/lib/server/platform/config";
+import { pageUrl } from "@/lib/server/platform/page-url";
 import { groupsWithNobody } from "../approvals/inbox";
 import { erasureAt, owedBy } from "./erasure";
 import { type Delivery, type Destination, eventAt } from "./store";
 
 export interface Skip {
   skip: string;
-}
-
-function urlOf(workspace: Workspace, path: string): string {
-  const url = new URL(path, config().publicUrl);
-  url.searchParams.set("workspace", workspace.name);
-  return url.href;
 }
 
 /** Without its payloads, of which a notice needs only the proposal's. */
@@ -56,7 +50,7 @@ async function actionData(
   const next = nextStep(action, timeAt(Date.now()));
   const summary = { tool, operation, amount, state, next, expires_at: permission.expiresAt };
   return {
-    url: urlOf(workspace, path),
+    url: pageUrl(workspace, path),
     alias: aliasOf(action.key),
     action: fields.includes("envelope") ? summary : undefined,
     ...disclose(fields, event?.envelope, detail),
@@ -106,12 +100,12 @@ export async function compose(
   const head = headAt(delivery.createdAt);
   switch (type) {
     case "destination.tested":
-      return { type, ...head, data: { url: urlOf(workspace, "/settings/notifications") } };
+      return { type, ...head, data: { url: pageUrl(workspace, "/settings/notifications") } };
     case "finding.opened": {
       const open = await openFindings(caller, destination, delivery.findingKeys);
       const [first, second] = open.findings;
       if (!first) return { skip: "It was closed before it could be sent." };
-      return { type, ...head, data: { url: second ? urlOf(workspace, "/findings") : first.url, ...open } };
+      return { type, ...head, data: { url: second ? pageUrl(workspace, "/findings") : first.url, ...open } };
     }
     case "log.appended": {
       const piece = await eventsAfter(workspace, seq - 1, delivery.count);
@@ -127,7 +121,7 @@ export async function compose(
       const { envelope, detail } = await eventAt(workspace, seq);
       if (envelope.event_type !== type) throw new Error(`Event ${seq} is no pause.`);
       const { id, then, limit } = envelope.data;
-      const about = { id, url: urlOf(workspace, "/"), holds: pausedWords(envelope.data), then, limit: limit?.id };
+      const about = { id, url: pageUrl(workspace, "/"), holds: pausedWords(envelope.data), then, limit: limit?.id };
       return {
         type,
         ...headAt(envelope.recorded_at),
