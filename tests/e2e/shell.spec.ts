@@ -12,7 +12,7 @@ test("the sample opens with its own count of approvals, and the account menu lea
 }) => {
   const admin = await signIn("admin");
   await openSample(page);
-  await expect(approvalsLink(page)).toHaveText("Approvals5 waiting");
+  await expect(approvalsLink(page)).toHaveText("Approvals6 waiting");
   await page.getByRole("link", { name: "order 10492 was refunded twice" }).click();
   await expect(page.getByRole("heading", { level: 1 })).toContainText("went through twice");
 

@@ -36,7 +36,7 @@ test("a client cannot choose the address that it is rate-limited by", () => {
 test("behind a proxy that ends TLS, cookies are secure", () => {
   const { answered, response } = visit("/approvals?action=a1&workspace=shop", { accept: "text/html" }, ORIGIN);
   expect([answered, response.statusCode]).toEqual([true, 303]);
-  expect(response.getHeader("set-cookie")).toMatch(/^deedbook.workspace=shop;.*; Secure$/);
+  expect(response.getHeader("set-cookie")).toMatch(/^deedbook.workspace=shop;.*; Secure\b/);
   expect(response.getHeader("location")).toBe("/w/shop/approvals?action=a1");
   expect(response.getHeader("strict-transport-security")).toBeDefined();
   expect(sessionCookieName()).toBe("__Host-deedbook.session");

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { serialize } from "hono/utils/cookie";
 import { inWorkspace, withoutWorkspace, workspaceIn } from "@/lib/workspace-path";
 import { isSecure } from "./sessions";
 
@@ -12,10 +13,8 @@ export const LAST_WORKSPACE_COOKIE = "deedbook.workspace";
 
 const YEAR_SECONDS = 365 * 24 * 3600;
 
-function rememberWorkspace(response: ServerResponse, name: string): void {
-  const attributes = `Path=/; Max-Age=${YEAR_SECONDS}; HttpOnly; SameSite=Lax${isSecure() ? "; Secure" : ""}`;
-  response.setHeader("set-cookie", `${LAST_WORKSPACE_COOKIE}=${encodeURIComponent(name)}; ${attributes}`);
-}
+export const lastWorkspaceOptions = () =>
+  ({ path: "/", maxAge: YEAR_SECONDS, httpOnly: true, sameSite: "lax", secure: isSecure() }) as const;
 
 function contentSecurityPolicy(nonce: string): string {
   // React rebuilds server stack traces with eval, in development only.
@@ -67,7 +66,9 @@ export function guardPage(request: IncomingMessage, response: ServerResponse): b
   if (request.method !== "GET") return false;
   const opened = workspace || workspaceIn(path);
   // Only a page that a person opens counts, and not what another window fetches meanwhile.
-  if (opened && request.headers.accept?.includes("text/html")) rememberWorkspace(response, opened);
+  if (opened && request.headers.accept?.includes("text/html")) {
+    response.setHeader("set-cookie", serialize(LAST_WORKSPACE_COOKIE, opened, lastWorkspaceOptions()));
+  }
   if (!workspace) return false;
   response.writeHead(303, { location: inWorkspace(workspace, withoutWorkspace(path)) }).end();
   return true;
