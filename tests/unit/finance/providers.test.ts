@@ -60,9 +60,9 @@ describe("Adyen", () => {
   );
 
   test("a file of fees has rows and a period, and no refund", async () => {
-    const { file, refunds, span, timeZone } = await read(fixture("adyen-fees-only.csv"));
+    const { file, refunds, timeZone } = await read(fixture("adyen-fees-only.csv"));
     expect([file.rows, file.unknownTypes, refunds, timeZone]).toEqual([3, undefined, [], "Europe/Amsterdam"]);
-    expect(span).toEqual({ first: Date.parse("2026-07-14T22:24:23Z"), last: Date.parse("2026-07-16T00:21:49Z") });
+    expect(file.span).toEqual({ first: Date.parse("2026-07-14T22:24:23Z"), last: Date.parse("2026-07-16T00:21:49Z") });
   });
 });
 

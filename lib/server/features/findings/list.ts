@@ -82,10 +82,10 @@ async function toViews(caller: Caller, rows: FindingRow[]): Promise<FindingView[
   const relatedKeys = rows.flatMap((row) => row.relatedKey ?? []);
   const related = await subjectsByKey(caller.workspace.id, relatedKeys);
   return rows.map((row) => {
-    const { key, kind, status, spike, ownerId, withFinance, outcome, resolvedAt, relatedKey, ran, holds } = row;
+    const { key, kind, status, spike, ownerId, withFinance, outcome, resolvedAt } = row;
     const amount = moneyOf(row.amountMinor, row.currency);
     const action = toSubject(row);
-    const { title, happened, matters, next } = findingText({ kind, amount, relatedKey, ran, holds, spike });
+    const { title, happened, matters, next } = findingText({ ...row, amount });
     return {
       title,
       happened,
