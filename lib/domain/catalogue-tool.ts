@@ -2,7 +2,8 @@ import type { Money, Result } from "@/sdk/src/contract";
 import type { Redacted } from "@/sdk/src/redact/index";
 import type { FactEntry, ToolEntry, ToolRule } from "./catalogue-schema";
 import { asPayload, type Call, compileExpression, type Expression, type ExpressionError } from "./expression";
-import { fromStripe, toMinor, UNIT_NAME } from "./money";
+import { UNIT_NAME } from "./money";
+import { countingOf, moneyIn } from "./money-fields";
 import { hasFailedStatus, resultOfError } from "./results";
 import { compileTemplate, type Template } from "./template";
 import { listed, toolName } from "./words";
@@ -65,18 +66,6 @@ function asText(value: unknown): string | undefined {
 }
 
 const isCode = (text: string): boolean => /^[a-z]{3}$/i.test(text) || UNIT_NAME.test(text);
-
-/** Unless it says otherwise, a tool with Stripe in its name or its account's counts as Stripe's API does. */
-const countsAsStripe = ({ tool, account, amount }: ToolEntry): boolean =>
-  amount?.minor !== undefined && (amount.scale ? amount.scale === "stripe" : /stripe/i.test(`${tool} ${account}`));
-
-function asMoney(value: unknown, unit: "minor" | "major", currency: unknown): Money | undefined {
-  if (typeof currency !== "string" || !isCode(currency)) return undefined;
-  // Sums of binary fractions leave dust, as in 0.1 + 0.2, far below any currency's smallest unit.
-  const text = typeof value === "number" ? value.toFixed(6) : asText(value);
-  const minor = text === undefined ? undefined : toMinor(text, unit === "major" ? currency : "JPY");
-  return minor === undefined ? undefined : { minor, currency: currency.toUpperCase() };
-}
 
 const isWithin = (path: string, parent: string): boolean => `${path}.`.startsWith(`${parent}.`);
 const overlaps = (a: string, b: string): boolean => isWithin(a, b) || isWithin(b, a);
@@ -204,7 +193,7 @@ export function compileTool(entry: ToolEntry, around: Surroundings, problems: Pr
   const unit = entry.amount?.major === undefined ? "minor" : "major";
   const quantity = compile(["amount", unit], entry.amount?.[unit], "bound");
   const code = entry.amount && (isCode(entry.amount.currency) ? `"${entry.amount.currency}"` : entry.amount.currency);
-  const isStripe = countsAsStripe(entry);
+  const counts = countingOf(entry);
   const currency = compile(["amount", "currency"], code, "bound", "currency");
   const consequence = sentence(["consequence"], entry.consequence, "consequence", "consequence");
   const describers = [target, customer, quantity, currency].filter(({ reads }) => reads.length > 0);
@@ -238,8 +227,9 @@ export function compileTool(entry: ToolEntry, around: Surroundings, problems: Pr
     reference: (call) => asText(reference.evaluate(call)),
     lookup: (call) => lookup.flatMap((value) => [value.evaluate(call)].flat().flatMap((one) => asText(one) ?? [])),
     amount(call) {
-      const money = entry.amount && asMoney(quantity.evaluate(call), unit, currency.evaluate(call));
-      return money && isStripe ? fromStripe(money) : money;
+      const named = currency.evaluate(call);
+      if (typeof named !== "string" || !isCode(named)) return undefined;
+      return moneyIn(quantity.evaluate(call), { currency: named.toUpperCase(), counts });
     },
     errorIn: (call) =>
       call.output !== undefined && saysFailure(call) ? resultOfError(JSON.stringify(call.output)) : undefined,

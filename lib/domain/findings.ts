@@ -42,7 +42,7 @@ const wasInTheDark = (unknown: Attempt, retry: Attempt): boolean =>
   !hasPassed(unknown.checkedAt, startOf(retry)) &&
   (unknown.result === "timeout_unknown" || isAhead(unknown.finishedAt, startOf(retry)));
 
-const isBlind = (unknown: Attempt, retry: Attempt): boolean =>
+export const isBlind = (unknown: Attempt, retry: Attempt): boolean =>
   wasInTheDark(unknown, retry) &&
   !(unknown.idempotencyDigest !== undefined && unknown.idempotencyDigest === retry.idempotencyDigest);
 

@@ -119,7 +119,7 @@ export function evolvePermission(action: Action, event: ActionEnvelope): void {
 }
 
 /** The server's hash and a client's own are different things, so each is compared only with its like. */
-const HASH_FIELDS = ["input_hash", "reported_hash"] as const;
+export const HASH_FIELDS = ["input_hash", "reported_hash"] as const;
 type Hashes = Pick<ActionEnvelope, (typeof HASH_FIELDS)[number]>;
 
 export interface HashCheck {

@@ -88,6 +88,7 @@ function describe(action: Action, event: ActionEnvelope): void {
   action.customerKey ??= event.customer_key;
   action.targetKey ??= event.target_key;
   action.amount ??= event.amount;
+  if (event.event_type === "action.classified" && event.said_amount) action.amount = event.amount;
   action.agent ??= event.agent;
   action.alertRule ??= event.alert_rule;
   // Reports may add to a gated action's history, but not change what the gate judged.

@@ -12,19 +12,31 @@ export interface InputField {
   /** Evidence holds more of it than is shown. */
   covered: boolean;
   editable: boolean;
+  /** The long list that it lies in, if any. A card folds those. */
+  list?: LongList;
 }
+
+export interface LongList {
+  name: string;
+  place: number[];
+  length: number;
+}
+
+const MOST_UNFOLDED = 5;
 
 const membersOf = (value: Json | undefined): [string, Json][] =>
   typeof value === "object" && value !== null ? Object.entries(value) : [];
 
 /** Every leaf of a redacted input. `unhashed` lists the catalogue's paths that the hash leaves out. */
 export function fieldsOf(input: Json, unhashed: readonly string[] = []): InputField[] {
-  function leaves(value: Json, path: string[], place: number[], rulePath: string): InputField[] {
+  function leaves(value: Json, path: string[], place: number[], rulePath: string, list?: LongList): InputField[] {
     const members = membersOf(value);
     if (members.length > 0) {
       const inList = Array.isArray(value);
+      const isLong = inList && members.length > MOST_UNFOLDED;
+      const within = list ?? (isLong ? { name: path.join(".") || "input", place, length: members.length } : undefined);
       return members.flatMap(([name, member], index) =>
-        leaves(member, [...path, name], [...place, index], inList ? rulePath : `${rulePath}.${name}`),
+        leaves(member, [...path, name], [...place, index], inList ? rulePath : `${rulePath}.${name}`, within),
       );
     }
     const marks = markedClasses([value, ...path]);
@@ -40,10 +52,28 @@ export function fieldsOf(input: Json, unhashed: readonly string[] = []): InputFi
         hashed,
         covered: cut || marks.some((mark) => !isSecret(mark)),
         editable,
+        list,
       },
     ];
   }
   return leaves(input, [], [], "input");
+}
+
+/** A side that is undefined had no such field. */
+export interface FieldChange {
+  name: string;
+  was?: Json;
+  now?: Json;
+}
+
+/** Each hashed field that differs. */
+export function changesBetween(before: InputField[], after: InputField[]): FieldChange[] {
+  const valuesOf = (fields: InputField[]) =>
+    new Map(fields.filter(({ hashed }) => hashed).map(({ name, value }) => [name, value]));
+  const [was, now] = [valuesOf(before), valuesOf(after)];
+  return [...new Set([...was.keys(), ...now.keys()])]
+    .map((name) => ({ name, was: was.get(name), now: now.get(name) }))
+    .filter((change) => JSON.stringify(change.was) !== JSON.stringify(change.now));
 }
 
 /** The name and value at a place, if there is one. */

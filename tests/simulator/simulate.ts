@@ -190,8 +190,9 @@ export function simulate(seed: number, { guards = BEGIN_GUARDS, settleS = SETTLE
       mine.delete(id);
       return holds.withdrawn(key, id);
     }
-    if (state !== "awaiting_approval" || faulty(0.3)) return;
-    const approves = odds(permission.relatedKeys.length > 0 ? 0.3 : 0.9);
+    const stops = state === "approved" && clock.seconds < FAULTS_END_S && extra.odds(0.1);
+    if (!stops && (state !== "awaiting_approval" || faulty(0.3))) return;
+    const approves = !stops && odds(permission.relatedKeys.length > 0 ? 0.3 : 0.9);
     const vote = {
       approver: { id, identityKeys: [], groups: [] },
       inputHash,

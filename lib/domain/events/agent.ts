@@ -111,7 +111,11 @@ interface ActionFields {
     unhashed?: string[];
   };
   /** A later catalogue's reading of a call that was recorded before its tool had an entry. */
-  "action.classified": { result?: Result };
+  "action.classified": {
+    result?: Result;
+    /** What the agent had said of a gated call that has not run, where the input comes to another amount. */
+    said_amount?: Money;
+  };
   /** What the rules make of a reported call, given a log of `as_of` events. The latest stands. */
   "action.judged": Grounds & { verdict: Decision; as_of: number };
   "action.reopened": { new_key?: boolean };

@@ -2,7 +2,7 @@ import { type Action, isInDoubt, type Permission, startOf } from "../action";
 import { type Approver, hasApproved, standsFor, standsForWanted, termsIn, wantedGroups } from "../approvers";
 import { type Author, type Draft, hasPassed, type Key, type Time } from "../envelope";
 import { pauseReason } from "../pauses";
-import { listedWithOr } from "../words";
+import { listedWithOr, spaced } from "../words";
 import { supersede } from "./begin";
 import { declined, extend, gateEvent, type Refused, type Ruling, unchanged, type World } from "./events";
 import { denyingPause } from "./holds";
@@ -25,19 +25,27 @@ export interface Vote {
 type Reason = Pick<Refused, "code" | "message">;
 
 /** Why this person cannot decide this action now, if they cannot. Screens show the same words. */
-export function whyNotDecide(action: Action, approver: Approver): Reason | undefined {
+function whyNotDecide(action: Action, approver: Approver): Reason | undefined {
   if (!action.gated) return { code: "not_proposed", message: "This action was only reported, so nothing awaits you." };
   if (action.state === "expired") return { code: "approval_expired", message: "This request has expired." };
   if (action.state === "superseded")
     return { code: "superseded", message: "This request was replaced by a newer one." };
+  if (action.state === "started") {
+    return { code: "already_decided", message: "This action has begun, so it is too late to stop it." };
+  }
   if (action.state !== "awaiting_approval") {
-    return { code: "already_decided", message: `This request is already ${action.state.replace("_", " ")}.` };
+    const standing = action.attempts.length > 0 ? "has already been tried" : `is already ${spaced(action.state)}`;
+    return { code: "already_decided", message: `This request ${standing}.` };
   }
   if (action.onBehalfKeys.some((key) => approver.identityKeys.includes(key))) {
     return { code: "own_request", message: "This runs on your behalf, so someone else decides." };
   }
   return undefined;
 }
+
+/** Any approver can stop an action until it begins, whoever allowed it. */
+export const whyNotDeny = (action: Action, approver: Approver): Reason | undefined =>
+  action.gated && action.state === "approved" ? undefined : whyNotDecide(action, approver);
 
 /** Why this person cannot approve it now, if they cannot. One outside its groups can still deny it. */
 export function whyNotApprove(action: Action, approver: Approver, now: Time): Reason | undefined {
@@ -52,7 +60,7 @@ function objectToVote({ now }: World, action: Action, { approver, inputHash, dra
     return declined(action, "payload_changed", "The hash is not this action's. Look at the request again.");
   }
   const approves = draft.event.event_type === "approval.granted";
-  const reason = approves ? whyNotApprove(action, approver, now) : whyNotDecide(action, approver);
+  const reason = approves ? whyNotApprove(action, approver, now) : whyNotDeny(action, approver);
   return reason && declined(action, reason.code, reason.message);
 }
 

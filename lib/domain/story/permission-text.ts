@@ -6,12 +6,18 @@ import { inWords, mentioned, quoted, saying } from "./phrases";
 import { type Dossier, knownTime } from "./record";
 
 /** On a report, `by` is only whoever imported it, and the approver may be unknown to this workspace. */
-export function whoDid(envelope: Envelope, { names }: Dossier): string {
+export function approverName(envelope: Envelope, { names }: Pick<Dossier, "names">): string | undefined {
   const { by, approver, source } = fieldsOf(envelope);
-  if (source !== "reported") return names.get(by ?? approver?.id ?? "") ?? "A person";
-  if (approver?.id === undefined || keyInAlias(approver.id)) return "A person";
-  const role = approver.role && approver.role !== "approver" ? ` (${approver.role})` : "";
-  return `A person, ${names.get(approver.id) ?? approver.id}${role},`;
+  if (source !== "reported") return names.get(by ?? approver?.id ?? "");
+  if (approver?.id === undefined || keyInAlias(approver.id)) return undefined;
+  return names.get(approver.id) ?? approver.id;
+}
+
+export function whoDid(envelope: Envelope, dossier: Dossier): string {
+  const name = approverName(envelope, dossier);
+  const { approver, source } = fieldsOf(envelope);
+  if (name === undefined || source !== "reported") return name ?? "A person";
+  return `A person, ${name}${approver?.role && approver.role !== "approver" ? ` (${approver.role})` : ""},`;
 }
 
 const DOUBTS: Partial<Record<Cause, string>> = {

@@ -19,7 +19,7 @@ import {
   sumOf,
   type Unlisted,
 } from "./record";
-import { noteStep, type Phase, type Step, stepsOf } from "./steps";
+import { noteStep, type Phase, stepsOf } from "./steps";
 
 export interface Passage {
   label: string;
@@ -52,8 +52,8 @@ function passage(label: string, all: (string | false | undefined)[]): Passage[] 
   return sentences.length > 0 ? [{ label, sentences }] : [];
 }
 
-function proposedText(deed: Deed, steps: Step[], { notes }: Dossier): (string | false | undefined)[] {
-  const { action } = deed;
+/** For whom it acted, and what it was asked and understood. */
+export function backgroundText(deed: Deed, { notes }: Dossier): string[] {
   const events = ownEvents(deed);
   const [request, interpretation] = [firstSaid(events, "request"), firstSaid(events, "interpretation")];
   const [customer, tenant, principal] = (["customer_id", "tenant_id", "on_behalf_of"] as const).map((field) =>
@@ -65,14 +65,13 @@ function proposedText(deed: Deed, steps: Step[], { notes }: Dossier): (string | 
     principal && principal !== customer && `on behalf of ${principal}`,
   ].filter(Boolean);
   return [
-    steps.find(({ phase }) => phase === "intent")?.text ?? `${theAgent(action.agent)} called ${toolName(action)}.`,
     whom.length > 0 && `It acted ${whom.join(", ")}.`,
     request && !notes.some(({ detail }) => detail?.text === request) && saying("The request was", request),
     interpretation && saying("The agent took it to mean", interpretation),
-  ];
+  ].filter((one): one is string => Boolean(one));
 }
 
-function undecidedText({ action }: Deed): string {
+export function undecidedText({ action }: Deed): string {
   if (action.permission.status === "approved") return "The agent reported that it was approved, but not by whom.";
   if (isRead(action)) return "A read needs no approval.";
   if (action.verdict === "approved") return "No decision was recorded, and the tool's rules ask for none.";
@@ -81,7 +80,7 @@ function undecidedText({ action }: Deed): string {
 }
 
 /** A correction that staff made elsewhere is only an effect: no agent proposed or tried it. */
-function recordedBy({ action, events }: Deed, { names, mentions }: Dossier): string | undefined {
+export function recordedBy({ action, events }: Deed, { names, mentions }: Dossier): string | undefined {
   const first = events[0]?.envelope;
   const name = first?.event_type === "effect.confirmed" && action.attempts.length === 0 && names.get(first.by ?? "");
   if (!name || !action.compensatesKey) return undefined;
@@ -95,6 +94,7 @@ export function chapterOf(deed: Deed, dossier: Dossier): Chapter {
     steps.filter(({ phase }) => phases.includes(phase)).map(({ text }) => text);
   const decisions = of("decision");
   const recorder = recordedBy(deed, dossier);
+  const called = `${theAgent(action.agent)} called ${toolName(action)}.`;
   const mismatch = action.hashMismatch && !action.gated && "What was sent was not the input that had been approved.";
   const references = [...action.effects, ...action.attempts, ...action.receipts].flatMap(
     ({ reference }) => reference ?? [],
@@ -104,7 +104,7 @@ export function chapterOf(deed: Deed, dossier: Dossier): Chapter {
     references: [...new Set(references)].slice(0, 50),
     passages: [
       ...passage("Recorded", [recorder]),
-      ...passage("Proposed", recorder ? [] : proposedText(deed, steps, dossier)),
+      ...passage("Proposed", recorder ? [] : [of("intent")[0] ?? called, ...backgroundText(deed, dossier)]),
       ...passage("Decided", recorder || decisions.length > 0 ? decisions : [undecidedText(deed)]),
       ...passage("Tried", [...of("attempt", "check"), mismatch]),
       ...passage("Changed", [...of("effect"), ...changedText(deed, dossier)]),
@@ -136,7 +136,7 @@ function readsText({ deeds, unlisted }: Dossier): string[] {
 }
 
 /** The `count` that matter most, in the order in which they happened. */
-function foremost(deeds: Deed[], dossier: Dossier, count: number): Deed[] {
+export function foremost(deeds: Deed[], dossier: Dossier, count: number): Deed[] {
   const ranked = deeds
     .map((deed) => ({ deed, urgency: urgencyOf(deed, dossier) }))
     .sort((a, b) => b.urgency - a.urgency);
@@ -156,7 +156,7 @@ function tally(all: Counted[]): string {
   return listed([...counts].map(([text, count]) => `${formatCount(count)} ${count === 1 ? text : agreeing(text)}`));
 }
 
-function headlineOf(dossier: Dossier): string {
+export function headlineOf(dossier: Dossier): string {
   const all = changesIn(dossier);
   const unlisted = unlistedChanges(dossier);
   if (all.length + unlisted.length === 0) {
@@ -178,7 +178,8 @@ function headlineOf(dossier: Dossier): string {
   ].join(" ");
 }
 
-function caveatsOf({ deeds, notes }: Dossier): (string | false)[] {
+/** What the record itself lacks. */
+export function caveatsOf({ deeds, notes }: Dossier): string[] {
   const events = [...notes, ...deeds.flatMap((deed) => deed.events)];
   const reported = deeds.filter(({ action }) => !action.gated).length;
   const untimed = events.some(({ envelope }) => envelope.source === "reported" && !envelope.occurred_at);
@@ -189,7 +190,7 @@ function caveatsOf({ deeds, notes }: Dossier): (string | false)[] {
     events.some(({ leftOutBytes }) => leftOutBytes !== undefined) &&
       "Some events are very large, and were read without their words. Each opens whole as a raw event.",
     events.some(isErased) && "Words and ids have been erased. The states, amounts and references remain.",
-  ];
+  ].filter((one) => one !== false);
 }
 
 /** What was written to the agent before its last action. A thank-you afterwards asked for nothing. */

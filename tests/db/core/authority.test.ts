@@ -66,10 +66,11 @@ test.each([
   expect((await decide(action, "approved", {}, await person("approver"))).state).toBe("approved");
 });
 
+// A denial that comes second still stops the action, which has not begun.
 test.each([
-  ["approval.granted", "approval.denied", "approved"],
-  ["approval.denied", "approval.granted", "denied"],
-])("when %s holds the lock on one connection, %s on another loses", async (firstType, secondType, state) => {
+  ["approval.granted", "approval.denied", undefined],
+  ["approval.denied", "approval.granted", "already_decided"],
+])("when %s holds the lock on one connection and %s waits, the denial wins", async (firstType, secondType, refused) => {
   const { propose, get, person, workspace } = await shop();
   const action = await propose(LARGE);
   const key = keysOf(workspace).id(action.action_id);
@@ -95,8 +96,8 @@ test.each([
     loser = second();
     await until("the other to wait for the lock", isWaiting);
   });
-  expect([await first(), await loser]).toEqual([undefined, "already_decided"]);
-  expect((await get(action)).state).toBe(state);
+  expect([await first(), await loser]).toEqual([undefined, refused]);
+  expect((await get(action)).state).toBe("denied");
 });
 
 const DAY_MS = 86_400_000;

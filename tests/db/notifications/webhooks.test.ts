@@ -3,7 +3,7 @@ import { Webhook } from "standardwebhooks";
 import { describe, expect, test, vi } from "vitest";
 import { sql } from "@/db/client";
 import { storeOf } from "@/db/store";
-import { getAction } from "@/lib/server/core/gate";
+import { begin, getAction } from "@/lib/server/core/gate";
 import { eventsAfter } from "@/lib/server/core/log/read";
 import { recordEvents } from "@/lib/server/core/record/record";
 import { claim } from "@/lib/server/features/notifications/deliver";
@@ -12,6 +12,7 @@ import { planFromLog } from "@/lib/server/features/notifications/plan";
 import { notificationStatus, retryDestination, testDestination } from "@/lib/server/features/notifications/status";
 import { destinationsOf } from "@/lib/server/features/notifications/store";
 import { erase } from "@/lib/server/features/privacy/erase";
+import { atTime } from "@/lib/server/platform/clock";
 import { caseLines } from "../../support/cases";
 import { call } from "../../support/findings";
 import { openTestInstall } from "../../support/install";
@@ -176,6 +177,17 @@ describe("when sending fails", () => {
     await team.round();
     expect(hook.requests).toHaveLength(1);
     expect(await team.deliveries()).toMatchObject([{ status: "skipped" }]);
+  });
+
+  test("a request that expired before its notice could be sent is not said to have been decided", async () => {
+    const team = await shop();
+    const hook = await team.receiver();
+    hook.answers.push([503]);
+    const { action_id } = await team.ask();
+    await team.round();
+    await atTime(Date.now() + 3601_000, () => begin(team.agent, action_id, { input: {} })).catch(() => {});
+    await team.later();
+    expect(JSON.stringify((await team.deliveries())[0])).toContain("The request expired before this could be sent.");
   });
 
   test("two nodes queue a notice once, and one that a dead node had taken is sent by another", async () => {

@@ -22,6 +22,7 @@ import {
   type Json,
   type JsonObject,
   LIMITS,
+  type Money,
 } from "@/sdk/src/contract";
 import { getPath, setPath } from "@/sdk/src/paths";
 import { originalsOf } from "../log/evidence";
@@ -89,6 +90,13 @@ async function proposedInput(caller: Caller, actionId: string): Promise<Kept> {
 
 const cannotEdit = (why: string): Refusal => new Refusal(409, "cannot_edit", `${why} Deny it, and say what to change.`);
 
+/** An edit may change how much, but not make it unreadable or nothing, or turn a payment round. */
+function refuseOddAmount(was: Money, now: Money | undefined): void {
+  if (!now) throw invalid("That leaves no amount that can be read. Check its decimals and its currency.");
+  if (now.minor === was.minor || (now.minor !== 0 && now.minor < 0 === was.minor < 0)) return;
+  throw invalid(`The amount must stay ${was.minor < 0 ? "below" : "above"} zero. To allow nothing, deny the request.`);
+}
+
 function edited(caller: Caller, settings: Settings, { original, input, told }: Kept, edits: JsonObject): Proposal {
   const { tool = "", operation, call_key, unhashed } = original.envelope;
   if (callKeyOf(keysOf(caller.workspace), { tool, operation, input }, unhashed) !== call_key) {
@@ -109,6 +117,8 @@ function edited(caller: Caller, settings: Settings, { original, input, told }: K
   );
   const { event, detail = {} } = successor.draft;
   if (event.call_key === call_key) throw invalid("The edits change nothing that the hash covers.");
+  const { amount: was } = original.envelope;
+  if (was && settings.catalogue.find(tool, operation)?.entry.amount) refuseOddAmount(was, event.amount);
   // The edits go back to the agent in the clear, so they must hold nothing that is masked.
   for (const [path, value] of Object.entries(edits)) {
     if (canonicalJson(getPath({ input: detail.input ?? null }, path) ?? null) !== canonicalJson(value)) {
@@ -170,7 +180,7 @@ export async function decide(caller: Caller, actionId: string, body: unknown): P
 
 const DENIALS_AT_ONCE = 200;
 
-/** Denies each that still awaits a decision. An action's hash never changes, so its id says what was on screen. */
+/** Denies each that has not begun. An action's hash never changes, so its id says what was on screen. */
 export async function denyAll(
   caller: Caller,
   ids: readonly string[],

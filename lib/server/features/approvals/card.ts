@@ -7,12 +7,13 @@ import type { Action, Permission } from "@/lib/domain/action";
 import { wantedGroups } from "@/lib/domain/approvers";
 import type { Key } from "@/lib/domain/envelope";
 import { proposalIn } from "@/lib/domain/envelope";
-import { canWithdraw, whyNotApprove, whyNotDecide } from "@/lib/domain/gate/approve";
+import { canWithdraw, whyNotApprove, whyNotDeny } from "@/lib/domain/gate/approve";
 import { toActionReply } from "@/lib/domain/gate/reply";
-import { fieldAt, fieldsOf, type InputField } from "@/lib/domain/input-fields";
+import { changesBetween, type FieldChange, fieldAt, fieldsOf, type InputField } from "@/lib/domain/input-fields";
 import { compareEvents } from "@/lib/domain/order";
 import type { FactRead } from "@/lib/domain/rules";
 import { shownId } from "@/lib/domain/shown-id";
+import { approverName } from "@/lib/domain/story/permission-text";
 import { toolName } from "@/lib/domain/words";
 import { liveTwinsOf } from "@/lib/server/core/gate/look";
 import { approverOf } from "@/lib/server/core/gate/people";
@@ -27,18 +28,17 @@ import { notFound, Refusal } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
 import type { ActionReply, Json } from "@/sdk/src/contract";
 import { staffNames } from "../access/roster";
+import { type AmountSource, amountSourceOf } from "./amount";
 import { BRIEF_COLUMNS, type Brief, groupsWithNobody, toBrief } from "./inbox";
 import { holdsOn, type ShownHolds } from "./standings";
 
 /** All that an approver reads before deciding. */
-export interface Card {
+export interface Card extends AmountSource {
   action: ActionReply;
   tool: string;
-  /** The catalogue reads its amount from the call. Otherwise any amount is only what the agent said. */
-  expectsAmount: boolean;
   fields: InputField[];
-  /** For a successor: each field that differs from its predecessor's. A side that is undefined had no such field. */
-  changes?: { name: string; was?: Json; now?: Json }[];
+  /** For a successor: each field that differs from its predecessor's. */
+  changes?: FieldChange[];
   agent?: string;
   customer?: string;
   onBehalfOf?: string;
@@ -55,8 +55,11 @@ export interface Card {
   escalation?: Permission["escalation"];
   /** The groups among those in which nobody can approve it. */
   unstaffed: string[];
+  /** Those who have approved. They stay here if it is then denied or expires. */
   approvedBy: string[];
-  /** Why this person has no buttons. */
+  /** The person who denied it, if one did. */
+  deniedBy?: string;
+  /** Why this person has no buttons. One who has none of these reasons can deny it, even once it is approved. */
   cannotDecide?: string;
   /** Why they can only deny. */
   cannotApprove?: string;
@@ -110,18 +113,9 @@ const fieldsIn = ({ action, events }: LoadedAction): InputField[] => {
   return detail?.input === undefined ? [] : fieldsOf(detail.input, action.unhashed);
 };
 
-function changesBetween(before: InputField[], after: InputField[]): Card["changes"] {
-  const valuesOf = (fields: InputField[]) =>
-    new Map(fields.filter(({ hashed }) => hashed).map(({ name, value }) => [name, value]));
-  const [was, now] = [valuesOf(before), valuesOf(after)];
-  return [...new Set([...was.keys(), ...now.keys()])]
-    .map((name) => ({ name, was: was.get(name), now: now.get(name) }))
-    .filter((change) => JSON.stringify(change.was) !== JSON.stringify(change.now));
-}
-
 function whyNot(caller: PersonCaller, action: Action): string | undefined {
   if (!can(caller, "approvals:decide")) return "Only an approver can decide. An admin can give you that role.";
-  return whyNotDecide(action, approverOf(caller))?.message;
+  return whyNotDeny(action, approverOf(caller))?.message;
 }
 
 export async function cardOf(caller: PersonCaller, actionId: string): Promise<Card | undefined> {
@@ -132,6 +126,7 @@ export async function cardOf(caller: PersonCaller, actionId: string): Promise<Ca
   const { action } = loaded;
   const { permission } = action;
   const approvedBy = permission.approvals.map(({ by }) => by);
+  const denier = loaded.events.find(({ envelope }) => envelope.event_type === "approval.denied")?.envelope;
   const neighbours = await liveTwinsOf(workspace, action);
   const nearKeys: Key[] = [...permission.relatedKeys, ...neighbours.map(({ key }) => key)];
   const [near, [predecessor], words, onTarget, names, settings] = await Promise.all([
@@ -139,7 +134,7 @@ export async function cardOf(caller: PersonCaller, actionId: string): Promise<Ca
     loadActions(caller, action.supersedesKey ? [action.supersedesKey] : []),
     customersWords(caller, action),
     earlierOnTarget(caller, action),
-    staffNames(workspace, approvedBy),
+    staffNames(workspace, [...approvedBy, denier?.by]),
     settingsOf(workspace),
   ]);
 
@@ -148,13 +143,12 @@ export async function cardOf(caller: PersonCaller, actionId: string): Promise<Ca
   const isTwin = (other: Action): boolean => neighbours.some(({ key }) => key === other.key);
   const told = proposalIn(loaded.events)?.detail;
   const fields = fieldsIn(loaded);
-  const waits = action.state === "awaiting_approval";
+  const waits = action.state === "awaiting_approval" || action.state === "approved";
   const hasApproved = approvedBy.includes(caller.id);
-  const expectsAmount = settings.catalogue.find(action.tool ?? "", action.operation)?.entry.amount !== undefined;
   return {
     action: toActionReply(loaded, now),
     tool: toolName(action),
-    expectsAmount,
+    ...(await amountSourceOf(caller, settings.catalogue, loaded)),
     fields,
     changes: predecessor && changesBetween(fieldsIn(predecessor), fields),
     agent: [action.agent?.id, action.agent?.version].filter(Boolean).join(" ") || undefined,
@@ -179,6 +173,7 @@ export async function cardOf(caller: PersonCaller, actionId: string): Promise<Ca
     escalation: permission.escalation,
     unstaffed: await groupsWithNobody(workspace, action),
     approvedBy: approvedBy.map((id) => names.get(id) ?? id),
+    deniedBy: denier && (approverName(denier, { names }) ?? "a person"),
     cannotDecide: whyNot(caller, action),
     cannotApprove: hasApproved ? undefined : whyNotApprove(action, approverOf(caller), now)?.message,
     hasApproved,
@@ -187,7 +182,7 @@ export async function cardOf(caller: PersonCaller, actionId: string): Promise<Ca
   };
 }
 
-/** An approver may see one masked field of a request that awaits their decision. It is logged before it is given. */
+/** An approver may see one masked field, or one long list, of a request that awaits their decision. It is logged first. */
 export async function uncoverField(
   caller: PersonCaller,
   actionId: string,
@@ -197,7 +192,8 @@ export async function uncoverField(
   const key = keysOf(caller.workspace).id(actionId);
   const [loaded] = await loadActions(caller, [key]);
   const proposal = loaded && proposalIn(loaded.events);
-  const field = loaded && fieldsIn(loaded).find((one) => one.covered && one.place.join() === place.join());
+  const covered = loaded ? fieldsIn(loaded).filter((one) => one.covered) : [];
+  const field = covered.flatMap((one) => [one, one.list]).find((one) => one?.place.join() === place.join());
   if (!proposal || !field) throw notFound("masked field");
   const originals = (await originalsOf(caller.workspace, [proposal])).get(proposal.envelope.seq);
   const whole = originals?.gone ? undefined : fieldAt(originals?.fields.input ?? null, place);

@@ -2,7 +2,7 @@ import { and, desc, eq, gt, sql } from "drizzle-orm";
 import { query } from "@/db/queries";
 import { events } from "@/db/schema/log";
 import { actions } from "@/db/schema/read";
-import { byKey, storeOf } from "@/db/store";
+import { byKey, plannedAfresh, storeOf } from "@/db/store";
 import type { Action } from "@/lib/domain/action";
 import { type Approver, mayApprove, unstaffedGroups } from "@/lib/domain/approvers";
 import type { Key } from "@/lib/domain/envelope";
@@ -35,7 +35,7 @@ type BriefRow = Pick<ActionRow, keyof typeof BRIEF_COLUMNS>;
 
 export const toBrief = (row: BriefRow): Brief => ({
   id: shownId(row.actionId, row.key),
-  consequence: row.consequence ?? `A call of ${row.tool}`,
+  consequence: row.consequence === null ? `A call of ${row.tool}` : clipped(row.consequence, 160),
   amount: moneyOf(row.amountMinor, row.currency),
   state: row.state,
   at: row.at.toISOString(),
@@ -61,7 +61,8 @@ export async function waitingRequests(caller: Caller): Promise<{ all: Brief[]; m
   const approver = caller.kind === "person" && can(caller, "approvals:decide") ? approverOf(caller) : undefined;
   const now = currentTime();
   const waiting = (await waitingActions(caller)).map(({ row, action }) => ({
-    brief: toBrief({ ...row, consequence: row.consequence && clipped(row.consequence, 160), at: row.dueAt ?? row.at }),
+    // With no entry in the catalogue, an amount is only the agent's word. The card says so, and a row cannot.
+    brief: toBrief({ ...row, amountMinor: row.kind === null ? null : row.amountMinor, at: row.dueAt ?? row.at }),
     isMine: approver !== undefined && mayApprove(action, approver, now),
   }));
   return {
@@ -115,4 +116,16 @@ export async function decidedRequests(caller: Caller): Promise<Brief[]> {
     if (!latest.has(row.key)) latest.set(row.key, toBrief({ ...row, at: decidedAt }));
   }
   return [...latest.values()];
+}
+
+/** The requests, and the unused approvals, whose time ran out. The latest to be proposed come first. */
+export async function expiredRequests(caller: Caller): Promise<Brief[]> {
+  authorize(caller, "log:read");
+  const rows = await plannedAfresh(caller.workspace)
+    .select(BRIEF_COLUMNS)
+    .from(actions)
+    .where(and(eq(state, "expired"), eq(actions.gated, true)))
+    .orderBy(desc(at), desc(actions.firstSeq))
+    .limit(MOST_DECIDED);
+  return rows.map(toBrief);
 }

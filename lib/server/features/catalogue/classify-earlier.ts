@@ -2,6 +2,7 @@ import { and, asc, eq, gt, isNull, sql, sum } from "drizzle-orm";
 import { anyOf } from "@/db/queries";
 import { actionCounts, actions } from "@/db/schema/read";
 import { plannedAfresh, storeOf } from "@/db/store";
+import { sameMoney } from "@/lib/domain/action";
 import type { Catalogue } from "@/lib/domain/catalogue";
 import type { AnyFields, Detail, Draft, Key, LogEvent } from "@/lib/domain/envelope";
 import type { Call } from "@/lib/domain/expression";
@@ -48,6 +49,9 @@ function classification(
   };
   const detail: Detail = {};
   classify(keys, tool, raw, { input: shownAs("input"), output: shownAs("output") }, { fields: event, detail });
+  // At the gate only the hashed input may say how much, so limits and approvers go by that from now on.
+  const waits = action.gated && action.attempts.length === 0;
+  if (waits && event.amount && !sameMoney(event.amount, action.amount)) event.said_amount = action.amount;
   if (raw.input !== undefined && !action.gated)
     event.call_key = callKeyOf(keys, { ...action, input: raw.input }, tool.unhashed);
   return [{ event, detail }];
