@@ -3,7 +3,7 @@ import { Webhook } from "standardwebhooks";
 import { describe, expect, test, vi } from "vitest";
 import { sql } from "@/db/client";
 import { storeOf } from "@/db/store";
-import { begin, getAction } from "@/lib/server/core/gate";
+import { getAction } from "@/lib/server/core/gate";
 import { eventsAfter } from "@/lib/server/core/log/read";
 import { recordEvents } from "@/lib/server/core/record/record";
 import { claim } from "@/lib/server/features/notifications/deliver";
@@ -183,11 +183,11 @@ describe("when sending fails", () => {
     const team = await shop();
     const hook = await team.receiver();
     hook.answers.push([503]);
-    const { action_id } = await team.ask();
+    const [asked, late] = [await team.ask(), await team.person("approver")];
     await team.round();
-    await atTime(Date.now() + 3601_000, () => begin(team.agent, action_id, { input: {} })).catch(() => {});
+    await expect(atTime(Date.now() + 3601_000, () => team.answer(late, asked))).rejects.toThrow("expired");
     await team.later();
-    expect(JSON.stringify((await team.deliveries())[0])).toContain("The request expired before this could be sent.");
+    expect((await team.deliveries())[0].problem).toBe("The request expired before this could be sent.");
   });
 
   test("two nodes queue a notice once, and one that a dead node had taken is sent by another", async () => {
