@@ -1,3 +1,4 @@
+import type { Trait } from "@/lib/domain/traits";
 import type { FindingKind, State } from "@/sdk/src/contract";
 
 export type Query = Record<string, string | number | boolean | readonly string[] | null | undefined>;
@@ -28,6 +29,11 @@ export type ActionQuery = {
   retried?: boolean;
   /** One of its attempts ended unknown, even if that was settled later. */
   was_unknown?: boolean;
+  /** It has all of these traits. */
+  is?: Trait | readonly Trait[];
+  /** It has none of these. */
+  is_not?: Trait | readonly Trait[];
+  currency?: string;
   finding?: FindingKind | readonly FindingKind[];
   customer_id?: string;
   tenant_id?: string;

@@ -1,4 +1,5 @@
 import { FINDING_TITLES } from "@/lib/domain/finding-text";
+import { TRAIT_LABELS, type Trait } from "@/lib/domain/traits";
 import { capitalize, spaced } from "@/lib/domain/words";
 import type { FindingKind } from "@/sdk/src/contract";
 
@@ -7,6 +8,8 @@ const NAMES: Record<string, string> = {
   gated: "Way in",
   agent_version: "Version",
   was_unknown: "Had no answer",
+  is: "Only",
+  is_not: "Not",
 };
 
 const VALUES: Record<string, (value: string) => string> = {
@@ -15,6 +18,8 @@ const VALUES: Record<string, (value: string) => string> = {
   finding: (value) => FINDING_TITLES[value as FindingKind],
   read: (value) => (value === "true" ? "Only reads" : "May change something"),
   gated: (value) => (value === "true" ? "Through the gate" : "Reported afterwards"),
+  is: (value) => TRAIT_LABELS[value as Trait],
+  is_not: (value) => TRAIT_LABELS[value as Trait],
   retried: (value) => (value === "true" ? "yes" : "no"),
   was_unknown: (value) => (value === "true" ? "yes" : "no"),
 };

@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import { boolean, index, jsonb, numeric, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import type { Outcome } from "@/lib/domain/finding-text";
 import type { Exceeded } from "@/lib/domain/limits/excess";
+import type { Regression } from "@/lib/domain/releases";
 import type { ReviewVerdict } from "@/lib/domain/review";
 import type { Spike } from "@/lib/domain/volume";
 import type { Decision, FindingKind } from "@/sdk/src/contract";
@@ -29,6 +30,8 @@ export const findings = pgTable(
     spike: jsonb().$type<Spike>(),
     /** Set on a `limit_exceeded`, which is about a bucket and names only the first call past the limit. */
     exceeded: jsonb().$type<Exceeded>(),
+    /** Set on a `release_regressed`, which is about a version and names only its first action. */
+    regression: jsonb().$type<Regression>(),
 
     /** The `finding.*` events about it. Notes stay in their erasable detail. */
     workSeqs: whole().array(),

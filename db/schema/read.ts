@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { boolean, date, index, integer, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
+import { boolean, date, index, integer, numeric, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
 import type { FindingKind, State } from "@/sdk/src/contract";
 import { instant, key, label, whole, workspaceId } from "./columns";
 
@@ -50,6 +50,8 @@ export const actions = pgTable(
     dueAt: instant(),
     /** The kinds of finding that hold for it now. */
     findingKinds: text().array().$type<FindingKind[]>(),
+    /** The bits of `TRAITS`. */
+    traits: integer().notNull().default(0),
     // detail
     actionId: text(),
     customerId: text(),
@@ -69,9 +71,7 @@ export const actions = pgTable(
     index("actions_on_target").on(t.targetKey).where(sql`target_key is not null`),
     index("actions_of_customer").on(t.customerKey).where(sql`customer_key is not null`),
     index("actions_corrections").on(t.compensatesKey).where(sql`compensates_key is not null`),
-    index("actions_retried")
-      .on(t.workspaceId, t.at)
-      .where(sql`attempts > 1 or unknown_attempts > 0 or cardinality(refs) > 1`),
+    index("actions_by_traits").on(t.workspaceId, t.traits, t.at).where(sql`traits <> 0`),
     // It holds all that the ranking of retries counts, so that no row need be read.
     index("actions_retries")
       .on(t.workspaceId, t.at, t.attempts, t.customerKey, t.tenantKey, t.agentId, t.agentVersion, t.key)
@@ -134,7 +134,7 @@ export const conversations = pgTable(
   ],
 );
 
-/** Actions summed by UTC day, so that facets and charts cost the same at any size. '' stands for "none". */
+/** Actions summed by UTC day, so that facets, charts and rates cost the same at any size. '' stands for "none". */
 export const actionCounts = pgTable(
   "action_counts",
   {
@@ -147,6 +147,9 @@ export const actionCounts = pgTable(
     agentVersion: label().notNull(),
     state: label().$type<State>().notNull(),
     gated: boolean().notNull(),
+    traits: integer().notNull().default(0),
+    /** That of what was paid or, if nothing was, of what was asked for. */
+    currency: label().notNull().default(""),
     actions: whole().notNull(),
     attempts: whole().notNull(),
     unknownAttempts: whole().notNull(),
@@ -154,6 +157,9 @@ export const actionCounts = pgTable(
     withIdempotencyKey: whole().notNull(),
     withReference: whole().notNull(),
     withCustomer: whole().notNull(),
+    // Wider than bigint, so that no absurd amounts can make a commit fail.
+    askedMinor: numeric({ mode: "number" }).notNull().default(0),
+    paidMinor: numeric({ mode: "number" }).notNull().default(0),
   },
   (t) => [
     unique("action_counts_group").on(
@@ -166,6 +172,8 @@ export const actionCounts = pgTable(
       t.agentVersion,
       t.state,
       t.gated,
+      t.traits,
+      t.currency,
     ),
   ],
 );

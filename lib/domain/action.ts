@@ -138,6 +138,8 @@ export interface Action {
   permission: Permission;
   /** When it was first allowed or denied. */
   decidedAt?: Time;
+  /** How long its first request waited for a person's decision. */
+  waitedMs?: number;
   /** The standing denial, and whether a person made it. */
   denial?: { at: Time; byPerson: boolean };
   /** Twins that an approver saw through the gate and approved it beside. */
@@ -169,6 +171,13 @@ export interface Action {
 export const isRead = (action: Pick<Action, "kind">): boolean => action.kind === "read";
 
 export const standingEffects = (action: Action): Effect[] => action.effects.filter((effect) => effect.standing);
+
+/** Every outside reference, standing, pending or reversed. */
+export function referencesOf({ effects, attempts }: Action): string[] {
+  const references = new Set<string>();
+  for (const { reference } of [...effects, ...attempts]) if (reference !== undefined) references.add(reference);
+  return [...references];
+}
 
 export function totalOf(effects: Effect[]): Money | undefined {
   const currency = effects[0]?.amount?.currency;

@@ -2,6 +2,7 @@ import type { Decision, FindingKind, Money } from "@/sdk/src/contract";
 import { MOST_REFUSALS } from "./action";
 import { describeExcess, type Exceeded } from "./limits/excess";
 import { formatMoney } from "./money";
+import { describeRegression, type Regression } from "./releases";
 import type { Spike } from "./volume";
 
 /** What sharpens a finding's words. Without any of it they are still true. */
@@ -17,6 +18,7 @@ export interface FindingFacts {
   spike?: Spike | null;
   verdict?: Decision | null;
   exceeded?: Exceeded | null;
+  regression?: Regression | null;
 }
 
 export interface FindingText {
@@ -40,6 +42,7 @@ export const FINDING_TITLES: Record<FindingKind, string> = {
   unbacked_receipt: "Receipt with nothing behind it",
   refusal_loop: "Kept trying after a refusal",
   limit_exceeded: "Went past a limit",
+  release_regressed: "A release got worse",
   anomaly: "Unusual activity",
 };
 
@@ -140,6 +143,13 @@ const WORDS: Record<FindingKind, (facts: FindingFacts) => Omit<FindingText, "tit
       ? `${formatMoney(amount)} went out in the calls that passed it, from this one on.`
       : "A loop, a bad release or a request split into small parts looks like this.",
     next: "Read the calls from this one on, and pause the agent if it is still going. A limit holds only what asks the gate.",
+  }),
+  release_regressed: ({ regression }) => ({
+    happened: regression
+      ? describeRegression(regression)
+      : "A version of an agent does worse than the one before it, beyond chance.",
+    matters: "Every customer whom this version serves runs the same risk.",
+    next: "Compare the versions on the agent's page. Pause this one if it still runs, and open an incident for its customers.",
   }),
   anomaly: ({ spike }) =>
     spike

@@ -85,7 +85,6 @@ function unbackedReceipt({ action, standing }: Case): Found {
   return !succeededUnseen && action.receipts.some(({ reference }) => !backed(reference)) && {};
 }
 
-/** `limit_exceeded` is about a whole bucket, and has a judge of its own. */
 /** Several effects are a duplicate, and a changed input has its own finding. The amount is the difference. */
 function amountMismatch({ action }: Case): Found {
   const { times, each, insteadOf } = tookEffect(action);
@@ -94,7 +93,8 @@ function amountMismatch({ action }: Case): Found {
   return { amount: { ...each, minor } };
 }
 
-const RULES: Record<Exclude<FindingKind, "limit_exceeded">, (subject: Case) => Found> = {
+/** The two that are left out are about a whole bucket or version, and have judges of their own. */
+const RULES: Record<Exclude<FindingKind, "limit_exceeded" | "release_regressed">, (subject: Case) => Found> = {
   duplicate_effect: duplicateEffect,
   effect_after_timeout: ({ action, standing }) =>
     standing.length > 0 && action.attempts.some((one) => one.wasUnknown) && {},

@@ -1,11 +1,19 @@
 import { type Action, startOf } from "./action";
 import { stillNeeded, termsIn } from "./approvers";
-import { type ActionEnvelope, type Envelope, timeOf } from "./envelope";
+import { type ActionEnvelope, type Envelope, msBetween, timeOf } from "./envelope";
+
+/** A report that gives no time says nothing of how long a person took. */
+function endWait(action: Action, decision: ActionEnvelope): void {
+  const { status, since } = action.permission;
+  const isTimed = decision.source !== "reported" || decision.occurred_at !== undefined;
+  if (status === "awaiting" && since && isTimed) action.waitedMs ??= Math.max(0, msBetween(since, timeOf(decision)));
+}
 
 function deny(action: Action, event: Envelope<"approval.denied" | "policy.decided">): void {
   const at = timeOf(event);
   const { permission } = action;
   const byPerson = event.event_type === "approval.denied";
+  if (byPerson) endWait(action, event);
   action.denial ??= { at, byPerson };
   action.decidedAt ??= at;
   permission.status = "denied";
@@ -41,6 +49,7 @@ function grant(action: Action, event: Envelope<"approval.granted">): void {
   if (event.source === "person") action.shownTwinKeys.push(...(event.related_keys ?? []));
   else if (event.expires_at || permission.status !== "awaiting") permission.expiresAt = event.expires_at;
   if (stillNeeded(permission) > 0) return;
+  endWait(action, event);
   action.denial = undefined;
   action.decidedAt ??= timeOf(event);
   permission.status = "approved";

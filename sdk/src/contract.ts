@@ -124,6 +124,7 @@ export const FINDING_KINDS = [
   "unbacked_receipt",
   "refusal_loop",
   "limit_exceeded",
+  "release_regressed",
   "anomaly",
 ] as const;
 export type FindingKind = (typeof FINDING_KINDS)[number];

@@ -37,6 +37,7 @@ export const FAMILY_OF: Readonly<Families> = {
   "pause.started": "staff",
   "pause.resumed": "staff",
   "limit.judged": "staff",
+  "release.judged": "staff",
   "tool.paused": "staff",
   "tool.resumed": "staff",
   "workspace.created": "staff",

@@ -8,6 +8,7 @@ import type { MonthSeal } from "../ledger/seal";
 import type { Exceeded } from "../limits/excess";
 import type { Pause } from "../pauses";
 import type { Grant, Role } from "../permissions";
+import type { Regression } from "../releases";
 import type { Retention } from "../retention";
 import type { ReviewVerdict } from "../review";
 import type { Spike } from "../volume";
@@ -112,6 +113,7 @@ interface StaffFields {
   "pause.resumed": { data: Pause };
   /** What a bucket's reported calls came to. With no `calls`, later reports have explained its finding away. */
   "limit.judged": { finding_key: Key; action_key: Key; data: { exceeded: Exceeded; at?: Time; amount?: Money } };
+  "release.judged": { finding_key: Key; action_key: Key; data: { verdict: Regression; at: Time } };
   /** These two are only in logs of 0.2, which could pause a tool and nothing else. */
   "tool.paused": { tool: string; operation?: string };
   "tool.resumed": { tool: string; operation?: string };

@@ -35,6 +35,7 @@ export const NOTICE_OF: Readonly<Record<LogEventType, NoticeType | null>> = {
   "field.uncovered": null,
   "tools.applied": null,
   "limit.judged": null,
+  "release.judged": null,
   "tool.paused": null,
   "tool.resumed": null,
   "workspace.created": null,

@@ -7,6 +7,7 @@ import { QUESTION_IDS } from "@/lib/domain/questions";
 import { findWorkspace } from "@/lib/server/core/workspaces";
 import { firstUserLink } from "@/lib/server/features/access/first-user";
 import { findMember } from "@/lib/server/features/access/roster";
+import { listVerdicts } from "@/lib/server/features/agents/verdicts";
 import { catalogueInForce } from "@/lib/server/features/catalogue/catalogue";
 import { tryCatalogue } from "@/lib/server/features/catalogue/trial";
 import { listRuns } from "@/lib/server/features/finance/runs";
@@ -53,6 +54,10 @@ test("it has the $48 double refund, every kind of finding, and requests that wai
   expect((await readConcerns(sample)).counts).toMatchObject({ approvals: 6, uncatalogued: 1 });
 });
 
+test("the bad release, and no other, is called out", async () => {
+  expect(await listVerdicts(sample)).toMatchObject([{ agent: "support-agent", version: "3.2.0", open: true }]);
+});
+
 test("its statement shows finance the duplicates, a changed amount and a refund made by hand", async () => {
   const [{ summary }] = await listRuns(sample);
   expect(summary.counts).toMatchObject({ duplicate: 2, amount_differs: 1, only_at_provider: 1, only_in_log: 0 });
@@ -66,7 +71,8 @@ test.each(QUESTION_IDS)("%s points at the bad release", async (id) => {
 test("nothing in it is dated in the future, and a rebuild gives the same findings", async () => {
   const later = await sql()`select seq from events where (envelope::json ->> 'occurred_at')::timestamptz > now()`;
   expect(later.length).toBe(0);
-  const kept = async () => (await listFindings(sample)).items.filter(({ status }) => status !== "cleared");
+  const kept = async () =>
+    (await listFindings(sample, {}, { limit: 500 })).items.filter(({ status }) => status !== "cleared");
   const before = await kept();
   await rebuild(sample);
   expect(await kept()).toEqual(before);

@@ -4,11 +4,12 @@ import { bulkInsert } from "@/db/bulk";
 import { excluded } from "@/db/queries";
 import { actionCounts, actions } from "@/db/schema/read";
 import type { Store } from "@/db/store";
-import { type Action, standingEffects, totalOf } from "@/lib/domain/action";
+import { type Action, referencesOf, standingEffects, totalOf } from "@/lib/domain/action";
 import { DAY_MS } from "@/lib/domain/durations";
 import { type Detail, proposalIn } from "@/lib/domain/envelope";
 import type { Finding } from "@/lib/domain/findings";
 import { dueAt } from "@/lib/domain/gate/next";
+import { traitsOf } from "@/lib/domain/traits";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { countedAt } from "../limits/counted";
 import type { ActionRow } from "../log/read";
@@ -16,12 +17,6 @@ import type { ActionChange } from "./projection";
 import type { Entry } from "./working-set";
 
 const dateOf = (time: string | undefined): Date | null => (time === undefined ? null : new Date(time));
-
-function referencesOf({ effects, attempts }: Action): string[] | null {
-  const references = new Set<string>();
-  for (const { reference } of [...effects, ...attempts]) if (reference !== undefined) references.add(reference);
-  return references.size > 0 ? [...references] : null;
-}
 
 type Readable = "action_id" | "customer_id" | "tenant_id" | "target" | "consequence";
 
@@ -39,6 +34,7 @@ export function toActionRow(
   }
   const standing = standingEffects(action);
   const paid = totalOf(standing);
+  const references = referencesOf(action);
   return {
     workspaceId: workspace.id,
     key: action.key,
@@ -67,7 +63,7 @@ export function toActionRow(
     unknownAttempts: action.attempts.filter((attempt) => attempt.wasUnknown).length,
     refusals: action.refusals,
     hasIdempotencyKey: action.attempts.some((attempt) => attempt.idempotencyDigest !== undefined),
-    refs: referencesOf(action),
+    refs: references.length > 0 ? references : null,
     standingEffects: standing.length,
     paidMinor: paid?.minor ?? null,
     paidCurrency: paid?.currency ?? null,
@@ -75,6 +71,7 @@ export function toActionRow(
     countedAt: countedAt(action),
     dueAt: dateOf(dueAt(action)),
     findingKinds: findings.length > 0 ? findings.map(({ kind }) => kind) : null,
+    traits: traitsOf(action, findings),
     actionId: readable("action_id", row?.actionId),
     customerId: readable("customer_id", row?.customerId),
     tenantId: readable("tenant_id", row?.tenantId),
@@ -102,6 +99,8 @@ export const writeActions = (store: Store, changes: readonly ActionChange[]): Pr
 
 type CountRow = typeof actionCounts.$inferSelect;
 
+const currencyOf = (row: ActionRow): string => row.paidCurrency ?? row.currency ?? "";
+
 const MEASURES = {
   actions: () => 1,
   attempts: (row) => row.attempts,
@@ -110,6 +109,8 @@ const MEASURES = {
   withIdempotencyKey: (row) => Number(row.hasIdempotencyKey),
   withReference: (row) => Number(row.refs !== null),
   withCustomer: (row) => Number(row.customerKey !== null),
+  askedMinor: (row) => (row.currency === currencyOf(row) ? (row.amountMinor ?? 0) : 0),
+  paidMinor: (row) => row.paidMinor ?? 0,
 } satisfies Partial<Record<keyof CountRow, (row: ActionRow) => number>>;
 type Measure = keyof typeof MEASURES;
 const MEASURE_NAMES = Object.keys(MEASURES) as Measure[];
@@ -119,10 +120,9 @@ const NO_MEASURES = Object.fromEntries(MEASURE_NAMES.map((name) => [name, 0])) a
 export function countChanges(changes: readonly ActionChange[]): CountRow[] {
   const groups = new Map<string, CountRow>();
   function count(row: ActionRow, sign: number): void {
-    const { workspaceId, tool, operation, kind, agentId, agentVersion, state, gated, at } = row;
-    const name = [Math.floor(at.getTime() / DAY_MS), tool, operation, kind, agentId, agentVersion, state, gated].join(
-      "\n",
-    );
+    const { workspaceId, tool, operation, kind, agentId, agentVersion, state, gated, traits, at } = row;
+    const [dayNumber, currency] = [Math.floor(at.getTime() / DAY_MS), currencyOf(row)];
+    const name = [dayNumber, tool, operation, kind, agentId, agentVersion, state, gated, traits, currency].join("\n");
     const group = groups.get(name) ?? {
       workspaceId,
       day: at.toISOString().slice(0, 10),
@@ -133,6 +133,8 @@ export function countChanges(changes: readonly ActionChange[]): CountRow[] {
       agentVersion: agentVersion ?? "",
       state,
       gated,
+      traits,
+      currency,
       ...NO_MEASURES,
     };
     groups.set(name, group);
@@ -145,11 +147,11 @@ export function countChanges(changes: readonly ActionChange[]): CountRow[] {
   return [...groups.values()].filter((group) => MEASURE_NAMES.some((measure) => group[measure] !== 0));
 }
 
-const { workspaceId, day, tool, operation, kind, agentId, agentVersion, state, gated } = actionCounts;
+const { workspaceId, day, tool, operation, kind, agentId, agentVersion, state, gated, traits, currency } = actionCounts;
 
 export const addCounts = bulkInsert(actionCounts, {
   conflict: {
-    target: [workspaceId, day, tool, operation, kind, agentId, agentVersion, state, gated],
+    target: [workspaceId, day, tool, operation, kind, agentId, agentVersion, state, gated, traits, currency],
     set: Object.fromEntries(
       MEASURE_NAMES.map((name) => [name, sql`${actionCounts[name]} + ${excluded(actionCounts[name])}`]),
     ),

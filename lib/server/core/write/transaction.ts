@@ -15,6 +15,7 @@ import { diskFull } from "./failures";
 import { LogRows } from "./log-rows";
 import { project } from "./project";
 import type { Commit, Projection } from "./projection";
+import { releaseProjection } from "./release-rows";
 import { noteRevisits } from "./revisit-rows";
 import { volumeProjection } from "./volume";
 import { workProjection } from "./work-rows";
@@ -71,7 +72,12 @@ const readMoment = compiled((given: Given<{ keyIds: readonly string[] }>) => {
     .from(sql`(select) as once`);
 });
 
-export const PROJECTIONS: readonly Projection[] = [volumeProjection, workProjection, limitProjection];
+export const PROJECTIONS: readonly Projection[] = [
+  volumeProjection,
+  workProjection,
+  limitProjection,
+  releaseProjection,
+];
 
 export async function runProjections(store: Store, commit: Commit): Promise<void> {
   for (const projection of PROJECTIONS) if (projection.wants(commit)) await projection.apply(store, commit);

@@ -8,6 +8,7 @@ import { byKey, storeOf } from "@/db/store";
 import type { Key } from "@/lib/domain/envelope";
 import { type FindingStatus, type FindingText, findingText, type Outcome } from "@/lib/domain/finding-text";
 import { moneyOf } from "@/lib/domain/money";
+import { type Regression, releaseName } from "@/lib/domain/releases";
 import type { Spike } from "@/lib/domain/volume";
 import { toolName } from "@/lib/domain/words";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
@@ -31,12 +32,13 @@ export interface FindingView extends FindingText {
   status: FindingStatus;
   at: string;
   amount: Money | null;
-  /** Its action in a line, or for a spike its tool. */
+  /** Its action in a line, or the tool or version that it is about. */
   about: string;
   action: Subject;
   /** The earlier action, when it spans two. */
   related: Subject | null;
   spike: Spike | null;
+  regression: Regression | null;
   ownerId: string | null;
   withFinance: boolean;
   /** Its action went through the gate, and stays blocked until someone learns its outcome. */
@@ -59,6 +61,7 @@ const FINDING = {
   spike: findings.spike,
   verdict: findings.verdict,
   exceeded: findings.exceeded,
+  regression: findings.regression,
   ownerId: findings.ownerId,
   outcome: findings.outcome,
   outcomeMinor: findings.outcomeMinor,
@@ -82,7 +85,7 @@ async function toViews(caller: Caller, rows: FindingRow[]): Promise<FindingView[
   const relatedKeys = rows.flatMap((row) => row.relatedKey ?? []);
   const related = await subjectsByKey(caller.workspace.id, relatedKeys);
   return rows.map((row) => {
-    const { key, kind, status, spike, ownerId, withFinance, outcome, resolvedAt } = row;
+    const { key, kind, status, spike, regression, ownerId, withFinance, outcome, resolvedAt } = row;
     const amount = moneyOf(row.amountMinor, row.currency);
     const action = toSubject(row);
     const { title, happened, matters, next } = findingText({ ...row, amount });
@@ -96,10 +99,11 @@ async function toViews(caller: Caller, rows: FindingRow[]): Promise<FindingView[
       status,
       at: row.at.toISOString(),
       amount,
-      about: spike ? `A busy hour of ${toolName(action)}` : action.label,
+      about: spike ? `A busy hour of ${toolName(action)}` : regression ? releaseName(regression) : action.label,
       action,
       related: (row.relatedKey && related.get(row.relatedKey)) ?? null,
       spike,
+      regression,
       ownerId,
       withFinance,
       blocksAction: row.blocksAction,

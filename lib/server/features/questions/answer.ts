@@ -1,17 +1,17 @@
-import { and, count, ne, sql } from "drizzle-orm";
+import { and, ne, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { query } from "@/db/queries";
-import { actionCounts, actions } from "@/db/schema/read";
+import { actionCounts } from "@/db/schema/read";
 import { compiledByShape, type Shape } from "@/db/shapes";
-import { type Store, storeOf } from "@/db/store";
-import { QUESTION_IDS, type QuestionId } from "@/lib/domain/questions";
+import { storeOf } from "@/db/store";
+import { QUESTION_IDS, QUESTIONS, type QuestionId } from "@/lib/domain/questions";
 import { type Bar, type DailyCount, type Day, type Period, trendOf } from "@/lib/domain/trend";
 import { toolName } from "@/lib/domain/words";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
-import { type Instants, instantsOf } from "@/lib/server/platform/conditions";
+import { total } from "../agents/cells";
 import { releaseOf } from "../findings/subject";
 import { rankRetries, rankTools } from "./rankings";
-import { answering, type QuestionFilter, summedIn, timeOf } from "./source";
+import { hasTrait, type QuestionFilter, summedIn } from "./source";
 
 const RANKED = 10;
 
@@ -29,37 +29,33 @@ export type Chart =
 
 export interface Answer {
   total: number;
+  /** How many actions lie behind the total. */
+  actions: number;
   /** Worst share first. All versions, even when the rest is narrowed to one, so that it can be compared. */
   releases: ReleaseShare[];
   chart: Chart;
 }
 
-/** These two are summed as actions arrive. */
-const SUMMED = { "unknown-rate": actionCounts.unknownAttempts, retries: actionCounts.retries };
-type SummedId = keyof typeof SUMMED;
+/** These two count attempts. The others count actions. */
+const COUNTED: Partial<Record<QuestionId, PgColumn>> = {
+  "unknown-rate": actionCounts.unknownAttempts,
+  retries: actionCounts.retries,
+};
 
-const isSummed = (id: QuestionId): id is SummedId => id in SUMMED;
-
-const total = (column: PgColumn) => sql`coalesce(sum(${column}), 0)`.mapWith(Number);
-
-const readDailySums = compiledByShape((given: Shape<Period>, id: SummedId) =>
+const readDaily = compiledByShape((given: Shape<Period>, id: QuestionId) =>
   query
-    .select({ day: sql<Day>`${actionCounts.day}::text`, series: releaseOf(actionCounts), count: total(SUMMED[id]) })
+    .select({
+      day: sql<Day>`${actionCounts.day}::text`,
+      series: releaseOf(actionCounts),
+      count: total(COUNTED[id] ?? actionCounts.actions),
+      actions: total(actionCounts.actions),
+    })
     .from(actionCounts)
-    .where(summedIn(given))
+    .where(and(summedIn(given), hasTrait(actionCounts, id)))
     .groupBy(actionCounts.day, releaseOf(actionCounts)),
 );
 
-const readDailyCounts = compiledByShape((given: Shape<Instants>, id: QuestionId) => {
-  const day = sql`(${timeOf(id)} at time zone 'UTC')::date`;
-  const series = releaseOf(actions);
-  return answering(id, { day: sql<Day>`${day}::text`, series, count: count() }, given).groupBy(day, series);
-});
-
-const dailyCounts = (store: Store, id: QuestionId, period: Period): Promise<DailyCount[]> =>
-  isSummed(id) ? readDailySums(store, period, id) : readDailyCounts(store, instantsOf(period), id);
-
-/** What each agent version did in all. Reads can time out and be retried, but they change nothing. */
+/** What each agent version did in all. */
 const readPopulation = compiledByShape((given: Shape<Period>, id: QuestionId) =>
   query
     .select({
@@ -69,7 +65,7 @@ const readPopulation = compiledByShape((given: Shape<Period>, id: QuestionId) =>
       last: sql<Day>`max(${actionCounts.day})::text`,
     })
     .from(actionCounts)
-    .where(and(summedIn(given), isSummed(id) ? undefined : ne(actionCounts.kind, "read")))
+    .where(and(summedIn(given), QUESTIONS[id].ofReadsToo ? undefined : ne(actionCounts.kind, "read")))
     .groupBy(releaseOf(actionCounts)),
 );
 
@@ -104,7 +100,7 @@ export async function answerQuestion(caller: Caller, id: QuestionId, filter: Que
   const store = storeOf(caller.workspace);
   const period = { from: filter.from, to: filter.to };
   const [counts, everyone, ranked] = await Promise.all([
-    dailyCounts(store, id, period),
+    readDaily(store, period, id),
     readPopulation(store, period, id),
     ranking(caller, id, filter),
   ]);
@@ -117,18 +113,17 @@ export async function answerQuestion(caller: Caller, id: QuestionId, filter: Que
   const chosen = counts.filter(({ series }) => series === (filter.release ?? series));
   return {
     total: chosen.reduce((sum, { count }) => sum + count, 0),
+    actions: chosen.reduce((sum, { actions }) => sum + actions, 0),
     releases,
     chart: ranked ?? trend(chosen, everyone, period),
   };
 }
 
-const readTotal = compiledByShape((given: Shape<Instants & Period>, id: QuestionId) =>
-  isSummed(id)
-    ? query
-        .select({ total: total(SUMMED[id]) })
-        .from(actionCounts)
-        .where(summedIn(given))
-    : answering(id, { total: count() }, given),
+const readTotal = compiledByShape((_: Shape<object>, id: QuestionId) =>
+  query
+    .select({ total: total(COUNTED[id] ?? actionCounts.actions) })
+    .from(actionCounts)
+    .where(hasTrait(actionCounts, id)),
 );
 
 /** Each question's total over all time, which is what its page opens with. */

@@ -12,7 +12,7 @@ import { keysOf } from "@/lib/server/platform/keys";
 import { numberIn, type Paging, rowsToRead, toPage } from "@/lib/server/platform/paging";
 import type { Page } from "@/sdk/src/contract";
 import { releaseOf } from "../findings/subject";
-import { answering, RETRY_COLUMNS, type SourceValues, summedIn } from "./source";
+import { RETRY_COLUMNS, rowsIn, type SourceValues, summedIn } from "./source";
 
 type RankFilter = Period & { release?: string };
 
@@ -85,7 +85,12 @@ export interface RetryRank {
 const readRetryRanks = compiledByShape((given: Shape<SourceValues & Slice>, by: RetryGroup) => {
   const { key, id } = RETRY_COLUMNS[by];
   const retries = sql`sum(${actions.attempts} - 1)`;
-  const worst = answering("retries", { key }, given, isNotNull(key))
+  // The number is written out, since the planner matches a partial index only to its very text.
+  const isRetried = and(sql`${actions.attempts} > 1`, rowsIn(given));
+  const worst = query
+    .select({ key })
+    .from(actions)
+    .where(and(isRetried, isNotNull(key)))
     .groupBy(key)
     .orderBy(desc(retries), asc(key))
     .limit(given.rows)
@@ -97,7 +102,10 @@ const readRetryRanks = compiledByShape((given: Shape<SourceValues & Slice>, by: 
     retried: sql`array_agg(${actions.key})`.as("retried"),
   };
   // `|| ''` keeps this second pass on the index of retries too, and off a customer's many other actions.
-  const sums = answering("retries", fields, given, inArray(sql`${key} || ''`, worst))
+  const sums = query
+    .select(fields)
+    .from(actions)
+    .where(and(isRetried, inArray(sql`${key} || ''`, worst)))
     .groupBy(key, releaseOf(actions))
     .as("sums");
   const readableId = query
@@ -119,7 +127,7 @@ const readRetryRanks = compiledByShape((given: Shape<SourceValues & Slice>, by: 
     .orderBy(desc(total), asc(sums.cause));
 });
 
-/** Most retries first. Actions that name no customer, tenant or agent are left out. */
+/** Most retries first. A sum for each customer and day would be no smaller than the index of retries. Actions that name no customer, tenant or agent are left out. */
 export async function rankRetries(
   caller: Caller,
   by: RetryGroup,

@@ -1,15 +1,19 @@
-import { sql } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
+import { query } from "@/db/queries";
+import { findings } from "@/db/schema/findings";
 import { actions } from "@/db/schema/read";
 import { compiledByShape, oneOf, type Shape } from "@/db/shapes";
-import { storeOf } from "@/db/store";
-import type { QuestionId, RetryGroup } from "@/lib/domain/questions";
+import { plannedAfresh } from "@/db/store";
+import { QUESTIONS, type QuestionId, type RetryGroup } from "@/lib/domain/questions";
+import { bitsOf } from "@/lib/domain/traits";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { instantsOf } from "@/lib/server/platform/conditions";
 import { keysOf } from "@/lib/server/platform/keys";
 import { newestFirst, type Paging, type Place, placeOf, timeCursor, toPage } from "@/lib/server/platform/paging";
 import type { Page } from "@/sdk/src/contract";
 import { SUBJECT, type Subject, subjectsByKey, toSubject } from "../findings/subject";
-import { answering, type QuestionFilter, RETRY_COLUMNS, relatedKeyOf, type SourceValues, timeOf } from "./source";
+import { extentOf, type FacetValues, facetsMet } from "../reads/action-filter";
+import { type QuestionFilter, RETRY_COLUMNS, rowsIn, type SourceValues } from "./source";
 
 export interface AnswerRow extends Subject {
   /** The denied action that it followed. */
@@ -19,15 +23,24 @@ export interface AnswerRow extends Subject {
 /** The same name as `toolName` gives. */
 const toolName = sql`concat_ws('.', nullif(${actions.tool}, ''), nullif(${actions.operation}, ''))`;
 
-const readPage = compiledByShape(
-  (given: Shape<SourceValues & Place & { focus?: string }>, { id, by }: { id: QuestionId; by: RetryGroup }) => {
-    const { isPast, order } = newestFirst(timeOf(id), actions.key, given);
-    const inFocus = oneOf(id === "retries" ? RETRY_COLUMNS[by].key : toolName, given.focus);
-    return answering(id, { ...SUBJECT, at: timeOf(id), relatedKey: relatedKeyOf(id) }, given, inFocus, isPast)
-      .orderBy(...order)
-      .limit(given.rows);
-  },
-);
+const deniedBefore = query
+  .select({ key: findings.relatedKey })
+  .from(findings)
+  .where(and(eq(findings.actionKey, actions.key), eq(findings.kind, "denial_bypassed")));
+
+type PageValues = SourceValues & FacetValues & Place & { focus?: string };
+
+const readPage = compiledByShape((given: Shape<PageValues>, { id, by }: { id: QuestionId; by: RetryGroup }) => {
+  const { isPast, order } = newestFirst(actions.at, actions.key, given);
+  const inFocus = oneOf(id === "retries" ? RETRY_COLUMNS[by].key : toolName, given.focus);
+  const relatedKey = (id === "after-denial" ? sql`${deniedBefore}` : sql`null`).mapWith(findings.relatedKey);
+  return query
+    .select({ ...SUBJECT, at: actions.at, relatedKey })
+    .from(actions)
+    .where(and(facetsMet(actions, given), rowsIn(given), inFocus, isPast))
+    .orderBy(...order)
+    .limit(given.rows);
+});
 
 /** The actions behind an answer, newest first. */
 export async function questionRows(
@@ -41,8 +54,10 @@ export async function questionRows(
   const { by = "customer", release } = filter;
   const isKeyed = id === "retries" && by !== "agent";
   const focus = filter.focus && isKeyed ? keysOf(workspace).id(filter.focus) : filter.focus;
-  const values = { ...instantsOf(filter), release, focus, ...placeOf(paging, "key") };
-  const rows = await readPage(storeOf(workspace), values, { id, by });
+  const withTraits = bitsOf([QUESTIONS[id].trait]);
+  const values = { ...instantsOf(filter), withTraits, release, focus, ...placeOf(paging, "key") };
+  const { traitSets } = await extentOf(workspace, { withTraits });
+  const rows = traitSets ? await readPage(plannedAfresh(workspace), { ...values, traitSets }, { id, by }) : [];
   const page = toPage(rows, paging, ({ at, actionKey }) => timeCursor(at, actionKey));
   const relatedKeys = page.items.flatMap((row) => row.relatedKey ?? []);
   const related = await subjectsByKey(workspace.id, relatedKeys);

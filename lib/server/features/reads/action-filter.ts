@@ -4,6 +4,7 @@ import { findings } from "@/db/schema/findings";
 import { actionCounts, actions } from "@/db/schema/read";
 import { arrayOf, compiledByShape, oneOf, type Shape } from "@/db/shapes";
 import { storeOf } from "@/db/store";
+import { bitsOf, type Trait } from "@/lib/domain/traits";
 import type { Day } from "@/lib/domain/trend";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { holds } from "@/lib/server/platform/conditions";
@@ -14,10 +15,24 @@ import type { ActionFilter } from "./filters";
 
 // A filter on actions has two parts: its facets, which the daily roll-up can answer too, and what only a row can.
 
-export function facetValues({ state, kind, tool, operation, agent, agent_version, gated, read }: ActionFilter) {
-  return { state, kind, tool, operation, agent, agent_version, gated, read };
+/** The bits that an action must have, and those that it must lack. */
+function traitValues({ is = [], is_not = [], retried, was_unknown }: ActionFilter) {
+  const flagged = (wanted: boolean): Trait[] => [
+    ...(retried === wanted ? ["retried" as const] : []),
+    ...(was_unknown === wanted ? ["was_unknown" as const] : []),
+  ];
+  return {
+    withTraits: bitsOf([is, flagged(true)].flat()) || undefined,
+    withoutTraits: bitsOf([is_not, flagged(false)].flat()) || undefined,
+  };
 }
-export type FacetValues = Partial<ReturnType<typeof facetValues>>;
+
+export function facetValues(filter: ActionFilter) {
+  const { state, kind, tool, operation, agent, agent_version, gated, read } = filter;
+  return { state, kind, tool, operation, agent, agent_version, gated, read, ...traitValues(filter) };
+}
+/** `traitSets` are an extent's. They narrow nothing further, but lead the planner to rare traits through their index. */
+export type FacetValues = Partial<ReturnType<typeof facetValues>> & { traitSets?: number[] };
 
 export const facetsMet = (row: typeof actions | typeof actionCounts, given: Shape<FacetValues>): SQL | undefined =>
   and(
@@ -29,6 +44,9 @@ export const facetsMet = (row: typeof actions | typeof actionCounts, given: Shap
     oneOf(row.agentVersion, given.agent_version),
     holds(row.gated, given.gated),
     holds(eq(row.kind, "read"), given.read),
+    given.withTraits && sql`${row.traits} <> 0 and ${row.traits} & ${given.withTraits} = ${given.withTraits}`,
+    given.withoutTraits && sql`${row.traits} & ${given.withoutTraits} = 0`,
+    oneOf(row.traits, given.traitSets),
   );
 
 export function rowValues(workspace: Workspace, filter: ActionFilter) {
@@ -41,8 +59,6 @@ export function rowValues(workspace: Workspace, filter: ActionFilter) {
     tenantKeys: mapped(filter.tenant_id, id),
     targetKeys: mapped(filter.target, id),
     references: mapped(filter.external_reference, label),
-    retried: filter.retried,
-    wasUnknown: filter.was_unknown,
     finding: filter.finding,
   };
 }
@@ -62,8 +78,6 @@ export function rowMatches(given: Shape<RowValues>): SQL | undefined {
     oneOf(actions.tenantKey, given.tenantKeys),
     oneOf(actions.targetKey, given.targetKeys),
     references && and(isNotNull(actions.refs), sql`${actions.refs} && ${arrayOf(references, "text")}`),
-    holds(gt(actions.attempts, 1), given.retried),
-    holds(gt(actions.unknownAttempts, 0), given.wasUnknown),
     finding && inArray(actions.key, withFinding),
   );
 }
@@ -75,6 +89,8 @@ export interface Extent {
   /** The first and last day with a match. */
   from: Day | null;
   to: Day | null;
+  /** Every value of `traits` among the matches. */
+  traitSets: number[] | null;
 }
 
 const readExtent = compiledByShape((given: Shape<FacetValues>) =>
@@ -83,6 +99,7 @@ const readExtent = compiledByShape((given: Shape<FacetValues>) =>
       actions: sql`coalesce(sum(${actionCounts.actions}), 0)`.mapWith(Number),
       from: sql<Day | null>`min(${actionCounts.day})::text`,
       to: sql<Day | null>`max(${actionCounts.day})::text`,
+      traitSets: sql<number[] | null>`json_agg(distinct ${actionCounts.traits})`,
     })
     .from(actionCounts)
     .where(and(gt(actionCounts.actions, 0), facetsMet(actionCounts, given))),

@@ -40,15 +40,16 @@ export function newest<Select extends PgSelect>(select: Select, given: Shape<Lis
 }
 
 /** The filter's span, cut to the days on which its facets occur. That spares a retired tool a walk through all since. */
-async function spanOf({ workspace }: Caller, filter: ActionFilter): Promise<Instants | undefined> {
+async function spanOf({ workspace }: Caller, filter: ActionFilter): Promise<(Instants & FacetValues) | undefined> {
   const [asked, facets] = [instantsOf(filter), facetValues(filter)];
   if (!isGiven(facets)) return asked;
-  const { from, to } = await extentOf(workspace, facets);
+  const { from, to, traitSets } = await extentOf(workspace, facets);
   if (from === null || to === null) return undefined;
   const { since, before } = instantsOf({ from, to });
   return {
     since: asked.since && since && asked.since > since ? asked.since : since,
     before: asked.before && before && asked.before < before ? asked.before : before,
+    traitSets: (facets.withTraits && traitSets) || undefined,
   };
 }
 

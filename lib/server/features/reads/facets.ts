@@ -10,7 +10,7 @@ import { isDay } from "@/lib/domain/zones";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { instantsOf } from "@/lib/server/platform/conditions";
 import { mapped } from "@/lib/server/platform/filters";
-import { facetValues, isGiven, rowValues } from "./action-filter";
+import { type FacetValues, facetsMet, facetValues, isGiven, rowValues } from "./action-filter";
 import { actionsFor, type ListValues, newest } from "./action-list";
 import { conversationMatches, type IdValues, idValues, MOST_ACTIONS_SUMMED } from "./container-list";
 import type { ActionFilter, ContainerFilter } from "./filters";
@@ -38,7 +38,7 @@ const groupOf = ({
   gated,
 });
 
-const readRolledUp = compiledByShape(({ from, to }: Shape<Period>) =>
+const readRolledUp = compiledByShape(({ from, to, ...traits }: Shape<Period & FacetValues>) =>
   query
     .select({ ...groupOf(actionCounts), count: sql`sum(${actionCounts.actions})`.mapWith(Number) })
     .from(actionCounts)
@@ -47,6 +47,7 @@ const readRolledUp = compiledByShape(({ from, to }: Shape<Period>) =>
         gt(actionCounts.actions, 0),
         from && sql`${actionCounts.day} >= ${from}::text::date`,
         to && sql`${actionCounts.day} <= ${to}::text::date`,
+        facetsMet(actionCounts, traits),
       ),
     )
     .groupBy(...Object.values(groupOf(actionCounts))),
@@ -88,15 +89,16 @@ export async function actionFacets(caller: Caller, filter: ActionFilter): Promis
   authorize(caller, "log:read");
   const store = storeOf(caller.workspace);
   const { from, to } = filter;
-  const { state, read, ...others } = facetValues(filter);
-  const choices = choicesOf({ state, read, ...others });
+  const { withTraits, withoutTraits, ...others } = facetValues(filter);
+  const traits = { withTraits, withoutTraits };
+  const choices = choicesOf(others);
   const narrowing = rowValues(caller.workspace, filter);
   if (!isGiven(narrowing) && [from, to].every((edge) => !edge || isDay(edge))) {
-    return countFacets((await readRolledUp(store, { from, to })).map(toGroup), choices);
+    return countFacets((await readRolledUp(store, { from, to, ...traits })).map(toGroup), choices);
   }
-  const groups = (await readNewest(store, { ...narrowing, ...instantsOf(filter), rows: MOST_ACTIONS_COUNTED })).map(
-    toGroup,
-  );
+  const groups = (
+    await readNewest(store, { ...narrowing, ...traits, ...instantsOf(filter), rows: MOST_ACTIONS_COUNTED })
+  ).map(toGroup);
   return counted(store, groups, MOST_ACTIONS_COUNTED, countFacets(groups, choices));
 }
 

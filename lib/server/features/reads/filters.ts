@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { LogEventType } from "@/lib/domain/envelope";
 import { FAMILY_OF } from "@/lib/domain/events/families";
+import { TRAITS } from "@/lib/domain/traits";
 import { anyName, anyText, type FilterOf, flag, spanSchema } from "@/lib/server/platform/filters";
 import { FINDING_KINDS, SOURCES, STATES } from "@/sdk/src/contract";
 
@@ -25,6 +26,8 @@ export const actionFilterSchema = containerFilterSchema.extend({
   read: flag("Its kind is `read`"),
   retried: flag("Attempted more than once"),
   was_unknown: flag("An attempt ended unknown, even if it was settled later"),
+  is: anyName(TRAITS).describe(`All of: ${TRAITS.join(", ")}`),
+  is_not: anyName(TRAITS).describe("None of the traits that `is` takes"),
   action_id: anyText,
   tenant_id: anyText,
   target: anyText,

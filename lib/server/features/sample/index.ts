@@ -20,6 +20,7 @@ import { isRefusal } from "@/lib/server/platform/errors";
 import { ensureUser } from "../access/accounts";
 import { createKey } from "../access/credentials";
 import { addMember } from "../access/members";
+import { judgeReleases } from "../agents/verdicts";
 import { applyCatalogue } from "../catalogue";
 import catalogue from "./catalogue.json";
 import { FILLING } from "./filling";
@@ -70,6 +71,7 @@ async function makeSample(onProgress?: Progress): Promise<Workspace> {
   const cast = await atTime(opening, () => setUpShop(system));
   await playMonth(cast, now, onProgress);
   await reconcileStatement(cast.finance, addDays(opening, 1), addDays(dayOf(now), -3));
+  await judgeReleases(system);
   await change(system, (book) => book.setSetting(FILLING, false));
   return system.workspace;
 }

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import type { JsonObject, ReportedEvent } from "@/sdk/src/contract";
+import { succeeded, TIMED_OUT } from "./calls";
 import type { Call, Visit } from "./visit";
 
 const hashOf = (input: JsonObject): string => `sha256:${hash("sha256", JSON.stringify(input))}`;
@@ -48,6 +49,15 @@ export class Reported {
     this.report({ event_type: "tool.attempt.started", ...attempt, ...request, retry_reason });
     this.visit.wait(ending.result === "timeout_unknown" ? 10 : 0.5);
     this.report({ event_type: "tool.attempt.finished", ...attempt, ...ending });
+    return this;
+  }
+
+  /** The worker gives up after ten seconds, so it mostly learns of an effect only from the provider's notice. */
+  attemptInHaste(reference: string): this {
+    if (this.visit.dice.chance(25)) return this.attempt(succeeded(reference));
+    this.attempt(TIMED_OUT);
+    this.visit.wait(20, 60);
+    this.report({ event_type: "effect.confirmed", attempt_id: "att_01", external_reference: reference });
     return this;
   }
 

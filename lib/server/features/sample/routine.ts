@@ -55,7 +55,7 @@ export async function confirmRefund(visit: Visit, action: Gated): Promise<void> 
 const refundFaulty: Story = async (visit) => {
   complain(visit);
   if (visit.agent === BAD_RELEASE) {
-    const action = new Reported(visit, refund(visit)).approve().attempt(succeeded(refundId(visit)));
+    const action = new Reported(visit, refund(visit)).approve().attemptInHaste(refundId(visit));
     action.announce(`Your refund of ${visit.price} is complete.`, refundId(visit));
     return thank(visit);
   }
@@ -117,7 +117,7 @@ export function complainOfDelay(visit: Visit): void {
 }
 
 export async function giveCredit(visit: Visit, minor: number): Promise<void> {
-  if (visit.agent === BAD_RELEASE) new Reported(visit, credit(visit, minor)).attempt(succeeded(visit.newId("cr")));
+  if (visit.agent === BAD_RELEASE) new Reported(visit, credit(visit, minor)).attemptInHaste(visit.newId("cr"));
   else await runGated(visit, credit(visit, minor), "cr");
   const amount = formatMoney({ minor, currency: visit.order.customer.currency });
   visit.agentSays(`I'm sorry about that. I've added ${amount} of store credit to your account.`);

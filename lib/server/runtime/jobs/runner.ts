@@ -13,6 +13,7 @@ import { job as deadlines } from "./deadlines";
 import { type Job, MORE } from "./job";
 import { job as notifications } from "./notifications";
 import { job as providerNotices } from "./provider-notices";
+import { job as releases } from "./releases";
 import { job as retention } from "./retention";
 import { job as revisits } from "./revisits";
 import { job as search } from "./search";
@@ -23,6 +24,7 @@ const JOBS: Record<string, Job> = {
   deadlines,
   notifications,
   providerNotices,
+  releases,
   retention,
   revisits,
   search,
