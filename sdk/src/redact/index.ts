@@ -1,9 +1,10 @@
 import type { FieldRule, FieldRules, Json } from "../contract";
 import { descend, type PathTree, pathTree } from "../paths";
 import { isContact } from "./classes";
+import { MOBILE } from "./phones";
 import type { Found, Pass } from "./text";
 import { coveringUnopened } from "./unopened";
-import { type Redacted, walkField } from "./walk";
+import { PHONE, type Redacted, walkField } from "./walk";
 
 export { type DataClass, isContact, isSecret, markedClasses } from "./classes";
 export type { Found } from "./text";
@@ -19,7 +20,9 @@ function treeOf(fields: FieldRules): PathTree<FieldRule> {
 
 function run(value: Json, root: string, fields: FieldRules | undefined, pass: Pass): Redacted {
   const rules = fields && root === "input" ? coveringUnopened(fields, value) : fields;
-  return walkField(value, undefined, rules && descend(treeOf(rules), root), pass) ?? { shown: value, whole: value };
+  // Asked for their number, people answer with nothing else.
+  const field = root === "text" && typeof value === "string" && MOBILE.test(value) ? PHONE : undefined;
+  return walkField(value, field, rules && descend(treeOf(rules), root), pass) ?? { shown: value, whole: value };
 }
 
 /**
@@ -30,8 +33,9 @@ export function redact(value: Json, root: string, fields?: FieldRules, found?: F
   return run(value, root, fields, { found });
 }
 
+/** For text that may be an id or a reference. A message goes through `redact`, as "text". */
 export function redactText(text: string, found?: Found): Redacted<string> {
-  return redact(text, "text", undefined, found) as Redacted<string>;
+  return redact(text, "", undefined, found) as Redacted<string>;
 }
 
 /** What the `contact` grant sees of evidence: e-mail, phone and address readable, all other personal data masked. */

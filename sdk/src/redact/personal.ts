@@ -12,6 +12,9 @@ const EMAIL = new RegExp(
   "gi",
 );
 
+/** For addresses that are mistyped (`kim@example,com`) or spelled out, which nothing else would tell from prose. */
+const TOP_LEVEL = oneOf("com net org co(?:\\.|~dot~)uk de nl");
+
 /** Its country says how long an IBAN is, and so where it ends when a word follows. */
 const IBAN = Object.entries(IBAN_LENGTHS)
   .map(([length, countries]) => `${oneOf(countries)}\\d\\d(?:[${SPACES}-]?[a-z\\d]){${Number(length) - 4}}`)
@@ -22,7 +25,7 @@ const MONTH = `[${LETTERS}]{3,10}\\.?`;
 const DATE = `\\d{1,4}[-/.]\\d\\d?[-/.]\\d{1,4}|(?:${MONTH} ${DAY}|${DAY} (?:of |de )?${MONTH}),? (?:de )?\\d{4}`;
 const BIRTH = `date~of~birth birth~?(?:date|day) dob born geburts(?:datum|tag) geboren date~de~naissance née?~le
   fecha~de~nacimiento nac[ií](?:d[oa])? data~di~nascita nat[oa]~il geboortedatum data~de~nascimento`;
-const LINK = oneOf("is on ist am est le es el è il op");
+const LINK = oneOf("is on ist(?:~der)? am est le es el è il op");
 
 /** A value that has no telling shape of its own, and is known by the words before it. */
 function named(dataClass: DataClass, hint: RegExp, names: string, value: string): Detector {
@@ -40,11 +43,29 @@ export const EMAILS: Detector = { dataClass: "email", needs: "sign", hint: /@|%4
 export const PERSONAL_DETECTORS: readonly Detector[] = [
   EMAILS,
   {
+    dataClass: "email",
+    needs: "sign",
+    hint: /@/,
+    pattern: new RegExp(`(?<!${MAILBOX})${MAILBOX}+@${LABEL}(?:, ?|\\. | \\.)${TOP_LEVEL}\\b`, "gi"),
+  },
+  {
+    dataClass: "email",
+    hint: / dot [cond]/,
+    pattern: new RegExp(`(?<!${MAILBOX})${MAILBOX}+(?: dot ${MAILBOX}{1,40})? at ${LABEL} dot ${TOP_LEVEL}\\b`, "g"),
+  },
+  {
     dataClass: "bank",
     needs: "digit",
     hint: new RegExp(`\\d(?<=\\b[a-z]{2}\\d)\\d[${SPACES}-]?[a-z\\d]{3}`, "i"),
     pattern: new RegExp(`\\b(?:${IBAN})\\b`, "gi"),
-    confirm: (iban) => isIban(iban.replace(/\W/g, "").toUpperCase()),
+    // A mistyped one still gives the account away.
+    confirm: (iban, { before }) => /\biban\b/i.test(before) || isIban(iban.replace(/\W/g, "").toUpperCase()),
+  },
+  {
+    dataClass: "bank",
+    needs: "digit",
+    hint: /sort code|routing/i,
+    pattern: /\b(acc(?:ount|t)?(?: number| no\.?)?(?: is)?:? )\d{6,17}(?=,? (?:and )?(?:sort code|routing))/gi,
   },
   named(
     "bank",

@@ -1,4 +1,4 @@
-import { isCalledPhone, isCalledReference } from "./cues";
+import { isCalledPhone, isCalledReference, isReachedAt } from "./cues";
 import { type Around, anyOf, type Detector, digitsOf, SPACES } from "./detector";
 
 const GAP = `(?:[${SPACES}]?[/–-][${SPACES}]?|[${SPACES}]?\\(|\\)[${SPACES}.-]?|[${SPACES}.])`;
@@ -22,8 +22,11 @@ const GROUPED = anyOf(
   /^[67]\d\d(?: \d\d){3}$|^6\d\d \d{3} \d{3}$|^3\d\d[ /]\d{3} ?\d{4}$/,
 );
 
-/** British, German, French and Dutch mobiles, which are seldom typed with gaps. Alone in a field, it may be any id. */
-const MOBILE = /^0(?:7\d{9}|1[5-7]\d{8,9}|6\d{8})$/;
+/** British, German, French and Dutch mobiles, which are seldom typed with gaps. Alone in a field other than a message, it may be any id. */
+export const MOBILE = /^0(?:7\d{8,9}|1[5-7]\d{8,9}|6\d{8})$/;
+
+/** With no gaps: a North American number, one with a trunk prefix, or an Iberian or Italian mobile. */
+const DIALLABLE = /^(?:1?[2-9]\d\d[2-9]\d{6}|0[1-9]\d{8,9}|[679]\d{8}|3\d{9})$/;
 
 const DATE_OR_AMOUNT = anyOf(
   "",
@@ -42,7 +45,7 @@ function isPhone(candidate: string, around: Around): boolean {
   if (length > 15 || DATE_OR_AMOUNT.test(number) || UNIT.test(around.after) || isCalledReference(around)) return false;
   if (length >= 9 && GROUPED.test(number)) return true;
   if (around.before === "" && around.after === "") return false;
-  return MOBILE.test(number) || isCalledPhone(around);
+  return MOBILE.test(number) || isCalledPhone(around) || (DIALLABLE.test(number) && isReachedAt(around));
 }
 
 export const PHONES: Detector = {

@@ -54,6 +54,7 @@ function factsOf(key: string): KeyFacts {
 }
 
 const REASONING = factsOf("reasoning");
+export const PHONE = factsOf("phone");
 
 function scanText(text: string, pass: Pass): Change<string> {
   if (isPlain(text)) return undefined;

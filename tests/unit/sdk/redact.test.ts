@@ -201,7 +201,7 @@ test("no part of a value shows where a long text is cut, wherever it falls", () 
 test("the labelled sentences give the figures in the manual", () => {
   const manual = readFileSync("docs/redaction.md", "utf8");
   for (const half of ["tuning", "unseen"]) {
-    const { personal, missed, harmless, wronglyMasked } = scoreMasking(half, redactText);
+    const { personal, missed, harmless, wronglyMasked } = scoreMasking(half);
     const share = ({ length }, all) => `${length} of ${all} (${((100 * length) / all).toFixed(1)}%)`;
     expect(manual).toContain(`${half}.txt\` | ${share(missed, personal)} | ${share(wronglyMasked, harmless)} |`);
   }
@@ -303,7 +303,8 @@ test("no cheap test turns away a text that a detector would match", () => {
     https://u:p@ a@example.com a%40example.com ?sig= PIN~was~ --token~ 4242424242424242 cvv~123 GB82WEST12345698765432
     dob~1990-01-02 078-05-1120 +44~20~7946~0958 (415)~555-0132 06.12.34.56.78 call~me~at~4155550132 12b~O'Neil~5th~Ave
     7~old~mill~lane 9~Broadway Musterstraße~1 Hauptstr.~2 Kerkstraat~3 Parkallee~4 Apt.~5 Suite~6 P.O.~Box~7
-    sort~code~20-00-00 DNI~12345678Z Am~Bach~3,~79114~Ulm Austin,~TX~78701 zip:78701 3~rue~Foch Via~Roma~1 c/Luna~2 Hauptstr.5 passphrase~is~Xy1`;
+    sort~code~20-00-00 DNI~12345678Z Am~Bach~3,~79114~Ulm Austin,~TX~78701 zip:78701 3~rue~Foch Via~Roma~1 c/Luna~2 Hauptstr.5 passphrase~is~Xy1
+    a@example,com a~at~example~dot~com LS1~4AB acct~123456~routing address:~5~Lowfield~x`;
   const start = fc.constantFrom(...starts.split(/\s+/).map((text) => text.replaceAll("~", " ")));
   const filler = fc.constantFrom("", " ", "to ", "ABCDEFGHIJKLMNOP", "abcdefghijklmnopqrstuvwxyzabcdef", ".");
   const detectors = [...SECRET_DETECTORS, ...PERSONAL_DETECTORS];
@@ -319,4 +320,13 @@ test("no cheap test turns away a text that a detector would match", () => {
   });
   fc.assert(property, { seed: 7, numRuns: 4000 });
   expect(matched.size).toBe(detectors.length);
+});
+
+test("a message that is only a mobile number is masked, while an id or a reference of that shape is not", () => {
+  expect(redact("07700900123", "text")).toEqual({ shown: "[masked phone]", whole: "07700900123" });
+  expect(uncoverContact("07700900123", "text")).toBe("07700900123");
+  expect([redactText("07700900123").shown, redact({ code: "07700900123" }, "input").shown]).toEqual([
+    "07700900123",
+    { code: "07700900123" },
+  ]);
 });
