@@ -1,9 +1,13 @@
+import { formatMoney } from "@/lib/domain/money";
+import { EXPRESS_SHIPPING } from "@/lib/server/features/sample/shop";
 import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { toHits } from "@/components/search/hit";
 import { sql } from "@/db/client";
 import { storeOf } from "@/db/store";
 import { GRANTS, ROLES } from "@/lib/domain/permissions";
 import { QUESTION_IDS } from "@/lib/domain/questions";
+import { tellStory } from "@/lib/domain/story/story";
 import { findWorkspace } from "@/lib/server/core/workspaces";
 import { firstUserLink } from "@/lib/server/features/access/first-user";
 import { findMember } from "@/lib/server/features/access/roster";
@@ -14,7 +18,10 @@ import { listRuns } from "@/lib/server/features/finance/runs";
 import { countFindings, listFindings } from "@/lib/server/features/findings/list";
 import { readConcerns } from "@/lib/server/features/home/home";
 import { answerQuestion } from "@/lib/server/features/questions/answer";
+import { loadTrace } from "@/lib/server/features/reads/trace";
 import { openSample } from "@/lib/server/features/sample";
+import { isBeingFilled } from "@/lib/server/features/sample/filling";
+import { takeSample } from "@/lib/server/features/sample/owners";
 import { catchUp } from "@/lib/server/features/search/index-maintenance";
 import { lookup } from "@/lib/server/features/search/lookup";
 import { operator } from "@/lib/server/platform/caller";
@@ -78,7 +85,7 @@ test("nothing in it is dated in the future, and a rebuild gives the same finding
   expect(await kept()).toEqual(before);
 });
 
-test("an admin holds everything in their own sample, and gains nothing elsewhere", async () => {
+test("an admin holds everything in their own sample, gets one however often they ask, and gains nothing elsewhere", async () => {
   const team = await newWorkspace();
   const [first, second] = [await team.person("admin"), await team.person("admin")];
   expect((await openSample(first, first.id)).name).toBe("sample");
@@ -86,7 +93,15 @@ test("an admin holds everything in their own sample, and gains nothing elsewhere
   expect(await findMember(storeOf(sample.workspace), first.email)).toMatchObject({ roles: ROLES, grants: GRANTS });
   expect(await findMember(storeOf(team.workspace), first.email)).toMatchObject({ roles: ["admin"], grants: [] });
 
-  expect((await openSample(second, second.id)).name).toBe("sample-2");
+  // A second press on this node, and one on another, while the first is at work.
+  const presses = [openSample(second, second.id), openSample(second, second.id)];
+  await vi.waitUntil(
+    async () => (await findWorkspace("sample-2")) && isBeingFilled(await findWorkspace("sample-2")),
+    30_000,
+  );
+  const elsewhere = takeSample(second.id);
+  expect((await Promise.all([...presses, elsewhere])).map(({ name }) => name)).toEqual(Array(3).fill("sample-2"));
+  expect(await findWorkspace("sample-3")).toBeUndefined();
   expect(await findMember(storeOf(sample.workspace), second.email)).toBeUndefined();
   const support = await team.person("support");
   await expect(openSample(support, support.id)).rejects.toMatchObject({ status: 403 });
@@ -102,4 +117,18 @@ test("a trial of its own catalogue would let through nothing that it held", asyn
   const trial = await tryCatalogue(sample, (await catalogueInForce(sample)).source);
   expect(trial.held.count).toBeGreaterThan(50);
   expect([trial.allowed_but_held.latest, trial.not_judged]).toEqual([[], 0]);
+});
+
+test("a refund that the statement shows to be larger, and one that two actions doubled, give what was paid", async () => {
+  await catchUp(sample.workspace);
+  const open = async (kind) => (await listFindings(sample, { kind, status: "open" })).items;
+  const headlineOf = async ({ actionId }) => tellStory((await loadTrace(sample, actionId)).dossier).headline;
+
+  const { action: larger } = (await open("payload_mismatch")).find(({ action }) => action.paid);
+  const paid = formatMoney({ ...larger.amount, minor: larger.amount.minor + EXPRESS_SHIPPING });
+  expect(await headlineOf(larger)).toContain(paid);
+  expect(toHits(await lookup(sample, larger.references[0]))[0].title).toContain(`${paid} went through`);
+
+  const { action: twin, amount } = (await open("duplicate_effect")).find(({ related }) => related);
+  expect(await headlineOf(twin)).toContain(`${formatMoney({ ...amount, minor: 2 * amount.minor })} in all`);
 });

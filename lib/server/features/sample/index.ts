@@ -1,8 +1,4 @@
-import { eq } from "drizzle-orm";
-import { anyOf } from "@/db/queries";
-import { settings } from "@/db/schema/settings";
-import { workspaces } from "@/db/schema/workspaces";
-import { installStore, storeOf } from "@/db/store";
+import { installStore } from "@/db/store";
 import { GRANTS, ROLES, type Role } from "@/lib/domain/permissions";
 import { addDays, dayOf } from "@/lib/domain/trend";
 import { createWorkspace } from "@/lib/server/core/workspaces";
@@ -17,6 +13,7 @@ import {
 } from "@/lib/server/platform/caller";
 import { atTime } from "@/lib/server/platform/clock";
 import { isRefusal } from "@/lib/server/platform/errors";
+import { inTurn } from "@/lib/server/platform/turns";
 import { ensureUser } from "../access/accounts";
 import { createKey } from "../access/credentials";
 import { addMember } from "../access/members";
@@ -25,11 +22,9 @@ import { applyCatalogue } from "../catalogue";
 import catalogue from "./catalogue.json";
 import { FILLING } from "./filling";
 import { playMonth } from "./month";
+import { OWNER, takeSample } from "./owners";
 import { reconcileStatement } from "./statement";
 import type { Cast } from "./visit";
-
-/** The id of the user whom a sample was given to. Each has their own, since they can do anything in it. */
-const OWNER = "sample_owner";
 
 type Progress = (done: number, total: number) => void;
 
@@ -42,8 +37,11 @@ async function hire(system: OperatorCaller, name: string, role: Role): Promise<P
   return { kind: "person", workspace, id, email, holds: [role], groups: [] };
 }
 
-async function setUpShop(system: OperatorCaller): Promise<Cast> {
-  await change(system, (book) => book.setSetting(FILLING, true));
+async function setUpShop(system: OperatorCaller, ownerId: string | undefined): Promise<Cast> {
+  await change(system, (book) => {
+    book.setSetting(FILLING, true);
+    if (ownerId) book.setSetting(OWNER, ownerId);
+  });
   await applyCatalogue(system, catalogue);
   const [can, scopes] = [["gate", "record"] as const, ["refunds:write"]];
   const { id } = await createKey(system, { can, scopes, name: "Support agent" });
@@ -64,11 +62,11 @@ async function createNumbered(number = 1): Promise<Workspace> {
   }
 }
 
-async function makeSample(onProgress?: Progress): Promise<Workspace> {
+async function makeSample(ownerId: string | undefined, onProgress?: Progress): Promise<Workspace> {
   const now = Date.now();
   const opening = addDays(dayOf(now), -31);
   const system = operator(await atTime(opening, createNumbered), "system");
-  const cast = await atTime(opening, () => setUpShop(system));
+  const cast = await atTime(opening, () => setUpShop(system, ownerId));
   await playMonth(cast, now, onProgress);
   await reconcileStatement(cast.finance, addDays(opening, 1), addDays(dayOf(now), -3));
   await judgeReleases(system);
@@ -76,33 +74,13 @@ async function makeSample(onProgress?: Progress): Promise<Workspace> {
   return system.workspace;
 }
 
-/** The user's own finished sample, or else one that the command line made for nobody. */
-async function findSample(userId: string | undefined): Promise<(Workspace & { owned: boolean }) | undefined> {
-  const samples = await installStore()
-    .select()
-    .from(workspaces)
-    .where(eq(workspaces.sample, true))
-    .orderBy(workspaces.id);
-  const finished = [];
-  for (const { id, name, logId, sample } of samples) {
-    const rows = await storeOf({ id })
-      .select()
-      .from(settings)
-      .where(anyOf(settings.name, [FILLING, OWNER]));
-    const values = Object.fromEntries(rows.map((row) => [row.name, row.value]));
-    if (values[FILLING] === false) finished.push({ workspace: { id, name, logId, sample }, owner: values[OWNER] });
-  }
-  const found = finished.find(({ owner }) => owner && owner === userId) ?? finished.find(({ owner }) => !owner);
-  return found && { ...found.workspace, owned: found.owner !== undefined };
-}
-
 /** Finds or makes a sample workspace. The user, if one is given, holds every role and grant there and only there. */
 export async function openSample(caller: Caller, userId?: string, onProgress?: Progress): Promise<Workspace> {
   authorize(caller, "workspace:manage");
-  const { owned, ...workspace } = (await findSample(userId)) ?? { ...(await makeSample(onProgress)), owned: false };
-  if (userId === undefined) return workspace;
-  const system = operator(workspace, "system");
-  await addMember(system, userId, { roles: ROLES, grants: GRANTS });
-  if (!owned) await change(system, (book) => book.setSetting(OWNER, userId));
-  return workspace;
+  // A reload and a second press, while the first is at work, wait for that one.
+  return inTurn([`sample for ${userId}`], async () => {
+    const workspace = (await takeSample(userId)) ?? (await makeSample(userId, onProgress));
+    if (userId) await addMember(operator(workspace, "system"), userId, { roles: ROLES, grants: GRANTS });
+    return workspace;
+  });
 }
