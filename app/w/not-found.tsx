@@ -17,7 +17,7 @@ export default async function NotAMemberPage(): Promise<ReactNode> {
       />
       <div className="flex flex-wrap items-center gap-2">
         {own.map(({ workspace: { name } }) => (
-          <Anchor key={name} href={inWorkspace(name, "/")} className={buttonClass()}>
+          <Anchor key={name} href={inWorkspace(name, "/")} className={buttonClass({ size: "sm", variant: "primary" })}>
             Go to {name}
           </Anchor>
         ))}
