@@ -68,7 +68,10 @@ export const commands: Command[] = [
       const earlier = applied.classified > 0 ? ` Classified ${plural(applied.classified, "earlier action")}.` : "";
       return {
         json: applied,
-        text: `Catalogue version ${applied.version}, with ${plural(applied.tools, "tool")}, ${state}.${earlier}`,
+        text: [
+          `Catalogue version ${applied.version}, with ${plural(applied.tools, "tool")}, ${state}.${earlier}`,
+          ...applied.warnings,
+        ].join("\n"),
       };
     },
   }),

@@ -45,7 +45,7 @@ function WhatWasRead({ facts }: { facts: Card["record"] }): ReactNode {
   );
 }
 
-function Warnings({ card: { twins, denied, changes, holds, unstaffed } }: { card: Card }): ReactNode {
+function Warnings({ card: { twins, denied, changes, holds, unstaffed, lacking } }: { card: Card }): ReactNode {
   return (
     <>
       {holds.pauses.map(({ id, holds: what, denies }) => (
@@ -58,6 +58,11 @@ function Warnings({ card: { twins, denied, changes, holds, unstaffed } }: { card
       {unstaffed.length > 0 && (
         <Notice tone="danger" title={`Nobody in ${listed(unstaffed)} can approve this`} className="mt-4">
           It waits until an admin adds an approver to that group, under Settings, Members.
+        </Notice>
+      )}
+      {lacking > 0 && unstaffed.length === 0 && (
+        <Notice tone="danger" title="Too few people can approve this" className="mt-4">
+          It waits until an admin adds {plural(lacking, "more approver")}, under Settings, Members.
         </Notice>
       )}
       {twins.length > 0 && (

@@ -84,3 +84,15 @@ export function unstaffedGroups(action: Action, approvers: readonly Approver[], 
   const staffed = able.flatMap(({ groups }) => standsFor(permission, groups, now));
   return missingGroups(permission.groups, permission.approvals).filter((group) => !staffed.includes(group));
 }
+
+/** How many more approvers the workspace would need, for the request to get all of its approvals. */
+export function approversShort(action: Action, approvers: readonly Approver[], now: Time): number {
+  const { needed, approvals, escalation } = action.permission;
+  // The group above will help out in time, so it counts already.
+  const then = escalation && !hasPassed(escalation.at, now) ? escalation.at : now;
+  return Math.max(needed - approvals.length - approvers.filter((one) => mayApprove(action, one, then)).length, 0);
+}
+
+/** Whether the request waits in vain unless an admin adds an approver. */
+export const lacksApprovers = (action: Action, approvers: readonly Approver[], now: Time): boolean =>
+  approversShort(action, approvers, now) > 0 || unstaffedGroups(action, approvers, now).length > 0;

@@ -17,10 +17,7 @@ const TABLE = {
     roles: ["admin"],
   },
   unstaffed: {
-    says: [
-      "request waits for a group with nobody to approve it",
-      "requests wait for a group with nobody to approve them",
-    ],
+    says: ["request needs more approvers than there are", "requests need more approvers than there are"],
     href: "/approvals?view=all",
     roles: ["admin"],
   },

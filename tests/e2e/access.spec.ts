@@ -1,9 +1,11 @@
+import { links } from "@/lib/links";
 import { propose } from "@/lib/server/core/gate";
 import { recordEvents } from "@/lib/server/core/record/record";
 import { addUser, disableMember } from "@/lib/server/features/access/members";
 import { TRIES } from "@/lib/server/features/access/rate-limit";
+import { applyCatalogue } from "@/lib/server/features/catalogue";
 import { newWorkspace } from "../support/people";
-import { at, expect, expectAccessible, test } from "./fixtures";
+import { at, expect, expectAccessible, open, test } from "./fixtures";
 
 const PASSWORD = "correct horse battery";
 
@@ -146,4 +148,16 @@ test("the approval card runs no injected script, and cannot be framed", async ({
   await expect.poll(() => violations.join()).toMatch(/inline event handler/);
   await expect.poll(() => violations.join()).toMatch(/frame-ancestors/);
   expect(await page.evaluate(() => window.ran)).toBeUndefined();
+});
+
+test("the evidence of a read opens too", async ({ page, team, signIn }) => {
+  await applyCatalogue(team.operator, { tools: [{ tool: "customers", kind: "read", review_mode: "sample" }] });
+  const read = { trace_id: "t1", action_id: "a1", tool: "customers", input: {}, output: { email: "mia@example.com" } };
+  await recordEvents(team.operator, [{ event_type: "tool.attempt.finished", result: "succeeded", ...read }]);
+  await signIn("evidence");
+  await open(page, links.action("a1"));
+  await page.getByRole("button", { name: "Open evidence" }).click();
+  await page.getByLabel("Reason").fill("Ticket 7");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("dialog")).toContainText("mia@example.com");
 });

@@ -120,3 +120,15 @@ test("with 2,000 tools, no Tools page is large", async ({ page, team }) => {
   await open(page, "/tools?q=op_1999");
   await expect(page.getByRole("rowheader")).toHaveText(["refund.op_1999"]);
 });
+
+test("a tool that asks for more approvers than there are says so, and so does its request", async ({ page, team }) => {
+  await applyCatalogue(team.operator, { tools: [{ ...REFUND, approval: { approvers: 5 } }] });
+  await Promise.all([team.person("approver"), team.person("approver")]);
+  for (const path of ["/tools", "/tools/entry?tool=refund"]) {
+    await page.goto(path);
+    await expect(page.getByText("refund needs 5 approvers, but the workspace has 2.")).toBeVisible();
+  }
+  const { action_id } = await propose(await team.key(), { tool: "refund", input: { order_id: "A", amount: 20_000 } });
+  await page.goto(`/approvals?action=${action_id}`);
+  await expect(page.getByText("It waits until an admin adds 3 more approvers")).toBeVisible();
+});

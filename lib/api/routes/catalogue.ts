@@ -36,7 +36,13 @@ export function register(api: Api): void {
       summary: "Replace the catalogue. `version` names the one that it replaces.",
       permission: "tools:manage",
       body: versioned,
-      reply: z.object({ version: z.int(), tools: z.int(), changed: z.boolean(), classified: z.int() }),
+      reply: z.object({
+        version: z.int(),
+        tools: z.int(),
+        changed: z.boolean(),
+        classified: z.int(),
+        warnings: z.array(z.string()),
+      }),
     },
     ({ caller, body }) => {
       const { version: basedOn, ...source } = parse(z.looseObject({ version }), body);

@@ -15,7 +15,7 @@ import { erase } from "@/lib/server/features/privacy/erase";
 import { loadIncident } from "@/lib/server/features/review/incident";
 import { rebuild } from "@/lib/server/runtime/rebuild";
 import { usd } from "../../support/cases";
-import { findingOf } from "../../support/findings";
+import { call, findingOf } from "../../support/findings";
 import { openTestInstall } from "../../support/install";
 import { newWorkspace } from "../../support/people";
 import { startApi } from "../../support/server";
@@ -206,4 +206,10 @@ test("an incident is set beside calls of its tool that raised nothing", async ()
     "tr_two-different-refunds",
   ]);
   expect(siblings.map(({ kind }) => kind).sort()).toEqual(["blind_retry", "effect_after_timeout"]);
+});
+
+test("a call that names no agent is said to be of an unnamed one, in words that cannot be taken for its outcome", async () => {
+  const team = await newWorkspace();
+  await recordEvents(team.operator, [call("lost", "refund", {}, { result: "timeout_unknown", agent: undefined })]);
+  expect((await listFindings(team.operator)).items[0].action.release).toBe("Unnamed agent");
 });

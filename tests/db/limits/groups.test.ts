@@ -72,3 +72,26 @@ test("a group that is named after the approval is asked at begin", async () => {
   expect(await refusal(begin(action))).toBe("approval_pending");
   expect(await refusal(decide(action))).toBe("not_in_group");
 });
+
+test("five approvers in a workspace of two are warned of when applied, on the card and on Home, until there are enough", async () => {
+  const { apply, propose, decide, person } = await desk([]);
+  const [admin] = [await person("admin"), await person("approver", { groups: ["night"] })];
+  const rules = [{ id: "large", when: "input.amount > 100", then: "require_approval", approvers: 2, group: "night" }];
+  const limits = [{ ...PER_CUSTOMER, approvers: 3 }];
+  const warnings = async () => (await apply(limits, { ...asking({ approvers: 5 }), rules })).warnings;
+  expect(await warnings()).toEqual([
+    "refund needs 5 approvers, but the workspace has 2.",
+    'The rule "large" of refund needs 2 approvers, but the group night has 1.',
+    'The limit "per-customer" needs 3 approvers, but the workspace has 2.',
+  ]);
+  const action = await propose(1);
+  const shown = async () => [
+    (await cardOf(admin, action.action_id)).lacking,
+    (await readConcerns(admin)).counts.unstaffed,
+  ];
+  await decide(action);
+  expect(await shown()).toEqual([3, 1]);
+
+  for (let added = 0; added < 3; added++) await person("approver", { groups: ["night"] });
+  expect([await warnings(), await shown()]).toEqual([[], [0, 0]]);
+});

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import * as gate from "@/lib/server/core/gate";
 import { cardOf } from "@/lib/server/features/approvals/card";
+import { applyCatalogue } from "@/lib/server/features/catalogue";
 import { listPauses, pause, resume } from "@/lib/server/features/pauses/pauses";
 import { openTestInstall } from "../../support/install";
 import { runCli, startApi } from "../../support/server";
@@ -98,4 +99,15 @@ test("the command pauses a tool, its reads included, and another process heeds i
   );
   expect((await run("resume", json.id)).stdout).toContain("Resumed calls of look.");
   expect((await propose(1, { tool: "look" })).state).toBe("approved");
+});
+
+test("a tool that is removed while paused is still listed as paused, and can be resumed", async () => {
+  const { operator, approver, propose } = await desk([]);
+  await pause(approver, { tool: "refund", reason: "Pays twice" });
+  await applyCatalogue(operator, { tools: [] });
+  expect((await propose(1)).state).toBe("denied");
+  const [listed] = await listPauses(approver);
+  expect(listed).toMatchObject({ holds: "calls of refund" });
+  await resume(approver, listed.id);
+  expect((await propose(1)).state).toBe("awaiting_approval");
 });

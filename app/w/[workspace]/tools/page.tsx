@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { z } from "zod";
 import { currentCaller } from "@/app/session";
 import { CatalogueTable } from "@/components/tools/catalogue-table";
+import { Shortfalls } from "@/components/tools/shortfalls";
 import { ToolsHeader } from "@/components/tools/tools-header";
 import { entryHref } from "@/components/tools/words";
 import { Button, ButtonLink } from "@/components/ui/button";
@@ -73,6 +74,7 @@ export default async function ToolsPage({ searchParams }: { searchParams: Promis
         )}
       </ToolsHeader>
       <Faults catalogue={catalogue} />
+      <Shortfalls caller={caller} entries={catalogue.entries} limits={catalogue.limits} className="mb-4" />
       {unlisted.length > 0 && (
         <Notice
           tone="waiting"

@@ -29,7 +29,7 @@ import { keysOf } from "@/lib/server/platform/keys";
 import type { ActionReply, Json } from "@/sdk/src/contract";
 import { staffNames } from "../access/roster";
 import { type AmountSource, amountSourceOf } from "./amount";
-import { BRIEF_COLUMNS, type Brief, groupsWithNobody, toBrief } from "./inbox";
+import { approversLacking, BRIEF_COLUMNS, type Brief, groupsWithNobody, toBrief } from "./inbox";
 import { holdsOn, type ShownHolds } from "./standings";
 
 /** All that an approver reads before deciding. */
@@ -55,6 +55,8 @@ export interface Card extends AmountSource {
   escalation?: Permission["escalation"];
   /** The groups among those in which nobody can approve it. */
   unstaffed: string[];
+  /** How many approvers the workspace is short of, for this request. */
+  lacking: number;
   /** Those who have approved. They stay here if it is then denied or expires. */
   approvedBy: string[];
   /** The person who denied it, if one did. */
@@ -172,6 +174,7 @@ export async function cardOf(caller: PersonCaller, actionId: string): Promise<Ca
     groups: wantedGroups(permission),
     escalation: permission.escalation,
     unstaffed: await groupsWithNobody(workspace, action),
+    lacking: await approversLacking(workspace, action),
     approvedBy: approvedBy.map((id) => names.get(id) ?? id),
     deniedBy: denier && (approverName(denier, { names }) ?? "a person"),
     cannotDecide: whyNot(caller, action),

@@ -4,7 +4,7 @@ import { events } from "@/db/schema/log";
 import { actions } from "@/db/schema/read";
 import { byKey, plannedAfresh, storeOf } from "@/db/store";
 import type { Action } from "@/lib/domain/action";
-import { type Approver, mayApprove, unstaffedGroups } from "@/lib/domain/approvers";
+import { approversShort, lacksApprovers, mayApprove, unstaffedGroups } from "@/lib/domain/approvers";
 import type { Key } from "@/lib/domain/envelope";
 import { moneyOf } from "@/lib/domain/money";
 import { shownId } from "@/lib/domain/shown-id";
@@ -12,10 +12,10 @@ import { clipped } from "@/lib/domain/words";
 import { approverOf } from "@/lib/server/core/gate/people";
 import { parseEnvelope } from "@/lib/server/core/log/fields";
 import { type ActionRow, type LoadedAction, loadActions } from "@/lib/server/core/log/read";
-import { authorize, type Caller, can, operator, type Workspace } from "@/lib/server/platform/caller";
+import { authorize, type Caller, can, type Workspace } from "@/lib/server/platform/caller";
 import { currentTime } from "@/lib/server/platform/clock";
 import type { Money, State } from "@/sdk/src/contract";
-import { listMembers } from "../access/roster";
+import { approversOf } from "../access/approvers";
 
 /** An action in one line. */
 export interface Brief {
@@ -71,24 +71,21 @@ export async function waitingRequests(caller: Caller): Promise<{ all: Brief[]; m
   };
 }
 
-async function approversOf(workspace: Workspace): Promise<Approver[]> {
-  const members = await listMembers(operator(workspace, "system"));
-  return members
-    .filter(({ roles, status }) => roles.includes("approver") && status !== "disabled")
-    .map((member) => approverOf({ ...member, workspace }));
-}
-
 /** The groups that a request waits for, in which nobody can approve it. */
 export async function groupsWithNobody(workspace: Workspace, action: Action): Promise<string[]> {
   if (action.state !== "awaiting_approval" || action.permission.groups.length === 0) return [];
   return unstaffedGroups(action, await approversOf(workspace), currentTime());
 }
 
-/** How many requests wait for a group in which nobody can approve them. */
+/** How many people an admin must still make approvers, before a request can get all of its approvals. */
+export async function approversLacking(workspace: Workspace, action: Action): Promise<number> {
+  return action.state === "awaiting_approval" ? approversShort(action, await approversOf(workspace), currentTime()) : 0;
+}
+
+/** How many requests wait for approvers that the workspace does not have. */
 export async function countUnstaffed(caller: Caller): Promise<number> {
-  const bound = (await waitingActions(caller)).filter(({ action }) => action.permission.groups.length > 0);
-  const approvers = bound.length > 0 ? await approversOf(caller.workspace) : [];
-  return bound.filter(({ action }) => unstaffedGroups(action, approvers, currentTime()).length > 0).length;
+  const [waiting, approvers] = await Promise.all([waitingActions(caller), approversOf(caller.workspace)]);
+  return waiting.filter(({ action }) => lacksApprovers(action, approvers, currentTime())).length;
 }
 
 const MOST_DECIDED = 100;

@@ -3,6 +3,7 @@ import { catalogues } from "@/db/schema/settings";
 import { type Store, storeOf } from "@/db/store";
 import type { Catalogue, CatalogueSource } from "@/lib/domain/catalogue";
 import { SECRET_RULES } from "@/lib/domain/secret-rules";
+import { shortfalls } from "@/lib/domain/staffing";
 import { runTests, type TestResult } from "@/lib/domain/trial/tests";
 import { sha256 } from "@/lib/log/sha256";
 import { settingsOf } from "@/lib/server/core/log/settings";
@@ -13,6 +14,7 @@ import { keysOf } from "@/lib/server/platform/keys";
 import { Pace } from "@/lib/server/platform/pace";
 import { moved } from "@/lib/server/platform/versions";
 import type { ClientConfig } from "@/sdk/src/contract";
+import { approversOf } from "../access/approvers";
 import { classifyEarlierActions } from "./classify-earlier";
 import { refusalWith, validCatalogue } from "./valid";
 
@@ -23,6 +25,8 @@ export interface Applied {
   changed: boolean;
   /** How many earlier actions it gave a kind. */
   classified: number;
+  /** Where it asks for more approvers than the workspace has. */
+  warnings: string[];
 }
 
 export async function failingTests(catalogue: Catalogue): Promise<TestResult[]> {
@@ -74,7 +78,12 @@ export async function applyCatalogue(
   });
   // Also when nothing changed, so that applying again finishes a run that was cut short.
   const classified = await classifyEarlierActions(caller, await catalogueInForce(caller));
-  return { ...applied, tools, classified };
+  return { ...applied, tools, classified, warnings: await shortfallsOf(caller, catalogue) };
+}
+
+export async function shortfallsOf(caller: Caller, part: Pick<Catalogue, "entries" | "limits">): Promise<string[]> {
+  authorize(caller, "log:read");
+  return shortfalls(part, await approversOf(caller.workspace));
 }
 
 export async function catalogueInForce(caller: Caller): Promise<Catalogue> {

@@ -1,5 +1,5 @@
 import type { Action } from "@/lib/domain/action";
-import { type Approver, mayApprove, unstaffedGroups } from "@/lib/domain/approvers";
+import { type Approver, lacksApprovers, mayApprove } from "@/lib/domain/approvers";
 import { isMail } from "@/lib/domain/notifications/channels";
 import type { NoticeType } from "@/lib/domain/notifications/notice";
 import { approverOf } from "@/lib/server/core/gate/people";
@@ -17,7 +17,7 @@ function concerned(workspace: Workspace, members: Member[], type: NoticeType, ac
   const now = (escalated && action.permission.escalation?.at) || currentTime();
   const asApprover = (member: Member): Approver => approverOf({ ...member, workspace });
   const able = approvers.filter((member) => mayApprove(action, asApprover(member), now));
-  const isStuck = able.length === 0 || unstaffedGroups(action, approvers.map(asApprover), now).length > 0;
+  const isStuck = able.length === 0 || lacksApprovers(action, approvers.map(asApprover), now);
   return escalated || isStuck ? [...able, ...admins] : able;
 }
 

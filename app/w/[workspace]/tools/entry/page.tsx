@@ -6,6 +6,7 @@ import { EditorNotices } from "@/components/tools/editor-notices";
 import { EntryEditor } from "@/components/tools/entry-editor";
 import { PauseButton } from "@/components/tools/pause-button";
 import { RemoveDialog } from "@/components/tools/remove-dialog";
+import { Shortfalls } from "@/components/tools/shortfalls";
 import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { mayCover, type ToolEntry } from "@/lib/domain/catalogue";
@@ -63,6 +64,7 @@ export default async function EntryPage({ searchParams }: { searchParams: Promis
       </PageHeader>
       <EditorNotices saved={saved} version={version} mayEdit={mayEdit}>
         {paused && <Notice tone="danger">It is paused, so the gate holds every call of it.</Notice>}
+        {stored && <Shortfalls caller={caller} entries={[stored]} />}
       </EditorNotices>
       <EntryEditor
         key={`${toolName(name)} ${saved}`}

@@ -6,6 +6,7 @@ import { ActivityLine } from "@/components/tools/activity-line";
 import { EditorNotices } from "@/components/tools/editor-notices";
 import { LimitEditor } from "@/components/tools/limit-editor";
 import { RemoveDialog } from "@/components/tools/remove-dialog";
+import { Shortfalls } from "@/components/tools/shortfalls";
 import { PageHeader } from "@/components/ui/page-header";
 import type { Catalogue } from "@/lib/domain/catalogue";
 import { DEFAULT_LIMIT, type Limit } from "@/lib/domain/limits/schema";
@@ -54,7 +55,9 @@ export default async function LimitPage({ searchParams }: { searchParams: Promis
           <RemoveDialog name={stored.id} description={description} edit={{ limit: stored.id }} catalogue={catalogue} />
         )}
       </PageHeader>
-      <EditorNotices saved={saved} version={version} mayEdit={mayEdit} />
+      <EditorNotices saved={saved} version={version} mayEdit={mayEdit}>
+        {stored && <Shortfalls caller={caller} limits={[stored]} />}
+      </EditorNotices>
       <LimitEditor
         key={`${id} ${saved}`}
         limit={stored ?? firstDraft(catalogue)}
