@@ -8,6 +8,8 @@ const url = new URL(running ?? `http://127.0.0.1:${process.env.DEEDBOOK_TEST_POR
 
 // Fixtures open the same install as the server does. Playwright empties test-results before each run.
 process.env.DEEDBOOK_PUBLIC_URL = url.origin;
+const slackPort = Number(url.port) + 1;
+process.env.DEEDBOOK_SLACK_API_URL = `http://127.0.0.1:${slackPort}/api/`;
 if (!running) {
   process.env.DEEDBOOK_HOME = join(import.meta.dirname, "test-results", "home");
   process.env.DATABASE_URL = "";
@@ -27,10 +29,13 @@ export default defineConfig({
   use: { baseURL: url.origin, launchOptions: { executablePath: findBrowser() }, screenshot: "only-on-failure" },
   webServer: running
     ? undefined
-    : {
-        command: "node bin/deedbook.js serve",
-        env: { HOST: url.hostname, PORT: url.port, DEEDBOOK_LOG_LEVEL: "warn", DEEDBOOK_ALLOW_PRIVATE: "127.0.0.1" },
-        url: `${url.origin}/healthz`,
-        gracefulShutdown: { signal: "SIGTERM", timeout: 20_000 },
-      },
+    : [
+        { command: `node --import tsx tests/support/slack/main.ts ${slackPort}`, port: slackPort },
+        {
+          command: "node bin/deedbook.js serve",
+          env: { HOST: url.hostname, PORT: url.port, DEEDBOOK_LOG_LEVEL: "warn", DEEDBOOK_ALLOW_PRIVATE: "127.0.0.1" },
+          url: `${url.origin}/healthz`,
+          gracefulShutdown: { signal: "SIGTERM", timeout: 20_000 },
+        },
+      ],
 });

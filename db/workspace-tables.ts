@@ -11,6 +11,7 @@ import * as proof from "./schema/proof";
 import * as read from "./schema/read";
 import * as search from "./schema/search";
 import * as settings from "./schema/settings";
+import * as slack from "./schema/slack";
 import * as unread from "./schema/unread";
 
 const SCHEMAS: object[] = [
@@ -25,6 +26,7 @@ const SCHEMAS: object[] = [
   read,
   search,
   settings,
+  slack,
   unread,
 ];
 

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Table } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
-import { NOTICE_NAMES } from "@/lib/domain/notifications/notice";
+import { DELIVERY_NAMES } from "@/lib/domain/notifications/notice";
 import { plural } from "@/lib/domain/words";
 import type { DeliveryView } from "@/lib/server/features/notifications/status";
 
@@ -39,7 +39,7 @@ export function DeliveryTable({ deliveries }: { deliveries: DeliveryView[] }): R
             <td className="max-sm:hidden">
               <Time at={createdAt} />
             </td>
-            <td className="sm:whitespace-nowrap">{NOTICE_NAMES[type]}</td>
+            <td className="sm:whitespace-nowrap">{DELIVERY_NAMES[type]}</td>
             <td className="min-w-24 wrap-anywhere sm:min-w-44">{recipient ?? destination}</td>
             <td>
               {STATUS[status]}{" "}

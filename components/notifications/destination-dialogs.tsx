@@ -8,14 +8,21 @@ import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Choice, Field, Input } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
-import { CHANNEL_IDS, CHANNELS, type Channel, isForPrograms } from "@/lib/domain/notifications/channels";
-import { DEFAULT_FIELDS, OUTBOUND_FIELDS, TOPICS } from "@/lib/domain/notifications/destination";
+import {
+  CHANNEL_IDS,
+  CHANNELS,
+  type Channel,
+  defaultFields,
+  isForPrograms,
+  isSlackApp,
+} from "@/lib/domain/notifications/channels";
+import { OUTBOUND_FIELDS, TOPICS } from "@/lib/domain/notifications/destination";
 import type { DestinationView } from "@/lib/server/features/notifications/status";
 import { FIELD_NAMES, TOPIC_NAMES } from "./labels";
 
 function ChoiceFields({ channel, saved }: { channel: Channel; saved?: DestinationView }): ReactNode {
   const topics = saved?.topics ?? [isForPrograms(channel) ? "decisions" : "approvals"];
-  const fields = saved?.fields ?? DEFAULT_FIELDS;
+  const fields = saved?.fields ?? defaultFields(channel);
   const forPrograms = (name: string): boolean => ["log", "text", "output"].includes(name);
   const offered = (name: string): boolean => isForPrograms(channel) || !forPrograms(name);
   return (
@@ -42,7 +49,7 @@ function ChoiceFields({ channel, saved }: { channel: Channel; saved?: Destinatio
             <Choice name="fromStart" label="From its first event" className="ml-6" />
           )}
         </fieldset>
-        <fieldset>
+        <fieldset key={`fields of ${channel}`}>
           <legend className="mb-1 text-sm font-semibold">Fields that may leave</legend>
           {OUTBOUND_FIELDS.filter(offered).map((field) => (
             <Choice
@@ -55,6 +62,9 @@ function ChoiceFields({ channel, saved }: { channel: Channel; saved?: Destinatio
           ))}
         </fieldset>
       </div>
+      {isSlackApp(channel) && (
+        <p className="text-xs text-muted">Approve and Deny need the envelope, consequence, reasons and input.</p>
+      )}
       <Field label="Approver group" hint="Optional. With one, only that group's requests and decisions come here.">
         <Input name="group" defaultValue={saved?.approverGroup ?? ""} maxLength={100} />
       </Field>
@@ -62,8 +72,15 @@ function ChoiceFields({ channel, saved }: { channel: Channel; saved?: Destinatio
   );
 }
 
+const SLACK_CHANNEL = (
+  <Field label="Slack channel" hint="Type /invite @Deedbook in it first. Its ID works too, and outlasts a renaming.">
+    <Input name="slackChannel" placeholder="#approvals" autoComplete="off" required />
+  </Field>
+);
+
 function AddressField({ channel, canMail }: { channel: Channel; canMail: boolean }): ReactNode {
   const { transport } = CHANNELS[channel];
+  if (transport.by === "slack_app") return SLACK_CHANNEL;
   if (transport.by === "http") {
     return (
       <Field label={transport.urlLabel} hint="Stored encrypted. Only its host is shown again.">
@@ -90,7 +107,7 @@ export function AddDestination({ canMail }: { canMail: boolean }): ReactNode {
       submit="Add destination"
       advice="Give the receiver this secret, with which any Standard Webhooks library checks each request. It is not shown again."
     >
-      <fieldset className="flex gap-5">
+      <fieldset className="flex flex-wrap gap-x-5">
         <legend className="sr-only">Channel</legend>
         {CHANNEL_IDS.map((one) => (
           <Choice
@@ -107,6 +124,25 @@ export function AddDestination({ canMail }: { canMail: boolean }): ReactNode {
       <AddressField channel={channel} canMail={canMail} />
       <ChoiceFields channel={channel} />
     </SecretDialog>
+  );
+}
+
+export function AddSlackChannel(): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <Dialog
+      title="Add a channel"
+      trigger={<Button variant="primary">Add a channel</Button>}
+      open={open}
+      onOpenChange={setOpen}
+    >
+      <ActionForm action={add} onSuccess={() => setOpen(false)}>
+        <input type="hidden" name="channel" value="slack_app" />
+        {SLACK_CHANNEL}
+        <ChoiceFields channel="slack_app" />
+        <Submit>Add channel</Submit>
+      </ActionForm>
+    </Dialog>
   );
 }
 

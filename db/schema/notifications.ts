@@ -1,9 +1,9 @@
 import { sql } from "drizzle-orm";
-import { index, integer, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
+import { index, integer, jsonb, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import type { Key } from "@/lib/domain/envelope";
 import type { Channel } from "@/lib/domain/notifications/channels";
 import type { OutboundField, Topic } from "@/lib/domain/notifications/destination";
-import type { NoticeType } from "@/lib/domain/notifications/notice";
+import type { DeliveryType } from "@/lib/domain/notifications/notice";
 import { bytes, instant, key, label, whole, workspaceRef } from "./columns";
 
 export const destinations = pgTable(
@@ -19,7 +19,7 @@ export const destinations = pgTable(
     approverGroup: text(),
     /** E-mail only. With none, it goes to the members whom each topic concerns. */
     recipients: text().array().notNull(),
-    /** The only part of the URL that is shown again. */
+    /** The only part of the URL that is shown again, or the channel that the Slack app posts to. */
     host: text(),
     /** The URL and the signing secret, encrypted. */
     sealed: bytes(),
@@ -31,6 +31,8 @@ export const destinations = pgTable(
     /** The part of the log that was handed to the stream: from the first, up to but not including the second. */
     streamedFrom: whole(),
     streamedTo: whole(),
+    /** The end of the pause that the receiver last asked for. What is queued meanwhile waits for it too. */
+    pausedUntil: instant(),
     /** Set when the receiver answered 410 Gone. */
     stoppedAt: instant(),
     /** The row outlives its removal, since an erasure's certificate must still name it. */
@@ -55,7 +57,7 @@ export const deliveries = pgTable(
     id: label().primaryKey(),
     workspaceId: workspaceRef(),
     destinationId: destinationRef(),
-    type: text().$type<NoticeType>().notNull(),
+    type: text().$type<DeliveryType>().notNull(),
     seq: whole().notNull(),
     /** How many events from `seq` on, for a piece of the stream. */
     count: integer().notNull(),
@@ -70,6 +72,14 @@ export const deliveries = pgTable(
     leftAt: instant(),
     /** Why it last failed, or why it was skipped. */
     problem: text(),
+    /** Where the Slack app's message is, until it is deleted. */
+    posted: jsonb().$type<{ channel: string; ts: string }>(),
+    /** Tries at posting it that got no clear answer. Each may have left a message that Deedbook cannot find. */
+    unanswered: integer().notNull().default(0),
+    /** Set while the request in its message can still be decided: the last event that the message takes in. */
+    shownSeq: whole(),
+    /** The delivery whose message this one updates or deletes. */
+    amends: label(),
     createdAt: instant().notNull().defaultNow(),
   },
   (t) => [
@@ -78,6 +88,7 @@ export const deliveries = pgTable(
       .on(t.destinationId)
       .where(sql`status in ('pending', 'failed') and problem is not null`),
     index("deliveries_of_stream").on(t.destinationId).where(sql`type = 'log.appended'`),
+    index("deliveries_kept_current").on(t.destinationId).where(sql`shown_seq is not null`),
     index("deliveries_by_time").on(t.workspaceId, t.createdAt),
     index("deliveries_of_action").using("gin", t.actionKeys),
   ],

@@ -1,6 +1,7 @@
 import type { Envelope, StaffEventType } from "./envelope";
 import { fieldsOf } from "./envelope";
 import { countsOf } from "./erasure";
+import { formatMoney } from "./money";
 import { pausedWords } from "./pauses";
 import { retentionInWords } from "./retention";
 import { listed, plural, spaced, toolName } from "./words";
@@ -27,6 +28,7 @@ export const AUDIT_GROUPS = {
       "tool.paused",
       "tool.resumed",
       "destination.changed",
+      "slack.configured",
       "regions.changed",
       "provider.configured",
       "keyring.rotated",
@@ -85,6 +87,10 @@ const memberChange: Sentence<"member.changed"> = ({ data }, nameOf) => {
       return `Removed the second factor of ${who}`;
     case "recovery_code_used":
       return `${who} signed in with a recovery code`;
+    case "slack_linked":
+      return `Linked ${who} to the Slack user ${data.slack_user_id}`;
+    case "slack_unlinked":
+      return `Unlinked ${who} from the Slack user ${data.slack_user_id}`;
   }
 };
 
@@ -102,6 +108,17 @@ const erased: Sentence<"data.erased"> = ({ data }, nameOf) => {
   if (replayed) return `Erased ${what} again, after a restore`;
   return confirmed_by ? `Erased ${what}, as ${nameOf(requested_by)} asked` : `Erased ${what}`;
 };
+
+const slackChange: Sentence<"slack.configured"> = ({ data: { change, team_id, cap } }) =>
+  ({
+    connected: `Connected the Slack workspace ${team_id}`,
+    tokens_replaced: "Replaced the Slack app's tokens",
+    cap_set:
+      cap.length > 0
+        ? `Capped decisions in Slack at ${all(cap.map(formatMoney))}`
+        : "Lifted the cap on decisions in Slack",
+    disconnected: `Disconnected the Slack workspace ${team_id}`,
+  })[change];
 
 const DECIDED = { confirmed: "Confirmed", declined: "Declined", withdrawn: "Withdrew" };
 
@@ -135,6 +152,7 @@ const SENTENCES: { [Type in AuditedType]: Sentence<Type> } = {
   "tool.resumed": (envelope) => `Resumed ${toolName(envelope)}`,
   "destination.changed": ({ data: { change, channel, host, region } }) =>
     `Destination ${spaced(change)}: ${channel}${host ? ` at ${host}` : ""}, in ${region}`,
+  "slack.configured": slackChange,
   "regions.changed": ({ data: { forbidden } }) =>
     all(forbidden) ? `Forbade sending to ${all(forbidden)}` : "Allowed sending to any region",
   "provider.configured": ({ data: { provider, enabled } }) =>

@@ -41,6 +41,12 @@ export function clipped(text: string, length: number): string {
     .trimEnd()}…`;
 }
 
+/** Characters that reorder or hide text could make a field read as something that it is not. */
+const INVISIBLE = /[\u200b\u2028-\u202e\u2060-\u2069\ufeff]/g;
+
+export const spelled = (text: string): string =>
+  text.replace(INVISIBLE, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+
 /** A tool with its operation, as in `payments.create_refund`. */
 export const toolName = (call: { tool?: string | null; operation?: string | null }): string =>
   [call.tool, call.operation].filter(Boolean).join(".") || "an unnamed tool";

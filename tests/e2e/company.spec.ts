@@ -75,7 +75,7 @@ test("the printed link makes the first admin, who adds destinations", async ({ p
   await page.goto(`${company.url}/settings/notifications`);
   for (const channel of ["E-mail", "Webhook"]) {
     await page.getByRole("button", { name: "Add a destination" }).click();
-    await page.getByRole("radio", { name: channel }).check();
+    await page.getByRole("radio", { name: channel, exact: true }).check();
     if (channel === "Webhook") await page.getByLabel("URL").fill(company.hook.url);
     await page.getByLabel("Name").fill(`Our ${channel}`);
     await page.getByLabel("Region", { exact: true }).fill("eu");

@@ -67,7 +67,7 @@ const callApi = (request, path, data) =>
 
 async function addDestination(page, channel, name, url) {
   await page.getByRole("button", { name: "Add a destination" }).click();
-  await page.getByRole("radio", { name: channel }).check();
+  await page.getByRole("radio", { name: channel, exact: true }).check();
   if (url) await page.getByLabel("URL").fill(url);
   await page.getByLabel("Name", { exact: true }).fill(name);
   await page.getByLabel("Region", { exact: true }).fill("eu");

@@ -71,6 +71,8 @@ interface OfApproval {
   policy_rule?: string;
   expires_at?: Time;
   reason_category?: string;
+  /** Where the person decided, if not in Deedbook itself. */
+  via?: "slack";
 }
 
 /** What a verdict rested on. */

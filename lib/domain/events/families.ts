@@ -73,6 +73,7 @@ export const FAMILY_OF: Readonly<Families> = {
   "change.requested": "staff",
   "change.decided": "staff",
   "destination.changed": "staff",
+  "slack.configured": "staff",
   "regions.changed": "staff",
   "backup.restored": "staff",
   "gate.opened": "staff",

@@ -97,6 +97,7 @@ export type MemberNote =
 
 type MemberChange =
   | { change: "added" | "access_set"; user_id: string; roles: Role[]; grants: Grant[]; groups: string[] }
+  | { change: "slack_linked" | "slack_unlinked"; user_id: string; slack_user_id: string }
   | { change: MemberNote; user_id: string };
 
 type Nothing = Record<never, never>;
@@ -182,6 +183,9 @@ interface StaffFields {
       topics: string[];
       fields: string[];
     };
+  };
+  "slack.configured": {
+    data: { change: "connected" | "tokens_replaced" | "cap_set" | "disconnected"; team_id: string; cap: Money[] };
   };
   "regions.changed": { data: { forbidden: string[] } };
 }

@@ -70,6 +70,7 @@ export const NOTICE_OF: Readonly<Record<LogEventType, NoticeType | null>> = {
   "change.requested": null,
   "change.decided": null,
   "destination.changed": null,
+  "slack.configured": null,
   "regions.changed": null,
   "backup.restored": null,
   "gate.opened": null,

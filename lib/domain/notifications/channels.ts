@@ -1,9 +1,12 @@
-import { slackBody, toMessage } from "./message";
+import { CHAT_FIELDS, DEFAULT_FIELDS, type OutboundField } from "./destination";
+import { toMessage } from "./message";
 import type { Notice } from "./notice";
+import { slackBody } from "./slack-blocks";
 
 /** How a channel's notices travel. */
 export type Transport =
   | { by: "mail" }
+  | { by: "slack_app" }
   | {
       by: "http";
       /** What the form calls the address. */
@@ -23,12 +26,21 @@ export interface ChannelTraits {
   transport: Transport;
   /** The least time between two messages, where the receiver has a limit. */
   pauseMs?: number;
+  /** What a new destination may be sent, where that is more than usual. */
+  fields?: readonly OutboundField[];
 }
 
 const TABLE = {
   email: { name: "E-mail", reader: "people", transport: { by: "mail" } },
+  slack_app: {
+    name: "Slack app",
+    reader: "people",
+    transport: { by: "slack_app" },
+    pauseMs: 1000,
+    fields: [...CHAT_FIELDS, "ids"],
+  },
   slack: {
-    name: "Slack",
+    name: "Slack webhook",
     reader: "people",
     transport: {
       by: "http",
@@ -54,5 +66,9 @@ export const CHANNELS: Readonly<Record<Channel, ChannelTraits>> = TABLE;
 export const CHANNEL_IDS = Object.keys(TABLE) as Channel[];
 
 export const isMail = (channel: Channel): boolean => CHANNELS[channel].transport.by === "mail";
+
+export const isSlackApp = (channel: Channel): boolean => CHANNELS[channel].transport.by === "slack_app";
+
+export const defaultFields = (channel: Channel): readonly OutboundField[] => CHANNELS[channel].fields ?? DEFAULT_FIELDS;
 
 export const isForPrograms = (channel: Channel): boolean => CHANNELS[channel].reader === "program";

@@ -20,6 +20,9 @@ export type OutboundField = (typeof OUTBOUND_FIELDS)[number];
 
 export const DEFAULT_FIELDS: readonly OutboundField[] = ["envelope", "ids", "consequence"];
 
+/** Without all of these, a request cannot be shown well enough to be decided in chat. */
+export const CHAT_FIELDS: readonly OutboundField[] = ["envelope", "consequence", "reason", "input"];
+
 const IDS = [
   "event_id",
   "conversation_id",

@@ -1,5 +1,3 @@
-import type { JsonObject } from "@/sdk/src/contract";
-import type { Time } from "../envelope";
 import { FINDING_TITLES } from "../finding-text";
 import { formatMoney } from "../money";
 import { clipped, listed, plural, toolName } from "../words";
@@ -14,10 +12,10 @@ export interface Message {
 }
 
 /** With no line breaks, an agent's text cannot pose as a line of ours, or as a mail header. */
-const oneLine = (text: string, length: number): string =>
+export const oneLine = (text: string, length: number): string =>
   clipped(text.replace(/[\s\p{Cc}\p{Cf}]+/gu, " ").trim(), length);
 
-const minuteOf = (time: Time): string => `${time.slice(0, 16).replace("T", " ")} UTC`;
+export const minuteOf = (time: string): string => `${time.slice(0, 16).replace("T", " ")} UTC`;
 
 const subjectOf = ({ consequence, action }: ActionData): string | undefined =>
   consequence ?? (action && toolName(action));
@@ -44,7 +42,7 @@ function findingLine(finding: FindingData): string {
 }
 
 function erasureLines({ erasure_id, messages }: ErasureData): string[] {
-  if (messages.length === 0) return [`A customer's data was erased (${erasure_id}). None of it was sent here.`];
+  if (messages.length === 0) return [`A customer's data was erased (${erasure_id}). You have nothing to delete here.`];
   return [
     `A customer's data was erased (${erasure_id}). Please delete these messages, and any copies of them:`,
     ...messages.map(({ id, sent_at }) => `${id}, sent ${minuteOf(sent_at)}`),
@@ -87,40 +85,13 @@ function wordsOf(notice: Notice): Omit<Message, "footer"> {
 }
 
 /** `id` is the delivery's. It is printed so that a deletion notice can name this message later. */
+export const footerOf = (workspace: string, id: string): string => `Deedbook, workspace ${workspace}. Reference ${id}`;
+
 export function toMessage(notice: Notice, id: string): Message {
   const { title, lines, link } = wordsOf(notice);
-  const footer = `Deedbook, workspace ${notice.workspace}. Reference ${id}`;
+  const footer = footerOf(notice.workspace, id);
   return { title: oneLine(title, 140), lines: lines.map((line) => oneLine(line, 500)), link, footer };
 }
 
 export const mailText = ({ lines, link, footer }: Message): string =>
   [lines.join("\n"), link && `${link.label}:\n${link.url}`, footer].filter(Boolean).join("\n\n");
-
-const SLACK = { sectionLength: 3000, sections: 45 };
-
-const escapeSlack = (text: string): string =>
-  text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-
-const plainText = (text: string): JsonObject => ({ type: "plain_text", text, emoji: false });
-
-/** Others' words go only in `plain_text`, where Slack makes no mentions and no links. */
-export function slackBody({ title, lines, link, footer }: Message): JsonObject {
-  const sections: string[] = [];
-  for (const line of lines) {
-    const last = sections.at(-1);
-    if (last && last.length + line.length < SLACK.sectionLength) sections[sections.length - 1] = `${last}\n${line}`;
-    else sections.push(line);
-  }
-  const button = link && { type: "mrkdwn", verbatim: true, text: `*<${escapeSlack(link.url)}|${link.label}>*` };
-  return {
-    text: escapeSlack(title),
-    mrkdwn: false,
-    unfurl_links: false,
-    blocks: [
-      { type: "header", text: plainText(title) },
-      ...sections.slice(0, SLACK.sections).map((text) => ({ type: "section", text: plainText(text) })),
-      ...(button ? [{ type: "section", text: button }] : []),
-      { type: "context", elements: [plainText(footer)] },
-    ],
-  };
-}

@@ -20,6 +20,14 @@ export const NOTICE_NAMES = {
 } as const;
 export type NoticeType = keyof typeof NOTICE_NAMES;
 
+/** The Slack app also amends the messages that it has posted. */
+export const DELIVERY_NAMES = {
+  ...NOTICE_NAMES,
+  "message.updated": "Update of a message",
+  "message.deleted": "Deletion of a message",
+} as const;
+export type DeliveryType = keyof typeof DELIVERY_NAMES;
+
 export interface ActionData extends Disclosed {
   /** Opens the action after sign-in. It never decides anything. */
   url: string;

@@ -1,7 +1,7 @@
 import type { RefusalCode } from "@/sdk/src/contract";
 import { groupsOf } from "../approvers";
 import { type Cause, type Envelope, fieldsOf, keyInAlias, type LoggedEvent, msBetween, type Time } from "../envelope";
-import { formatDuration, listed, spaced } from "../words";
+import { capitalize, formatDuration, listed, spaced } from "../words";
 import { inWords, mentioned, quoted, saying } from "./phrases";
 import { type Dossier, knownTime } from "./record";
 
@@ -59,17 +59,18 @@ export function voteText(
   const at = knownTime(envelope);
   const waited = at && askedAt && at > askedAt ? ` after ${formatDuration(msBetween(askedAt, at))}` : "";
   const who = whoDid(envelope, dossier);
+  const where = envelope.via ? ` in ${capitalize(envelope.via)}` : "";
   if (envelope.event_type === "approval.denied") {
     const category = envelope.reason_category && envelope.reason_category !== "other";
     return saying(
-      `${who} denied it${waited}${category ? ` (${spaced(envelope.reason_category ?? "")})` : ""}`,
+      `${who} denied it${where}${waited}${category ? ` (${spaced(envelope.reason_category ?? "")})` : ""}`,
       detail?.reason,
     );
   }
   const rule =
     envelope.source === "reported" && envelope.policy_rule ? `, under the rule ${quoted(envelope.policy_rule)}` : "";
   const twins = envelope.related_keys?.length ? ", having been shown the action like it" : "";
-  return saying(`${who} approved it${waited}${rule}${twins}`, detail?.reason);
+  return saying(`${who} approved it${where}${waited}${rule}${twins}`, detail?.reason);
 }
 
 export function invalidationText({ envelope, detail }: LoggedEvent<"approval.invalidated">, dossier: Dossier): string {

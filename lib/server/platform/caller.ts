@@ -18,6 +18,8 @@ export interface PersonCaller {
   holds: readonly Authority[];
   /** The approver groups that they belong to. */
   groups: readonly string[];
+  /** Set when they act from outside Deedbook's own pages and API. */
+  via?: "slack";
 }
 
 export interface KeyCaller {

@@ -54,7 +54,7 @@ export async function shop(approval = {}) {
     /** Runs a round as if every wait had passed. */
     async later() {
       await sql()`update deliveries set due_at = now() where workspace_id = ${team.workspace.id}`;
-      await sql()`update destinations set findings_checked_at = null where workspace_id = ${team.workspace.id}`;
+      await sql()`update destinations set findings_checked_at = null, paused_until = null where workspace_id = ${team.workspace.id}`;
       await round();
     },
     deliveries: () =>

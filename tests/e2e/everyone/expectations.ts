@@ -133,6 +133,7 @@ export const browser = (world) => ({
   "GET /settings/members": open("admin"),
   "GET /settings/keys": open("admin"),
   "GET /settings/notifications": open("admin"),
+  "GET /settings/slack": open("admin"),
   "GET /settings/privacy": open("admin"),
   "GET /settings/gate": open("admin"),
 });
@@ -213,6 +214,13 @@ export const actions = (world) => {
     "/settings/notifications sendTest": on("admin", destination),
     "/settings/notifications retry": on("admin", destination),
     "/settings/notifications remove": on("admin", destination),
+    // These are refused after the role check: the tokens for their form, and the rest since no app is connected.
+    "/settings/slack connect": open("admin"),
+    "/settings/slack disconnect": open("admin"),
+    "/settings/slack saveCap": open("admin", { body: { cap: "500 USD" } }),
+    "/settings/account makeLinkCode": open("approver"),
+    "/settings/account unlinkOwn": open(MEMBERS),
+    "/settings/slack unlinkMember": on("admin", { id: world.colleague.id }),
     "/settings/privacy previewWho": open("admin", { body: { who: "talk" } }),
     "/settings/privacy askToErase": on("admin", { who: "talk", reason }),
     "/settings/privacy savePeriods": open("admin", { body: { evidence_days: 90, reason } }),

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { sql } from "@/db/client";
 import { GRANTS, ROLES } from "@/lib/domain/permissions";
 import { begin, propose } from "@/lib/server/core/gate";
 import { recordEvents } from "@/lib/server/core/record/record";
@@ -80,6 +81,7 @@ export async function makeWorld() {
     region: "eu",
     topics: ["erasures"],
   });
+  await sql()`insert into slack_links (workspace_id, user_id, slack_user_id, slack_name) values (${workspace.id}, ${colleague.id}, 'U1', ${CANARY})`;
   const erasure = await erase(operator, { who: "forgotten", reason: CANARY });
   await placeHold(operator, "ask", CANARY);
 

@@ -15,10 +15,13 @@ import { applyRun } from "@/lib/server/features/finance/reconcile";
 import { setStripeSecret } from "@/lib/server/features/finance/stripe";
 import { draftFromUpload } from "@/lib/server/features/finance/uploads";
 import { listFindings } from "@/lib/server/features/findings/list";
+import { beginLink, finishLink, unlink } from "@/lib/server/features/notifications/slack/links";
+import { connectSlack } from "@/lib/server/features/notifications/slack/setup";
 import { atTime } from "@/lib/server/platform/clock";
 import { closeGate } from "@/lib/server/runtime/backup/closed-gate";
 import { caseJson, caseLines, casePath } from "../../support/cases";
 import { importContent, jsonLines } from "../../support/imports";
+import { newSlackApp } from "../slack-app";
 
 /**
  * Every form, by the server action or upload that it sends. Each entry is given a world of its own, and says:
@@ -305,6 +308,11 @@ const tools = {
 const manage = ({ leaver }) => ({ at: "/settings/members", steps: [`Manage ${leaver.email}`] });
 const destination = { at: "/settings/notifications", steps: [/^Edit /] };
 
+async function withSlack({ operator }, at) {
+  await connectSlack(operator, newSlackApp().tokens);
+  return { at };
+}
+
 const settings = {
   "/settings/members invite": form("admin", REFUSED, ({ leaver }) => ({
     at: "/settings/members",
@@ -400,6 +408,35 @@ const settings = {
     values: { regions: "cn" },
     theirs: { regions: "us" },
   })),
+  "/settings/slack connect": form("admin", REFUSED, () => ({
+    at: "/settings/slack",
+    press: "Connect",
+    values: newSlackApp().tokens,
+  })),
+  "/settings/slack saveCap": form("admin", REFUSED, async (world) => ({
+    ...(await withSlack(world, "/settings/slack")),
+    press: "Save cap",
+    values: { cap: "500 USD" },
+    theirs: { cap: "50 USD" },
+  })),
+  "/settings/slack disconnect": form("admin", REFUSED, async (world) => ({
+    ...(await withSlack(world, "/settings/slack")),
+    steps: ["Disconnect"],
+    press: "Disconnect Slack",
+  })),
+  "/settings/slack unlinkMember": form("admin", REFUSED, async (world) => ({
+    ...(await withSlack(world, "/settings/slack")),
+    press: `Unlink ${world.colleague.email}`,
+  })),
+  "/settings/account makeLinkCode": form("approver", TAKEN, async (world) => ({
+    ...(await withSlack(world, "/settings/account")),
+    press: "Get a link code",
+  })),
+  "/settings/account unlinkOwn": form("approver", REFUSED, async (world, author) => {
+    const page = await withSlack(world, "/settings/account");
+    await finishLink(world.operator, { id: "U2", name: "me" }, { email: author.email, code: await beginLink(author) });
+    return { ...page, press: "Unlink", meanwhile: () => unlink(world.operator, author.id) };
+  }),
   "/settings/gate openGateAction": form("admin", REFUSED, async ({ operator }) => {
     await closeGate(operator, {
       backup_at: "2026-07-01T00:00:00.000Z",

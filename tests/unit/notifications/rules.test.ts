@@ -2,8 +2,9 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { fitting, STEP_BYTES } from "@/lib/domain/notifications/budget";
 import { isForbidden } from "@/lib/domain/notifications/destination";
-import { mailText, slackBody, toMessage } from "@/lib/domain/notifications/message";
+import { mailText, toMessage } from "@/lib/domain/notifications/message";
 import { retryAfterSeconds, retryDelay } from "@/lib/domain/notifications/retry";
+import { slackBody } from "@/lib/domain/notifications/slack-blocks";
 import { allowedAddresses } from "@/lib/server/features/notifications/addresses";
 import { outboundSettings } from "@/lib/server/features/notifications/settings";
 

@@ -5,6 +5,7 @@ const TABS: { href: string; label: string; needs: Permission }[] = [
   { href: "/settings/members", label: "Members", needs: "workspace:manage" },
   { href: "/settings/keys", label: "Keys", needs: "workspace:manage" },
   { href: "/settings/notifications", label: "Notifications", needs: "workspace:manage" },
+  { href: "/settings/slack", label: "Slack", needs: "workspace:manage" },
   { href: "/settings/privacy", label: "Privacy", needs: "privacy:manage" },
   { href: "/settings/gate", label: "Gate", needs: "workspace:manage" },
   { href: "/settings/account", label: "Account", needs: "log:read" },

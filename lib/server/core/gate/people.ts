@@ -148,7 +148,8 @@ export async function previewEdit(
 
 /** Approves or denies. With `edits`, the answer is the successor. */
 export async function decide(caller: Caller, actionId: string, body: unknown): Promise<ActionReply> {
-  const approver = approverOf(person(caller));
+  const decider = person(caller);
+  const approver = approverOf(decider);
   const parsed = decisionSchema.safeParse(body);
   if (!parsed.success) throw invalid(z.prettifyError(parsed.error));
   const { decision, input_hash: inputHash, reason, reason_category, seen, seen_limits, edits } = parsed.data;
@@ -164,6 +165,7 @@ export async function decide(caller: Caller, actionId: string, body: unknown): P
       action_key: key,
       approver: { id: approver.id, role: "approver" },
       reason_category: denies ? (reason_category ?? "other") : undefined,
+      via: decider.via,
     },
     { reason: reason?.trim() || undefined },
   );

@@ -1,6 +1,7 @@
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import { excluded } from "@/db/queries";
 import { credentials, members, sessions, users } from "@/db/schema/access";
+import { slackLinks } from "@/db/schema/slack";
 import { WORKSPACE, workspaces } from "@/db/schema/workspaces";
 import { everyWorkspace, installStore, type Store } from "@/db/store";
 import type { MemberNote } from "@/lib/domain/events/staff";
@@ -49,6 +50,11 @@ export async function revokeTokensEverywhere(store: Store, userId: string, which
     .update(everyWorkspace(credentials))
     .set({ revokedAt: sql`now()` })
     .where(and(eq(credentials.userId, userId), isNull(credentials.revokedAt), which));
+}
+
+/** A link lets a Slack user decide as this person, so it ends with whatever else could have been won in their name. */
+export async function unlinkSlackEverywhere(store: Store, userId: string): Promise<void> {
+  await store.delete(everyWorkspace(slackLinks)).where(eq(slackLinks.userId, userId));
 }
 
 export function note(book: Book, caller: Caller, userId: string, what: MemberNote): void {

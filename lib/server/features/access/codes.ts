@@ -24,20 +24,23 @@ export const openFor = (owner: string, sealed: Buffer): string => openEvidence({
 /** Apps show a code with a space in it, and recovery codes are written with hyphens. */
 const plain = (typed: string): string => typed.normalize("NFKC").replace(/[\s-]/g, "").toUpperCase();
 
+export const isAppCode = (typed: string): boolean => /^\d{6}$/.test(plain(typed));
+
 /** The 30-second step that a code belongs to, allowing one either way for a phone's clock. */
 export function stepOf(secret: string, typed: string): number | undefined {
   const [totp, timestamp] = [new TOTP({ secret }), Date.now()];
-  const delta = /^\d{6}$/.test(plain(typed)) ? totp.validate({ token: plain(typed), timestamp, window: 1 }) : null;
+  const delta = isAppCode(typed) ? totp.validate({ token: plain(typed), timestamp, window: 1 }) : null;
   return delta === null ? undefined : totp.counter({ timestamp }) + delta;
 }
 
-const hashOfRecoveryCode = (typed: string): string => hashOfSecret(plain(typed));
+/** A one-time code for a person to type. It has 80 random bits, so it needs neither a slow hash nor a limit on tries. */
+export const newLongCode = (): string => new Secret({ size: 10 }).base32.toLowerCase().replace(/.{4}(?=.)/g, "$&-");
 
-/** Each has 80 random bits, so it needs neither a slow hash nor a limit on tries. */
+export const hashOfLongCode = (typed: string): string => hashOfSecret(plain(typed));
+
 export function newRecoveryCodes(): { codes: string[]; hashes: string[] } {
-  const newCode = (): string => new Secret({ size: 10 }).base32.toLowerCase().replace(/.{4}(?=.)/g, "$&-");
-  const codes = Array.from({ length: RECOVERY_CODES }, newCode);
-  return { codes, hashes: codes.map(hashOfRecoveryCode) };
+  const codes = Array.from({ length: RECOVERY_CODES }, newLongCode);
+  return { codes, hashes: codes.map(hashOfLongCode) };
 }
 
 export const wrongCode = (): Refusal =>
@@ -52,7 +55,7 @@ export async function spendCode(userId: string, typed = ""): Promise<CodeKind | 
   if (plain(typed) === "") throw new Refusal(401, "code_needed", CODE_NEEDED);
 
   // Each update names what it expects to find, so that of two uses at once only one succeeds.
-  const hash = hashOfRecoveryCode(typed);
+  const hash = hashOfLongCode(typed);
   const recovered = await store
     .update(secondFactors)
     .set({ recoveryHashes: sql`array_remove(${secondFactors.recoveryHashes}, ${hash})` })

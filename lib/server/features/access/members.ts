@@ -1,6 +1,7 @@
 import { and, eq, inArray, isNull, ne, or, sql } from "drizzle-orm";
 import { excluded, query } from "@/db/queries";
 import { credentials, members, signInLinks, users } from "@/db/schema/access";
+import { slackLinks } from "@/db/schema/slack";
 import { workspaces } from "@/db/schema/workspaces";
 import { everyWorkspace, type Store } from "@/db/store";
 import { listed } from "@/lib/domain/words";
@@ -9,7 +10,15 @@ import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { notFound, Refusal } from "@/lib/server/platform/errors";
 import { checked, Email, label } from "@/lib/server/platform/input";
 import { refuseIfMoved } from "@/lib/server/platform/versions";
-import { endSessions, ensureUser, joinedWorkspaces, lockAccount, note, revokeTokensEverywhere } from "./accounts";
+import {
+  endSessions,
+  ensureUser,
+  joinedWorkspaces,
+  lockAccount,
+  note,
+  revokeTokensEverywhere,
+  unlinkSlackEverywhere,
+} from "./accounts";
 import { issueLink } from "./links";
 import { Access, type AccessInput, exceeds, isSameAccess, namesIn } from "./rights";
 import { activeMember, findMember, hasAdminBesides, type Member, memberById } from "./roster";
@@ -136,6 +145,7 @@ async function closeAccountIfIdle(store: Store, caller: Caller, userId: string):
     .delete(everyWorkspace(signInLinks))
     .where(and(linksOf(userId), inArray(signInLinks.workspaceId, samples)));
   await revokeTokensEverywhere(store, userId, inArray(credentials.workspaceId, samples));
+  await unlinkSlackEverywhere(store, userId);
   await endSessions(store, userId);
 }
 
@@ -155,6 +165,7 @@ export async function shutOut(book: Book, caller: Caller, userId: string, { byPr
     .set({ revokedAt: sql`now()` })
     .where(and(eq(credentials.userId, userId), isNull(credentials.revokedAt)));
   await store.delete(signInLinks).where(linksOf(userId));
+  await store.delete(slackLinks).where(eq(slackLinks.userId, userId));
   if (member?.joined && !workspace.sample) await closeAccountIfIdle(store, caller, userId);
   note(book, caller, userId, "disabled");
 }

@@ -9,7 +9,7 @@ import { everyWorkspace, installStore, type Store, storeOf } from "@/db/store";
 import { type Caller, type PersonCaller, refuseUnlessOperator } from "@/lib/server/platform/caller";
 import { config } from "@/lib/server/platform/config";
 import { Refusal } from "@/lib/server/platform/errors";
-import { changeAccount, endSessions, revokeTokensEverywhere } from "./accounts";
+import { changeAccount, endSessions, revokeTokensEverywhere, unlinkSlackEverywhere } from "./accounts";
 import { newAppSecret, newRecoveryCodes, openFor, sealFor, spendCode, stepOf, wrongCode } from "./codes";
 import { hasAccess } from "./columns";
 import { isRequirement } from "./factor-policy";
@@ -143,5 +143,6 @@ export async function resetFactor(caller: Caller, email: string): Promise<void> 
   await changeAccount(caller, id, "second_factor_removed", async (store) => {
     await dropFactor(store, id);
     await endSessions(store, id);
+    await unlinkSlackEverywhere(store, id);
   });
 }

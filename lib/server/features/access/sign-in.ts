@@ -15,6 +15,7 @@ import {
   note,
   noteElsewhere,
   revokeTokensEverywhere,
+  unlinkSlackEverywhere,
 } from "./accounts";
 import { spendCode } from "./codes";
 import { endPasswordLinks, findLink } from "./links";
@@ -82,6 +83,7 @@ export async function replacePassword(
   await store.update(users).set(password).where(eq(users.id, account.id));
   await endSessions(store, account.id);
   await endPasswordLinks(store, account.id);
+  await unlinkSlackEverywhere(store, account.id);
   await forgetWrongPasswords(store, account.email);
   if (account.passwordHash !== null) await revokeTokensEverywhere(store, account.id);
 }

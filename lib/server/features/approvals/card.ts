@@ -4,8 +4,8 @@ import { details, events } from "@/db/schema/log";
 import { actions } from "@/db/schema/read";
 import { byKey, storeOf } from "@/db/store";
 import type { Action, Permission } from "@/lib/domain/action";
-import { wantedGroups } from "@/lib/domain/approvers";
-import type { Key } from "@/lib/domain/envelope";
+import { hasApproved, wantedGroups } from "@/lib/domain/approvers";
+import type { Key, Time } from "@/lib/domain/envelope";
 import { proposalIn } from "@/lib/domain/envelope";
 import { canWithdraw, whyNotApprove, whyNotDeny } from "@/lib/domain/gate/approve";
 import { toActionReply } from "@/lib/domain/gate/reply";
@@ -22,7 +22,7 @@ import { envelopeField } from "@/lib/server/core/log/fields";
 import { type LoadedAction, loadActions, toLoggedEvent } from "@/lib/server/core/log/read";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import { change, staffEvent } from "@/lib/server/core/write/change";
-import { authorize, can, type PersonCaller } from "@/lib/server/platform/caller";
+import { authorize, type Caller, can, type PersonCaller } from "@/lib/server/platform/caller";
 import { currentTime } from "@/lib/server/platform/clock";
 import { notFound, Refusal } from "@/lib/server/platform/errors";
 import { keysOf } from "@/lib/server/platform/keys";
@@ -70,7 +70,7 @@ export interface Card extends AmountSource {
   canReopen: boolean;
 }
 
-async function customersWords({ workspace }: PersonCaller, { conversationKey, traceKey }: Action): Promise<string[]> {
+async function customersWords({ workspace }: Caller, { conversationKey, traceKey }: Action): Promise<string[]> {
   const inThread = or(
     conversationKey && eq(events.conversationKey, conversationKey),
     traceKey && eq(events.traceKey, traceKey),
@@ -99,7 +99,7 @@ async function customersWords({ workspace }: PersonCaller, { conversationKey, tr
   return messages.flatMap(({ detail }) => detail?.text ?? []);
 }
 
-async function earlierOnTarget({ workspace }: PersonCaller, { targetKey, key }: Action): Promise<Brief[]> {
+async function earlierOnTarget({ workspace }: Caller, { targetKey, key }: Action): Promise<Brief[]> {
   if (!targetKey) return [];
   const rows = await storeOf(workspace)
     .select(BRIEF_COLUMNS)
@@ -115,12 +115,20 @@ const fieldsIn = ({ action, events }: LoadedAction): InputField[] => {
   return detail?.input === undefined ? [] : fieldsOf(detail.input, action.unhashed);
 };
 
-function whyNot(caller: PersonCaller, action: Action): string | undefined {
-  if (!can(caller, "approvals:decide")) return "Only an approver can decide. An admin can give you that role.";
-  return whyNotDeny(action, approverOf(caller))?.message;
+function whyNot(caller: Caller, action: Action, now: Time): Pick<Card, "cannotDecide" | "cannotApprove"> {
+  if (caller.kind !== "person" || !can(caller, "approvals:decide")) {
+    return { cannotDecide: "Only an approver can decide. An admin can give you that role." };
+  }
+  const approver = approverOf(caller);
+  return {
+    cannotDecide: whyNotDeny(action, approver)?.message,
+    cannotApprove: hasApproved(action.permission, caller.id)
+      ? undefined
+      : whyNotApprove(action, approver, now)?.message,
+  };
 }
 
-export async function cardOf(caller: PersonCaller, actionId: string): Promise<Card | undefined> {
+export async function cardOf(caller: Caller, actionId: string): Promise<Card | undefined> {
   authorize(caller, "log:read");
   const { workspace } = caller;
   const [loaded] = await loadActions(caller, [keysOf(workspace).id(actionId)]);
@@ -146,7 +154,6 @@ export async function cardOf(caller: PersonCaller, actionId: string): Promise<Ca
   const told = proposalIn(loaded.events)?.detail;
   const fields = fieldsIn(loaded);
   const waits = action.state === "awaiting_approval" || action.state === "approved";
-  const hasApproved = approvedBy.includes(caller.id);
   return {
     action: toActionReply(loaded, now),
     tool: toolName(action),
@@ -177,9 +184,8 @@ export async function cardOf(caller: PersonCaller, actionId: string): Promise<Ca
     lacking: await approversLacking(workspace, action),
     approvedBy: approvedBy.map((id) => names.get(id) ?? id),
     deniedBy: denier && (approverName(denier, { names }) ?? "a person"),
-    cannotDecide: whyNot(caller, action),
-    cannotApprove: hasApproved ? undefined : whyNotApprove(action, approverOf(caller), now)?.message,
-    hasApproved,
+    ...whyNot(caller, action, now),
+    hasApproved: hasApproved(permission, caller.id),
     canWithdraw: can(caller, "approvals:decide") && canWithdraw(action, caller.id),
     canReopen: can(caller, "actions:reopen") && action.state === "expired",
   };

@@ -15,11 +15,7 @@ import type { OperatorCaller, Workspace } from "@/lib/server/platform/caller";
 import { pageUrl } from "@/lib/server/platform/page-url";
 import { groupsWithNobody } from "../approvals/inbox";
 import { erasureAt, owedBy } from "./erasure";
-import { type Delivery, type Destination, eventAt } from "./store";
-
-export interface Skip {
-  skip: string;
-}
+import { type Destination, eventAt, type NoticeDelivery, type Skip } from "./store";
 
 /** Without its payloads, of which a notice needs only the proposal's. */
 async function loadAction(caller: OperatorCaller, key: Key | undefined): Promise<LoadedAction | undefined> {
@@ -92,7 +88,7 @@ function whyNobodyWaits({ permission }: Action): string {
 export async function compose(
   caller: OperatorCaller,
   destination: Destination,
-  delivery: Delivery,
+  delivery: NoticeDelivery,
 ): Promise<Notice | Skip> {
   const { workspace } = caller;
   const { type, seq } = delivery;

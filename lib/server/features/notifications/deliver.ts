@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { and, eq, exists, isNull, lte, sql } from "drizzle-orm";
-import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
 import { query } from "@/db/queries";
 import { logHeads } from "@/db/schema/log";
 import { deliveries, destinations } from "@/db/schema/notifications";
@@ -11,15 +10,21 @@ import type { Notice } from "@/lib/domain/notifications/notice";
 import { retryDelay } from "@/lib/domain/notifications/retry";
 import type { OperatorCaller } from "@/lib/server/platform/caller";
 import { findMember } from "../access/roster";
-import { compose, type Skip } from "./compose";
+import { compose } from "./compose";
 import { planStream } from "./plan-stream";
-import { type Failure, send } from "./send";
+import { send } from "./send";
+import { amendMessage, planUpdates } from "./slack/amend";
 import {
+  carriesNotice,
   type Delivery,
   type Destination,
   destinationsOf,
+  type Failure,
   forbiddenRegions,
+  type NoticeDelivery,
   pendingAt,
+  type Skip,
+  updateDelivery,
   updateDestination,
 } from "./store";
 
@@ -27,10 +32,6 @@ import {
 const CLAIM_SECONDS = 60;
 
 const inSeconds = (seconds: number) => sql`now() + make_interval(secs => ${seconds})`;
-
-async function updateDelivery(store: Store, id: string, values: PgUpdateSetSource<typeof deliveries>): Promise<void> {
-  await store.update(deliveries).set(values).where(eq(deliveries.id, id));
-}
 
 /** Takes a due delivery: the one named, or else the oldest. */
 export async function claim(store: Store, destination: Destination, id?: string): Promise<Delivery | undefined> {
@@ -51,13 +52,13 @@ export async function claim(store: Store, destination: Destination, id?: string)
   return delivery;
 }
 
-/** Reasons not to send that arose after the delivery was queued. A deletion notice holds no data, and always goes. */
+/** Reasons not to send that arose after the delivery was queued. A deletion holds no data, and always goes. */
 async function objection(
   { workspace }: OperatorCaller,
   destination: Destination,
   delivery: Delivery,
 ): Promise<string | undefined> {
-  if (delivery.type === "data.erased") return undefined;
+  if (delivery.type === "data.erased" || delivery.type === "message.deleted") return undefined;
   if (isForbidden(destination.region, await forbiddenRegions(workspace)))
     return `The region ${destination.region} is forbidden.`;
   if (delivery.recipient === null || destination.recipients.includes(delivery.recipient)) return undefined;
@@ -69,13 +70,28 @@ async function objection(
  * Notes that data is about to leave, then reads it. The note waits for the log's lock, so an erasure either sees it and
  * lists the destination, or has finished, and the data is no longer there to read.
  */
-async function setOut(caller: OperatorCaller, destination: Destination, delivery: Delivery): Promise<Notice | Skip> {
+async function setOut(
+  caller: OperatorCaller,
+  destination: Destination,
+  delivery: NoticeDelivery,
+): Promise<Notice | Skip> {
   const logIsFree = exists(query.select({ size: logHeads.size }).from(logHeads).for("share"));
   await storeOf(caller.workspace)
     .update(deliveries)
     .set({ leftAt: sql`coalesce(${deliveries.leftAt}, now())` })
     .where(and(eq(deliveries.id, delivery.id), logIsFree));
   return await compose(caller, destination, delivery);
+}
+
+async function attempt(
+  caller: OperatorCaller,
+  destination: Destination,
+  delivery: Delivery,
+  stopping: AbortSignal,
+): Promise<Failure | Skip | undefined> {
+  if (!carriesNotice(delivery)) return await amendMessage(caller, destination, delivery, stopping);
+  const notice = await setOut(caller, destination, delivery);
+  return "skip" in notice ? notice : await send(caller.workspace, destination, delivery, notice, stopping);
 }
 
 async function recordFailure(
@@ -97,6 +113,7 @@ async function recordFailure(
   if (failure.retryAfterS && delay) {
     const dueAt = sql`greatest(${deliveries.dueAt}, ${inSeconds(delay)})`;
     await store.update(deliveries).set({ dueAt }).where(pendingAt(destination.id));
+    await updateDestination(store, destination.id, { pausedUntil: inSeconds(delay) });
   }
   if (failure.gone) await updateDestination(store, destination.id, { stoppedAt: sql`now()` });
 }
@@ -114,15 +131,14 @@ export async function deliver(
     await recordFailure(store, destination, delivery, { problem: objected });
     return objected;
   }
-  const notice = objected ? { skip: objected } : await setOut(caller, destination, delivery);
-  if ("skip" in notice) {
-    await updateDelivery(store, delivery.id, { status: "skipped", problem: notice.skip, leftAt: delivery.leftAt });
-    return notice.skip;
+  const outcome = objected ? { skip: objected } : await attempt(caller, destination, delivery, stopping);
+  if (outcome && "skip" in outcome) {
+    await updateDelivery(store, delivery.id, { status: "skipped", problem: outcome.skip, leftAt: delivery.leftAt });
+    return outcome.skip;
   }
-  const failure = await send(caller.workspace, destination, delivery, notice, stopping);
-  if (failure) await recordFailure(store, destination, delivery, failure);
+  if (outcome) await recordFailure(store, destination, delivery, outcome);
   else await updateDelivery(store, delivery.id, { status: "delivered", problem: null });
-  return failure?.problem;
+  return outcome?.problem;
 }
 
 /** Sends all that is due to one destination, one at a time. */
@@ -136,6 +152,7 @@ export async function drain(caller: OperatorCaller, destinationId: string, stopp
     );
     if (!destination) return;
     await planStream(caller.workspace, destination);
+    await planUpdates(caller.workspace, destination);
     const delivery = await claim(store, destination);
     if (!delivery) return;
     await deliver(caller, destination, delivery, stopping);

@@ -5,8 +5,15 @@ import { events } from "@/db/schema/log";
 import { announcedFindings, deliveries, destinations } from "@/db/schema/notifications";
 import type { Store } from "@/db/store";
 import type { LogEvent } from "@/lib/domain/envelope";
-import { CHANNEL_IDS, CHANNELS, type Channel, isForPrograms } from "@/lib/domain/notifications/channels";
-import { DEFAULT_FIELDS, isForbidden, OUTBOUND_FIELDS, TOPICS } from "@/lib/domain/notifications/destination";
+import {
+  CHANNEL_IDS,
+  CHANNELS,
+  type Channel,
+  defaultFields,
+  isForPrograms,
+  isSlackApp,
+} from "@/lib/domain/notifications/channels";
+import { isForbidden, OUTBOUND_FIELDS, TOPICS } from "@/lib/domain/notifications/destination";
 import { listed } from "@/lib/domain/words";
 import { parseEnvelope } from "@/lib/server/core/log/fields";
 import { type Book, change, staffEvent } from "@/lib/server/core/write/change";
@@ -18,6 +25,8 @@ import { BasedOn, refuseIfMoved, versionOf } from "@/lib/server/platform/version
 import { allowedAddresses } from "./addresses";
 import { skipOpenFindings } from "./plan-findings";
 import { outboundSettings } from "./settings";
+import { outdateMessages } from "./slack/amend";
+import { connectedApp } from "./slack/app";
 import {
   type Destination,
   destinationsOf,
@@ -36,12 +45,19 @@ const Region = z
   .toLowerCase()
   .regex(/^[a-z\d][a-z\d-]{0,39}$/, REGION_RULE);
 
+const CHANNEL_RULE = "Give the channel's name, such as #approvals, or its ID.";
+
+const SlackChannel = z
+  .string(CHANNEL_RULE)
+  .trim()
+  .regex(/^#?[\p{L}\p{M}\p{N}_.-]{1,80}$/u, CHANNEL_RULE);
+
 /** What can be changed later. The address cannot: what was sent to one receiver must stay on that receiver's record. */
 const Choices = z.object({
   name: label("the destination's name"),
   region: Region,
   topics: z.array(z.enum(TOPICS), "Choose at least one thing to send.").min(1, "Choose at least one thing to send."),
-  fields: z.array(z.enum(OUTBOUND_FIELDS)).default([...DEFAULT_FIELDS]),
+  fields: z.array(z.enum(OUTBOUND_FIELDS)).optional(),
   group: label("the group's name").optional(),
 });
 
@@ -51,6 +67,7 @@ const NewDestination = Choices.extend({
     .url({ protocol: /^https?$/, error: "Give the full address, starting with https://." })
     .max(2000)
     .optional(),
+  slackChannel: z.string().optional(),
   recipients: z.array(Email).max(50).default([]),
   /** Streams the log from its first event, not from now. */
   fromStart: z.boolean().default(false),
@@ -113,7 +130,7 @@ async function startTopics(
 export async function addDestination(caller: Caller, input: unknown): Promise<{ id: string; secret?: string }> {
   authorize(caller, "workspace:manage");
   const given = checked(NewDestination, input);
-  const { channel, name, region, topics, fields, group: approverGroup } = given;
+  const { channel, name, region, topics, fields = [...defaultFields(channel)], group: approverGroup } = given;
   const { transport } = CHANNELS[channel];
   await checkChoices(caller, channel, given);
   if (transport.by === "mail" && !outboundSettings().mail) {
@@ -123,19 +140,19 @@ export async function addDestination(caller: Caller, input: unknown): Promise<{ 
       "No mail server is set. The operator can set DEEDBOOK_SMTP_URL and DEEDBOOK_MAIL_FROM.",
     );
   }
-  const url = transport.by === "mail" ? undefined : await checkAddress(given.url);
+  const url = transport.by === "http" ? await checkAddress(given.url) : undefined;
+  const host = isSlackApp(channel) ? checked(SlackChannel, given.slackChannel) : url?.host;
   const secret =
     transport.by === "http" && transport.signed ? `whsec_${randomBytes(32).toString("base64")}` : undefined;
   const sealed = url ? sealTarget(caller.workspace, { url: url.href, secret }) : null;
-  const recipients = url ? [] : [...new Set(given.recipients)];
+  const recipients = transport.by === "mail" ? [...new Set(given.recipients)] : [];
   const id = newId("dst");
 
   await change(caller, async (book) => {
+    if (isSlackApp(channel)) await connectedApp(book.store);
     const choices = { name, region, topics, fields, approverGroup };
     const cursors = { cursor: book.size, findingsCursor: book.size };
-    await book.store
-      .insert(destinations)
-      .values({ id, channel, recipients, host: url?.host, sealed, ...choices, ...cursors });
+    await book.store.insert(destinations).values({ id, channel, recipients, host, sealed, ...choices, ...cursors });
     const added = await ownDestination(book.store, id);
     await startTopics(book, added, [], given.fromStart ? 0 : book.size);
     logDestination(book, caller, "added", added);
@@ -160,27 +177,31 @@ export async function editDestination(caller: Caller, id: string, input: unknown
       at: before.changedAt,
     }));
     await checkChoices(caller, before.channel, given);
-    const edits = { ...choices, approverGroup: group, changedBy: caller.id, changedAt: new Date(book.now) };
+    const fields = choices.fields ?? [...defaultFields(before.channel)];
+    const edits = { ...choices, fields, approverGroup: group, changedBy: caller.id, changedAt: new Date(book.now) };
     await updateDestination(book.store, before.id, edits);
     const after = { ...before, ...edits };
     await startTopics(book, after, before.topics, book.size);
+    if (fields.join() !== before.fields.join())
+      await outdateMessages(book.store, eq(deliveries.destinationId, before.id));
     logDestination(book, caller, "edited", after);
   });
 }
 
+export async function dropDestination(book: Book, caller: Caller, destination: Destination): Promise<void> {
+  const { store } = book;
+  await updateDestination(store, destination.id, { removedAt: sql`now()`, sealed: null });
+  await store.delete(announcedFindings).where(eq(announcedFindings.destinationId, destination.id));
+  await store
+    .update(deliveries)
+    .set({ status: "skipped", problem: "The destination was removed." })
+    .where(pendingAt(destination.id));
+  logDestination(book, caller, "removed", destination);
+}
+
 export async function removeDestination(caller: Caller, id: string): Promise<void> {
   authorize(caller, "workspace:manage");
-  await change(caller, async (book) => {
-    const { store } = book;
-    const destination = await ownDestination(store, id);
-    await updateDestination(store, destination.id, { removedAt: sql`now()`, sealed: null });
-    await store.delete(announcedFindings).where(eq(announcedFindings.destinationId, destination.id));
-    await store
-      .update(deliveries)
-      .set({ status: "skipped", problem: "The destination was removed." })
-      .where(pendingAt(destination.id));
-    logDestination(book, caller, "removed", destination);
-  });
+  await change(caller, async (book) => dropDestination(book, caller, await ownDestination(book.store, id)));
 }
 
 /** From now on nothing but deletion notices goes to a destination in these regions. */

@@ -1,15 +1,16 @@
-import { and, arrayOverlaps, eq, isNotNull, lt, type SQL, sql } from "drizzle-orm";
+import { and, arrayOverlaps, eq, gt, isNotNull, lt, or, type SQL, sql } from "drizzle-orm";
 import { query } from "@/db/queries";
 import { events } from "@/db/schema/log";
 import { deliveries, destinations } from "@/db/schema/notifications";
 import type { Store } from "@/db/store";
 import { type Time, timeAt } from "@/lib/domain/envelope";
 import type { Copies } from "@/lib/domain/events/staff";
+import { isSlackApp } from "@/lib/domain/notifications/channels";
 import type { ErasureData } from "@/lib/domain/notifications/notice";
 import { overlaps, type Range } from "@/lib/log/ranges";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { detailErasedBy } from "../proof/staff-events";
-import { type Destination, eventAt } from "./store";
+import { type Destination, eventAt, type NewDelivery } from "./store";
 
 export interface Erasure {
   id: string;
@@ -85,7 +86,17 @@ export async function holdersAt(store: Store, destination: Destination, erasure:
   return rows.map(({ recipient }) => recipient);
 }
 
-/** What one recipient at a destination must delete. */
+/** The Slack app deletes its own messages. One that is being posted just now is among them. */
+export async function deletionsAt(store: Store, destination: Destination, erasure: Erasure): Promise<NewDelivery[]> {
+  if (!isSlackApp(destination.channel)) return [];
+  const held = await store
+    .select({ id: deliveries.id })
+    .from(deliveries)
+    .where(and(heldBy(destination, erasure), or(isNotNull(deliveries.posted), eq(deliveries.status, "pending"))));
+  return held.map(({ id }) => ({ type: "message.deleted", seq: erasure.seq, amends: id }));
+}
+
+/** What one recipient at a destination must delete. From the Slack app, that is only what it cannot find itself. */
 export async function owedBy(
   store: Store,
   destination: Destination,
@@ -95,7 +106,13 @@ export async function owedBy(
   const sent = await store
     .select({ id: deliveries.id, leftAt: deliveries.leftAt })
     .from(deliveries)
-    .where(and(heldBy(destination, erasure), recipient === null ? undefined : eq(deliveries.recipient, recipient)))
+    .where(
+      and(
+        heldBy(destination, erasure),
+        recipient === null ? undefined : eq(deliveries.recipient, recipient),
+        isSlackApp(destination.channel) ? gt(deliveries.unanswered, 0) : undefined,
+      ),
+    )
     .orderBy(deliveries.leftAt, deliveries.id);
   return {
     erasure_id: erasure.id,

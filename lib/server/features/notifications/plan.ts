@@ -14,7 +14,7 @@ import type { NoticeType } from "@/lib/domain/notifications/notice";
 import { type LoadedAction, loadActions } from "@/lib/server/core/log/read";
 import { settingsOf } from "@/lib/server/core/log/settings";
 import type { OperatorCaller, Workspace } from "@/lib/server/platform/caller";
-import { erasureAt, holdersAt, streamedPart } from "./erasure";
+import { deletionsAt, erasureAt, holdersAt, streamedPart } from "./erasure";
 import { type Escalation, escalationOf, schedule } from "./escalate";
 import { type Recipients, recipientsOf } from "./recipients";
 import { type Destination, enqueue, forbiddenRegions, type NewDelivery } from "./store";
@@ -125,7 +125,8 @@ async function deletionNotices(
   const subscribed = destination.topics.includes("erasures") || streamedPart(destination, erasure).length > 0;
   const holders = await holdersAt(storeOf(workspace), destination, erasure);
   const told = new Set([...holders, ...(subscribed ? recipients("data.erased") : [])]);
-  return [...told].map((recipient) => ({ type: "data.erased", seq, recipient }));
+  const notices = [...told].map((recipient): NewDelivery => ({ type: "data.erased", seq, recipient }));
+  return [...(await deletionsAt(storeOf(workspace), destination, erasure)), ...notices];
 }
 
 interface Plan {

@@ -9,19 +9,8 @@ import type { Workspace } from "@/lib/server/platform/caller";
 import { isRefusal } from "@/lib/server/platform/errors";
 import { allowedAddresses } from "./addresses";
 import { outboundSettings } from "./settings";
-import { type Delivery, type Destination, openTarget } from "./store";
-
-const TIMEOUT_MS = 15_000;
-
-export interface Failure {
-  /** Shown to admins, so it holds no secret and nothing that the receiver wrote. */
-  problem: string;
-  /** Trying again would not help. */
-  final?: boolean;
-  /** The receiver asked for nothing more to be sent. */
-  gone?: boolean;
-  retryAfterS?: number;
-}
+import { postToSlack } from "./slack/post";
+import { type Delivery, type Destination, type Failure, openTarget, type Skip, TIMEOUT_MS } from "./store";
 
 /** Follows no redirect, and reads no body. */
 async function post(
@@ -129,9 +118,10 @@ export async function send(
   delivery: Delivery,
   notice: Notice,
   stopping: AbortSignal,
-): Promise<Failure | undefined> {
+): Promise<Failure | Skip | undefined> {
+  const { transport } = CHANNELS[destination.channel];
+  if (transport.by === "slack_app") return await postToSlack(workspace, destination, delivery, notice, stopping);
   try {
-    const { transport } = CHANNELS[destination.channel];
     if (transport.by === "mail") return await sendMail(delivery, notice);
     const { url, secret } = openTarget(workspace, destination);
     const body = JSON.stringify(transport.body(notice, delivery.id));

@@ -11,6 +11,9 @@ const Settings = z
       .url({ protocol: /^smtps?$/, error: "must look like smtp://user:password@host:587 or smtps://host:465" })
       .optional(),
     DEEDBOOK_MAIL_FROM: z.string().includes("@", "must hold an e-mail address").optional(),
+    DEEDBOOK_SLACK_API_URL: z
+      .url({ protocol: /^https?$/, error: "must look like https://slack-gov.com/api/" })
+      .default("https://slack.com/api/"),
     DEEDBOOK_ALLOW_PRIVATE: z
       .string()
       .transform((text) => text.split(",").map((range) => range.trim()))
@@ -25,6 +28,7 @@ const Settings = z
   })
   .transform((env) => ({
     mail: env.DEEDBOOK_SMTP_URL ? { url: env.DEEDBOOK_SMTP_URL, from: env.DEEDBOOK_MAIL_FROM ?? "" } : undefined,
+    slackApiUrl: env.DEEDBOOK_SLACK_API_URL,
     allowedPrivate: env.DEEDBOOK_ALLOW_PRIVATE,
   }));
 

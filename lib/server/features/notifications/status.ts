@@ -120,7 +120,7 @@ export async function retryDestination(caller: Caller, id: string): Promise<void
   authorize(caller, "workspace:manage");
   await change(caller, async (book) => {
     const destination = await ownDestination(book.store, id);
-    await updateDestination(book.store, destination.id, { stoppedAt: null });
+    await updateDestination(book.store, destination.id, { stoppedAt: null, pausedUntil: null });
     await book.store
       .update(deliveries)
       .set({ status: "pending", dueAt: sql`now()` })

@@ -1,8 +1,10 @@
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
+import { query } from "@/db/queries";
 import { deliveries, destinations } from "@/db/schema/notifications";
 import type { Store } from "@/db/store";
 import type { LoggedEvent } from "@/lib/domain/envelope";
+import type { NoticeType } from "@/lib/domain/notifications/notice";
 import { openEvidence, sealEvidence } from "@/lib/server/core/log/evidence";
 import { eventsAfter } from "@/lib/server/core/log/read";
 import { settingsOf } from "@/lib/server/core/log/settings";
@@ -13,7 +15,29 @@ export type Destination = typeof destinations.$inferSelect;
 export type Delivery = typeof deliveries.$inferSelect;
 
 export type NewDelivery = Pick<Delivery, "type" | "seq"> &
-  Partial<Pick<Delivery, "count" | "actionKeys" | "findingKeys" | "recipient">>;
+  Partial<Pick<Delivery, "count" | "actionKeys" | "findingKeys" | "recipient" | "amends">>;
+
+/** Any delivery but one that amends an earlier message. */
+export type NoticeDelivery = Delivery & { type: NoticeType };
+
+export const carriesNotice = (delivery: Delivery): delivery is NoticeDelivery => delivery.amends === null;
+
+/** There is no longer anything to send, and why. */
+export interface Skip {
+  skip: string;
+}
+
+export interface Failure {
+  /** Shown to admins, so it holds no secret and nothing that the receiver wrote. */
+  problem: string;
+  /** Trying again would not help. */
+  final?: boolean;
+  /** The receiver asked for nothing more to be sent. */
+  gone?: boolean;
+  retryAfterS?: number;
+}
+
+export const TIMEOUT_MS = 15_000;
 
 /** A Slack URL is itself the secret, and a webhook's may hold one. */
 export interface Target {
@@ -42,6 +66,14 @@ export async function updateDestination(
   await store.update(destinations).set(values).where(eq(destinations.id, id));
 }
 
+export async function updateDelivery(
+  store: Store,
+  id: string,
+  values: PgUpdateSetSource<typeof deliveries>,
+): Promise<void> {
+  await store.update(deliveries).set(values).where(eq(deliveries.id, id));
+}
+
 // These conditions are written out, not sent as values, so that a prepared statement can use the partial indexes.
 
 export const pendingAt = (destinationId: string): SQL | undefined =>
@@ -64,12 +96,17 @@ export const forbiddenRegions = async (workspace: Workspace): Promise<string[]> 
 const ROWS_AT_ONCE = 100;
 
 export async function enqueue(store: Store, destination: Destination, all: readonly NewDelivery[]): Promise<string[]> {
+  const pause = query
+    .select({ end: destinations.pausedUntil })
+    .from(destinations)
+    .where(eq(destinations.id, destination.id));
   const rows = all.map((one) => ({
     id: newId("msg"),
     destinationId: destination.id,
     count: 1,
     actionKeys: [],
     findingKeys: [],
+    dueAt: one.type === "destination.tested" ? undefined : sql`greatest(now(), ${pause})`,
     ...one,
   }));
   for (let from = 0; from < rows.length; from += ROWS_AT_ONCE) {

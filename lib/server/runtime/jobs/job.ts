@@ -6,7 +6,7 @@ export const MORE: unique symbol = Symbol.for("deedbook.more-to-do");
 export interface Job {
   /** The pause between one round over the workspaces and the next. */
   everyMs: number;
-  /** Set for work on this node's own files. Other jobs run on one node at a time. */
+  /** Set for work on this node's own files or sockets. Other jobs run on one node at a time. */
   everyNode?: boolean;
   /** Set for work that is seldom done, and that no change to the log announces. Otherwise see `Turns`. */
   everyWorkspace?: boolean;

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { eq, lt, or, sql } from "drizzle-orm";
 import { compiled, type Given, query } from "@/db/queries";
@@ -17,6 +18,7 @@ import { job as releases } from "./releases";
 import { job as retention } from "./retention";
 import { job as revisits } from "./revisits";
 import { job as search } from "./search";
+import { job as slack } from "./slack";
 import { type Head, Turns } from "./turns";
 
 const JOBS: Record<string, Job> = {
@@ -28,6 +30,7 @@ const JOBS: Record<string, Job> = {
   retention,
   revisits,
   search,
+  slack,
 };
 
 const LEASE_SECONDS = 6;
@@ -71,6 +74,7 @@ export function startJobs(jobs: Record<string, Job> = JOBS): () => Promise<void>
   const node = randomUUID();
   const stop = new AbortController();
   const { signal } = stop;
+  setMaxListeners(0, signal);
   let leading = false;
 
   const failed = (job: string, workspace?: string) => (err: unknown) => {

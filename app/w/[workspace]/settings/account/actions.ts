@@ -5,6 +5,7 @@ import { accountAction, action } from "@/app/action";
 import { redirect } from "@/app/redirect";
 import { createToken, revokeCredential } from "@/lib/server/features/access/credentials";
 import { changePassword } from "@/lib/server/features/access/sign-in";
+import { beginLink, unlink } from "@/lib/server/features/notifications/slack/links";
 
 export const makeToken = action(
   "log:read",
@@ -17,6 +18,10 @@ export const makeToken = action(
 export const revokeToken = action("log:read", z.object({ id: z.string() }), (caller, { id }) =>
   revokeCredential(caller, "token", id),
 );
+
+export const makeLinkCode = action("approvals:decide", z.object({}), beginLink);
+
+export const unlinkOwn = action("log:read", z.object({}), (caller) => unlink(caller, caller.id));
 
 const Passwords = z.object({
   current: z.string("Give your present password."),

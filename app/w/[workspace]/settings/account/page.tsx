@@ -6,6 +6,7 @@ import { CredentialTable } from "@/components/access/credential-table";
 import { FactorSection } from "@/components/access/factor-section";
 import { NewPassword } from "@/components/access/new-password";
 import { SecretDialog } from "@/components/access/secret-dialog";
+import { OwnLinkSection } from "@/components/slack/own-link";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -14,6 +15,7 @@ import { Field, Input } from "@/components/ui/field";
 import { Section } from "@/components/ui/section";
 import { listCredentials } from "@/lib/server/features/access/credentials";
 import { factorStatus } from "@/lib/server/features/access/second-factor";
+import { ownLink } from "@/lib/server/features/notifications/slack/links";
 import { makeToken, revokeToken, setPassword } from "./actions";
 
 export const metadata: Metadata = { title: "Account" };
@@ -36,6 +38,7 @@ export default async function AccountPage(): Promise<ReactNode> {
   const caller = await currentCaller();
   const session = await signedIn();
   const tokens = (await listCredentials(caller, "token")).filter(({ email }) => email === caller.email);
+  const slack = await ownLink(caller);
   return (
     <>
       <Section title="You">
@@ -46,6 +49,7 @@ export default async function AccountPage(): Promise<ReactNode> {
           <Fact label="Approver groups">{caller.groups.join(", ")}</Fact>
         </Facts>
       </Section>
+      {slack && <OwnLinkSection email={caller.email} own={slack} />}
       <Section
         title="Your API tokens"
         description="A token has your roles and grants in this workspace."
@@ -61,7 +65,7 @@ export default async function AccountPage(): Promise<ReactNode> {
       {session?.hasPassword && (
         <Section
           title="Password"
-          description="Changing it signs you out everywhere, here too, and revokes your tokens and sign-in links."
+          description="Changing it signs you out everywhere, here too, and ends your tokens, sign-in links and links to Slack."
         >
           <ActionForm action={setPassword} className="flex max-w-xs flex-col gap-3">
             <input type="hidden" autoComplete="username" value={caller.email} />
