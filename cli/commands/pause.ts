@@ -1,5 +1,6 @@
 import { knownNames, listPauses, type PauseReply, pause, resume } from "@/lib/server/features/pauses/pauses";
 import { columns, defineCommand, UsageError } from "../command";
+import { remoteServer } from "../remote";
 
 const THEN = { deny: "denied", require_approval: "sent to a person" };
 
@@ -32,12 +33,13 @@ export const commands = [
       if (all === Object.values(match).some((value) => value !== undefined)) {
         throw new UsageError("Give either --all, or what to pause, such as --agent or --tool.");
       }
-      const paused = await pause(await caller(), { ...match, reason, then });
+      const [server, request] = [remoteServer(), { ...match, reason, then }];
+      const paused = await (server ? server<PauseReply>("POST", "/pauses", request) : pause(await caller(), request));
       const lines = [
         `Paused ${paused.holds}: each is ${THEN[paused.then]}.`,
         `Resume with \`deedbook resume ${paused.id}\`.`,
       ];
-      for (const [field, known] of Object.entries(await knownNames(await caller()))) {
+      for (const [field, known] of Object.entries(server ? {} : await knownNames(await caller()))) {
         const name = match[field as keyof typeof match];
         if (name && !known.includes(name)) lines.push(`No recent call has the ${field} "${name}". Check its spelling.`);
       }
@@ -48,7 +50,10 @@ export const commands = [
     name: "pauses",
     summary: "List the pauses in force",
     async run({ caller }) {
-      const items = await listPauses(await caller());
+      const server = remoteServer();
+      const items = server
+        ? (await server<{ items: PauseReply[] }>("GET", "/pauses")).items
+        : await listPauses(await caller());
       const table = columns([["ID", "HOLDS", "EACH IS", "SINCE", "REASON"], ...items.map(lineOf)]);
       return { json: { items }, text: items.length > 0 ? table : "Nothing is paused." };
     },
@@ -58,8 +63,10 @@ export const commands = [
     args: "ID",
     summary: "End a pause. If a limit tripped it, that limit counts afresh",
     options: { reason: { value: "TEXT", help: "what was fixed, for the log" } },
-    async run({ caller, args: [id = ""], options }) {
-      const resumed = await resume(await caller(), id, options.reason);
+    async run({ caller, args: [id = ""], options: { reason } }) {
+      const server = remoteServer();
+      const path = `/pauses/${encodeURIComponent(id)}${reason ? `?${new URLSearchParams({ reason })}` : ""}`;
+      const resumed = await (server ? server<PauseReply>("DELETE", path) : resume(await caller(), id, reason));
       return { json: resumed, text: `Resumed ${resumed.holds}.` };
     },
   }),

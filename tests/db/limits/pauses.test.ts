@@ -111,3 +111,14 @@ test("a tool that is removed while paused is still listed as paused, and can be 
   await resume(approver, listed.id);
   expect((await propose(1)).state).toBe("awaiting_approval");
 });
+
+test("with a URL and a token, the commands pause that server and not an install of this machine's", async () => {
+  const { propose, approver } = await desk();
+  const remote = { DEEDBOOK_URL: api.url, DEEDBOOK_TOKEN: approver.token, DATABASE_URL: "postgres://127.0.0.1:1/none" };
+  const run = (...args) => runCli([...args, "--json"], remote);
+  const { json: paused } = await run("pause", "--all", "--reason", reason);
+  expect((await propose(1)).state).toBe("denied");
+  expect((await run("pauses")).json.items).toEqual([paused]);
+  expect((await run("resume", paused.id, "--reason", "Fixed & tested")).code).toBe(0);
+  expect((await api.get(approver.token, "/pauses")).body.items).toEqual([]);
+});
