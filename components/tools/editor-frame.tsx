@@ -52,7 +52,7 @@ export function EditorFrame(props: EditorFrameProps): ReactNode {
   const { edit, differences, meanwhile = [], version, mayEdit, isFaulty = false, children } = props;
   const json = JSON.stringify(edit);
   const [opened] = useState(json);
-  const [tried, setTried] = useState<{ json: string; trial: Trial }>();
+  const [tried, setTried] = useState<{ json: string; trial: Trial; differences: Difference[] }>();
   const [failsTests, setFailsTests] = useState(false);
   const problems = useProblems(json, mayEdit && (json !== opened || isFaulty));
   const controls = useRef<HTMLFieldSetElement>(null);
@@ -70,7 +70,7 @@ export function EditorFrame(props: EditorFrameProps): ReactNode {
       return result;
     }
     const result = await tryOut({ edit: json, days: field("days") });
-    setTried(result.data && { json, trial: result.data });
+    setTried(result.data && { json, trial: result.data, differences });
     return result;
   }
 
@@ -127,7 +127,7 @@ export function EditorFrame(props: EditorFrameProps): ReactNode {
         </ActionForm>
         <div aria-live="polite" className="flex flex-col gap-3 not-empty:mt-4 not-empty:border-t not-empty:pt-4">
           {tried && tried.json !== json && <Notice>You have changed the draft since this trial.</Notice>}
-          {tried && <TrialReport trial={tried.trial} ofLimit={"limit" in edit} />}
+          {tried && <TrialReport trial={tried.trial} differences={tried.differences} ofLimit={"limit" in edit} />}
         </div>
       </div>
     </div>

@@ -3,6 +3,7 @@ import type { FactEntry } from "@/lib/domain/catalogue-schema";
 import { type Conditions, readConditions } from "@/lib/domain/conditions";
 import type { ReviewMode } from "@/lib/domain/envelope";
 import type { FieldRule } from "@/sdk/src/contract";
+import { freeName } from "./names";
 
 const TEXTS = [
   "tool",
@@ -28,8 +29,8 @@ export type TextName =
   | "lookup"
   | "refusals";
 
-/** `form` is its condition as choices. Without one, it is written in CEL. */
-export type RuleRow = ToolRule & { key: number; form?: Conditions };
+/** `form` is its condition as choices. Without one, it is written in CEL. An `unnamed` one's id follows its field. */
+export type RuleRow = ToolRule & { key: number; form?: Conditions; unnamed?: boolean };
 
 /** One that is `offered` came with a chosen field, and goes when no rule reads it any more. */
 export type FactRow = FactEntry & { key: number; name: string; offered?: boolean };
@@ -90,7 +91,7 @@ export function toEntry(draft: Draft, base: ToolEntry): ToolEntry {
     lookup: lines(draft.lookup),
     refusals: lines(draft.refusals),
     facts: unlessEmpty(Object.fromEntries(facts)),
-    rules: unlessEmpty(draft.rules.map(({ key: _key, form: _form, ...rule }) => rule)),
+    rules: unlessEmpty(draft.rules.map(({ key: _key, form: _form, unnamed: _unnamed, ...rule }) => rule)),
     fields: unlessEmpty(Object.fromEntries(draft.fields.map(({ path, rule }) => [path.trim(), rule]))),
     approval: unlessEmpty({
       ...mapNames(APPROVAL_NUMBERS, (name) => number(draft[name])),
@@ -105,7 +106,8 @@ export const nextKey = (rows: { key: number }[]): number => Math.max(-1, ...rows
 const isSame = (one: unknown, other: unknown): boolean =>
   JSON.stringify(one, withoutKeys) === JSON.stringify(other, withoutKeys);
 
-const withoutKeys = (name: string, value: unknown): unknown => (name === "key" || name === "form" ? undefined : value);
+const withoutKeys = (name: string, value: unknown): unknown =>
+  ["key", "form", "unnamed"].includes(name) ? undefined : value;
 
 /** What the author has not touched since `base` takes its value from `latest`. */
 export function caughtUp<Form extends object>(mine: Form, base: Form, latest: Form): Form {
@@ -137,9 +139,20 @@ function rowsCaughtUp<Row extends { key: number }>(
   return rows;
 }
 
+/** Two people who each add a rule may give it the same name. Both are meant, so mine takes another. */
+function namedApart(mine: RuleRow[], base: RuleRow[], latest: RuleRow[]): RuleRow[] {
+  const added = latest.filter(({ id }) => !base.some((old) => old.id === id));
+  const taken = [...mine, ...latest].map(({ id }) => id);
+  return mine.map((rule) =>
+    added.some((other) => other.id === rule.id && !isSame(other, rule))
+      ? { ...rule, id: freeName(rule.id, taken) }
+      : rule,
+  );
+}
+
 export const draftCaughtUp = (mine: Draft, base: Draft, latest: Draft): Draft => ({
   ...caughtUp(mine, base, latest),
-  rules: rowsCaughtUp(mine.rules, base.rules, latest.rules, ({ id }) => id),
+  rules: rowsCaughtUp(namedApart(mine.rules, base.rules, latest.rules), base.rules, latest.rules, ({ id }) => id),
   facts: rowsCaughtUp(mine.facts, base.facts, latest.facts, ({ name }) => name),
   fields: rowsCaughtUp(mine.fields, base.fields, latest.fields, ({ path }) => path),
 });

@@ -122,10 +122,10 @@ export function EntryFields({ draft, isNew, problems, edit, children }: EntryFie
           {field("target", "Target", "What it acts on, such as input.order_id.", CODE)}
           {field("amount", "Amount", "Such as input.amount.", CODE)}
           <div className="grid grid-cols-2 gap-x-4">
-            <Field label="Unit">
+            <Field label="Unit" hint={draft.unit === "minor" ? "As in 4800." : "As in 48.00."}>
               <Select value={draft.unit} onChange={({ target }) => edit({ unit: target.value as Draft["unit"] })}>
-                <option value="minor">Minor (4800)</option>
-                <option value="major">Major (48.00)</option>
+                <option value="minor">Minor</option>
+                <option value="major">Major</option>
               </Select>
             </Field>
             {field("currency", "Currency", "A code or an expression.", { ...CODE, required: draft.amount !== "" })}

@@ -7,12 +7,15 @@ import { describeLimit } from "@/lib/domain/limits/sentences";
 import { EditorFrame } from "./editor-frame";
 import { caughtUp } from "./entry-draft";
 import { type LimitChoices, type LimitDraft, LimitFields } from "./limit-fields";
+import { freeName, limitName } from "./names";
 
 interface LimitEditorProps extends LimitChoices {
   limit: Limit;
   isNew: boolean;
   /** The catalogue's version. */
   version: number;
+  /** The names of the limits in force. */
+  taken: string[];
   mayEdit: boolean;
   /** What it has done lately. */
   children?: ReactNode;
@@ -33,9 +36,18 @@ function toLimit({ amounts, ...rest }: LimitDraft): Limit {
   return { ...rest, max_amount: given.length > 0 ? Object.fromEntries(given) : undefined };
 }
 
-export function LimitEditor({ limit, isNew, version, mayEdit, children, ...choices }: LimitEditorProps): ReactNode {
+export function LimitEditor({
+  limit,
+  isNew,
+  version,
+  taken,
+  mayEdit,
+  children,
+  ...choices
+}: LimitEditorProps): ReactNode {
   const { currencies } = choices;
   const [draft, setDraft] = useState(() => toDraft(limit, currencies));
+  const [isNamed, setIsNamed] = useState(!isNew);
   const [base, setBase] = useState<{ limit: Limit; meanwhile?: Difference[] }>({ limit });
   const meanwhile = isNew ? [] : limitDifferences(base.limit, limit);
   if (meanwhile.length > 0) {
@@ -43,7 +55,12 @@ export function LimitEditor({ limit, isNew, version, mayEdit, children, ...choic
     setBase({ limit, meanwhile });
   }
 
-  const becomes = toLimit(draft);
+  const shown = isNamed ? draft : { ...draft, id: freeName(limitName(draft), taken) };
+  const becomes = toLimit(shown);
+  function edit(change: Partial<LimitDraft>): void {
+    if (change.id !== undefined) setIsNamed(true);
+    setDraft({ ...draft, ...change });
+  }
   return (
     <EditorFrame
       edit={{ limit: isNew ? becomes.id : limit.id, becomes, isNew }}
@@ -62,12 +79,7 @@ export function LimitEditor({ limit, isNew, version, mayEdit, children, ...choic
             </p>
             {children && <p className="mt-1 text-xs text-muted">{children}</p>}
           </div>
-          <LimitFields
-            {...choices}
-            draft={draft}
-            problems={problems}
-            edit={(change) => setDraft({ ...draft, ...change })}
-          />
+          <LimitFields {...choices} draft={shown} problems={problems} edit={edit} />
         </>
       )}
     </EditorFrame>

@@ -9,6 +9,7 @@ import { ConditionRows, NO_CONDITION } from "./condition-rows";
 import { nextKey, type RuleRow } from "./entry-draft";
 import type { ChoiceGroup } from "./field-choices";
 import { AskingFields, CODE, NamingFields, optionsOf, Problems, problemsAt, RemoveButton } from "./inputs";
+import { freeName, ruleName } from "./names";
 import { RuleSentence } from "./rule-sentence";
 import { TREATMENTS } from "./words";
 
@@ -108,14 +109,16 @@ interface RuleRowsProps extends Shared {
 
 export function RuleRows({ rows, problems, mayEdit, activityOf, onChange, ...shared }: RuleRowsProps): ReactNode {
   const [open, setOpen] = useState<number[]>([]);
+  function named(rule: RuleRow): RuleRow {
+    const taken = rows.flatMap(({ key, id }) => (key === rule.key ? [] : id));
+    return rule.unnamed ? { ...rule, id: freeName(ruleName(rule.form?.parts[0]?.field), taken) } : rule;
+  }
   function add(): void {
     const key = nextKey(rows);
-    let number = rows.length + 1;
-    while (rows.some(({ id }) => id === `rule-${number}`)) number += 1;
     // Below a rule that allows, it would never see the calls that it is meant to hold.
     const allowing = rows.findIndex(({ then, shadow }) => !shadow && (then === "allow" || then === "alert"));
-    const rule: RuleRow = { key, id: `rule-${number}`, when: "", then: "require_approval", form: BLANK };
-    onChange(rows.toSpliced(allowing < 0 ? rows.length : allowing, 0, rule));
+    const rule: RuleRow = { key, id: "", unnamed: true, when: "", then: "require_approval", form: BLANK };
+    onChange(rows.toSpliced(allowing < 0 ? rows.length : allowing, 0, named(rule)));
     setOpen([...open, key]);
   }
   return (
@@ -127,7 +130,7 @@ export function RuleRows({ rows, problems, mayEdit, activityOf, onChange, ...sha
         const isOpen = mayEdit && (open.includes(rule.key) || mustStayOpen);
         function edit(change: Partial<RuleRow>): void {
           if (!open.includes(rule.key)) setOpen([...open, rule.key]);
-          onChange(rows.with(place, { ...rule, ...change }));
+          onChange(rows.with(place, named({ ...rule, ...change, unnamed: rule.unnamed && change.id === undefined })));
         }
         return (
           <fieldset key={rule.key} aria-label={name} className="card w-full min-w-0 px-3 py-2.5 text-sm">

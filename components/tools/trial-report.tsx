@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { ActionLink } from "@/components/findings/action-link";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Notice } from "@/components/ui/notice";
+import { type Difference, ruleKey } from "@/lib/domain/catalogue-changes";
 import { type Cases, casesWords, lineName, moneyWords, type Trial, type TrialLine } from "@/lib/domain/trial/report";
 import { capitalize, formatCount, listed, plural } from "@/lib/domain/words";
 import { ShadowBadge } from "./rule-sentence";
@@ -37,8 +38,8 @@ function Line({ line }: { line: TrialLine }): ReactNode {
     <li className="py-2">
       <div className="flex flex-wrap items-baseline justify-between gap-x-3">
         <span className="font-semibold wrap-anywhere">
-          {of === "limit" && "Limit "}
-          {of === "mode" ? capitalize(lineName(line)) : lineName(line)} {line.shadow && <ShadowBadge />}
+          {{ rule: line.id, limit: `Limit "${line.id}"`, mode: capitalize(lineName(line)) }[of]}{" "}
+          {line.shadow && <ShadowBadge />}
         </span>
         {held.amounts.length > 0 && <span>{moneyWords(held.amounts)} held</span>}
       </div>
@@ -53,12 +54,40 @@ function Line({ line }: { line: TrialLine }): ReactNode {
   );
 }
 
-export function TrialReport({ trial, ofLimit }: { trial: Trial; ofLimit: boolean }): ReactNode {
+function Lines({ label, lines }: { label: string; lines: TrialLine[] }): ReactNode {
+  return (
+    <ul aria-label={label} className="divide-y border-t empty:hidden">
+      {lines.map((line) => (
+        <Line key={`${line.of} ${line.id}`} line={line} />
+      ))}
+    </ul>
+  );
+}
+
+interface TrialReportProps {
+  trial: Trial;
+  /** Between what is in force and the draft that was tried. */
+  differences: Difference[];
+  ofLimit: boolean;
+}
+
+export function TrialReport({ trial, differences, ofLimit }: TrialReportProps): ReactNode {
   const { actions, not_judged, allowed_but_held } = trial;
   if (actions === 0) return <p>It covers no action of that time. Try a longer one.</p>;
   const held = (ofLimit && trial.lines[0]?.held) || trial.held;
+  // These come first, or what the tool holds already would be read as the new rule's doing.
+  const changed = trial.lines.filter(
+    ({ of, id = "" }) => of === "rule" && differences.some(({ key }) => key === ruleKey(id)),
+  );
   return (
     <>
+      {changed.length > 0 && (
+        <div>
+          <h3 className="mb-1 text-xs text-muted">What you changed</h3>
+          <Lines label="What you changed" lines={changed} />
+        </div>
+      )}
+      {!ofLimit && <h3 className="-mb-2 text-xs text-muted">The whole tool, with all of its rules and limits</h3>}
       <p className="font-semibold">
         Of {plural(actions, "action")}, it would have held {casesWords(held, "none")}.
       </p>
@@ -74,11 +103,7 @@ export function TrialReport({ trial, ofLimit }: { trial: Trial; ofLimit: boolean
           no longer in the record. The gate sees the real value.
         </Notice>
       )}
-      <ul aria-label="By rule" className="divide-y border-t">
-        {trial.lines.map((line) => (
-          <Line key={`${line.of} ${line.id}`} line={line} />
-        ))}
-      </ul>
+      <Lines label="By rule" lines={trial.lines.filter((line) => !changed.includes(line))} />
     </>
   );
 }

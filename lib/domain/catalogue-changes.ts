@@ -28,13 +28,15 @@ const asJson = (members: object): Parts =>
     ),
   );
 
+export const ruleKey = (id: string): string => `rule "${id}"`;
+
 function partsOfEntry(entry: ToolEntry, currencies: readonly string[]): Parts {
   const { tool: _tool, operation: _operation, rules = [], facts = {}, ...rest } = entry;
   const parts = asJson(rest);
   for (const [name, value] of Object.entries(facts)) parts.set(`fact "${name}"`, { value, text: describeFact(value) });
   for (const rule of rules) {
     const says = rule.message ? ` It says: “${rule.message}”` : "";
-    parts.set(`rule "${rule.id}"`, { value: rule, text: describeRule(rule, vocabularyOf(entry, currencies)) + says });
+    parts.set(ruleKey(rule.id), { value: rule, text: describeRule(rule, vocabularyOf(entry, currencies)) + says });
   }
   return parts;
 }

@@ -110,7 +110,7 @@ function conditionsWords({ joiner, parts }: Conditions, vocabulary: Vocabulary):
 function outcomeWords({ then, approvers = 1, group }: Omit<ToolRule, "id" | "when">): string {
   if (then !== "require_approval") return { allow: "Allow", alert: "Allow and raise a finding", deny: "Deny" }[then];
   if (approvers === 1) return group ? `Ask someone in ${group}` : "Ask a person";
-  return `Ask ${approvers} people${group ? `, one of them in ${group},` : ""}`;
+  return `Ask ${approvers} people${group ? ` in ${group}` : ""}`;
 }
 
 /** A rule read back. `source` is its condition, if words cannot say it. */
@@ -124,7 +124,7 @@ export function ruleSentence(rule: Omit<ToolRule, "id">, vocabulary: Vocabulary)
 
 export function describeRule(rule: ToolRule, vocabulary: Vocabulary): string {
   const { words, source } = ruleSentence(rule, vocabulary);
-  return `${words}${source ? ` ${source}.` : ""}${rule.shadow ? " In shadow: it decides nothing." : ""}`;
+  return `${words}${source === undefined ? "" : source ? ` ${source}.` : " …"}${rule.shadow ? " In shadow: it decides nothing." : ""}`;
 }
 
 /** "The latest result of orders.get in this conversation, where its id is the request’s order id." */

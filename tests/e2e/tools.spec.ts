@@ -50,12 +50,16 @@ test("a rule on what the record says is made by choosing, tried, and then holds 
   await expect(page.getByRole("group", { name: "Fact 1" })).toContainText("where its id is the request’s order id");
   await page.getByRole("button", { name: "Try on past actions" }).click();
   await expect(page.getByText("Of 3 actions, it would have held 1 action, worth $48.00.")).toBeVisible();
+  await expect(page.getByRole("list", { name: "What you changed" })).toContainText(/order-status.*Would have denied 1/);
   await expectAccessible(page);
   await page.getByRole("button", { name: "Save as version 2" }).click();
   await expect(page.getByText("Version 2 of the catalogue is in force")).toBeVisible();
 
   const again = { tool: "refund", input: { order_id: "B", amount: 100 }, conversation_id: "B" };
-  expect((await propose(await team.key(), again)).state).toBe("denied");
+  expect(await propose(await team.key(), again)).toMatchObject({
+    state: "denied",
+    reason: expect.stringContaining("order-status"),
+  });
   await page.reload();
   await expect(page.getByRole("group", { name: "Rule 1" })).toContainText("At the gate in 30 days: denied 1.");
 });
@@ -74,6 +78,22 @@ test("a limit of $200 a customer in 30 days is read back, tried and saved", asyn
     { max_amount: { USD: 20_000 } },
     { id: "repeated-on-target" },
   ]);
+});
+
+test("a new limit that someone else got in ahead of is saved beside theirs", async ({ page, team }) => {
+  await open(page, "/tools/limit");
+  await page.getByLabel("Actions", { exact: true }).fill("5");
+  const theirs = { id: "per-customer", per: ["customer"], within_s: 60, max_count: 1 };
+  await applyCatalogue(team.operator, { tools: [READ, REFUND], limits: [theirs] });
+  await page.getByRole("button", { name: /^Save as version/ }).click();
+  await expect(page.getByRole("main").getByRole("alert")).toContainText('"per-customer" has been added meanwhile');
+  await page.getByRole("button", { name: "Show the latest" }).click();
+  await page.getByRole("button", { name: "Save as version 3" }).click();
+  await expect(page.getByText("Version 3 of the catalogue is in force")).toBeVisible();
+  const { limits } = await catalogueInForce(team.operator);
+  expect(limits).toEqual(
+    expect.arrayContaining([theirs, expect.objectContaining({ id: "per-customer-2", max_count: 5 })]),
+  );
 });
 
 test("a fault in CEL is marked at its place, as it is typed", async ({ page }) => {

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { draftCaughtUp, toDraft, toEntry } from "@/components/tools/entry-draft";
+import { freeName, limitName, ruleName } from "@/components/tools/names";
 import { catalogueChanges } from "@/lib/domain/catalogue-changes";
 import { applyEdit } from "@/lib/domain/catalogue-edits";
 import { COMPARISONS, pathSource, readConditions, TEXT_TESTS, writeConditions } from "@/lib/domain/conditions";
@@ -64,6 +65,22 @@ test("a draft takes in what someone else saved, and keeps its own changes", () =
   });
 });
 
+test("of two rules that two people added under one name both are kept, unless they are the same", () => {
+  const merged = (mine, theirs) => {
+    const [draft, base, latest] = [[mine], [], [theirs]].map((rules) => toDraft({ ...refund, rules }));
+    return toEntry(draftCaughtUp(draft, base, latest), refund).rules;
+  };
+  expect(merged(rule("amount", "1 > 2"), rule("amount"))).toEqual([rule("amount"), rule("amount-2", "1 > 2")]);
+  expect(merged(rule("amount"), rule("amount"))).toEqual([rule("amount")]);
+});
+
+test("a new rule or limit is named after what it checks", () => {
+  const fields = ["facts.order.status", "input.paymentId", "size(input.items)", 'now.getHours("Asia/Tokyo")', ""];
+  expect(fields.map(ruleName)).toEqual(["order-status", "payment-id", "size-of-items", "hour-in-asia-tokyo", "rule"]);
+  expect([{ per: ["agent_version"] }, {}].map(limitName)).toEqual(["per-agent-version", "in-all"]);
+  expect(freeName("rule", ["rule", "rule-2"])).toBe("rule-3");
+});
+
 test("adding or removing one limit leaves the others in force as they were, the default included", () => {
   const own = { id: "own", within_s: 60, max_count: 1 };
   const after = (...edits) =>
@@ -113,7 +130,7 @@ test.each([
       approvers: 2,
       group: "finance",
     },
-    "Ask 2 people, one of them in finance, if the request’s amount is more than $500.00 or the order’s customer id is not the customer.",
+    "Ask 2 people in finance if the request’s amount is more than $500.00 or the order’s customer id is not the customer.",
   ],
   [{ when: "input.items.all(i, i.ok)", then: "allow" }, "Allow if input.items.all(i, i.ok)."],
 ])("%j is read back", (written, sentence) => {

@@ -29,9 +29,12 @@ async function editedSource(caller: Caller, edit: Edit): Promise<CatalogueSource
 /** Others' changes to other tools and limits are no conflict. */
 async function refuseIfOvertaken(caller: Caller, edit: Edit, basedOn: number, now: CatalogueSource): Promise<void> {
   const part = partOf(now, edit);
-  if (JSON.stringify(part) !== JSON.stringify(partOf(await catalogueAt(caller, basedOn), edit))) {
+  const was = partOf(await catalogueAt(caller, basedOn), edit);
+  if (JSON.stringify(part) !== JSON.stringify(was)) {
     const [latest] = await catalogueVersions(caller, 1);
-    const what = `${subjectOf(edit)} has been ${part ? "changed" : "removed"} since you opened it.`;
+    const what = was
+      ? `${subjectOf(edit)} has been ${part ? "changed" : "removed"} since you opened it.`
+      : `${subjectOf(edit)} has been added meanwhile.`;
     throw moved({ what, by: latest?.appliedBy, at: latest?.appliedAt }, "catalogue_changed");
   }
   if (part && edit.isNew)

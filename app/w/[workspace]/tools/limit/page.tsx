@@ -7,6 +7,7 @@ import { EditorNotices } from "@/components/tools/editor-notices";
 import { LimitEditor } from "@/components/tools/limit-editor";
 import { RemoveDialog } from "@/components/tools/remove-dialog";
 import { Shortfalls } from "@/components/tools/shortfalls";
+import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import type { Catalogue } from "@/lib/domain/catalogue";
 import { DEFAULT_LIMIT, type Limit } from "@/lib/domain/limits/schema";
@@ -22,13 +23,11 @@ const querySchema = z.object({ id: filterText.optional(), saved: z.coerce.number
 
 const MOST_KINDS = 200;
 
-/** The commonest wish: so much money a customer in a month, over whatever moves money. */
-function firstDraft({ entries, limits }: Catalogue): Limit {
+/** The commonest wish: so much money a customer in a month, over whatever moves money. The editor names it. */
+function firstDraft({ entries }: Catalogue): Limit {
   const kinds = [...new Set(entries.flatMap(({ kind, amount }) => (amount && kind !== "read" ? kind : [])))];
-  let id = "per-customer";
-  for (let number = 2; limits.some((limit) => limit.id === id); number++) id = `limit-${number}`;
   return {
-    id,
+    id: "",
     kinds: kinds.length > 0 && kinds.length <= 5 ? kinds : undefined,
     per: ["customer"],
     within_s: 30 * 86_400,
@@ -57,12 +56,16 @@ export default async function LimitPage({ searchParams }: { searchParams: Promis
       </PageHeader>
       <EditorNotices saved={saved} version={version} mayEdit={mayEdit}>
         {stored && <Shortfalls caller={caller} limits={[stored]} />}
+        {id !== undefined && !stored && (
+          <Notice>The limit "{id}" is not in force. It may have been removed, and Versions can restore it.</Notice>
+        )}
       </EditorNotices>
       <LimitEditor
         key={`${id} ${saved}`}
         limit={stored ?? firstDraft(catalogue)}
         isNew={!stored}
         version={version}
+        taken={limits.map((limit) => limit.id)}
         mayEdit={mayEdit}
         kinds={kinds.slice(0, MOST_KINDS)}
         groups={await approverGroups(caller)}
