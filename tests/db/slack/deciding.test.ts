@@ -248,6 +248,19 @@ describe("only the link", () => {
     expect(message.words).not.toMatch(/hunter2|mia@/);
   });
 
+  test("for a message that Slack refuses, and with the hash however much else there is", async () => {
+    const { ask, slack } = await desk();
+    slack.faults["chat.postMessage"] = [{ error: "msg_blocks_too_long" }];
+    const { message } = await ask();
+    expect([message.words.includes("Review the request"), hasButtons(message)]).toEqual([true, false]);
+
+    const crowded = await ask(
+      { email: "mia@example.com" },
+      { customer_id: "c", on_behalf_of: "u", agent: { id: "a" } },
+    );
+    expect(crowded.message.words).toContain(crowded.input_hash);
+  });
+
   test("past the cap, even one that was lowered while the confirmation was open", async () => {
     const { ask, slack, answer, operator, round, stateOf } = await desk();
     await capChat(operator, ["48 USD"]);

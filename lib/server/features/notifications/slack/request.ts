@@ -16,7 +16,7 @@ import { type Card, cardOf } from "../../approvals/card";
 import type { Brief } from "../../approvals/inbox";
 
 /** Slack refuses blocks from about 12,000 characters in all, and a dialog's metadata past 3,000. */
-const ROOM = { blocks: 8000, seen: 2500, clippedLine: 280, clippedLines: 6 };
+const ROOM = { blocks: 8000, seen: 2500, clippedLine: 280, clippedLines: 8 };
 
 /** What was on show, as the gate is told with a decision. */
 export interface Seen {
