@@ -1,11 +1,15 @@
 import { type Browser, chromium, type Page } from "@playwright/test";
 import { encode } from "next-auth/jwt";
+import { aliasOf } from "@/lib/domain/envelope";
 import { ROLES } from "@/lib/domain/permissions";
 import { QUESTION_IDS } from "@/lib/domain/questions";
+import { links } from "@/lib/links";
 import { addUser } from "@/lib/server/features/access/members";
 import { sessionCookieName, startSession } from "@/lib/server/features/access/sessions";
 import { operator } from "@/lib/server/platform/caller";
 import { keyring } from "@/lib/server/platform/keyring";
+import { keysOf } from "@/lib/server/platform/keys";
+import { inWorkspace } from "@/lib/workspace-path";
 import { findBrowser } from "@/scripts/browser";
 import { Client } from "./client";
 import { REFUND, refundInput } from "./gate";
@@ -21,6 +25,7 @@ class Visitor {
   constructor(
     private readonly rig: Rig,
     private readonly browser: Browser,
+    private readonly workspace: string,
     readonly cookie: { name: string; value: string },
   ) {}
 
@@ -30,7 +35,7 @@ class Visitor {
     await context.addCookies([{ ...this.cookie, url: this.rig.url }]);
     const page = await context.newPage();
     const ms = await millisecondsOf(async () => {
-      const response = await page.goto(this.rig.url + path, { waitUntil: "commit" });
+      const response = await page.goto(this.rig.url + inWorkspace(this.workspace, path), { waitUntil: "commit" });
       if (!response?.ok() || response.request().redirectedFrom()) throw new Error(`${path} did not open.`);
       await page.waitForFunction((selector) => document.querySelector(selector)?.checkVisibility(), CONTENT);
     });
@@ -70,16 +75,23 @@ async function visit(
   const { id } = await addUser(operator(workspace), { email: `${random.hex(8)}@example.com`, roles: [...ROLES] });
   const value = await encode({ token: { sub: await startSession(id) }, secret: keyring().session });
   const browser = await chromium.launch({ executablePath: findBrowser() });
-  await work(new Visitor(rig, browser, { name: sessionCookieName(), value })).finally(() => browser.close());
+  await work(new Visitor(rig, browser, workspace.name, { name: sessionCookieName(), value })).finally(() =>
+    browser.close(),
+  );
 }
 
+const aliasIn = ({ workspace }: Tenant, id: string): string => aliasOf(keysOf(workspace).id(id));
+
 export function measurePages(rig: Rig, tenant: Tenant, random: Random, landmarks: readonly Landmark[]): Promise<void> {
-  const { trace, conversation, order } = random.pick(landmarks);
+  const { trace, conversation, order, customer } = random.pick(landmarks);
   const answers = ["/", ...QUESTION_IDS.map((id) => `/questions/${id}`)];
   const others = [
     "/actions",
     "/actions?state=unknown",
+    "/actions?sort=-amount",
+    "/actions?sort=customer",
     "/conversations",
+    "/conversations?sort=-amount",
     "/findings",
     "/approvals",
     "/review",
@@ -91,18 +103,25 @@ export function measurePages(rig: Rig, tenant: Tenant, random: Random, landmarks
     "/traces/…": `/traces/${trace}`,
     "/conversations/…": `/conversations/${conversation}`,
     "/search": `/search?q=${order}`,
+    "/customers/…": links.customer(aliasIn(tenant, customer)),
+    "/targets/…": links.target(aliasIn(tenant, order)),
   };
   return visit(rig, tenant, random, async (visitor) => {
     const server = new Client(rig.url, { cookie: `${visitor.cookie.name}=${visitor.cookie.value}` });
+    const served = (path: string) => server.text(inWorkspace(tenant.workspace.name, path));
     let largest = 0;
     for (const [name, path] of [
       ...[...answers, ...others].map((path) => [path, path] as const),
       ...Object.entries(named),
     ]) {
-      const served = percentile(await timings(10, () => server.text(path), 3), 95);
+      const answered = percentile(await timings(10, () => served(path), 3), 95);
       const { ms, scriptKb } = await visitor.medianLoad(path);
       largest = Math.max(largest, scriptKb);
-      report(`\`${name}\` on screen from a cold load`, ms, "ms", { name: "the server's answer, p95", value: served });
+      report(`\`${name}\` on screen from a cold load`, ms, "ms", { name: "the server's answer, p95", value: answered });
+    }
+    for (const list of ["actions", "conversations", "findings"]) {
+      const summed = percentile(await timings(5, () => served(`/lists/${list}/summary?zone=Europe/Berlin`), 1), 95);
+      report(`The chart and totals of all ${list}, which come after the page, p95`, summed, "ms");
     }
     report("JavaScript of the largest page, compressed, without its charts", largest, "KB");
     await server.close();
@@ -134,6 +153,10 @@ export async function measureLargePages(rig: Rig, random: Random, seed: number):
     const batch = take(events, 500).map((event) => ({ ...event, trace_id: "long", conversation_id: "long" }));
     await tenant.api.json("/api/v1/events", { events: batch });
   }
+  for (let sent = 0; sent < 100_000; sent += 500) {
+    const batch = take(events, 500).map((event) => ({ ...event, customer_id: "hot" }));
+    await tenant.api.json("/api/v1/events", { events: batch });
+  }
   const requests = Array.from({ length: 2000 }, () => ({ ...REFUND, input: refundInput(random, 4800) }));
   await secondsFor(requests, 16, (request) => tenant.api.json("/api/v1/actions", request));
 
@@ -141,6 +164,7 @@ export async function measureLargePages(rig: Rig, random: Random, seed: number):
     for (const [what, path] of Object.entries({
       "A trace of 5,000 events": "/traces/long",
       "An inbox of 2,000 requests": "/approvals",
+      "A customer with 100,000 events": links.customer(aliasIn(tenant, "hot")),
     })) {
       report(`${what}, on screen`, (await visitor.medianLoad(path)).ms, "ms");
       await visitor.coldLoad(path, async (page) => {

@@ -69,6 +69,7 @@ export interface Landmark {
   trace: string;
   order: string;
   email: string;
+  customer: string;
 }
 
 type Told = Omit<ReportedEvent, "event_id" | "occurred_at">;
@@ -121,13 +122,14 @@ function* conversation(random: Random, landmarks: Landmark[]): Generator<Told> {
     trace: random.hex(32),
     order: `W${1_000_000 + random.int(9_000_000)}`,
     email: emailOf(customer),
+    customer: `cus_${customer}`,
   };
   const agent = {
     id: random.pick(["billing", "returns", "support"]),
     version: `3.${random.int(4)}.0`,
     model: "model-4",
   };
-  const common = { conversation_id: mark.conversation, trace_id: mark.trace, customer_id: `cus_${customer}`, agent };
+  const common = { conversation_id: mark.conversation, trace_id: mark.trace, customer_id: mark.customer, agent };
   const call = (tool: string, operation: string, input: Told["input"], output: Told["output"]): Told => ({
     ...common,
     ...{ event_type: "tool.attempt.finished", action_id: `act_${random.hex(16)}`, tool, operation, input },

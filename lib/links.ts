@@ -36,6 +36,9 @@ export type ActionQuery = {
   currency?: string;
   finding?: FindingKind | readonly FindingKind[];
   customer_id?: string;
+  /** All that concerns a customer, or a target. Give its alias. */
+  for_customer?: string;
+  about?: string;
   tenant_id?: string;
   target?: string;
   conversation_id?: string;
@@ -45,7 +48,7 @@ export type ActionQuery = {
   to?: string;
 };
 
-export type ConversationQuery = Pick<ActionQuery, "state" | "finding" | "agent" | "customer_id" | "from" | "to">;
+export type ConversationQuery = Pick<ActionQuery, "state" | "finding" | "agent" | "for_customer" | "from" | "to">;
 
 /** A browser takes `.` and `..` in a path for folders. A tab, which no id can hold, keeps them apart. */
 const segment = (id: string): string => encodeURIComponent(/^\.\.?$/.test(id) ? `${id}\t` : id);
@@ -70,7 +73,15 @@ export const links = {
     `/conversations/${segment(conversationId)}${at === undefined ? "" : `?at=${at}#${messageAnchor(at)}`}`,
   approval: (actionId: string): string => withQuery("/approvals", { action: actionId }),
   finding: (findingId: string): string => `/findings/${segment(findingId)}`,
+  /** Give the alias: a customer's id may be personal data. */
+  customer: (alias: string): string => `/customers/${segment(alias)}`,
+  target: (alias: string): string => `/targets/${segment(alias)}`,
   actions: (query?: ActionQuery): string => withQuery("/actions", query),
   conversations: (query?: ConversationQuery): string => withQuery("/conversations", query),
   search: (q: string): string => withQuery("/search", { q }),
 };
+
+export type ListName = "actions" | "conversations" | "findings";
+
+/** A whole list, filtered and sorted as its page is. */
+export const csvOf = (list: ListName, query: Query): string => withQuery(`/lists/${list}/csv`, query);

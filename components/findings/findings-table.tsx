@@ -1,17 +1,26 @@
 "use client";
 
-import { type ReactNode, useState } from "react";
+import { createContext, type ReactNode, use, useMemo, useState } from "react";
 import { closeMany } from "@/app/w/[workspace]/findings/actions";
-import { PhoneDate } from "@/components/lists/phone-date";
+import {
+  AMOUNT_ORDERS,
+  agentColumn,
+  BLANK,
+  customerColumn,
+  optional,
+  ticketColumn,
+  useColumns,
+  whenColumn,
+} from "@/components/lists/cells";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
+import { type Column, DataTable } from "@/components/ui/data-table";
 import { Dialog } from "@/components/ui/dialog";
 import { Link } from "@/components/ui/link";
 import { Money } from "@/components/ui/money";
 import { Notice } from "@/components/ui/notice";
-import { Table } from "@/components/ui/table";
-import { Time } from "@/components/ui/time";
 import type { FindingStatus, Outcome } from "@/lib/domain/finding-text";
+import type { Named } from "@/lib/domain/named";
 import { plural } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 import type { Money as Amount } from "@/sdk/src/contract";
@@ -23,6 +32,8 @@ export interface FindingLine {
   title: string;
   label: string;
   release: string;
+  customer: Named | null;
+  conversationId: string | null;
   at: string | null;
   amount: Amount | null;
   status: FindingStatus;
@@ -69,36 +80,113 @@ function BulkClose({ ids, onClosed }: { ids: string[]; onClosed: (report: string
   );
 }
 
-/** `children` stand in for the table when there are no lines. */
-export function FindingsTable({
-  lines,
-  mayClose,
-  children,
-}: {
-  lines: FindingLine[];
-  mayClose: boolean;
-  children: ReactNode;
-}): ReactNode {
-  const [ticked, setTicked] = useState<string[]>([]);
-  const [report, setReport] = useState<string>();
-  const open = mayClose ? lines.filter(({ status }) => status === "open").map(({ id }) => id) : [];
-  const resolved = lines.some(({ status }) => status === "resolved");
-  const selected = open.filter((id) => ticked.includes(id));
+interface Ticking {
+  /** The findings on this page that can be closed. */
+  open: string[];
+  selected: string[];
+  select(ids: string[]): void;
+}
 
-  const box = (label: string, ids: string[]): ReactNode => (
+const Ticks = createContext<Ticking>({ open: [], selected: [], select() {} });
+
+/** With no `id`, it ticks them all. */
+function Tick({ label, id }: { label: string; id?: string }): ReactNode {
+  const { open, selected, select } = use(Ticks);
+  const ids = id === undefined ? open : open.filter((one) => one === id);
+  if (ids.length === 0) return null;
+  return (
     <input
       type="checkbox"
       aria-label={label}
       className="block size-4"
-      checked={ids.every((id) => selected.includes(id))}
+      checked={ids.every((one) => selected.includes(one))}
       onChange={({ target }) =>
-        setTicked(target.checked ? [...selected, ...ids] : selected.filter((id) => !ids.includes(id)))
+        select(target.checked ? [...selected, ...ids] : selected.filter((one) => !ids.includes(one)))
       }
     />
   );
+}
 
+const COLUMNS: Column<FindingLine>[] = [
+  {
+    id: "tick",
+    header: () => <Tick label="Select all" />,
+    enableHiding: false,
+    meta: { className: "w-8 pr-0 max-sm:absolute max-sm:top-3 max-sm:right-0 print:hidden" },
+    cell: ({ row: { original } }) => <Tick label={`Select ${original.title}: ${original.label}`} id={original.id} />,
+  },
+  {
+    id: "finding",
+    header: "Finding",
+    accessorKey: "title",
+    enableSorting: true,
+    enableHiding: false,
+    meta: { className: "max-sm:pr-8!", namesRow: true },
+    cell: ({ row: { original } }) => (
+      <Link href={links.finding(original.id)} prefetch={false} className="link sm:whitespace-nowrap">
+        {original.title}
+      </Link>
+    ),
+  },
+  {
+    id: "action",
+    header: "Action",
+    meta: { className: "lead w-full max-w-0 min-w-52" },
+    cell: ({ row: { original } }) => (
+      <span title={original.label} className="line-clamp-2 wrap-anywhere sm:line-clamp-1">
+        {original.label}
+      </span>
+    ),
+  },
+  {
+    id: "outcome",
+    header: "Outcome",
+    cell: ({ row }) => <StatusBadge status={row.original.status} outcome={row.original.outcome} />,
+  },
+  {
+    id: "amount",
+    header: "Amount",
+    accessorKey: "amount",
+    enableSorting: true,
+    sortDescFirst: true,
+    meta: { className: "numeric", orders: AMOUNT_ORDERS },
+    cell: ({ row }) => (row.original.amount ? <Money amount={row.original.amount} /> : BLANK),
+  },
+  customerColumn(),
+  agentColumn(),
+  {
+    id: "owner",
+    header: "Owner",
+    meta: { className: "max-w-36 truncate" },
+    cell: ({ row }) => row.original.owner ?? BLANK,
+  },
+  optional(ticketColumn((row) => row.conversationId)),
+  whenColumn(),
+];
+
+interface FindingsTableProps {
+  lines: FindingLine[];
+  mayClose: boolean;
+  caption: ReactNode;
+  /** They stand in for the table when there are no lines. */
+  children: ReactNode;
+}
+
+const idOf = ({ id }: FindingLine): string => id;
+
+export function FindingsTable({ lines, mayClose, caption, children }: FindingsTableProps): ReactNode {
+  const [ticked, select] = useState<string[]>([]);
+  const [report, setReport] = useState<string>();
+  const open = mayClose ? lines.filter(({ status }) => status === "open").map(idOf) : [];
+  const selected = open.filter((id) => ticked.includes(id));
+  const [hasOpen, hasResolved] = [open.length > 0, lines.some(({ status }) => status === "resolved")];
+  const all = useColumns(COLUMNS);
+  const columns = useMemo(
+    () => all.filter(({ id }) => (hasOpen || id !== "tick") && (hasResolved || id !== "outcome")),
+    [all, hasOpen, hasResolved],
+  );
   return (
-    <>
+    <Ticks value={{ open, selected, select }}>
       {report && (
         <Notice role="status" className="mb-3">
           {report}
@@ -107,70 +195,24 @@ export function FindingsTable({
       {lines.length === 0 ? (
         children
       ) : (
-        <Table label="Findings">
-          <thead>
-            <tr>
-              {open.length > 0 && <td className="w-8 border-b pr-0">{box("Select all", open)}</td>}
-              <th scope="col">Finding</th>
-              <th scope="col" className="max-md:hidden">
-                Action
-              </th>
-              <th scope="col" className="max-xl:hidden">
-                Agent version
-              </th>
-              <th scope="col" className="max-md:hidden">
-                Owner
-              </th>
-              {resolved && <th scope="col">Outcome</th>}
-              <th scope="col" className="max-md:hidden">
-                When
-              </th>
-              <th scope="col" className="numeric">
-                Amount
-              </th>
-            </tr>
-          </thead>
-          <tbody>
-            {lines.map(({ id, title, label, release, owner, status, outcome, at, amount }) => (
-              <tr key={id} className={selected.includes(id) ? "bg-accent-soft" : undefined}>
-                {open.length > 0 && (
-                  <td className="pr-0">{status === "open" && box(`Select ${title}: ${label}`, [id])}</td>
-                )}
-                <th scope="row">
-                  <Link href={links.finding(id)} prefetch={false} className="link md:whitespace-nowrap">
-                    {title}
-                  </Link>
-                  <span className="block text-muted wrap-anywhere md:hidden">{label}</span>
-                </th>
-                <td className="min-w-48 wrap-anywhere max-md:hidden">{label}</td>
-                <td className="whitespace-nowrap text-muted max-xl:hidden">{release}</td>
-                <td className="whitespace-nowrap max-md:hidden">{owner ?? <span className="text-muted">–</span>}</td>
-                {resolved && (
-                  <td>
-                    <StatusBadge status={status} outcome={outcome} />
-                  </td>
-                )}
-                <td className="text-muted max-md:hidden">
-                  <Time at={at} />
-                </td>
-                <td className="numeric">
-                  <Money amount={amount} />
-                  <PhoneDate at={at} />
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </Table>
+        <DataTable
+          label="Findings"
+          columns={columns}
+          rows={lines}
+          rowId={idOf}
+          caption={caption}
+          isMarked={(id) => selected.includes(id)}
+        />
       )}
       {selected.length > 0 && (
         <BulkClose
           ids={selected}
           onClosed={(text) => {
             setReport(text);
-            setTicked([]);
+            select([]);
           }}
         />
       )}
-    </>
+    </Ticks>
   );
 }

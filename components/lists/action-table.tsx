@@ -13,23 +13,51 @@ import { Money } from "@/components/ui/money";
 import { StateBadge } from "@/components/ui/state-badge";
 import { Time } from "@/components/ui/time";
 import { useJson } from "@/components/ui/use-json";
+import { toolName } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 import type { ActionItem } from "@/lib/server/features/reads/action-list";
 import type { ActionPreview } from "@/lib/server/features/reads/previews";
-import { PhoneDate } from "./phone-date";
+import {
+  AMOUNT_ORDERS,
+  agentColumn,
+  BLANK,
+  customerColumn,
+  NamedLink,
+  optional,
+  ticketColumn,
+  useColumns,
+  whenColumn,
+} from "./cells";
 import { PreviewTable, previewColumn } from "./preview-table";
+
+/** Only what took effect is in the totals, so what was only asked for is paler. */
+function Amount({ paid, amount, tookEffect }: ActionItem): ReactNode {
+  const money = paid ?? amount;
+  if (!money) return BLANK;
+  if (tookEffect && paid) return <Money amount={money} />;
+  return (
+    <span title="Asked for. It is not in the totals of what took effect." className="text-muted italic">
+      <Money amount={money} />
+    </span>
+  );
+}
 
 const COLUMNS: Column<ActionItem>[] = [
   {
+    id: "action",
     header: "Action",
-    meta: { className: "w-full max-w-0" },
+    enableHiding: false,
+    meta: { className: "lead w-full max-w-0 min-w-56", namesRow: true },
     cell: ({ row: { original } }) => (
       <span className="flex items-center gap-2">
         <Link
           href={links.action(original.actionId)}
           prefetch={false}
           title={original.label}
-          className={cx("line-clamp-2 wrap-anywhere hover:underline sm:line-clamp-1", original.read && "text-muted")}
+          className={cx(
+            "line-clamp-2 wrap-anywhere hover:underline sm:line-clamp-1",
+            original.kind === "read" && "text-muted",
+          )}
         >
           {original.label}
         </Link>
@@ -38,23 +66,63 @@ const COLUMNS: Column<ActionItem>[] = [
     ),
   },
   {
+    id: "state",
     header: "State",
-    cell: ({ row }) => (
-      <>
-        <StateBadge state={row.original.state} />
-        <PhoneDate at={row.original.at} />
-      </>
-    ),
+    accessorKey: "state",
+    enableSorting: true,
+    cell: ({ row }) => <StateBadge state={row.original.state} />,
   },
   {
+    id: "amount",
     header: "Amount",
-    meta: { className: "numeric max-sm:hidden" },
-    cell: ({ row }) => <Money amount={row.original.paid ?? row.original.amount} />,
+    accessorFn: (row) => row.paid ?? row.amount,
+    enableSorting: true,
+    sortDescFirst: true,
+    meta: { className: "numeric", orders: AMOUNT_ORDERS },
+    cell: ({ row }) => <Amount {...row.original} />,
   },
-  { header: "Agent", accessorKey: "release", meta: { className: "max-w-44 truncate text-muted max-xl:hidden" } },
-  { header: "When", meta: { className: "text-muted max-sm:hidden" }, cell: ({ row }) => <Time at={row.original.at} /> },
+  customerColumn(),
+  {
+    id: "target",
+    header: "Target",
+    accessorFn: (row) => row.target?.name,
+    enableSorting: true,
+    meta: { className: "max-w-40 truncate", optional: true },
+    cell: ({ row }) => <NamedLink one={row.original.target} to="target" />,
+  },
+  agentColumn(),
+  {
+    id: "tool",
+    header: "Tool",
+    accessorFn: toolName,
+    enableSorting: true,
+    meta: { className: "max-w-52 truncate text-muted", optional: true },
+  },
+  {
+    id: "attempts",
+    header: "Attempts",
+    accessorKey: "attempts",
+    enableSorting: true,
+    sortDescFirst: true,
+    meta: {
+      className: "numeric max-sm:before:content-['Attempts:_']",
+      optional: true,
+      orders: ["fewest first", "most first"],
+    },
+  },
+  {
+    id: "reference",
+    header: "Reference",
+    meta: { className: "max-w-44 truncate font-mono text-xs", optional: true },
+    cell: ({ row }) => row.original.references.join(", ") || BLANK,
+  },
+  optional(ticketColumn((row) => row.conversationId)),
+  whenColumn(),
   previewColumn(),
 ];
+
+/** A customer's or a target's own page has less room, and need not name its customer in every row. */
+const FEWER_COLUMNS = COLUMNS.map((column) => (["customer", "agent"].includes(column.id) ? optional(column) : column));
 
 function Preview({ id, row }: { id: string; row: ActionItem | undefined }): ReactNode {
   return (
@@ -71,6 +139,8 @@ function Preview({ id, row }: { id: string; row: ActionItem | undefined }): Reac
             <Fact label="Action">
               <CopyId id={id} length={40} />
             </Fact>
+            <Fact label="Customer">{row?.customer && <NamedLink one={row.customer} to="customer" />}</Fact>
+            <Fact label="Target">{row?.target && <NamedLink one={row.target} to="target" />}</Fact>
             <Fact label="Conversation">
               {row?.conversationId && (
                 <Link href={links.conversation(row.conversationId)} prefetch={false} className="link">
@@ -88,16 +158,27 @@ function Preview({ id, row }: { id: string; row: ActionItem | undefined }): Reac
 
 const idOf = (row: ActionItem): string => row.actionId;
 
-export function ActionTable({ rows }: { rows: ActionItem[] }): ReactNode {
+export function ActionTable({
+  rows,
+  caption,
+  narrow,
+}: {
+  rows: ActionItem[];
+  caption: ReactNode;
+  narrow?: boolean;
+}): ReactNode {
+  const columns = useColumns(narrow ? FEWER_COLUMNS : COLUMNS);
   return (
     <PreviewTable
       label="Actions"
-      columns={COLUMNS}
+      columns={columns}
+      caption={caption}
       rows={rows}
       rowId={idOf}
       sheet={(id, row) => ({
         title: row?.label ?? "Action",
         link: { href: links.action(id), label: "Open the trace" },
+        conversationId: row?.conversationId,
         body: <Preview id={id} row={row} />,
       })}
     />

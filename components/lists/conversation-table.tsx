@@ -2,63 +2,79 @@
 
 import type { ReactNode } from "react";
 import { SaidAndDone } from "@/components/conversation/said-and-done";
+import { cx } from "@/components/ui/cx";
 import type { Column } from "@/components/ui/data-table";
 import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
-import { Time } from "@/components/ui/time";
 import { useJson } from "@/components/ui/use-json";
-import { capitalize, spaced } from "@/lib/domain/words";
+import { tookEffectWords } from "@/lib/domain/totals";
+import { capitalize, formatCount } from "@/lib/domain/words";
 import { links } from "@/lib/links";
-import type { ConversationItem } from "@/lib/server/features/reads/container-list";
+import type { ConversationRow as Row } from "@/lib/server/features/reads/conversation-rows";
 import type { ConversationPreview } from "@/lib/server/features/reads/previews";
+import { AMOUNT_ORDERS, customerColumn, ticketColumn, useColumns, whenColumn } from "./cells";
 import { Outcome } from "./outcome";
-import { PhoneDate } from "./phone-date";
 import { PreviewTable, previewColumn } from "./preview-table";
 
-type Row = ConversationItem & { opening?: string };
-
-const doneIn = ({ kinds, actions }: Row): string =>
-  capitalize(kinds.map(spaced).join(", ")) || (actions > 0 ? "Reads only" : "No action");
+function TookEffect({ tookEffect, kinds, actions }: Row): ReactNode {
+  const words = capitalize(tookEffectWords(tookEffect));
+  if (words) return <span title={words}>{words}</span>;
+  return (
+    <span className="text-muted">{kinds.length > 0 ? "No change" : actions > 0 ? "Reads only" : "No action"}</span>
+  );
+}
 
 const COLUMNS: Column<Row>[] = [
   {
+    id: "conversation",
     header: "Conversation",
-    meta: { className: "w-full max-w-0" },
+    enableHiding: false,
+    meta: { className: "lead w-full max-w-0 min-w-56", namesRow: true },
     cell: ({ row: { original } }) => (
       <Link
         href={links.conversation(original.conversation_id)}
         prefetch={false}
-        className="group flex w-fit max-w-full items-baseline gap-3"
-      >
-        <span className="max-w-36 min-w-25 shrink-0 truncate font-mono text-xs text-muted not-only:max-sm:hidden group-hover:underline only:max-w-full">
-          {original.conversation_id}
-        </span>
-        {original.opening && (
-          <span className="line-clamp-2 wrap-anywhere group-hover:underline sm:line-clamp-1">{original.opening}</span>
+        title={original.opening ?? undefined}
+        className={cx(
+          "line-clamp-2 w-fit wrap-anywhere hover:underline sm:line-clamp-1",
+          !original.opening && "font-mono text-xs",
         )}
+      >
+        {original.opening ?? original.conversation_id}
       </Link>
     ),
   },
-  { header: "Actions", accessorFn: doneIn, meta: { className: "max-w-36 truncate text-muted max-xl:hidden" } },
   {
-    header: "Outcome",
-    cell: ({ row }) => (
-      <>
-        <Outcome {...row.original} />
-        <PhoneDate at={row.original.at} />
-      </>
-    ),
+    id: "id",
+    header: "Id",
+    accessorKey: "conversation_id",
+    meta: { className: "max-w-44 truncate font-mono text-xs text-muted", optional: true },
+  },
+  { id: "outcome", header: "Outcome", cell: ({ row }) => <Outcome {...row.original} /> },
+  {
+    id: "amount",
+    header: "Took effect",
+    accessorKey: "tookEffect",
+    enableSorting: true,
+    sortDescFirst: true,
+    meta: { className: "max-w-44 truncate", orders: AMOUNT_ORDERS },
+    cell: ({ row }) => <TookEffect {...row.original} />,
   },
   {
-    header: "Customer",
-    accessorKey: "customer_id",
-    meta: { className: "max-w-44 truncate text-muted max-2xl:hidden" },
+    id: "actions",
+    header: "Actions",
+    accessorFn: (row) => formatCount(row.actions),
+    meta: { className: "numeric max-sm:before:content-['Actions:_']", optional: true },
   },
+  customerColumn(),
   {
-    header: "Began",
-    meta: { className: "text-muted max-sm:hidden" },
-    cell: ({ row }) => <Time at={row.original.at} />,
+    id: "agent",
+    header: "Agent",
+    accessorKey: "agent",
+    meta: { className: "max-w-44 truncate text-muted", optional: true },
   },
+  ticketColumn((row) => row.conversation_id),
+  whenColumn("Began"),
   previewColumn(),
 ];
 
@@ -82,16 +98,19 @@ function Preview({ id }: { id: string }): ReactNode {
 
 const idOf = (row: Row): string => row.conversation_id;
 
-export function ConversationTable({ rows }: { rows: Row[] }): ReactNode {
+export function ConversationTable({ rows, caption }: { rows: Row[]; caption: ReactNode }): ReactNode {
+  const columns = useColumns(COLUMNS);
   return (
     <PreviewTable
       label="Conversations"
-      columns={COLUMNS}
+      columns={columns}
+      caption={caption}
       rows={rows}
       rowId={idOf}
       sheet={(id) => ({
         title: `Conversation ${id}`,
         link: { href: links.conversation(id), label: "Open the conversation" },
+        conversationId: id,
         body: <Preview id={id} />,
       })}
     />

@@ -1,51 +1,42 @@
 "use client";
 
 import { ListFilter, X } from "lucide-react";
-import { useQueryState } from "nuqs";
-import { type ReactNode, useOptimistic, useState, useTransition } from "react";
+import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { cx } from "@/components/ui/cx";
-import { Input } from "@/components/ui/field";
-import { useRouter } from "@/components/ui/navigation";
+import { useListView } from "@/components/ui/list-view";
 import type { Facets } from "@/lib/domain/facets";
 import { formatCount } from "@/lib/domain/words";
-import { type Query, withQuery } from "@/lib/links";
+import type { Query } from "@/lib/links";
 import { Facet } from "./facet";
 import { filterName, filterValue } from "./labels";
+import { RangePicker } from "./range-picker";
 
 /** Their two values exclude each other. */
 const SWITCHES = ["read", "gated"];
 
 interface FiltersProps {
-  path: string;
-  filter: Query;
   facets: Facets;
-  total: string;
+  /** What to call the aliases among the filter's values. */
+  names: Record<string, string>;
   children: ReactNode;
 }
 
-/** Facets beside a table, and the filters in force above it. Every choice is a new URL, so Back undoes it. */
-export function Filters({ path, filter: given, facets, total, children }: FiltersProps): ReactNode {
-  const router = useRouter();
-  const [live] = useQueryState("live");
-  const [filter, showFilter] = useOptimistic(given);
-  const [loading, startLoading] = useTransition();
+/** Facets beside a table, and the filters in force above it. */
+export function Filters({ facets, names, children }: FiltersProps): ReactNode {
+  const { filter, change } = useListView();
   const [unfolded, setUnfolded] = useState(false);
   const chosen = (name: string): string[] => [filter[name] ?? []].flat().map(String);
-
-  function apply(next: Query): void {
-    startLoading(() => {
-      showFilter(next);
-      router.push(withQuery(path, { ...next, live }), { scroll: false });
-    });
-  }
+  const apply = (next: Query): void => change({ filter: next });
 
   function toggle(name: string, value: string): void {
     const others = SWITCHES.includes(name) ? [] : chosen(name).filter((one) => one !== value);
     apply({ ...filter, [name]: chosen(name).includes(value) ? others : [...others, value] });
   }
 
-  const inForce = Object.keys(filter).flatMap((name) => chosen(name).map((value) => ({ name, value })));
+  const inForce = Object.keys(filter)
+    .filter((name) => name !== "from" && name !== "to")
+    .flatMap((name) => chosen(name).map((value) => ({ name, value })));
   return (
     <div className="grid items-start gap-x-6 gap-y-3 lg:grid-cols-[12rem_minmax(0,1fr)] lg:grid-rows-[auto_1fr]">
       <div className="flex min-h-7 flex-wrap items-center gap-2 text-sm lg:col-start-2">
@@ -53,9 +44,7 @@ export function Filters({ path, filter: given, facets, total, children }: Filter
           <ListFilter aria-hidden />
           Filters
         </Button>
-        <p role="status" className="mr-1 text-muted">
-          {total}
-        </p>
+        <RangePicker />
         {inForce.map(({ name, value }) => (
           <Button
             key={`${name} ${value}`}
@@ -65,7 +54,9 @@ export function Filters({ path, filter: given, facets, total, children }: Filter
           >
             <span className="sr-only">Remove the filter </span>
             <span className="text-muted">{filterName(name)}</span>
-            <span className="max-w-56 truncate">{filterValue(name, value)}</span>
+            <span className="max-w-56 truncate">
+              {Object.hasOwn(names, value) ? names[value] : filterValue(name, value)}
+            </span>
             <X aria-hidden className="text-muted" />
           </Button>
         ))}
@@ -83,17 +74,6 @@ export function Filters({ path, filter: given, facets, total, children }: Filter
           !unfolded && "max-lg:hidden",
         )}
       >
-        <fieldset className="min-w-0 space-y-1.5">
-          <legend className="caption mb-1.5">Days, in UTC</legend>
-          {["from", "to"].map((edge) => (
-            <DayField
-              key={edge}
-              label={filterName(edge)}
-              day={chosen(edge)[0]?.slice(0, 10) ?? ""}
-              onChoose={(day) => apply({ ...filter, [edge]: day || undefined })}
-            />
-          ))}
-        </fieldset>
         {Object.entries(facets.options).map(([name, options]) => (
           <Facet
             key={name}
@@ -111,43 +91,7 @@ export function Filters({ path, filter: given, facets, total, children }: Filter
         )}
       </section>
 
-      <div
-        aria-busy={loading}
-        className="min-w-0 transition-opacity aria-busy:opacity-60 aria-busy:delay-150 lg:col-start-2"
-      >
-        {children}
-      </div>
+      <div className="min-w-0 lg:col-start-2">{children}</div>
     </div>
-  );
-}
-
-/** A year is typed a digit at a time, so a day counts as chosen only once it is a likely one. */
-function DayField({
-  label,
-  day,
-  onChoose,
-}: {
-  label: string;
-  day: string;
-  onChoose: (day: string) => void;
-}): ReactNode {
-  const [typing, setTyping] = useState<string>();
-  return (
-    // biome-ignore lint/a11y/noLabelWithoutControl: Input is one
-    <label className="flex items-center gap-2 text-sm text-muted">
-      <span className="w-9 shrink-0">{label}</span>
-      <Input
-        type="date"
-        min="1970-01-01"
-        max="9998-12-31"
-        value={typing ?? day}
-        onBlur={() => setTyping(undefined)}
-        onChange={({ target }) => {
-          setTyping(target.value);
-          if (target.validity.valid) onChoose(target.value);
-        }}
-        className="flex-1"
-      />
-    </label>
   );
 }

@@ -5,6 +5,8 @@ import type { FindingKind } from "@/sdk/src/contract";
 
 const NAMES: Record<string, string> = {
   read: "Effect",
+  for_customer: "Customer",
+  about: "Target",
   gated: "Way in",
   agent_version: "Version",
   was_unknown: "Had no answer",

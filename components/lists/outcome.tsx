@@ -21,6 +21,7 @@ const TELLING_STATES: State[] = [
 
 export function Outcome({ states, findings }: { states: State[]; findings: FindingKind[] }): ReactNode {
   const state = TELLING_STATES.find((one) => states.includes(one));
+  if (!state && findings.length === 0) return null;
   return (
     <span className="flex items-center gap-1.5">
       {state && <StateBadge state={state} />}

@@ -3,6 +3,7 @@
 import { ChevronDown, ChevronUp, PanelRight } from "lucide-react";
 import { useQueryState } from "nuqs";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
+import { TicketLink } from "@/components/helpdesk/ticket-link";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { type Column, DataTable } from "@/components/ui/data-table";
 import { Sheet } from "@/components/ui/dialog";
@@ -29,7 +30,8 @@ export function previewColumn<Row extends object>(): Column<Row> {
   return {
     id: "preview",
     header: () => <span className="sr-only">Preview</span>,
-    meta: { className: "w-9 px-1 max-sm:hidden" },
+    enableHiding: false,
+    meta: { className: "w-9 px-1 max-sm:hidden print:hidden" },
     cell: ({ row }) => <PreviewButton id={row.id} />,
   };
 }
@@ -39,11 +41,12 @@ interface PreviewTableProps<Row extends object> {
   columns: Column<Row>[];
   rows: Row[];
   rowId: (row: Row) => string;
+  caption?: ReactNode;
   /** `row` is missing when a link opens one that is not on this page. */
   sheet: (
     id: string,
     row: Row | undefined,
-  ) => { title: string; link: { href: string; label: string }; body: ReactNode };
+  ) => { title: string; link: { href: string; label: string }; conversationId?: string | null; body: ReactNode };
 }
 
 /** So that Enter opens the row that the arrows have reached. */
@@ -79,7 +82,7 @@ export function PreviewTable<Row extends object>({ sheet, ...table }: PreviewTab
 
   return (
     <>
-      <DataTable {...table} selectedId={openId} onRowClick={(row) => open(rowId(row))} />
+      <DataTable {...table} isMarked={(id) => id === openId} onRowClick={(row) => open(rowId(row))} />
       <Sheet
         title={shown?.title}
         open={shown !== undefined}
@@ -90,10 +93,11 @@ export function PreviewTable<Row extends object>({ sheet, ...table }: PreviewTab
         {shown && (
           <>
             <div className="mb-5 flex gap-2">
-              <ButtonLink ref={takeFocus} href={shown.link.href} prefetch={false} variant="primary" className="mr-auto">
+              <ButtonLink ref={takeFocus} href={shown.link.href} prefetch={false} variant="primary">
                 {shown.link.label}
               </ButtonLink>
-              <Button aria-label="Previous row" title="Previous row (↑)" onClick={() => step(-1)}>
+              <TicketLink conversationId={shown.conversationId} asButton />
+              <Button className="ml-auto" aria-label="Previous row" title="Previous row (↑)" onClick={() => step(-1)}>
                 <ChevronUp aria-hidden />
               </Button>
               <Button aria-label="Next row" title="Next row (↓)" onClick={() => step(1)}>

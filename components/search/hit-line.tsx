@@ -1,10 +1,10 @@
-import { List, MessagesSquare, Route } from "lucide-react";
+import { List, MessagesSquare, Package, Route, UserRound } from "lucide-react";
 import type { ReactNode } from "react";
 import { Outcome } from "@/components/lists/outcome";
 import { Time } from "@/components/ui/time";
 import type { Hit } from "./hit";
 
-const ICONS = { action: List, trace: Route, conversation: MessagesSquare };
+const ICONS = { action: List, trace: Route, conversation: MessagesSquare, customer: UserRound, target: Package };
 
 export function HitLine({ hit }: { hit: Hit }): ReactNode {
   const Icon = ICONS[hit.what];

@@ -8,7 +8,7 @@ import type { FindingKind, State } from "@/sdk/src/contract";
 /** A match as the search box and the search page show it. */
 export interface Hit {
   href: string;
-  what: "action" | "trace" | "conversation";
+  what: "action" | "trace" | "conversation" | "customer" | "target";
   title: string;
   /** Where it matched. */
   note: string;

@@ -46,7 +46,7 @@ export function SearchBox(): ReactNode {
     router.push(href);
   }
 
-  // Before the matches have come, Enter leaves it to the search page to open an only match.
+  // Before the matches have come, Enter leaves it to the search page to open the one that is meant.
   const allHref = withQuery("/search", { q, go: hits ? undefined : 1 });
   const hrefs = [...(hits ?? []).map(({ href }) => href), allHref];
   const open = focused && q !== "";

@@ -1,6 +1,7 @@
 "use client";
 
 import { type ReactNode, useSyncExternalStore } from "react";
+import { DAY_MS } from "@/lib/domain/durations";
 import { formatDuration } from "@/lib/domain/words";
 import { CopyButton } from "./copy";
 
@@ -11,6 +12,9 @@ const FORMATS = {
   date: { ...DAY, year: "numeric" },
   dayAndZone: { ...DAY, year: "numeric", timeZoneName: "short" },
   short: { ...DAY, ...MINUTE, timeZoneName: "short" },
+  hour: MINUTE,
+  minute: { ...DAY, ...MINUTE },
+  minuteAndYear: { ...DAY, year: "numeric", ...MINUTE },
   clock: { ...MINUTE, second: "2-digit" },
   full: { ...DAY, year: "numeric", ...MINUTE, second: "2-digit", timeZoneName: "short" },
 } satisfies Record<string, Intl.DateTimeFormatOptions>;
@@ -36,15 +40,29 @@ export const useZone = (): string =>
     () => "UTC",
   );
 
-/** A time in the reader's zone. `full` sets UTC beside it and copies in a click. Without `at`: "Not recorded". */
+/** "Berlin time", for a heading over times that do not each name their zone. */
+export const zoneWords = (zone: string): string =>
+  /^(?!Etc\/).+\//.test(zone)
+    ? `${zone.split("/").at(-1)?.replaceAll("_", " ")} time`
+    : zone === "UTC"
+      ? zone
+      : "your time";
+
+const inUtc = (date: Date): string => formatTime(date, "full", "UTC");
+
+/** A time of the past half year needs no year. */
+export const formatMinute = (date: Date, zone: string): string =>
+  formatTime(date, Math.abs(Date.now() - date.getTime()) < 183 * DAY_MS ? "minute" : "minuteAndYear", zone);
+
+/** A time in the reader's zone, with UTC a hover away. `full` sets UTC beside it and copies in a click. Without `at`: "Not recorded". */
 export function Time({ at, format = "short" }: { at?: string | Date | null; format?: Format }): ReactNode {
   const zone = useZone();
   if (!at) return <span className="whitespace-nowrap text-muted">Not recorded</span>;
   const date = new Date(at);
   const iso = date.toISOString();
   const time = (
-    <time dateTime={iso} title={iso} className="whitespace-nowrap" suppressHydrationWarning>
-      {formatTime(date, format, zone)}
+    <time dateTime={iso} title={inUtc(date)} className="whitespace-nowrap" suppressHydrationWarning>
+      {format === "minute" ? formatMinute(date, zone) : formatTime(date, format, zone)}
     </time>
   );
   if (format !== "full") return time;
@@ -73,12 +91,7 @@ export function RelativeTime({ at }: { at: string | Date }): ReactNode {
   };
   const text = useSyncExternalStore(everySecond, describe, describe);
   return (
-    <time
-      dateTime={date.toISOString()}
-      title={date.toISOString()}
-      className="whitespace-nowrap"
-      suppressHydrationWarning
-    >
+    <time dateTime={date.toISOString()} title={inUtc(date)} className="whitespace-nowrap" suppressHydrationWarning>
       {text}
     </time>
   );

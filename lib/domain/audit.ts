@@ -31,6 +31,7 @@ export const AUDIT_GROUPS = {
       "slack.configured",
       "regions.changed",
       "provider.configured",
+      "helpdesk.configured",
       "keyring.rotated",
       "backup.restored",
       "gate.opened",
@@ -157,6 +158,8 @@ const SENTENCES: { [Type in AuditedType]: Sentence<Type> } = {
     all(forbidden) ? `Forbade sending to ${all(forbidden)}` : "Allowed sending to any region",
   "provider.configured": ({ data: { provider, enabled } }) =>
     `Turned ${enabled ? "on" : "off"} webhooks from ${provider}`,
+  "helpdesk.configured": ({ data: { host } }) =>
+    host ? `Linked conversations to their tickets at ${host}` : "Took away the links to tickets",
   "keyring.rotated": ({ data: { generation } }) => `Rotated the evidence and signing keys, to generation ${generation}`,
   "backup.restored": ({ data: { backup_at, lost_events } }) =>
     `Restored the backup of ${backup_at}, losing ${lost_events === null ? "an unknown number of events" : plural(lost_events, "event")}`,

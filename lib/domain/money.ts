@@ -1,7 +1,7 @@
 import type { Money } from "@/sdk/src/contract";
 
-const NO_DECIMALS = new Set("BIF CLP DJF GNF ISK JPY KMF KRW MGA PYG RWF UGX VND VUV XAF XOF XPF".split(" "));
-const THREE_DECIMALS = new Set("BHD IQD JOD KWD LYD OMR TND".split(" "));
+export const NO_DECIMALS = new Set("BIF CLP DJF GNF ISK JPY KMF KRW MGA PYG RWF UGX VND VUV XAF XOF XPF".split(" "));
+export const THREE_DECIMALS = new Set("BHD IQD JOD KWD LYD OMR TND".split(" "));
 
 /** The name of something counted that is not money, such as `MILES`. A currency's code has three letters. */
 export const UNIT_NAME = /^[A-Z][A-Z_]{3,19}$/;

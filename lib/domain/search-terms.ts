@@ -61,7 +61,7 @@ function termsOfText(text: string): string[] {
 }
 
 /** People say "10492" for `order_10492`. */
-const numberIn = (id: string): string | undefined => /^\D+?[-_:/ ]?(\d{3,})$/.exec(id)?.[1];
+export const numberIn = (id: string): string | undefined => /^\D+?[-_:/ ]?(\d{3,})$/.exec(id)?.[1];
 
 /** Values under names such as `order_id`, so that a call can be found before its tool is in the catalogue. */
 function idsIn(value: Json | undefined, depth: number, name = "", ids: string[] = []): string[] {

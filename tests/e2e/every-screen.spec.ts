@@ -1,3 +1,4 @@
+import { aliasOf } from "@/lib/domain/envelope";
 import { addMonths } from "@/lib/domain/ledger/months";
 import { findWorkspace } from "@/lib/server/core/workspaces";
 import { addUser } from "@/lib/server/features/access/members";
@@ -6,6 +7,7 @@ import { listRuns } from "@/lib/server/features/finance/runs";
 import { listFindings } from "@/lib/server/features/findings/list";
 import { erase } from "@/lib/server/features/privacy/erase";
 import { operator } from "@/lib/server/platform/caller";
+import { keysOf } from "@/lib/server/platform/keys";
 import { withoutWorkspace } from "@/lib/workspace-path";
 import { pages } from "./everyone/discover";
 import { expect, expectAccessible, openSample, test } from "./fixtures";
@@ -34,6 +36,8 @@ async function addressesIn(workspace) {
   return {
     "/audit/erasures/[id]": `/audit/erasures/${erasure_id}`,
     "/conversations/[id]": `/conversations/${duplicate.action.conversationId}`,
+    "/customers/[id]": `/customers/${duplicate.action.customer.alias}`,
+    "/targets/[id]": `/targets/${aliasOf(keysOf(workspace).id("10492"))}`,
     "/finance/cases/[id]": `/finance/cases/${duplicate.id}`,
     "/finance/close": `/finance/close?month=${month}`,
     "/finance/closes/[month]": `/finance/closes/${closed}`,

@@ -12,11 +12,13 @@ test.slow();
 
 /** The pages that take a query, and the names under which each takes an id. The API's are in openapi.json. */
 const FILTERS = ["action_id", "trace_id", "conversation_id", "customer_id", "tenant_id", "target"];
+const CONCERNING = ["for_customer", "about"];
 const PAGE_QUERIES = {
-  "/actions": FILTERS,
-  "/conversations": FILTERS.slice(1, 4),
-  "/findings": FILTERS.slice(0, 3),
-  "/findings/csv": FILTERS.slice(0, 3),
+  "/actions": [...FILTERS, ...CONCERNING],
+  "/conversations": [...FILTERS.slice(1, 5), ...CONCERNING],
+  "/findings": [...FILTERS.slice(0, 3), ...CONCERNING],
+  "/lists/[name]/csv": [...FILTERS, ...CONCERNING],
+  "/lists/[name]/summary": [...FILTERS.slice(1, 5), ...CONCERNING],
   "/search": ["q"],
   "/search/hits": ["q"],
   "/approvals": ["action"],
@@ -30,14 +32,19 @@ const fill = (pattern: string, id) => {
 };
 
 /** A filter gets the alias of its own name. A parameter that takes any id gets each of them. */
-const queriesFor = (names: string[], aliases) =>
-  names.flatMap((name) => (aliases[name] ? [aliases[name]] : Object.values(aliases)).map((id) => ({ [name]: id })));
+function queriesFor(names: string[], aliases) {
+  const byName = { ...aliases, for_customer: aliases.customer_id, about: aliases.target };
+  return names.flatMap((name) =>
+    (byName[name] ? [byName[name]] : Object.values(aliases)).map((id) => ({ [name]: id })),
+  );
+}
 
 /** A route as its workspace would call it, and then with each thing that names something of the neighbour. */
 function requestsFor(pattern: string, own, theirs, aliases, queryNames: string[]) {
-  const { action_id, trace_id, conversation_id } = aliases;
+  const { action_id, trace_id, conversation_id, customer_id, target } = aliases;
   const at = (id, query = own.query, body = own.body) => ({ path: withQuery(fill(pattern, id), query), body });
-  const inPath = own.own && own.id !== undefined ? [theirs.id, action_id, trace_id, conversation_id] : [];
+  const inPath =
+    own.own && own.id !== undefined ? [theirs.id, action_id, trace_id, conversation_id, customer_id, target] : [];
   const inBody = Object.keys(own.body ?? {}).filter((name) => aliases[name]);
   return [
     at(own.id),

@@ -1,6 +1,7 @@
 import { Pause } from "lucide-react";
 import type { ReactNode } from "react";
 import { currentCaller, signedIn } from "@/app/session";
+import { TicketPattern } from "@/components/helpdesk/ticket-link";
 import { PauseBanner } from "@/components/pauses/pause-banner";
 import { PauseDialog } from "@/components/pauses/pause-dialog";
 import { LiveSeal, SealFailure, SealMark } from "@/components/proof/seal";
@@ -13,6 +14,7 @@ import { Anchor, Link } from "@/components/ui/link";
 import { Logo } from "@/components/ui/logo";
 import { Notice } from "@/components/ui/notice";
 import { settingsOf } from "@/lib/server/core/log/settings";
+import { patternIn } from "@/lib/server/features/helpdesk/ticket-pattern";
 import { readPulse } from "@/lib/server/features/home/pulse";
 import { listPauses } from "@/lib/server/features/pauses/pauses";
 import { sealOf } from "@/lib/server/features/proof/seal";
@@ -83,7 +85,7 @@ export default async function AppLayout({ children }: { children: ReactNode }): 
               .
             </Notice>
           )}
-          {children}
+          <TicketPattern pattern={patternIn(settings)}>{children}</TicketPattern>
         </main>
       </div>
     </div>

@@ -61,6 +61,7 @@ export const FAMILY_OF: Readonly<Families> = {
   "month.closed": "staff",
   "month.reopened": "staff",
   "journal.configured": "staff",
+  "helpdesk.configured": "staff",
   "provider.configured": "staff",
   "log.exported": "staff",
   "erasure.applied": "staff",

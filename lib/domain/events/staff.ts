@@ -158,6 +158,8 @@ interface StaffFields {
   "month.closed": { data: MonthSeal };
   "month.reopened": { data: { month: string } };
   "journal.configured": Nothing;
+  /** `host` is that of its link to tickets, or null when the link was taken away. */
+  "helpdesk.configured": { data: { host: string | null } };
   "provider.configured": { data: { provider: string; enabled: boolean } };
 
   "log.exported": { data: ExportRecord };

@@ -27,7 +27,7 @@ export interface Bucket {
 }
 
 /** Two tenants may each have an order 1042, and two agents a version 2. */
-const FIELDS_OF: Record<Dimension, readonly (keyof Bucket)[]> = {
+export const FIELDS_OF: Record<Dimension, readonly (keyof Bucket)[]> = {
   target: ["tenantKey", "targetKey"],
   customer: ["tenantKey", "customerKey"],
   conversation: ["conversationKey"],

@@ -19,7 +19,7 @@ export function windowWords(seconds: number): string {
 }
 
 /** "$200" for a round sum, and "$215.50" for any other. */
-const shortMoney = (money: Money): string => formatMoney(money).replace(/\.0+$/, "");
+export const shortMoney = (money: Money): string => formatMoney(money).replace(/\.0+$/, "");
 
 const nouns = (per: readonly Dimension[]): string => listed(per.map(spaced));
 

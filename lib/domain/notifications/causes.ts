@@ -59,6 +59,7 @@ export const NOTICE_OF: Readonly<Record<LogEventType, NoticeType | null>> = {
   "month.closed": null,
   "month.reopened": null,
   "journal.configured": null,
+  "helpdesk.configured": null,
   "provider.configured": null,
   "log.exported": null,
   "retention.changed": null,

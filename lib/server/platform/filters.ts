@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { LIMITS } from "@/sdk/src/contract";
 import { instantsOf } from "./conditions";
-import { isTimeCursor, pagingSchema } from "./paging";
+import { pagingSchema } from "./paging";
+import { readCursor, type Sorts, sortNames } from "./sorting";
 
 // The parts of every list's filter. A list has one schema, which its page, its export and the API all read.
 
@@ -77,11 +78,12 @@ export const listQuery = <Fields extends z.ZodRawShape>(filter: z.ZodObject<Fiel
 
 export interface ListView<Filter> {
   filter: Filter;
+  sort?: string;
+  /** The columns that were chosen, with commas between them. */
+  columns?: string;
   cursor?: string;
   problems: string[];
 }
-
-const cursorSchema = z.string().refine(isTimeCursor, "is not one that this list gave").optional();
 
 function endsBeforeItBegins({ from, to }: Params): boolean {
   if (typeof from !== "string" || typeof to !== "string") return false;
@@ -89,15 +91,28 @@ function endsBeforeItBegins({ from, to }: Params): boolean {
   return since !== undefined && before !== undefined && since >= before;
 }
 
-/** A page keeps what it can of an address that was mistyped or cut short, and says what it left out. */
-export function readList<Schema extends z.ZodObject>(schema: Schema, params: Params): ListView<z.output<Schema>> {
+/**
+ * A page keeps what it can of an address that was mistyped or cut short, and says what it left out. Without `sorts`
+ * the list has one order.
+ */
+export function readList<Schema extends z.ZodObject>(
+  schema: Schema,
+  params: Params,
+  sorts?: Sorts,
+): ListView<z.output<Schema>> {
   const given = Object.fromEntries(Object.entries(params).filter(([, value]) => value !== ""));
-  const issues = schema.extend({ cursor: cursorSchema }).safeParse(given).error?.issues ?? [];
-  const problems = issues.map(({ path, message }) => `${String(path[0])}: ${message}`);
-  for (const { path } of issues) delete given[String(path[0])];
-  if ("to" in schema.shape && endsBeforeItBegins(given)) {
-    problems.push(`to: ${given.to} comes before the start, ${given.from}`);
-    delete given.to;
+  const problems: string[] = [];
+  function leaveOut(name: string, why: string): void {
+    problems.push(`${name}: ${why}`);
+    delete given[name];
   }
-  return { filter: schema.parse(given), cursor: cursorSchema.parse(given.cursor), problems };
+  for (const { path, message } of schema.safeParse(given).error?.issues ?? []) leaveOut(String(path[0]), message);
+  if ("to" in schema.shape && endsBeforeItBegins(given))
+    leaveOut("to", `${given.to} comes before the start, ${given.from}`);
+  const sort = sorts && sortNames(sorts).find((name) => name === given.sort);
+  if (sorts && given.sort && !sort) leaveOut("sort", `must be one of when, ${Object.keys(sorts).join(", ")}`);
+  const cursor = typeof given.cursor === "string" && readCursor(given.cursor, sort) ? given.cursor : undefined;
+  if (given.cursor && !cursor) leaveOut("cursor", "is not one that this list gave");
+  const columns = [given.columns].flat().find((names) => /^[a-z_,]{1,200}$/.test(names ?? ""));
+  return { filter: schema.parse(given), sort, columns, cursor, problems };
 }

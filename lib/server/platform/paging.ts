@@ -13,7 +13,7 @@ export const pagingSchema = z.object({
 });
 export type Paging = Partial<z.output<typeof pagingSchema>>;
 
-const badCursor = (): Refusal =>
+export const badCursor = (): Refusal =>
   invalid("This cursor is not one that this list gave. Start again from its first page.");
 
 /** One more than a page holds, so that the rows themselves tell whether more follow. */
@@ -76,10 +76,13 @@ export function newestFirst(
 }
 
 /** Every item of a list, read a page at a time. */
-export async function* everyItem<Item>(read: (paging: Paging) => Promise<Page<Item>>): AsyncGenerator<Item> {
+export async function* everyItem<Item>(
+  read: (paging: Paging) => Promise<Page<Item>>,
+  limit: number = LIMITS.pageSize,
+): AsyncGenerator<Item> {
   let cursor: string | undefined;
   do {
-    const page = await read({ cursor, limit: LIMITS.pageSize });
+    const page = await read({ cursor, limit });
     yield* page.items;
     cursor = page.next_cursor ?? undefined;
   } while (cursor);

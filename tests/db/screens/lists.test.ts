@@ -3,7 +3,8 @@ import { layOut } from "@/lib/domain/story/timeline";
 import { recordEvents } from "@/lib/server/core/record/record";
 import { revealEvidence } from "@/lib/server/features/evidence/reveal";
 import { listActions } from "@/lib/server/features/reads/action-list";
-import { listConversations, openingLines } from "@/lib/server/features/reads/container-list";
+import { listConversations } from "@/lib/server/features/reads/container-list";
+import { listConversationRows } from "@/lib/server/features/reads/conversation-rows";
 import { readEvent } from "@/lib/server/features/reads/event-list";
 import { actionFacets, conversationFacets } from "@/lib/server/features/reads/facets";
 import { actionFilterSchema } from "@/lib/server/features/reads/filters";
@@ -189,9 +190,13 @@ describe("the screens' lists", () => {
   });
 
   test("a conversation is named by the customer's first words", async () => {
-    expect(await openingLines(shop.operator, ["conv_clean", "conv_double-refund"])).toEqual(
-      new Map([["conv_double-refund", "I was charged twice for one order. Please send one of the two back."]]),
-    );
+    const { items } = await listConversationRows(shop.operator, {
+      conversation_id: ["conv_clean", "conv_double-refund"],
+    });
+    expect(Object.fromEntries(items.map((row) => [row.conversation_id, row.opening]))).toEqual({
+      conv_clean: null,
+      "conv_double-refund": "I was charged twice for one order. Please send one of the two back.",
+    });
   });
 
   test("a page keeps the filters that it understands, and names the others", () => {

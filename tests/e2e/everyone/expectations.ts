@@ -92,7 +92,10 @@ export const browser = (world) => ({
   "GET /conversations/[id]": own(MEMBERS, "talk"),
   "GET /conversations/[id]/summary": own(MEMBERS, "talk"),
   "GET /findings": open(MEMBERS),
-  "GET /findings/csv": open(MEMBERS),
+  "GET /lists/[name]/csv": open(MEMBERS, { id: "actions" }),
+  "GET /lists/[name]/summary": open(MEMBERS, { id: "conversations" }),
+  "GET /customers/[id]": own(MEMBERS, world.customer),
+  "GET /targets/[id]": own(MEMBERS, world.target),
   "GET /findings/[id]": own(MEMBERS, world.finding),
   "GET /questions": open(MEMBERS),
   "GET /questions/[id]": open(MEMBERS, { id: "retries" }),
@@ -135,6 +138,7 @@ export const browser = (world) => ({
   "GET /settings/notifications": open("admin"),
   "GET /settings/slack": open("admin"),
   "GET /settings/privacy": open("admin"),
+  "GET /settings/helpdesk": open("admin"),
   "GET /settings/gate": open("admin"),
 });
 
@@ -192,6 +196,7 @@ export const actions = (world) => {
     "/pauses startPause": open("approver admin", { body: { agent: "another", reason } }),
     "/pauses resumePause": on("approver admin", { id: world.pause }, { usedUp: true }),
     "/tools restore": on("admin", { version: 1, basedOn: 0 }),
+    "/settings/helpdesk saveTicketPattern": open("admin"),
     "/settings/gate openGateAction": open("admin", { body: { reason } }),
     "/settings/account makeToken": open(MEMBERS, { body: { name: "Script" } }),
     "/settings/account revokeToken": on(MEMBERS, { id: world.token }, { narrowed: "admin" }),

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { sql } from "@/db/client";
+import { aliasOf } from "@/lib/domain/envelope";
 import { GRANTS, ROLES } from "@/lib/domain/permissions";
 import { begin, propose } from "@/lib/server/core/gate";
 import { recordEvents } from "@/lib/server/core/record/record";
@@ -14,6 +15,7 @@ import { placeHold } from "@/lib/server/features/privacy/holds";
 import { prepareExport } from "@/lib/server/features/proof/export";
 import { selfGrant } from "@/lib/server/features/two-person/kinds/self-grant";
 import { requestChange } from "@/lib/server/features/two-person/requests";
+import { keysOf } from "@/lib/server/platform/keys";
 import { caseJson, caseLines, casePath } from "../../support/cases";
 import { newWorkspace } from "../../support/people";
 import { startReceiver } from "../../support/receivers";
@@ -99,6 +101,8 @@ export async function makeWorld() {
       key: (await elsewhere.key(undefined, ["refunds:write"])).token,
     },
     hash: waiting.input_hash,
+    customer: aliasOf(keysOf(workspace).id("cus_clean")),
+    target: aliasOf(keysOf(workspace).id(`pay_${CANARY}_4800`)),
     colleague,
     leaver: await team.person("support"),
     finding: (await listFindings(operator, { kind: "duplicate_effect" })).items[0].id,

@@ -437,6 +437,12 @@ const settings = {
     await finishLink(world.operator, { id: "U2", name: "me" }, { email: author.email, code: await beginLink(author) });
     return { ...page, press: "Unlink", meanwhile: () => unlink(world.operator, author.id) };
   }),
+  "/settings/helpdesk saveTicketPattern": form("admin", REFUSED, () => ({
+    at: "/settings/helpdesk",
+    press: "Save the link",
+    values: { pattern: "https://help.example.com/tickets/{number}" },
+    theirs: { pattern: "https://desk.example.com/{conversation_id}" },
+  })),
   "/settings/gate openGateAction": form("admin", REFUSED, async ({ operator }) => {
     await closeGate(operator, {
       backup_at: "2026-07-01T00:00:00.000Z",

@@ -4,22 +4,27 @@ import type { ReactNode } from "react";
 import type { z } from "zod";
 import { currentCaller } from "@/app/session";
 import { type FindingLine, FindingsTable } from "@/components/findings/findings-table";
+import { filterName } from "@/components/lists/labels";
+import { ListFrame, ListPager } from "@/components/lists/list-page";
+import { RangePicker } from "@/components/lists/range-picker";
+import { SummaryCard } from "@/components/lists/summary";
 import { ButtonLink } from "@/components/ui/button";
 import { Chip } from "@/components/ui/chip";
 import { EmptyState } from "@/components/ui/empty-state";
-import { ExportLink } from "@/components/ui/export-link";
-import { IgnoredFilters } from "@/components/ui/ignored-filters";
-import { LiveRefresh } from "@/components/ui/live-refresh";
-import { PageHeader } from "@/components/ui/page-header";
-import { Pager } from "@/components/ui/pager";
 import { Tabs } from "@/components/ui/tabs";
 import { FINDING_STATUSES, FINDING_TITLES } from "@/lib/domain/finding-text";
 import { formatMoney } from "@/lib/domain/money";
-import { capitalize, clipped, listed, plural, spaced } from "@/lib/domain/words";
+import { capitalize, clipped, listed, plural } from "@/lib/domain/words";
 import { withQuery } from "@/lib/links";
 import { staffNames } from "@/lib/server/features/access/roster";
 import { findingFilterSchema } from "@/lib/server/features/findings/filter";
-import { countFindings, type FindingView, listFindings, moneyAtRisk } from "@/lib/server/features/findings/list";
+import {
+  countFindings,
+  FINDING_SORTS,
+  type FindingView,
+  listFindings,
+  moneyAtRisk,
+} from "@/lib/server/features/findings/list";
 import { can } from "@/lib/server/platform/caller";
 import { type Params, readList } from "@/lib/server/platform/filters";
 import { FINDING_KINDS } from "@/sdk/src/contract";
@@ -40,7 +45,16 @@ function toggled<Value>(values: Value[] = [], value: Value): Value[] {
 }
 
 /** Filters that arrive by link, and have no control of their own. */
-const BY_LINK = ["currency", "tool", "action_id", "trace_id", "conversation_id", "from", "to"] as const;
+const BY_LINK = [
+  "currency",
+  "tool",
+  "action_id",
+  "trace_id",
+  "conversation_id",
+  "tenant_id",
+  "for_customer",
+  "about",
+] as const;
 
 const EMPTY = {
   open: {
@@ -59,6 +73,8 @@ const toLine = (finding: FindingView, names: Map<string, string>): FindingLine =
   title: finding.title,
   label: clipped(finding.about, 140),
   release: finding.action.release,
+  customer: finding.action.customer,
+  conversationId: finding.action.conversationId,
   at: finding.action.at,
   amount: finding.amount,
   status: finding.status,
@@ -68,18 +84,19 @@ const toLine = (finding: FindingView, names: Map<string, string>): FindingLine =
 
 export default async function FindingsPage({ searchParams }: { searchParams: Promise<Params> }): Promise<ReactNode> {
   const caller = await currentCaller("log:read");
-  const { filter: asked, cursor, problems } = readList(findingFilterSchema, await searchParams);
+  const view = readList(findingFilterSchema, await searchParams, FINDING_SORTS);
+  const { filter: asked, sort, columns } = view;
   const { status = ["open"], kind, ...rest } = asked;
   const filter = { ...asked, status };
   const [page, counts, atRisk] = await Promise.all([
-    listFindings(caller, filter, { cursor }),
+    listFindings(caller, filter, view),
     countFindings(caller, rest),
     status.includes("open") ? moneyAtRisk(caller, filter) : [],
   ]);
   const ownerIds = page.items.map(({ ownerId }) => ownerId);
   const names = await staffNames(caller.workspace, ownerIds);
 
-  const hrefOf = (change: Query): string => withQuery("/findings", { ...filter, ...change });
+  const hrefOf = (change: Query): string => withQuery("/findings", { ...filter, sort, columns, ...change });
   const count = (wanted: Query): number =>
     counts
       .filter((one) => wanted.status?.includes(one.status) && (wanted.kind?.includes(one.kind) ?? true))
@@ -87,12 +104,12 @@ export default async function FindingsPage({ searchParams }: { searchParams: Pro
   const narrowed = kind !== undefined || Object.keys(rest).length > 0;
 
   return (
-    <>
-      <PageHeader title="Findings" description="Where a customer may have been harmed, or a control did not hold.">
-        <LiveRefresh initially={false} everyMs={3000} />
-        <ExportLink href={withQuery("/findings/csv", filter)} />
-      </PageHeader>
-      <IgnoredFilters problems={problems} />
+    <ListFrame
+      list="findings"
+      caller={caller}
+      view={{ ...view, filter }}
+      description="Where a customer may have been harmed, or a control did not hold."
+    >
       <Tabs
         label="Status"
         tabs={FINDING_STATUSES.map((one) => ({
@@ -114,37 +131,42 @@ export default async function FindingsPage({ searchParams }: { searchParams: Pro
           </Chip>
         ))}
       </nav>
-      <div className="mb-3 flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
-        <nav aria-label="Filters" className="flex flex-wrap gap-1">
-          {Object.entries(OWNERS).map(([owner, label]) => (
-            <Chip
-              key={owner}
-              href={hrefOf({ owner: toggled(filter.owner, owner) })}
-              on={filter.owner?.includes(owner) ?? false}
-            >
-              {label}
-            </Chip>
-          ))}
-          {SWITCHES.map(([name, label]) => (
-            <Chip key={name} href={hrefOf({ [name]: filter[name] ? undefined : true })} on={filter[name] === true}>
-              {label}
-            </Chip>
-          ))}
-          {BY_LINK.filter((name) => filter[name]).map((name) => (
-            <Chip key={name} href={hrefOf({ [name]: undefined })} on>
-              {capitalize(spaced(name))}: {[filter[name]].flat().join(", ")} <X aria-label="Remove this filter" />
-            </Chip>
-          ))}
-        </nav>
-        {atRisk.length > 0 && (
-          <p className="text-sm text-muted">
-            At risk: {listed(atRisk.map((sum) => `${formatMoney(sum)} in ${plural(sum.actions, "action")}`))}
-          </p>
-        )}
-      </div>
+      <nav aria-label="Filters" className="mb-3 flex flex-wrap gap-1">
+        <RangePicker />
+        {Object.entries(OWNERS).map(([owner, label]) => (
+          <Chip
+            key={owner}
+            href={hrefOf({ owner: toggled(filter.owner, owner) })}
+            on={filter.owner?.includes(owner) ?? false}
+          >
+            {label}
+          </Chip>
+        ))}
+        {SWITCHES.map(([name, label]) => (
+          <Chip key={name} href={hrefOf({ [name]: filter[name] ? undefined : true })} on={filter[name] === true}>
+            {label}
+          </Chip>
+        ))}
+        {BY_LINK.filter((name) => filter[name]).map((name) => (
+          <Chip key={name} href={hrefOf({ [name]: undefined })} on>
+            {filterName(name)}: {[filter[name]].flat().join(", ")} <X aria-label="Remove this filter" />
+          </Chip>
+        ))}
+      </nav>
+      {page.items.length > 0 && <SummaryCard />}
       <FindingsTable
         lines={page.items.map((finding) => toLine(finding, names))}
         mayClose={can(caller, "findings:work")}
+        caption={
+          <p>
+            {plural(count(filter), "finding")}
+            {atRisk.length > 0 && (
+              <span className="ml-4 text-ink">
+                At risk: {listed(atRisk.map((sum) => `${formatMoney(sum)} in ${plural(sum.actions, "action")}`))}
+              </span>
+            )}
+          </p>
+        }
       >
         {narrowed ? (
           <EmptyState title="No finding matches these filters">
@@ -154,11 +176,7 @@ export default async function FindingsPage({ searchParams }: { searchParams: Pro
           <EmptyState icon={CircleCheck} {...EMPTY[status[0] ?? "open"]} />
         )}
       </FindingsTable>
-      <Pager
-        cursor={cursor}
-        nextCursor={page.next_cursor}
-        hrefOf={(next) => withQuery("/findings", { ...filter, cursor: next })}
-      />
-    </>
+      <ListPager path="/findings" view={{ ...view, filter }} next={page.next_cursor} />
+    </ListFrame>
   );
 }

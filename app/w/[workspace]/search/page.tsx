@@ -25,9 +25,8 @@ export default async function SearchPage({ searchParams }: { searchParams: Promi
   const params = await searchParams;
   const q = ([params.q].flat()[0] ?? "").trim().slice(0, 2 * LIMITS.idLength);
   const cursor = [params.cursor].flat().find((text) => /^\d{1,15}$/.test(text ?? ""));
-  const { hits, next } = await findHits(caller, q, { cursor });
-  // Enter in the search box goes straight to an only match.
-  if (params.go && hits[0] && hits.length === 1 && !next) redirect(caller, hits[0].href);
+  const { hits, next, landing } = await findHits(caller, q, { cursor });
+  if (params.go && landing) redirect(caller, landing);
 
   return (
     <div className="max-w-4xl">

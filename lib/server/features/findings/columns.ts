@@ -23,6 +23,7 @@ export const subjectColumns = <Row>(workspace: Workspace, of: (row: Row) => Subj
   tenant_id: (row) => of(row).tenantId,
   paid: (row) => of(row).paid,
   paid_currency: (row) => of(row).paid?.currency,
+  customer_alias: (row) => of(row).customer?.alias,
 });
 
 export const findingColumns = (workspace: Workspace): CsvColumns<FindingView> => ({

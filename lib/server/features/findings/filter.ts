@@ -10,6 +10,7 @@ import { during, holds, instantsOf } from "@/lib/server/platform/conditions";
 import { anyName, anyText, type FilterOf, flag, mapped, spanSchema } from "@/lib/server/platform/filters";
 import { keysOf } from "@/lib/server/platform/keys";
 import { FINDING_KINDS, type FindingKind } from "@/sdk/src/contract";
+import { type Concerning, concerningFilter, concerningValues, concerns } from "../search/concerning";
 
 export const findingFilterSchema = spanSchema.extend({
   status: anyName(FINDING_STATUSES),
@@ -22,8 +23,10 @@ export const findingFilterSchema = spanSchema.extend({
   action_id: anyText,
   trace_id: anyText,
   conversation_id: anyText,
+  tenant_id: anyText,
+  ...concerningFilter,
 });
-export type FindingFilter = FilterOf<typeof findingFilterSchema>;
+export type FindingFilter = Concerning<FilterOf<typeof findingFilterSchema>>;
 
 export const isFinanceCase = sql<boolean>`(${findings.withFinance}
   or (${findings.kind} = 'duplicate_effect' and ${findings.amountMinor} is not null))`;
@@ -46,11 +49,11 @@ const AT_RISK_IF_RUN: FindingKind[] = ["payload_mismatch", "denial_bypassed"];
 
 const itsActionRan = query.select({ hasRun }).from(byKey(actions)).where(eq(actions.key, findings.actionKey));
 
-const putsMoneyAtRisk = sql`(${findings.amountMinor} is not null and (${inArray(findings.kind, ALWAYS_AT_RISK)}
+export const putsMoneyAtRisk = sql<boolean>`(${findings.amountMinor} is not null and (${inArray(findings.kind, ALWAYS_AT_RISK)}
   or (${inArray(findings.kind, AT_RISK_IF_RUN)} and ${itsActionRan})))`;
 
 /** A filter as the values of a query. */
-export function findingValues(caller: Caller, filter: FindingFilter) {
+export async function findingValues(caller: Caller, filter: FindingFilter) {
   const { id } = keysOf(caller.workspace);
   const owners = mapped(filter.owner, (owner) => (owner === "me" ? caller.id : owner));
   return {
@@ -66,9 +69,11 @@ export function findingValues(caller: Caller, filter: FindingFilter) {
     actionKeys: mapped(filter.action_id, id),
     traceKeys: mapped(filter.trace_id, id),
     conversationKeys: mapped(filter.conversation_id, id),
+    tenantKeys: mapped(filter.tenant_id, id),
+    ...(await concerningValues(caller.workspace, filter)),
   };
 }
-export type FindingValues = ReturnType<typeof findingValues>;
+export type FindingValues = Awaited<ReturnType<typeof findingValues>>;
 
 export function matchingFindings(given: Shape<FindingValues>): SQL | undefined {
   const { traceKeys, conversationKeys } = given;
@@ -76,8 +81,11 @@ export function matchingFindings(given: Shape<FindingValues>): SQL | undefined {
     oneOf(actions.tool, given.tool),
     or(oneOf(actions.traceKey, traceKeys), oneOf(actions.key, traceKeys)),
     oneOf(actions.conversationKey, conversationKeys),
+    oneOf(actions.tenantKey, given.tenantKeys),
+    concerns(given),
   );
-  const itsActions = query.select({ key: actions.key }).from(traceKeys || conversationKeys ? byKey(actions) : actions);
+  const isByKey = traceKeys ?? conversationKeys ?? given.forCustomer ?? given.aboutKey;
+  const itsActions = query.select({ key: actions.key }).from(isByKey ? byKey(actions) : actions);
   return and(
     during(findings.at, given),
     oneOf(findings.status, given.status),

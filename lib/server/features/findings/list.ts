@@ -6,15 +6,31 @@ import { actions } from "@/db/schema/read";
 import { compiledByShape, type Shape } from "@/db/shapes";
 import { byKey, storeOf } from "@/db/store";
 import type { Key } from "@/lib/domain/envelope";
-import { type FindingStatus, type FindingText, findingText, type Outcome } from "@/lib/domain/finding-text";
+import {
+  FINDING_TITLES,
+  type FindingStatus,
+  type FindingText,
+  findingText,
+  type Outcome,
+} from "@/lib/domain/finding-text";
 import { moneyOf } from "@/lib/domain/money";
 import { type Regression, releaseName } from "@/lib/domain/releases";
 import type { Spike } from "@/lib/domain/volume";
 import { toolName } from "@/lib/domain/words";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { notFound } from "@/lib/server/platform/errors";
-import { newestFirst, type Paging, type Place, placeOf, timeCursor, toPage } from "@/lib/server/platform/paging";
-import type { FindingKind, Money, Page } from "@/sdk/src/contract";
+import { toPage } from "@/lib/server/platform/paging";
+import {
+  byFigure,
+  byText,
+  ordering,
+  type SortedPaging,
+  type SortedPlace,
+  type Sorts,
+  sortedCursor,
+  sortedPlace,
+} from "@/lib/server/platform/sorting";
+import { FINDING_KINDS, type FindingKind, type Money, type Page } from "@/sdk/src/contract";
 import {
   blocksAction,
   type FindingFilter,
@@ -24,7 +40,7 @@ import {
   isFinanceCase,
   matchingFindings,
 } from "./filter";
-import { SUBJECT, type Subject, subjectsByKey, toSubject } from "./subject";
+import { ITS_CUSTOMER, releaseOf, SUBJECT, type Subject, subjectsByKey, toSubject } from "./subject";
 
 export interface FindingView extends FindingText {
   id: Key;
@@ -73,8 +89,7 @@ const FINDING = {
 };
 type FindingRow = SelectResultFields<typeof FINDING>;
 
-const selectFindings = () =>
-  query.select(FINDING).from(findings).innerJoin(byKey(actions), eq(actions.key, findings.actionKey));
+const isItsAction = eq(actions.key, findings.actionKey);
 
 type Versioned = Pick<FindingRow, "amountMinor" | "outcome" | "outcomeMinor" | "resolvedAt">;
 
@@ -114,9 +129,21 @@ async function toViews(caller: Caller, rows: FindingRow[]): Promise<FindingView[
   });
 }
 
-const readPage = compiledByShape((given: Shape<FindingValues & Place>) => {
-  const { isPast, order } = newestFirst(findings.at, findings.key, given);
-  return selectFindings()
+const BY_TITLE = FINDING_KINDS.toSorted((a, b) => FINDING_TITLES[a].localeCompare(FINDING_TITLES[b]));
+
+export const FINDING_SORTS: Sorts = {
+  finding: sql`array_position(${sql.raw(`'{${BY_TITLE}}'::text[]`)}, ${findings.kind})`,
+  amount: byFigure(findings.amountMinor, findings.currency),
+  customer: byText(ITS_CUSTOMER.customerId),
+  agent: byText(releaseOf(actions)),
+};
+
+const readPage = compiledByShape((given: Shape<FindingValues & SortedPlace>, sort: string | undefined) => {
+  const { isPast, order, sortValue } = ordering(FINDING_SORTS, sort, [findings.at, findings.key], given);
+  return query
+    .select({ ...FINDING, sortValue })
+    .from(findings)
+    .innerJoin(byKey(actions), isItsAction)
     .where(and(matchingFindings(given), isPast))
     .orderBy(...order)
     .limit(given.rows);
@@ -125,17 +152,20 @@ const readPage = compiledByShape((given: Shape<FindingValues & Place>) => {
 export async function listFindings(
   caller: Caller,
   filter: FindingFilter = {},
-  paging: Paging = {},
+  paging: SortedPaging = {},
 ): Promise<Page<FindingView>> {
   authorize(caller, "log:read");
-  const values = { ...findingValues(caller, filter), ...placeOf(paging, "key") };
-  const page = toPage(await readPage(storeOf(caller.workspace), values), paging, ({ at, key }) => timeCursor(at, key));
+  const values = { ...(await findingValues(caller, filter)), ...sortedPlace(paging, "key") };
+  const rows = await readPage(storeOf(caller.workspace), values, paging.sort);
+  const page = toPage(rows, paging, ({ at, key, sortValue }) => sortedCursor(paging.sort, at, key, sortValue));
   return { ...page, items: await toViews(caller, page.items) };
 }
 
 export const isFindingId = (id: string): id is Key => /^[\w-]{1,64}$/.test(id);
 
-const readOne = compiled((given: Given<{ key: Key }>) => selectFindings().where(eq(findings.key, given.key)));
+const readOne = compiled((given: Given<{ key: Key }>) =>
+  query.select(FINDING).from(findings).innerJoin(byKey(actions), isItsAction).where(eq(findings.key, given.key)),
+);
 
 export async function getFinding(caller: Caller, id: string): Promise<FindingView> {
   authorize(caller, "log:read");
@@ -160,7 +190,7 @@ const readCounts = compiledByShape((given: Shape<FindingValues>) =>
 
 export async function countFindings(caller: Caller, filter: FindingFilter = {}): Promise<FindingCount[]> {
   authorize(caller, "log:read");
-  return readCounts(storeOf(caller.workspace), findingValues(caller, filter));
+  return readCounts(storeOf(caller.workspace), await findingValues(caller, filter));
 }
 
 const readMoneyAtRisk = compiledByShape((given: Shape<FindingValues>) => {
@@ -187,6 +217,6 @@ export async function moneyAtRisk(
   if (filter.at_risk === false) return [];
   return readMoneyAtRisk(
     storeOf(caller.workspace),
-    findingValues(caller, { ...filter, status: "open", at_risk: true }),
+    await findingValues(caller, { ...filter, status: "open", at_risk: true }),
   );
 }

@@ -1,10 +1,11 @@
-import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { eq, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { SelectResultFields } from "drizzle-orm/query-builders/select.types";
 import { anyOf, compiled, type Given, query } from "@/db/queries";
-import { actions } from "@/db/schema/read";
+import { actions, conversations } from "@/db/schema/read";
 import { byKey, storeOf } from "@/db/store";
 import type { Key } from "@/lib/domain/envelope";
 import { moneyOf } from "@/lib/domain/money";
+import { type Named, named } from "@/lib/domain/named";
 import { shownId } from "@/lib/domain/shown-id";
 import { toolName } from "@/lib/domain/words";
 import { conversationIdOf, traceIdOf } from "@/lib/server/core/log/read";
@@ -29,6 +30,7 @@ export interface Subject {
   findings: FindingKind[];
   release: string;
   customerId: string | null;
+  customer: Named | null;
   tenantId: string | null;
   attempts: number;
   unknownAttempts: number;
@@ -42,6 +44,16 @@ const MOST_REFERENCES = 100;
 export const releaseOf = ({ agentId, agentVersion }: Record<"agentId" | "agentVersion", SQLWrapper>): SQL<string> =>
   sql`coalesce(nullif(trim(concat(${agentId}, ' ', ${agentVersion})), ''), 'Unnamed agent')`;
 
+const ofItsConversation = (column: typeof conversations.customerKey | typeof conversations.customerId) =>
+  query.select({ column }).from(byKey(conversations)).where(eq(conversations.key, actions.conversationKey));
+
+/** An action that names no customer is for that of its conversation. */
+export const ITS_CUSTOMER = {
+  customerKey: sql<Key | null>`coalesce(${actions.customerKey}, ${ofItsConversation(conversations.customerKey)})`,
+  customerId: sql<string | null>`case when ${actions.customerKey} is null
+    then ${ofItsConversation(conversations.customerId)} else ${actions.customerId} end`,
+};
+
 /** What to select from `actions` for `toSubject`. */
 export const SUBJECT = {
   actionKey: actions.key,
@@ -50,8 +62,7 @@ export const SUBJECT = {
   traceId: traceIdOf(actions.traceKey),
   conversationKey: actions.conversationKey,
   conversationId: conversationIdOf(actions.conversationKey),
-  customerKey: actions.customerKey,
-  customerId: actions.customerId,
+  ...ITS_CUSTOMER,
   tenantKey: actions.tenantKey,
   tenantId: actions.tenantId,
   tool: actions.tool,
@@ -87,6 +98,7 @@ export function toSubject(row: SelectResultFields<typeof SUBJECT>): Subject {
     findings: row.findingKinds ?? [],
     release: row.release,
     customerId: shownId(row.customerId, row.customerKey),
+    customer: named(row.customerId, row.customerKey),
     tenantId: shownId(row.tenantId, row.tenantKey),
     attempts: row.attempts,
     unknownAttempts: row.unknownAttempts,

@@ -6,10 +6,12 @@ import { arrayOf, compiledByShape, oneOf, type Shape } from "@/db/shapes";
 import { storeOf } from "@/db/store";
 import { bitsOf, type Trait } from "@/lib/domain/traits";
 import type { Day } from "@/lib/domain/trend";
+import { countedCurrency } from "@/lib/server/core/limits/counted";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { holds } from "@/lib/server/platform/conditions";
 import { mapped } from "@/lib/server/platform/filters";
 import { keysOf } from "@/lib/server/platform/keys";
+import { concerningValues, concerns } from "../search/concerning";
 import { actionsIn } from "./contents";
 import type { ActionFilter } from "./filters";
 
@@ -28,11 +30,14 @@ function traitValues({ is = [], is_not = [], retried, was_unknown }: ActionFilte
 }
 
 export function facetValues(filter: ActionFilter) {
-  const { state, kind, tool, operation, agent, agent_version, gated, read } = filter;
-  return { state, kind, tool, operation, agent, agent_version, gated, read, ...traitValues(filter) };
+  const { state, kind, tool, operation, agent, agent_version, currency, gated, read } = filter;
+  return { state, kind, tool, operation, agent, agent_version, currency, gated, read, ...traitValues(filter) };
 }
 /** `traitSets` are an extent's. They narrow nothing further, but lead the planner to rare traits through their index. */
 export type FacetValues = Partial<ReturnType<typeof facetValues>> & { traitSets?: number[] };
+
+export const currencyOf = (row: typeof actions | typeof actionCounts): SQL<string | null> =>
+  "paidCurrency" in row ? countedCurrency : sql`${row.currency}`;
 
 export const facetsMet = (row: typeof actions | typeof actionCounts, given: Shape<FacetValues>): SQL | undefined =>
   and(
@@ -42,6 +47,7 @@ export const facetsMet = (row: typeof actions | typeof actionCounts, given: Shap
     oneOf(row.operation, given.operation),
     oneOf(row.agentId, given.agent),
     oneOf(row.agentVersion, given.agent_version),
+    oneOf(currencyOf(row), given.currency),
     holds(row.gated, given.gated),
     holds(eq(row.kind, "read"), given.read),
     given.withTraits && sql`${row.traits} <> 0 and ${row.traits} & ${given.withTraits} = ${given.withTraits}`,
@@ -49,7 +55,7 @@ export const facetsMet = (row: typeof actions | typeof actionCounts, given: Shap
     oneOf(row.traits, given.traitSets),
   );
 
-export function rowValues(workspace: Workspace, filter: ActionFilter) {
+export async function rowValues(workspace: Workspace, filter: ActionFilter) {
   const { id, label } = keysOf(workspace);
   return {
     actionKeys: mapped(filter.action_id, id),
@@ -60,9 +66,10 @@ export function rowValues(workspace: Workspace, filter: ActionFilter) {
     targetKeys: mapped(filter.target, id),
     references: mapped(filter.external_reference, label),
     finding: filter.finding,
+    ...(await concerningValues(workspace, filter)),
   };
 }
-export type RowValues = Partial<ReturnType<typeof rowValues>>;
+export type RowValues = Partial<Awaited<ReturnType<typeof rowValues>>>;
 
 export function rowMatches(given: Shape<RowValues>): SQL | undefined {
   const { traceKeys, references, finding } = given;
@@ -77,6 +84,7 @@ export function rowMatches(given: Shape<RowValues>): SQL | undefined {
     oneOf(actions.customerKey, given.customerKeys),
     oneOf(actions.tenantKey, given.tenantKeys),
     oneOf(actions.targetKey, given.targetKeys),
+    concerns(given),
     references && and(isNotNull(actions.refs), sql`${actions.refs} && ${arrayOf(references, "text")}`),
     finding && inArray(actions.key, withFinding),
   );

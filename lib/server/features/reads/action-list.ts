@@ -1,17 +1,30 @@
-import { and } from "drizzle-orm";
+import { and, type SQL, sql } from "drizzle-orm";
 import type { PgSelect } from "drizzle-orm/pg-core";
 import { query } from "@/db/queries";
 import { actions } from "@/db/schema/read";
 import { compiledByShape, type Shape } from "@/db/shapes";
 import { byKey, plannedAfresh, type Store } from "@/db/store";
 import type { Key } from "@/lib/domain/envelope";
+import { type Named, named } from "@/lib/domain/named";
 import { titleOf } from "@/lib/domain/story/phrases";
 import { withPaidNote } from "@/lib/domain/took-effect";
+import { countedCurrency } from "@/lib/server/core/limits/counted";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { during, type Instants, instantsOf } from "@/lib/server/platform/conditions";
-import { newestFirst, type Paging, type Place, placeOf, timeCursor, toPage } from "@/lib/server/platform/paging";
+import { type Paging, timeCursor, toPage } from "@/lib/server/platform/paging";
+import {
+  byFigure,
+  byText,
+  type Ordering,
+  ordering,
+  type SortedPaging,
+  type SortedPlace,
+  type Sorts,
+  sortedCursor,
+  sortedPlace,
+} from "@/lib/server/platform/sorting";
 import type { Page } from "@/sdk/src/contract";
-import { SUBJECT, type Subject, toSubject } from "../findings/subject";
+import { ITS_CUSTOMER, releaseOf, SUBJECT, type Subject, toSubject } from "../findings/subject";
 import {
   extentOf,
   type FacetValues,
@@ -24,17 +37,38 @@ import {
 } from "./action-filter";
 import type { ActionFilter } from "./filters";
 
-export type ListValues = FacetValues & RowValues & Instants & Place;
+export type ActionValues = FacetValues & RowValues & Instants;
+export type ListValues = ActionValues & SortedPlace;
 
 /** An id's own index leads straight to a few rows, where the index by time would be walked to its end. */
-export const actionsFor = (given: Shape<ListValues>): typeof actions =>
-  (given.actionKeys ?? given.conversationKeys ?? given.traceKeys ?? given.references) ? byKey(actions) : actions;
+export function actionsFor(given: Shape<ActionValues>): typeof actions {
+  const { actionKeys, conversationKeys, traceKeys, references, forCustomer, aboutKey } = given;
+  return (actionKeys ?? conversationKeys ?? traceKeys ?? references ?? forCustomer ?? aboutKey)
+    ? byKey(actions)
+    : actions;
+}
 
-/** Narrows a select from `actionsFor` to the newest that match, past the cursor if there is one. */
-export function newest<Select extends PgSelect>(select: Select, given: Shape<ListValues>): Select {
-  const { isPast, order } = newestFirst(actions.at, actions.firstSeq, given);
+export const matchingActions = (given: Shape<ActionValues>): SQL | undefined =>
+  and(during(actions.at, given), facetsMet(actions, given), rowMatches(given));
+
+export const ACTION_SORTS: Sorts = {
+  state: actions.state,
+  amount: byFigure(sql`coalesce(${actions.paidMinor}, ${actions.amountMinor})`, countedCurrency),
+  customer: byText(ITS_CUSTOMER.customerId),
+  target: byText(actions.target),
+  agent: byText(releaseOf(actions)),
+  tool: byText(sql`${actions.tool} || coalesce('.' || ${actions.operation}, '')`),
+  attempts: actions.attempts,
+};
+
+const orderingOf = (given: Shape<ListValues>, sort?: string): Ordering =>
+  ordering(ACTION_SORTS, sort, [actions.at, actions.firstSeq], given);
+
+/** Narrows a select from `actionsFor` to the first that match, past the cursor if there is one. */
+export function newest<Select extends PgSelect>(select: Select, given: Shape<ListValues>, sort?: string): Select {
+  const { isPast, order } = orderingOf(given, sort);
   return select
-    .where(and(during(actions.at, given), facetsMet(actions, given), rowMatches(given), isPast))
+    .where(and(matchingActions(given), isPast))
     .orderBy(...order)
     .limit(given.rows);
 }
@@ -60,18 +94,23 @@ export interface Placed {
 
 export const cursorAt = ({ at, firstSeq }: Placed): string => timeCursor(at, firstSeq);
 
+/** A filter as the values of a query. Undefined if the roll-up knows that nothing matches. */
+export async function actionValues(caller: Caller, filter: ActionFilter): Promise<ActionValues | undefined> {
+  authorize(caller, "log:read");
+  const span = await spanOf(caller, filter);
+  return span && { ...facetValues(filter), ...(await rowValues(caller.workspace, filter)), ...span };
+}
+
 /** A page's rows, with one to spare. */
 async function readRows<Row>(
   caller: Caller,
   filter: ActionFilter,
-  paging: Paging,
+  paging: SortedPaging,
   read: (store: Store, values: ListValues) => Promise<Row[]>,
 ): Promise<Row[]> {
-  authorize(caller, "log:read");
-  const place = placeOf(paging, "number");
-  const span = await spanOf(caller, filter);
-  const values = { ...facetValues(filter), ...rowValues(caller.workspace, filter), ...span, ...place };
-  return span ? read(plannedAfresh(caller.workspace), values) : [];
+  const values = await actionValues(caller, filter);
+  const place = sortedPlace(paging, "number");
+  return values ? read(plannedAfresh(caller.workspace), { ...values, ...place }) : [];
 }
 
 const PLACED = { at: actions.at, firstSeq: actions.firstSeq };
@@ -93,26 +132,38 @@ export const readActionKeys = (
 ): Promise<(Placed & { key: Key })[]> => readRows(caller, filter, paging, readKeys);
 
 export interface ActionItem extends Subject {
-  read: boolean;
+  kind: string | null;
+  target: Named | null;
+  /** It has a standing effect, so its amount is in the totals. */
+  tookEffect: boolean;
 }
 
-const readItems = compiledByShape((given: Shape<ListValues>) => {
-  const { kind, target } = actions;
-  const fields = { ...SUBJECT, ...PLACED, kind, target };
-  return newest(query.select(fields).from(actionsFor(given)).$dynamic(), given);
+const readItems = compiledByShape((given: Shape<ListValues>, sort: string | undefined) => {
+  const { kind, target, targetKey, standingEffects } = actions;
+  const { sortValue } = orderingOf(given, sort);
+  const fields = { ...SUBJECT, ...PLACED, kind, target, targetKey, standingEffects, sortValue };
+  return newest(query.select(fields).from(actionsFor(given)).$dynamic(), given, sort);
 });
 
 /** For the screen. It reads no event. */
 export async function listActions(
   caller: Caller,
   filter: ActionFilter,
-  paging: Paging = {},
+  paging: SortedPaging = {},
 ): Promise<Page<ActionItem>> {
-  const page = toPage(await readRows(caller, filter, paging, readItems), paging, cursorAt);
+  const { sort } = paging;
+  const rows = await readRows(caller, filter, paging, (store, values) => readItems(store, values, sort));
+  const page = toPage(rows, paging, ({ at, firstSeq, sortValue }) => sortedCursor(sort, at, firstSeq, sortValue));
   const items = page.items.map((row) => {
     const subject = toSubject(row);
     const title = titleOf({ ...row, amount: subject.amount }, row.consequence, row.target);
-    return { ...subject, label: withPaidNote(title, subject), read: row.kind === "read" };
+    return {
+      ...subject,
+      label: withPaidNote(title, subject),
+      kind: row.kind,
+      target: named(row.target, row.targetKey),
+      tookEffect: row.standingEffects > 0,
+    };
   });
   return { ...page, items };
 }

@@ -3,6 +3,7 @@ import { compiled, type Given, query } from "@/db/queries";
 import { conversations } from "@/db/schema/read";
 import { byKey, storeOf } from "@/db/store";
 import type { Key } from "@/lib/domain/envelope";
+import { type Named, named } from "@/lib/domain/named";
 import { shownId } from "@/lib/domain/shown-id";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { keysOf } from "@/lib/server/platform/keys";
@@ -10,9 +11,7 @@ import { type Loaded, loadDossier } from "./dossier";
 
 export interface Conversation extends Loaded {
   id: string;
-  customerId: string | null;
-  /** Finds the customer even if their id is masked, as an e-mail address is. */
-  customerAlias: string | null;
+  customer: Named | null;
   /** Null when no time was recorded. */
   at: string | null;
 }
@@ -30,8 +29,7 @@ export async function loadConversation(caller: Caller, id: string): Promise<Conv
   return {
     ...loaded,
     id: shownId(row.conversationId, key),
-    customerId: shownId(row.customerId, row.customerKey),
-    customerAlias: shownId(null, row.customerKey),
+    customer: named(row.customerId, row.customerKey),
     at: row.timed ? row.at.toISOString() : null,
   };
 }

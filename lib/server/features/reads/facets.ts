@@ -10,9 +10,10 @@ import { isDay } from "@/lib/domain/zones";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { instantsOf } from "@/lib/server/platform/conditions";
 import { mapped } from "@/lib/server/platform/filters";
-import { type FacetValues, facetsMet, facetValues, isGiven, rowValues } from "./action-filter";
+import { currencyOf, type FacetValues, facetsMet, facetValues, isGiven, rowValues } from "./action-filter";
 import { actionsFor, type ListValues, newest } from "./action-list";
-import { conversationMatches, type IdValues, idValues, MOST_ACTIONS_SUMMED } from "./container-list";
+import { conversationMatches, type IdValues, idValues } from "./container-filter";
+import { MOST_ACTIONS_SUMMED } from "./container-list";
 import type { ActionFilter, ContainerFilter } from "./filters";
 
 // The counts beside the lists of actions and of conversations.
@@ -20,23 +21,19 @@ import type { ActionFilter, ContainerFilter } from "./filters";
 const MOST_ACTIONS_COUNTED = 5000;
 const MOST_CONVERSATIONS_COUNTED = 1000;
 
-const groupOf = ({
-  state,
-  kind,
-  tool,
-  operation,
-  agentId,
-  agentVersion,
-  gated,
-}: typeof actions | typeof actionCounts) => ({
-  state,
-  kind,
-  tool,
-  operation,
-  agent: agentId,
-  agent_version: agentVersion,
-  gated,
-});
+function groupOf(row: typeof actions | typeof actionCounts) {
+  const { state, kind, tool, operation, agentId, agentVersion, gated } = row;
+  return {
+    state,
+    kind,
+    tool,
+    operation,
+    agent: agentId,
+    agent_version: agentVersion,
+    currency: currencyOf(row),
+    gated,
+  };
+}
 
 const readRolledUp = compiledByShape(({ from, to, ...traits }: Shape<Period & FacetValues>) =>
   query
@@ -92,7 +89,7 @@ export async function actionFacets(caller: Caller, filter: ActionFilter): Promis
   const { withTraits, withoutTraits, ...others } = facetValues(filter);
   const traits = { withTraits, withoutTraits };
   const choices = choicesOf(others);
-  const narrowing = rowValues(caller.workspace, filter);
+  const narrowing = await rowValues(caller.workspace, filter);
   if (!isGiven(narrowing) && [from, to].every((edge) => !edge || isDay(edge))) {
     return countFacets((await readRolledUp(store, { from, to, ...traits })).map(toGroup), choices);
   }
@@ -135,7 +132,7 @@ const readProfiles = compiledByShape((given: Shape<IdValues>) => {
   return query.select({ calls, finding, agent, count: count() }).from(each).groupBy(calls, finding, agent);
 });
 
-/** As `container-list.ts` has it: one action meets the state, kind and tool, and a completed read only if it is named. */
+/** As `container-filter.ts` has it: one action meets the state, kind and tool, and a completed read only if it is named. */
 function hasOneAction(calls: string[][], { state, kind, tool }: Choices): boolean {
   const allows = (chosen: readonly string[] | undefined, value = ""): boolean => chosen?.includes(value) ?? true;
   const meets = ([itsState, itsKind, itsTool]: string[]): boolean =>
@@ -149,7 +146,7 @@ function hasOneAction(calls: string[][], { state, kind, tool }: Choices): boolea
 export async function conversationFacets(caller: Caller, filter: ContainerFilter): Promise<Facets> {
   authorize(caller, "log:read");
   const store = storeOf(caller.workspace);
-  const groups = (await readProfiles(store, idValues(caller.workspace, filter))).map((profile) => {
+  const groups = (await readProfiles(store, await idValues(caller.workspace, filter))).map((profile) => {
     const calls = profile.calls.map((call) => call.split("\n"));
     const part = (place: number): string[] => [...new Set(calls.flatMap((call) => call[place] || []))];
     const values = {

@@ -4,6 +4,7 @@ import { FAMILY_OF } from "@/lib/domain/events/families";
 import { TRAITS } from "@/lib/domain/traits";
 import { anyName, anyText, type FilterOf, flag, spanSchema } from "@/lib/server/platform/filters";
 import { FINDING_KINDS, SOURCES, STATES } from "@/sdk/src/contract";
+import { type Concerning, concerningFilter } from "../search/concerning";
 
 /** A conversation or a trace matches `state`, `kind` and `tool` through one of its actions, which must meet all three. */
 export const containerFilterSchema = z.object({
@@ -15,13 +16,16 @@ export const containerFilterSchema = z.object({
   customer_id: anyText,
   conversation_id: anyText,
   trace_id: anyText,
+  tenant_id: anyText,
+  ...concerningFilter,
   ...spanSchema.shape,
 });
-export type ContainerFilter = FilterOf<typeof containerFilterSchema>;
+export type ContainerFilter = Concerning<FilterOf<typeof containerFilterSchema>>;
 
 export const actionFilterSchema = containerFilterSchema.extend({
   operation: anyText,
   agent_version: anyText,
+  currency: anyText.describe("That of what took effect, or else of what was asked for"),
   gated: flag("Proposed through the gate, not only reported"),
   read: flag("Its kind is `read`"),
   retried: flag("Attempted more than once"),
@@ -29,11 +33,10 @@ export const actionFilterSchema = containerFilterSchema.extend({
   is: anyName(TRAITS).describe(`All of: ${TRAITS.join(", ")}`),
   is_not: anyName(TRAITS).describe("None of the traits that `is` takes"),
   action_id: anyText,
-  tenant_id: anyText,
   target: anyText,
   external_reference: anyText,
 });
-export type ActionFilter = FilterOf<typeof actionFilterSchema>;
+export type ActionFilter = Concerning<FilterOf<typeof actionFilterSchema>>;
 
 export const eventFilterSchema = z.object({
   event_type: anyName(Object.keys(FAMILY_OF) as LogEventType[]),

@@ -92,6 +92,11 @@ export async function allMentions(
   most = 2 ** 31 - 1,
 ): Promise<Mention[]> {
   await catchUp(workspace);
+  return indexedMentions(workspace, texts, most);
+}
+
+/** The same, as far as the index has come. */
+export function indexedMentions(workspace: Workspace, texts: readonly string[], most: number): Promise<Mention[]> {
   const found = query
     .select({ seq: searchEntries.seq })
     .from(byKey(searchEntries))

@@ -129,3 +129,13 @@ export async function resetSearchIndex(workspace: Workspace): Promise<void> {
     await store.update(searchCursors).set({ indexed: 0 });
   });
 }
+
+/** Up to this many new events are indexed before a search, so that what was just written is found. */
+const LAG_WORTH_WAITING_FOR = 5000;
+
+/** Says whether the index now holds the whole log. */
+export async function catchUpIfNear(workspace: Workspace): Promise<boolean> {
+  const { lag } = await indexProgress(workspace);
+  if (lag > 0 && lag <= LAG_WORTH_WAITING_FOR) await catchUp(workspace);
+  return lag <= LAG_WORTH_WAITING_FOR;
+}

@@ -9,7 +9,7 @@ import { invalid } from "@/lib/server/platform/errors";
 import { type FindingKind, LIMITS, type State } from "@/sdk/src/contract";
 import { conversationsWith, newestWith } from "./find";
 import { exactHits, hitsIn, type Placed, placed } from "./hits";
-import { catchUp, indexProgress } from "./index-maintenance";
+import { catchUpIfNear } from "./index-maintenance";
 import { termsFor } from "./terms";
 
 export interface LookupItem extends Paid {
@@ -38,8 +38,6 @@ export interface LookupPage {
 
 const LONGEST_QUERY = 2 * LIMITS.idLength;
 const EVENTS_PER_ITEM = 4;
-/** Up to this many new events are indexed before a search, so that what was just written is found. */
-const LAG_WORTH_WAITING_FOR = 5000;
 
 const NAMES_NO_ACTION: readonly Matched[] = ["conversation_id", "trace_id"];
 
@@ -150,8 +148,7 @@ export async function lookupPage(caller: Caller, q: string, limit = 50, cursor?:
   if (query === "") return { items: [], next_cursor: null };
   const { workspace } = caller;
 
-  const { lag } = await indexProgress(workspace);
-  if (lag > 0 && lag <= LAG_WORTH_WAITING_FOR) await catchUp(workspace);
+  await catchUpIfNear(workspace);
   const reading = readQuery(query);
   const exact = await exactHits(workspace, reading.forms, limit);
   const isKnownId = exact.some(({ matched }) => matched !== "event_id");

@@ -5,6 +5,7 @@ import { currentCaller } from "@/app/session";
 import { SaidAndDone } from "@/components/conversation/said-and-done";
 import { Turns } from "@/components/conversation/turns";
 import { RevealContact } from "@/components/evidence/reveal-contact";
+import { TicketLink } from "@/components/helpdesk/ticket-link";
 import { RawEvents } from "@/components/trace/raw-events";
 import { Truncated } from "@/components/trace/truncated";
 import { ButtonLink } from "@/components/ui/button";
@@ -36,7 +37,7 @@ export default async function ConversationPage({ params, searchParams }: Props):
   const caller = await currentCaller("log:read");
   const conversation = await loadConversation(caller, idInPath((await params).id));
   if (!conversation) notFound();
-  const { id, customerId, dossier } = conversation;
+  const { id, customer, dossier } = conversation;
   const turns = turnsOf(dossier);
   const parts = Math.max(1, Math.ceil(turns.length / TURNS_A_PAGE));
   const asked = await searchParams;
@@ -50,15 +51,11 @@ export default async function ConversationPage({ params, searchParams }: Props):
   const description = (
     <div className="flex flex-wrap items-center gap-x-4 gap-y-1 text-sm">
       <CopyId id={id} length={40} />
-      {customerId && (
+      {customer && (
         <span className="wrap-anywhere">
           Customer{" "}
-          <Link
-            href={links.conversations({ customer_id: conversation.customerAlias ?? customerId })}
-            prefetch={false}
-            className="link"
-          >
-            {customerId}
+          <Link href={links.customer(customer.alias)} prefetch={false} className="link">
+            {customer.name ?? "since erased"}
           </Link>
         </span>
       )}
@@ -73,6 +70,7 @@ export default async function ConversationPage({ params, searchParams }: Props):
         back={{ href: links.conversations(), label: "Conversations" }}
       >
         <LiveRefresh initially={parts === 1} everyMs={2000} />
+        <TicketLink conversationId={id} asButton />
         {can(caller, "contact:read") && <RevealContact conversationId={id} />}
       </PageHeader>
       {conversation.truncated && <Truncated what="conversation" dossier={dossier} href={allActions} />}
