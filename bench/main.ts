@@ -5,6 +5,7 @@ import { asOwner, closeInstall, openInstall } from "@/lib/server/runtime/install
 import { measureBare } from "./bare";
 import { measureCommands, measureImport } from "./commands";
 import { measureGate } from "./gate";
+import { measureIncidentWork } from "./incidents";
 import { measureDisk, measureIngest, measureOtlp, measureOverload } from "./ingest";
 import { measureLimits } from "./limits";
 import { heading, memoryOf, millisecondsOf, report } from "./measure";
@@ -16,7 +17,19 @@ import { freePort, Rig } from "./rig";
 import { type Landmark, shopEvents } from "./shop";
 import { measureTrial } from "./trial";
 
-const PARTS = ["reads", "pages", "commands", "gate", "limits", "trial", "otlp", "overload", "large-pages", "import"];
+const PARTS = [
+  "reads",
+  "pages",
+  "incidents",
+  "commands",
+  "gate",
+  "limits",
+  "trial",
+  "otlp",
+  "overload",
+  "large-pages",
+  "import",
+];
 
 const { values } = parseArgs({
   options: {
@@ -65,6 +78,7 @@ async function measureAll(): Promise<void> {
     const known = landmarks.slice(0, -1);
     if (wants("reads")) await measureReads(shop, random, known, peer);
     if (wants("pages")) await measurePages(rig, shop, random, known);
+    if (wants("incidents")) await measureIncidentWork(shop);
     const [erased] = landmarks.splice(random.int(known.length), 1) as [Landmark];
     if (wants("commands")) await measureCommands(rig, shop, erased, size / 10);
     landmarks.splice(0, landmarks.length, ...landmarks.filter(({ email }) => email !== erased.email));

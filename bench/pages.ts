@@ -13,6 +13,7 @@ import { inWorkspace } from "@/lib/workspace-path";
 import { findBrowser } from "@/scripts/browser";
 import { Client } from "./client";
 import { REFUND, refundInput } from "./gate";
+import { incidentPages } from "./incidents";
 import { millisecondsOf, percentile, report, secondsFor, timings } from "./measure";
 import type { Random } from "./random";
 import type { Rig, Tenant } from "./rig";
@@ -82,7 +83,12 @@ async function visit(
 
 const aliasIn = ({ workspace }: Tenant, id: string): string => aliasOf(keysOf(workspace).id(id));
 
-export function measurePages(rig: Rig, tenant: Tenant, random: Random, landmarks: readonly Landmark[]): Promise<void> {
+export async function measurePages(
+  rig: Rig,
+  tenant: Tenant,
+  random: Random,
+  landmarks: readonly Landmark[],
+): Promise<void> {
   const { trace, conversation, order, customer } = random.pick(landmarks);
   const answers = ["/", ...QUESTION_IDS.map((id) => `/questions/${id}`)];
   const others = [
@@ -105,6 +111,7 @@ export function measurePages(rig: Rig, tenant: Tenant, random: Random, landmarks
     "/search": `/search?q=${order}`,
     "/customers/…": links.customer(aliasIn(tenant, customer)),
     "/targets/…": links.target(aliasIn(tenant, order)),
+    ...(await incidentPages(tenant)),
   };
   return visit(rig, tenant, random, async (visitor) => {
     const server = new Client(rig.url, { cookie: `${visitor.cookie.name}=${visitor.cookie.value}` });

@@ -4,6 +4,7 @@ import * as access from "./schema/access";
 import * as finance from "./schema/finance";
 import * as findings from "./schema/findings";
 import * as history from "./schema/history";
+import * as incidents from "./schema/incidents";
 import * as limits from "./schema/limits";
 import * as log from "./schema/log";
 import * as notifications from "./schema/notifications";
@@ -19,6 +20,7 @@ const SCHEMAS: object[] = [
   finance,
   findings,
   history,
+  incidents,
   limits,
   log,
   notifications,

@@ -1,3 +1,4 @@
+import type { Answer } from "@/lib/domain/oversight/request";
 import type { Trait } from "@/lib/domain/traits";
 import type { FindingKind, State } from "@/sdk/src/contract";
 
@@ -40,6 +41,9 @@ export type ActionQuery = {
   for_customer?: string;
   about?: string;
   tenant_id?: string;
+  incident_id?: string;
+  /** What became of an action that needed a person. */
+  answer?: Answer | readonly Answer[];
   target?: string;
   conversation_id?: string;
   trace_id?: string;
@@ -76,6 +80,9 @@ export const links = {
   /** Give the alias: a customer's id may be personal data. */
   customer: (alias: string): string => `/customers/${segment(alias)}`,
   target: (alias: string): string => `/targets/${segment(alias)}`,
+  incident: (id: string, view?: Query): string => withQuery(`/incidents/${segment(id)}`, view),
+  /** The form for a new one, on what the actions list's query names, or on `{ trace }`. */
+  newIncident: (on?: Query): string => withQuery("/incidents/new", on),
   actions: (query?: ActionQuery): string => withQuery("/actions", query),
   conversations: (query?: ConversationQuery): string => withQuery("/conversations", query),
   search: (q: string): string => withQuery("/search", { q }),

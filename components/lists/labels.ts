@@ -1,4 +1,6 @@
 import { FINDING_TITLES } from "@/lib/domain/finding-text";
+import type { Answer } from "@/lib/domain/oversight/request";
+import { ANSWER_LABELS } from "@/lib/domain/oversight/words";
 import { TRAIT_LABELS, type Trait } from "@/lib/domain/traits";
 import { capitalize, spaced } from "@/lib/domain/words";
 import type { FindingKind } from "@/sdk/src/contract";
@@ -22,6 +24,7 @@ const VALUES: Record<string, (value: string) => string> = {
   gated: (value) => (value === "true" ? "Through the gate" : "Reported afterwards"),
   is: (value) => TRAIT_LABELS[value as Trait],
   is_not: (value) => TRAIT_LABELS[value as Trait],
+  answer: (value) => ANSWER_LABELS[value as Answer],
   retried: (value) => (value === "true" ? "yes" : "no"),
   was_unknown: (value) => (value === "true" ? "yes" : "no"),
 };

@@ -13,6 +13,7 @@ import type { Facets } from "@/lib/domain/facets";
 import { capitalize } from "@/lib/domain/words";
 import { csvOf, type ListName, withQuery } from "@/lib/links";
 import { readPulse } from "@/lib/server/features/home/pulse";
+import { titleIn } from "@/lib/server/features/incidents/incident";
 import { namesInFilter } from "@/lib/server/features/profiles/subjects";
 import type { Caller } from "@/lib/server/platform/caller";
 import type { Page } from "@/sdk/src/contract";
@@ -95,7 +96,10 @@ export async function ListPage({ page, facets, table, ...frame }: ListPageProps)
   }
   return (
     <ListFrame {...frame}>
-      <Filters facets={facets} names={await namesInFilter(caller, view.filter)}>
+      <Filters
+        facets={facets}
+        names={{ ...(await namesInFilter(caller, view.filter)), ...(await titleIn(caller, view.filter)) }}
+      >
         {page.items.length > 0 ? (
           <>
             <SummaryCard />

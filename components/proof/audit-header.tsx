@@ -4,6 +4,7 @@ import { Tabs } from "@/components/ui/tabs";
 
 const TABS = [
   { href: "/audit", label: "Activity" },
+  { href: "/audit/oversight", label: "Oversight" },
   { href: "/audit/proof", label: "Verify and export" },
   { href: "/audit/erasures", label: "Erasures" },
 ];

@@ -3,10 +3,10 @@ import { ActionLink } from "@/components/findings/action-link";
 import { Link } from "@/components/ui/link";
 import { Table } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
-import { withQuery } from "@/lib/links";
+import { links, withQuery } from "@/lib/links";
 import type { Review } from "@/lib/server/features/review/verdicts";
 
-export function ReviewTable({ reviews }: { reviews: Review[] }): ReactNode {
+export function ReviewTable({ reviews, offersIncident }: { reviews: Review[]; offersIncident: boolean }): ReactNode {
   return (
     <Table label="Reviewed traces">
       <thead>
@@ -30,6 +30,11 @@ export function ReviewTable({ reviews }: { reviews: Review[] }): ReactNode {
               {reviewer}, <Time at={at} />
             </td>
             <td className="numeric">
+              {offersIncident && (
+                <Link href={links.newIncident({ trace: subject.actionId })} prefetch={false} className="link mr-4">
+                  Open an incident
+                </Link>
+              )}
               <Link href={withQuery("/review", { action: subject.actionId })} prefetch={false} className="link">
                 Review again
               </Link>

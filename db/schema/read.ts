@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { boolean, date, index, integer, numeric, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
+import type { Answer } from "@/lib/domain/oversight/request";
 import type { FindingKind, State } from "@/sdk/src/contract";
 import { instant, key, label, whole, workspaceId } from "./columns";
 
@@ -52,6 +53,10 @@ export const actions = pgTable(
     findingKinds: text().array().$type<FindingKind[]>(),
     /** The bits of `TRAITS`. */
     traits: integer().notNull().default(0),
+    /** Set if it needed a person. See `lib/domain/oversight/request.ts`. */
+    answer: label().$type<Answer>(),
+    askedFor: label(),
+    votes: text().array(),
     // detail
     actionId: text(),
     customerId: text(),

@@ -7,6 +7,7 @@ import * as events from "./routes/events";
 import * as evidence from "./routes/evidence";
 import * as findings from "./routes/findings";
 import * as gate from "./routes/gate";
+import * as incidents from "./routes/incidents";
 import * as lookup from "./routes/lookup";
 import * as otlp from "./routes/otlp";
 import * as pauses from "./routes/pauses";
@@ -20,7 +21,19 @@ export function createApi(): Api {
     await next();
     releaseBody(context.env.incoming);
   });
-  for (const { register } of [events, gate, pauses, reads, lookup, findings, catalogue, evidence, otlp, stripe])
+  for (const { register } of [
+    events,
+    gate,
+    pauses,
+    reads,
+    lookup,
+    findings,
+    incidents,
+    catalogue,
+    evidence,
+    otlp,
+    stripe,
+  ])
     register(api);
   api.get(`${API_PREFIX}/openapi.json`, () => json(describeApi(api.specs)));
   api.notFound(() => errorResponse(noSuchRoute()));

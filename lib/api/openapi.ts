@@ -20,6 +20,9 @@ const VERBS: Record<string, string> = {
   "post /actions/:id/receipt": "issueReceipt",
   "post /events": "recordEvents",
   "post /findings/:id/resolution": "resolveFinding",
+  "post /incidents": "openIncident",
+  "post /incidents/:id/marks": "markIncident",
+  "post /incidents/:id/status": "setIncidentStatus",
   "post /pauses": "pause",
   "delete /pauses/:id": "resume",
 };

@@ -108,3 +108,5 @@ export const clientConfigSchema = z
     ),
   } satisfies Record<keyof ClientConfig, z.ZodType>)
   .meta({ id: "ClientConfig" });
+
+export const pageOf = (item: z.ZodType) => z.object({ items: z.array(item), next_cursor: z.string().nullable() });

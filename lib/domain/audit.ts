@@ -9,7 +9,7 @@ import { listed, plural, spaced, toolName } from "./words";
 /** What people did to the record, in the groups that an auditor asks about. */
 export const AUDIT_GROUPS = {
   revealed: { label: "Revealed", types: ["evidence.revealed", "contact.revealed", "field.uncovered"] },
-  exported: { label: "Exported", types: ["log.exported"] },
+  exported: { label: "Exported", types: ["log.exported", "incident.exported"] },
   removed: {
     label: "Erasure and retention",
     types: ["data.erased", "retention.changed", "retention.applied", "hold.placed", "hold.released"],
@@ -43,6 +43,9 @@ export const AUDIT_GROUPS = {
     types: [
       "finding.resolved",
       "finding.reopened",
+      "incident.opened",
+      "incident.closed",
+      "incident.reopened",
       "statement.reconciled",
       "statement.taken_back",
       "statement.unpaired",
@@ -128,6 +131,8 @@ const SENTENCES: { [Type in AuditedType]: Sentence<Type> } = {
   "contact.revealed": () => "Unmasked contact details",
   "field.uncovered": () => "Uncovered a masked field of a request",
   "log.exported": exported,
+  "incident.exported": ({ data: { customers } }) =>
+    `Exported the contact details of ${plural(customers, "customer")} of an incident`,
   "data.erased": erased,
   "retention.changed": ({ data: { to } }) => `Set retention to keep ${retentionInWords(to)}`,
   "retention.applied": ({ data: { layer, events, days } }) =>
@@ -167,6 +172,9 @@ const SENTENCES: { [Type in AuditedType]: Sentence<Type> } = {
   "workspace.created": () => "Made this workspace",
   "finding.resolved": ({ data: { outcome } }) => `Closed a finding as ${spaced(outcome)}`,
   "finding.reopened": () => "Took back the outcome of a case",
+  "incident.opened": ({ data: { limit_id } }) => `Opened an incident${limit_id ? `, by the limit "${limit_id}"` : ""}`,
+  "incident.closed": () => "Closed an incident",
+  "incident.reopened": () => "Reopened an incident",
   "statement.reconciled": () => "Reconciled a provider's statement",
   "statement.taken_back": () => "Took back a statement's run",
   "statement.unpaired": () => "Took back the pair of a statement's row",

@@ -20,3 +20,10 @@ export function halvesOf<Item>(items: readonly Item[]): Item[][] {
   const middle = Math.ceil(items.length / 2);
   return [items.slice(0, middle), items.slice(middle)];
 }
+
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupedBy<Name, Item>(items: Iterable<Item>, nameOf: (item: Item) => Name): Map<Name, Item[]> {
+  const groups = new Map<Name, Item[]>();
+  for (const item of items) addTo(groups, nameOf(item), item);
+  return groups;
+}

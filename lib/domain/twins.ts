@@ -1,3 +1,4 @@
+import type { State } from "@/sdk/src/contract";
 import { type Action, isInDoubt, isRead, sameMoney, startOf } from "./action";
 import { hasPassed, type Key, msBetween, type Time } from "./envelope";
 import { compareActions } from "./order";
@@ -7,7 +8,13 @@ import { compareActions } from "./order";
 /** How many twins or denials are weighed, and shown to an approver: the latest of those that fit. */
 export const MOST_WEIGHED = 20;
 
-const LIVE_STATES = new Set(["started", "unknown", "pending", "completed", "reconciled"]);
+export const LIVE_STATES: ReadonlySet<State> = new Set<State>([
+  "started",
+  "unknown",
+  "pending",
+  "completed",
+  "reconciled",
+]);
 
 /** It has taken effect, or still may, so that its twin would be a duplicate. */
 export const isLive = (action: Action): boolean =>

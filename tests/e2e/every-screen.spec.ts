@@ -5,6 +5,7 @@ import { addUser } from "@/lib/server/features/access/members";
 import { closeMonth } from "@/lib/server/features/finance/close";
 import { listRuns } from "@/lib/server/features/finance/runs";
 import { listFindings } from "@/lib/server/features/findings/list";
+import { listIncidents } from "@/lib/server/features/incidents/incident";
 import { erase } from "@/lib/server/features/privacy/erase";
 import { operator } from "@/lib/server/platform/caller";
 import { keysOf } from "@/lib/server/platform/keys";
@@ -30,6 +31,7 @@ async function addressesIn(workspace) {
   const [run] = await listRuns(command);
   const { erasure_id } = await erase(command, { who: "cus_2190", reason: "Ticket 4411" });
   const { signInUrl } = await addUser(command, { email: `new@${workspace.name}.example.com`, roles: ["support"] });
+  const [incident] = (await listIncidents(command, { status: "open" })).items;
   const month = run.toDay.slice(0, 7);
   const closed = addMonths(month, -3);
   await closeMonth(command, closed);
@@ -45,6 +47,9 @@ async function addressesIn(workspace) {
     "/finance/report": `/finance/report?month=${month}`,
     "/finance/runs/[id]": `/finance/runs/${run.id}`,
     "/findings/[id]": `/findings/${duplicate.id}`,
+    "/incidents/[id]": `/incidents/${incident.id}`,
+    "/incidents/[id]/report": `/incidents/${incident.id}/report`,
+    "/incidents/new": `/incidents/new?trace=${duplicate.action.actionId}`,
     "/questions/[id]": "/questions/unknown-rate?split=true",
     "/search": "/search?q=10492",
     "/tools/entry": "/tools/entry?tool=payments&operation=create_refund",

@@ -11,8 +11,7 @@ import { listQuery, periodSchema } from "@/lib/server/platform/filters";
 import { BasedOn } from "@/lib/server/platform/versions";
 import type { Page } from "@/sdk/src/contract";
 import { type Api, parse, route } from "../http";
-
-const pageOf = (item: z.ZodType) => z.object({ items: z.array(item), next_cursor: z.string().nullable() });
+import { pageOf } from "../schemas";
 
 const resolutionBody = z.object({
   outcome: z.enum(OUTCOMES),

@@ -4,6 +4,7 @@ import type { Layer } from "@/lib/log/removals";
 import type { FindingKind, JsonObject, Money } from "@/sdk/src/contract";
 import type { ErasureCounts } from "../erasure";
 import type { Outcome } from "../finding-text";
+import type { IncidentFields } from "../incidents/model";
 import type { MonthSeal } from "../ledger/seal";
 import type { Exceeded } from "../limits/excess";
 import type { Pause } from "../pauses";
@@ -102,7 +103,7 @@ type MemberChange =
 
 type Nothing = Record<never, never>;
 
-interface StaffFields {
+interface StaffFields extends IncidentFields {
   "approval.escalated": { action_key: Key; approver_group?: string };
   "evidence.revealed": Nothing;
   "contact.revealed": Nothing;

@@ -16,6 +16,9 @@ import { tryCatalogue } from "@/lib/server/features/catalogue/trial";
 import { listRuns } from "@/lib/server/features/finance/runs";
 import { countFindings, listFindings } from "@/lib/server/features/findings/list";
 import { readConcerns } from "@/lib/server/features/home/home";
+import { listIncidents } from "@/lib/server/features/incidents/incident";
+import { toIncidentReply } from "@/lib/server/features/incidents/reply";
+import { listPauses } from "@/lib/server/features/pauses/pauses";
 import { answerQuestion } from "@/lib/server/features/questions/answer";
 import { loadTrace } from "@/lib/server/features/reads/trace";
 import { openSample } from "@/lib/server/features/sample";
@@ -63,6 +66,23 @@ test("it has the $48 double refund, every kind of finding, and requests that wai
 
 test("the bad release, and no other, is called out", async () => {
   expect(await listVerdicts(sample)).toMatchObject([{ agent: "support-agent", version: "3.2.0", open: true }]);
+});
+
+test("the runaway's incident is worked to its end, and the bad release's is half done and not paused", async () => {
+  const { items } = await listIncidents(sample);
+  const [open, closed] = await Promise.all(items.map((incident) => toIncidentReply(sample, incident)));
+  expect(closed).toMatchObject({
+    status: "closed",
+    limit: "runaway",
+    totals: { actions: 10, corrected: 10, to_tell: 0 },
+  });
+  expect(open).toMatchObject({
+    status: "open",
+    filter: { agent_version: ["3.2.0"] },
+    totals: { corrected: 10, told: 12 },
+  });
+  expect(Math.min(open.totals.open, open.totals.no_harm, open.totals.to_tell)).toBeGreaterThan(5);
+  expect(await listPauses(sample)).toEqual([]);
 });
 
 test("its statement shows finance the duplicates, a changed amount and a refund made by hand", async () => {

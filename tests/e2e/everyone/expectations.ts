@@ -67,6 +67,14 @@ export const api = (world) => ({
   }),
   "POST /api/v1/actions/[id]/reopen": own("approver gate", "waiting"),
   "POST /api/v1/actions/[id]/receipt": own("gate", "running"),
+  "GET /api/v1/incidents": open(READERS),
+  "POST /api/v1/incidents": open(WORKERS, { body: { title: "Bad release", filter: { agent: "another" } } }),
+  "GET /api/v1/incidents/[id]": own(READERS, world.incident),
+  "GET /api/v1/incidents/[id]/customers": own(READERS, world.incident),
+  "POST /api/v1/incidents/[id]/marks": own(WORKERS, world.incident, {
+    body: { of: "action", mark: "no_harm", ids: "open" },
+  }),
+  "POST /api/v1/incidents/[id]/status": own(WORKERS, world.incident, { body: { status: "closed", note } }),
   "GET /api/v1/pauses": open(READERS),
   "POST /api/v1/pauses": open("approver admin", { body: { agent: "another", reason } }),
   "DELETE /api/v1/pauses/[id]": own("approver admin", world.pause, { usedUp: true }),
@@ -100,6 +108,13 @@ export const browser = (world) => ({
   "GET /questions": open(MEMBERS),
   "GET /questions/[id]": open(MEMBERS, { id: "retries" }),
   "GET /questions/[id]/csv": open(MEMBERS, { id: "retries" }),
+  "GET /incidents": open(MEMBERS),
+  "GET /incidents/new": open(WORKERS, { query: { kind: "refund" } }),
+  "GET /incidents/[id]": own(MEMBERS, world.incident),
+  "GET /incidents/[id]/report": own(MEMBERS, world.incident),
+  "GET /incidents/[id]/trial": own(MEMBERS, world.incident),
+  "GET /incidents/[id]/actions": own(MEMBERS, world.incident),
+  "GET /incidents/[id]/customers": own(MEMBERS, world.incident),
   "GET /review": open(REVIEWERS),
   "GET /tools": open(MEMBERS),
   "GET /tools/coverage": open(MEMBERS),
@@ -127,6 +142,8 @@ export const browser = (world) => ({
   "POST /finance/upload": open("finance"),
   "GET /audit": open(AUDIT),
   "GET /audit/seal": open(MEMBERS),
+  "GET /audit/oversight": open(AUDIT),
+  "GET /audit/oversight/csv": open(AUDIT),
   "GET /audit/proof": open(AUDIT),
   "GET /audit/erasures": open(AUDIT),
   "GET /audit/erasures/[id]": own(AUDIT, world.erasure),
@@ -144,6 +161,7 @@ export const browser = (world) => ({
 
 export const actions = (world) => {
   const [finding, run, destination] = [{ id: world.finding }, { id: world.run }, { id: world.destination }];
+  const incident = { id: world.incident };
   const leaver = { email: world.leaver.email };
   return {
     // Its input is refused after the role check, which saves making two samples.
@@ -160,6 +178,18 @@ export const actions = (world) => {
     "/approvals reopenRequest": on("approver", { id: "waiting" }),
     "/approvals resolveUnknown": on("approver finance", { id: "running", resolution: "happened", reason }),
     "/review giveVerdict": on(REVIEWERS, { id: "running", verdict: "fine" }),
+    "/review flagTrace": on(REVIEWERS, { id: "running", verdict: "wrong", note }),
+    "/incidents preview": open(WORKERS, { body: { filter: '{"kind":["refund"]}' } }),
+    "/incidents open": on(WORKERS, { title: "Bad release", traces: ["ask"] }),
+    "/incidents edit": on(WORKERS, { ...incident, title: "Renamed", filter: '{"agent":["idle"]}' }),
+    "/incidents stop": on("approver admin", { ...incident, then: "deny" }),
+    "/incidents markChosen": on(WORKERS, { ...incident, of: "action", mark: "no_harm", ids: ["running"] }),
+    "/incidents markAll": on(WORKERS, { ...incident, of: "customer", mark: "told" }),
+    "/incidents takeBack": on(WORKERS, { ...incident, step: 1 }),
+    "/incidents choose": on(WORKERS, { ...incident, trace: "ask", choice: "added" }),
+    "/incidents addNote": on(WORKERS, { ...incident, note }),
+    "/incidents exportContacts": on("evidence", { ...incident, reason }),
+    "/incidents changeStatus": on(WORKERS, { ...incident, status: "closed", note }),
     "/findings assign": on(WORKERS, finding),
     "/findings addNote": on(WORKERS, { ...finding, note }),
     "/findings refer": on(WORKERS, finding),

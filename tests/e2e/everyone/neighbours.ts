@@ -53,7 +53,15 @@ export async function makeNeighbour(mark: string) {
   const keys = keysOf(world.workspace);
   const aliases = Object.fromEntries(Object.entries(ids).map(([name, id]) => [name, aliasOf(keys.id(id))]));
   const people = Object.values(world.people).flatMap(({ caller }) => [caller.id, caller.email]);
-  const things = [world.finding, world.erasure, world.destination, world.key, world.token, ...world.requests];
+  const things = [
+    world.finding,
+    world.incident,
+    world.erasure,
+    world.destination,
+    world.key,
+    world.token,
+    ...world.requests,
+  ];
   return { ...world, mark, aliases, secrets: [mark, world.workspace.name, ...people, ...things] };
 }
 

@@ -8,6 +8,7 @@ import { createKey, createToken } from "@/lib/server/features/access/credentials
 import { applyCatalogue } from "@/lib/server/features/catalogue";
 import { draftFromUpload } from "@/lib/server/features/finance/uploads";
 import { listFindings } from "@/lib/server/features/findings/list";
+import { openIncident } from "@/lib/server/features/incidents/work";
 import { addDestination } from "@/lib/server/features/notifications/destinations";
 import { pause } from "@/lib/server/features/pauses/pauses";
 import { erase } from "@/lib/server/features/privacy/erase";
@@ -112,6 +113,7 @@ export async function makeWorld() {
     requests: [(await request()).id, (await request()).id],
     destination: destination.id,
     pause: (await pause(operator, { agent: "idle", reason: CANARY })).id,
+    incident: (await openIncident(operator, { title: CANARY, filter: { agent: ["idle"] }, traces: ["ask"] })).id,
     receiver: url,
     key: (await createKey(operator, { can: ["read"], name: CANARY })).id,
     token: (await createToken(operator, { email: colleague.email, name: CANARY })).id,

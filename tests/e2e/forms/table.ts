@@ -15,6 +15,8 @@ import { applyRun } from "@/lib/server/features/finance/reconcile";
 import { setStripeSecret } from "@/lib/server/features/finance/stripe";
 import { draftFromUpload } from "@/lib/server/features/finance/uploads";
 import { listFindings } from "@/lib/server/features/findings/list";
+import { markIncident } from "@/lib/server/features/incidents/marks";
+import { editIncident, openIncident } from "@/lib/server/features/incidents/work";
 import { beginLink, finishLink, unlink } from "@/lib/server/features/notifications/slack/links";
 import { connectSlack } from "@/lib/server/features/notifications/slack/setup";
 import { atTime } from "@/lib/server/platform/clock";
@@ -499,13 +501,75 @@ const privacy = {
   "/audit verifyNow": form("auditor", TAKEN, () => ({ at: "/audit/proof", press: "Verify everything now" })),
 };
 
-export const FORMS = { ...approvals, ...findings, ...finance, ...tools, ...settings, ...privacy };
+/** An incident on all of the world's refunds. */
+const refunds = async ({ operator }) =>
+  (await openIncident(operator, { title: "Refunds", filter: { kind: ["refund"] } })).id;
+
+const onIncident = (as, stale, describe) =>
+  form(as, stale, async (world, _author, colleague) => {
+    const id = await refunds(world);
+    return { at: `/incidents/${id}`, ...(await describe(id, colleague)) };
+  });
+
+const markOpen = (by, id) => markIncident(by, id, { of: "action", mark: "corrected" });
+const narrow = (by, id) => () => editIncident(by, id, { title: "Fewer", filter: { kind: ["credit"] } });
+
+const incidents = {
+  "/review flagTrace": form("support", REFUSED, () => ({
+    at: "/traces/ask",
+    steps: [/^Flag$/],
+    press: "Flag as wrong",
+  })),
+  "/incidents open": form("support", TAKEN, () => ({ at: "/incidents/new?kind=refund", press: "Open the incident" })),
+  "/incidents edit": onIncident("support", REFUSED, () => ({
+    steps: ["Edit"],
+    press: "Save",
+    values: { title: "Mine" },
+    theirs: { title: "Theirs" },
+  })),
+  "/incidents stop": onIncident("approver", REFUSED, (id, colleague) => ({
+    steps: ["Pause these changes"],
+    press: /^Pause refund/,
+    meanwhile: narrow(colleague, id),
+  })),
+  "/incidents markChosen": onIncident("support", REFUSED, (id, colleague) => ({
+    steps: [tick("Select all on this page")],
+    press: "No harm",
+    meanwhile: () => markOpen(colleague, id),
+  })),
+  "/incidents markAll": onIncident("support", REFUSED, (id, colleague) => ({
+    steps: [/^Mark all/],
+    press: /^Mark \d+ changes/,
+    meanwhile: narrow(colleague, id),
+  })),
+  "/incidents takeBack": onIncident("support", TAKEN, async (id, colleague) => {
+    await markOpen(colleague, id);
+    return { press: /^Take back/ };
+  }),
+  "/incidents choose": onIncident("support", TAKEN, (id) => ({
+    at: `/incidents/${id}?tab=traces`,
+    press: "Leave it out",
+    values: { trace: "ask" },
+  })),
+  "/incidents addNote": onIncident("support", TAKEN, () => ({ press: "Add a note" })),
+  "/incidents exportContacts": onIncident("evidence", TAKEN, () => ({
+    steps: ["With contact details"],
+    press: /^Export \d+/,
+  })),
+  "/incidents changeStatus": onIncident("support", REFUSED, () => ({
+    steps: [/^Close$/],
+    press: "Close the incident",
+  })),
+};
+
+export const FORMS = { ...approvals, ...incidents, ...findings, ...finance, ...tools, ...settings, ...privacy };
 
 /** What the browser can send that is not driven above, and why. */
 export const NOT_DRIVEN = {
   "POST /api/auth/[...nextauth]": "Signing in and out: failures.spec.ts cuts the network under both.",
   "POST /connect/upload": "It has no form. Choosing a file sends it, and sending it again adds nothing.",
   "/tools check": "It has no form. The editor calls it while one types, and it changes nothing.",
+  "/incidents preview": "The same, in the form for a new incident.",
   "/sample exploreSample": "One button, which would make a month of data for each person.",
   "/finance confirmClear": "One button, shown only past a page of suggestions.",
   "/pauses namesToPause": "It has no form. The dialog calls it on opening, and it changes nothing.",

@@ -20,3 +20,9 @@ export const giveVerdict = action("traces:review", Verdict, async (caller, { id,
   await reviewTrace(caller, id, verdict, note, basedOn);
   redirect(caller, withQuery("/review", { action: next, last: id, was: verdict }));
 });
+
+export const flagTrace = action(
+  "traces:review",
+  Verdict.extend({ verdict: z.enum(["wrong", "fine"]), note: noteSchema }),
+  (caller, { id, verdict, note, basedOn }) => reviewTrace(caller, id, verdict, note, basedOn),
+);

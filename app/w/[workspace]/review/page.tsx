@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { z } from "zod";
 import { currentCaller } from "@/app/session";
 import { Turns } from "@/components/conversation/turns";
+import { OpenIncidentLink } from "@/components/incidents/open-link";
 import { ReviewTable } from "@/components/review/review-table";
 import { VerdictBar } from "@/components/review/verdict-bar";
 import { RawEvents } from "@/components/trace/raw-events";
@@ -27,7 +28,7 @@ import type { Subject } from "@/lib/server/features/findings/subject";
 import { loadTrace } from "@/lib/server/features/reads/trace";
 import { QUEUE_LENGTH, reviewQueue } from "@/lib/server/features/review/queue";
 import { countVerdicts, listReviews, NO_VERDICT, verdictOn } from "@/lib/server/features/review/verdicts";
-import type { Caller } from "@/lib/server/platform/caller";
+import { type Caller, can } from "@/lib/server/platform/caller";
 import { filterText, type Params, readList } from "@/lib/server/platform/filters";
 
 export const metadata: Metadata = { title: "Review" };
@@ -49,7 +50,7 @@ async function Reviewed({
   if (page.items.length === 0) return <EmptyState title={`No trace has been called ${verdict}`} />;
   return (
     <>
-      <ReviewTable reviews={page.items} />
+      <ReviewTable reviews={page.items} offersIncident={verdict === "wrong" && can(caller, "findings:work")} />
       <Pager
         cursor={cursor}
         nextCursor={page.next_cursor}
@@ -148,6 +149,7 @@ export default async function ReviewPage({ searchParams }: { searchParams: Promi
             </>
           )}
         </p>
+        {last && was === "wrong" && can(caller, "findings:work") && <OpenIncidentLink on={{ trace: last }} size="sm" />}
       </PageHeader>
       <IgnoredFilters problems={problems} />
       <Tabs label="Review" tabs={[{ href: "/review", ...waiting, current: !verdict }, ...tabs]} />

@@ -1,10 +1,20 @@
 import { eq } from "drizzle-orm";
 import { settings } from "@/db/schema/settings";
+import { timeAt } from "@/lib/domain/envelope";
 import type { Holds } from "@/lib/domain/gate/holds";
+import { filterOfPause } from "@/lib/domain/incidents/model";
 import type { Bucket } from "@/lib/domain/limits/buckets";
 import type { Limit } from "@/lib/domain/limits/schema";
 import { maximumWords } from "@/lib/domain/limits/sentences";
-import { equalPause, NO_PAUSES, type Pause, type PauseInForce, type Pauses, pauseFor } from "@/lib/domain/pauses";
+import {
+  countsFrom,
+  equalPause,
+  NO_PAUSES,
+  type Pause,
+  type PauseInForce,
+  type Pauses,
+  pauseFor,
+} from "@/lib/domain/pauses";
 import { type Caller, operator } from "@/lib/server/platform/caller";
 import { newId } from "@/lib/server/platform/keys";
 import type { Json } from "@/sdk/src/contract";
@@ -47,12 +57,17 @@ export function startPause(
   return started;
 }
 
-/** Pauses a bucket that has passed its limit. `tenant_id` is the readable name of the bucket's tenant. */
+/**
+ * Pauses a bucket that has passed its limit, and opens an incident on what counted towards it. `tenant_id` is the
+ * readable name of the bucket's tenant.
+ */
 export function tripPause(book: Book, pauses: Pauses, limit: Limit, bucket: Bucket, tenant_id?: string): Pauses {
+  const system = operator(book.workspace, "system");
   const reason = `It reached the limit of ${maximumWords(limit)}.`;
-  const started = startPause(book, operator(book.workspace, "system"), pauses, pauseFor(limit, bucket), {
-    reason,
-    tenant_id,
-  });
-  return pauses.inForce.includes(started) ? pauses : { ...pauses, inForce: [...pauses.inForce, started] };
+  const started = startPause(book, system, pauses, pauseFor(limit, bucket), { reason, tenant_id });
+  if (pauses.inForce.includes(started)) return pauses;
+  const filter = filterOfPause(started, timeAt(countsFrom(pauses, limit, bucket, Date.parse(book.now))));
+  const data = { incident_id: newId("inc"), filter, traces: [], pause_id: started.id, limit_id: limit.id };
+  book.append(staffEvent(system, "incident.opened", { data }));
+  return { ...pauses, inForce: [...pauses.inForce, started] };
 }

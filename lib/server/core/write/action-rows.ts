@@ -9,6 +9,7 @@ import { DAY_MS } from "@/lib/domain/durations";
 import { type Detail, proposalIn } from "@/lib/domain/envelope";
 import type { Finding } from "@/lib/domain/findings";
 import { dueAt } from "@/lib/domain/gate/next";
+import { requestColumns } from "@/lib/domain/oversight/request";
 import { traitsOf } from "@/lib/domain/traits";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { countedAt } from "../limits/counted";
@@ -72,6 +73,7 @@ export function toActionRow(
     dueAt: dateOf(dueAt(action)),
     findingKinds: findings.length > 0 ? findings.map(({ kind }) => kind) : null,
     traits: traitsOf(action, findings),
+    ...requestColumns(action, events),
     actionId: readable("action_id", row?.actionId),
     customerId: readable("customer_id", row?.customerId),
     tenantId: readable("tenant_id", row?.tenantId),

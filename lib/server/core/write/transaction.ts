@@ -12,6 +12,7 @@ import { shared } from "@/lib/shared";
 import { keepingMarks, limitProjection } from "../limits/upkeep";
 import { Book, lookUp } from "./book";
 import { diskFull } from "./failures";
+import { incidentProjection } from "./incident-rows";
 import { LogRows } from "./log-rows";
 import { project } from "./project";
 import type { Commit, Projection } from "./projection";
@@ -77,6 +78,7 @@ export const PROJECTIONS: readonly Projection[] = [
   workProjection,
   limitProjection,
   releaseProjection,
+  incidentProjection,
 ];
 
 export async function runProjections(store: Store, commit: Commit): Promise<void> {

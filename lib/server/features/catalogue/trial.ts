@@ -2,6 +2,7 @@ import { and, eq, gte, lt, min } from "drizzle-orm";
 import type { z } from "zod";
 import { actions, conversations, traces } from "@/db/schema/read";
 import { storeOf } from "@/db/store";
+import type { Action } from "@/lib/domain/action";
 import type { Catalogue } from "@/lib/domain/catalogue";
 import { fieldsOf } from "@/lib/domain/envelope";
 import { type Telling, tellingOf } from "@/lib/domain/telling";
@@ -24,7 +25,7 @@ export interface TrialOptions extends z.infer<typeof spanSchema> {
   /** Gives each action's decision too. */
   items?: boolean;
   /** Reports on only some of the actions. The others still count towards totals. */
-  only?(judged: Judged): boolean;
+  only?(judged: Judged, action: Action): boolean;
 }
 
 const MOST_ITEMS = 200_000;
@@ -101,7 +102,7 @@ async function replayed(caller: Caller, catalogue: Catalogue, options: TrialOpti
       const past = open(isChange);
       if (isChange && action.at >= first && action.at < end) {
         const judged = replay.judge(past);
-        if (options.only?.(judged) ?? true)
+        if (options.only?.(judged, action) ?? true)
           report.add({ id, label, was: whatBecameOf(action, envelopes) }, toolName(past), judged);
       }
       replay.add(past);
@@ -142,4 +143,12 @@ export async function tryCatalogue(caller: Caller, source: unknown, options: Tri
   if (issue) throw invalid(`${issue.path.join(".")} ${issue.message}.`);
   const catalogue = await validCatalogue(source);
   return inTurn(caller.workspace, () => replayed(caller, catalogue, options));
+}
+
+/** What the catalogue in force makes of the past. It tries no rule of the caller's own, so any member may ask. */
+export async function tryRulesInForce(caller: Caller, options: TrialOptions): Promise<Trial & { version: number }> {
+  authorize(caller, "log:read");
+  const catalogue = await catalogueInForce(caller);
+  const trial = await inTurn(caller.workspace, () => replayed(caller, catalogue, options));
+  return { ...trial, version: catalogue.version };
 }

@@ -79,8 +79,10 @@ async function* eventsWithContacts(store: Store, subject: Subject): AsyncGenerat
   }
 }
 
+type Uncovered = [path: string, open: Json, shown: Json];
+
 /** The places where the log shows a contact mark. The catalogue may have changed since, so its other marks must stay. */
-function* uncovered(shown: Json | undefined, open: Json | undefined, path: string): Generator<[string, Json]> {
+function* uncovered(shown: Json | undefined, open: Json | undefined, path: string): Generator<Uncovered> {
   if (shown === undefined || shown === null || open === undefined) return;
   if (typeof shown === "object") {
     for (const [name, child] of Object.entries(shown))
@@ -90,15 +92,15 @@ function* uncovered(shown: Json | undefined, open: Json | undefined, path: strin
   const marks = markedClasses(shown);
   const kept = markedClasses(open);
   if (marks.some(isContact) && open !== shown && marks.every((mark) => isContact(mark) || kept.includes(mark))) {
-    yield [path, open];
+    yield [path, open, shown];
   }
 }
 
-function* contactsIn(
+export function* contactsIn(
   { envelope, detail }: LoggedEvent,
   originals: JsonObject,
   catalogue: Catalogue,
-): Generator<[string, Json]> {
+): Generator<Uncovered> {
   const { tool, operation } = fieldsOf(envelope);
   const rules = tool ? catalogue.find(tool, operation)?.entry.fields : undefined;
   for (const [field, whole] of Object.entries(originals)) {

@@ -4,6 +4,7 @@ import { events } from "@/db/schema/log";
 import { storeOf } from "@/db/store";
 import { AUDIT_GROUPS, type AuditGroup, auditSentence, staffIn } from "@/lib/domain/audit";
 import { aliasOf, type Envelope, type Key, keyInAlias, type LoggedEvent, type Time } from "@/lib/domain/envelope";
+import type { IncidentEventType } from "@/lib/domain/incidents/model";
 import { shownId } from "@/lib/domain/shown-id";
 import { toLoggedEvent } from "@/lib/server/core/log/read";
 import { storedPages } from "@/lib/server/core/log/stored";
@@ -24,8 +25,8 @@ export interface Activity {
   why: string | null;
   /** The reason was recorded, and has since been erased or has expired. */
   whyRemoved: boolean;
-  /** A trace or an action, a conversation, or an erasure that it concerns. */
-  about?: { kind: "trace" | "conversation" | "erasure"; id: string };
+  /** A trace or an action, a conversation, an erasure or an incident that it concerns. */
+  about?: { kind: "trace" | "conversation" | "erasure" | "incident"; id: string };
 }
 
 function traceIn(envelope: Envelope): Key | undefined {
@@ -52,18 +53,11 @@ async function newestOfTypes(workspace: Workspace, types: string[], before: numb
   return rows.map(({ seq }) => seq);
 }
 
-/** Who revealed, exported or changed what, and why. Newest first, from before the event `before`. */
-export async function listActivity(
-  caller: Caller,
-  { group, before = Number.MAX_SAFE_INTEGER }: { group?: AuditGroup; before?: number } = {},
-): Promise<{ items: Activity[]; next?: number }> {
-  authorize(caller, "audit:read");
-  const { workspace } = caller;
-  const types = (group ? [AUDIT_GROUPS[group]] : Object.values(AUDIT_GROUPS)).flatMap((one) => one.types);
-  const seqs = await newestOfTypes(workspace, types, before);
+/** A page of these events, in the order given. They must be of types that `AUDIT_GROUPS` lists. */
+export async function describeActivity(workspace: Workspace, seqs: number[]): Promise<Activity[]> {
   const page: LoggedEvent[] = [];
-  for await (const rows of storedPages(storeOf(workspace), seqs.slice(0, PAGE))) page.push(...rows.map(toLoggedEvent));
-  page.reverse();
+  for await (const rows of storedPages(storeOf(workspace), seqs)) page.push(...rows.map(toLoggedEvent));
+  page.sort((a, b) => seqs.indexOf(a.envelope.seq) - seqs.indexOf(b.envelope.seq));
   const [names, ids] = await Promise.all([
     staffNames(
       workspace,
@@ -77,6 +71,9 @@ export async function listActivity(
   ]);
 
   function about(envelope: Envelope): Activity["about"] {
+    if (envelope.event_type.startsWith("incident.")) {
+      return { kind: "incident", id: (envelope as Envelope<IncidentEventType>).data.incident_id };
+    }
     const trace = traceIn(envelope);
     if (trace) return { kind: "trace", id: shownId(ids.get(trace), trace) };
     if (envelope.conversation_key) return { kind: "conversation", id: aliasOf(envelope.conversation_key) };
@@ -85,7 +82,7 @@ export async function listActivity(
       : undefined;
   }
 
-  const items = page.map(({ envelope, detail }) => ({
+  return page.map(({ envelope, detail }) => ({
     seq: envelope.seq,
     at: envelope.recorded_at,
     who: names.get(envelope.by ?? "") ?? envelope.by ?? "",
@@ -95,5 +92,17 @@ export async function listActivity(
     whyRemoved: !detail && envelope.detail_digest !== undefined,
     about: about(envelope),
   }));
+}
+
+/** Who revealed, exported or changed what, and why. Newest first, from before the event `before`. */
+export async function listActivity(
+  caller: Caller,
+  { group, before = Number.MAX_SAFE_INTEGER }: { group?: AuditGroup; before?: number } = {},
+): Promise<{ items: Activity[]; next?: number }> {
+  authorize(caller, "audit:read");
+  const { workspace } = caller;
+  const types = (group ? [AUDIT_GROUPS[group]] : Object.values(AUDIT_GROUPS)).flatMap((one) => one.types);
+  const seqs = await newestOfTypes(workspace, types, before);
+  const items = await describeActivity(workspace, seqs.slice(0, PAGE));
   return { items, next: seqs.length > PAGE ? items.at(-1)?.seq : undefined };
 }

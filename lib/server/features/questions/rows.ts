@@ -12,7 +12,7 @@ import { keysOf } from "@/lib/server/platform/keys";
 import { newestFirst, type Paging, type Place, placeOf, timeCursor, toPage } from "@/lib/server/platform/paging";
 import type { Page } from "@/sdk/src/contract";
 import { SUBJECT, type Subject, subjectsByKey, toSubject } from "../findings/subject";
-import { extentOf, type FacetValues, facetsMet } from "../reads/action-filter";
+import { extentOf, type FacetValues, facetsMet } from "../reads/action-facets";
 import { type QuestionFilter, RETRY_COLUMNS, rowsIn, type SourceValues } from "./source";
 
 export interface AnswerRow extends Subject {

@@ -25,16 +25,8 @@ import {
 } from "@/lib/server/platform/sorting";
 import type { Page } from "@/sdk/src/contract";
 import { ITS_CUSTOMER, releaseOf, SUBJECT, type Subject, toSubject } from "../findings/subject";
-import {
-  extentOf,
-  type FacetValues,
-  facetsMet,
-  facetValues,
-  isGiven,
-  type RowValues,
-  rowMatches,
-  rowValues,
-} from "./action-filter";
+import { extentOf, type FacetValues, facetsMet, facetValues } from "./action-facets";
+import { isGiven, type RowValues, rowMatches, rowValues } from "./action-filter";
 import type { ActionFilter } from "./filters";
 
 export type ActionValues = FacetValues & RowValues & Instants;

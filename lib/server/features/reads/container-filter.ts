@@ -8,7 +8,8 @@ import { during, instantsOf } from "@/lib/server/platform/conditions";
 import { mapped } from "@/lib/server/platform/filters";
 import { keysOf } from "@/lib/server/platform/keys";
 import { concerningValues, concerns } from "../search/concerning";
-import { extentOf, type FacetValues, facetsMet, isGiven, rowMatches } from "./action-filter";
+import { extentOf, type FacetValues, facetsMet } from "./action-facets";
+import { isGiven, rowMatches } from "./action-filter";
 import { among } from "./contents";
 import type { ContainerFilter } from "./filters";
 

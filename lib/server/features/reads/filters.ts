@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { LogEventType } from "@/lib/domain/envelope";
 import { FAMILY_OF } from "@/lib/domain/events/families";
+import { ANSWERS } from "@/lib/domain/oversight/request";
 import { TRAITS } from "@/lib/domain/traits";
-import { anyName, anyText, type FilterOf, flag, spanSchema } from "@/lib/server/platform/filters";
+import { anyName, anyText, type FilterOf, filterText, flag, spanSchema } from "@/lib/server/platform/filters";
 import { FINDING_KINDS, SOURCES, STATES } from "@/sdk/src/contract";
 import { type Concerning, concerningFilter } from "../search/concerning";
 
@@ -32,6 +33,8 @@ export const actionFilterSchema = containerFilterSchema.extend({
   was_unknown: flag("An attempt ended unknown, even if it was settled later"),
   is: anyName(TRAITS).describe(`All of: ${TRAITS.join(", ")}`),
   is_not: anyName(TRAITS).describe("None of the traits that `is` takes"),
+  answer: anyName(ANSWERS),
+  incident_id: filterText.optional().describe("The changes of an incident that stand, may stand or were reversed"),
   action_id: anyText,
   target: anyText,
   external_reference: anyText,

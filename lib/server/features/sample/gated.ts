@@ -4,6 +4,16 @@ import type { ActionReply, DenialCategory, FinishRequest, JsonObject } from "@/s
 import { TIMED_OUT } from "./calls";
 import type { Call, Visit } from "./visit";
 
+/** Most requests are decided within minutes, and some over lunch. */
+const WAITS_S: [least: number, most: number][] = [
+  [15, 60],
+  [60, 180],
+  [60, 300],
+  [120, 600],
+  [300, 900],
+  [900, 3000],
+];
+
 /** An action that goes through the gate, as the SDK would take it. */
 export class Gated {
   private constructor(
@@ -26,11 +36,11 @@ export class Gated {
     return this.proposed.state === "awaiting_approval";
   }
 
-  private async decide(body: JsonObject): Promise<void> {
+  private async decide(body: JsonObject): Promise<ActionReply> {
     const { visit, id, proposed } = this;
     const approver = visit.dice.pick(visit.cast.approvers);
-    visit.wait(40, 900);
-    await visit.now(() => decide(approver, id, { ...body, input_hash: proposed.input_hash }));
+    visit.wait(...visit.dice.pick(WAITS_S));
+    return visit.now(() => decide(approver, id, { ...body, input_hash: proposed.input_hash }));
   }
 
   /** A person approves it, if the gate asked for one. */
@@ -39,7 +49,13 @@ export class Gated {
     return this;
   }
 
-  deny(reason_category: DenialCategory, reason: string): Promise<void> {
+  /** A person approves another amount, and the agent goes on with that. */
+  async edit(amount: number, reason: string): Promise<Gated> {
+    const successor = await this.decide({ decision: "approved", edits: { "input.amount": amount }, reason });
+    return new Gated(this.visit, { ...this.call, input: { ...this.call.input, amount } }, successor);
+  }
+
+  deny(reason_category: DenialCategory, reason: string): Promise<unknown> {
     return this.decide({ decision: "denied", reason_category, reason });
   }
 

@@ -21,8 +21,9 @@ import { judgeReleases } from "../agents/verdicts";
 import { applyCatalogue } from "../catalogue";
 import catalogue from "./catalogue.json";
 import { FILLING } from "./filling";
-import { playMonth } from "./month";
+import { monthStart, playMonth } from "./month";
 import { OWNER, takeSample } from "./owners";
+import { respond } from "./responses";
 import { reconcileStatement } from "./statement";
 import type { Cast } from "./visit";
 
@@ -64,10 +65,11 @@ async function createNumbered(number = 1): Promise<Workspace> {
 
 async function makeSample(ownerId: string | undefined, onProgress?: Progress): Promise<Workspace> {
   const now = Date.now();
-  const opening = addDays(dayOf(now), -31);
+  const opening = addDays(dayOf(now), -61);
   const system = operator(await atTime(opening, createNumbered), "system");
   const cast = await atTime(opening, () => setUpShop(system, ownerId));
   await playMonth(cast, now, onProgress);
+  await respond(cast, monthStart(now));
   await reconcileStatement(cast.finance, addDays(opening, 1), addDays(dayOf(now), -3));
   await judgeReleases(system);
   await change(system, (book) => book.setSetting(FILLING, false));

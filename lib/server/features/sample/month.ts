@@ -1,16 +1,26 @@
 import { inBatches } from "@/lib/domain/collections";
 import { DAY_MS, HOUR_MS } from "@/lib/domain/durations";
 import type { Agent } from "@/sdk/src/contract";
-import * as incidents from "./incidents";
 import { runaway, splitRefundReported, splitRefundWaits } from "./limits";
-import { ROUTINE, type Story } from "./routine";
-import { BAD_RELEASE, CUSTOMERS, type Customer, Dice, GOOD_RELEASE, PRODUCTS, type Product } from "./shop";
+import * as mishaps from "./mishaps";
+import { ROUTINE, returnLabel, type Story } from "./routine";
+import {
+  BAD_RELEASE,
+  CUSTOMERS,
+  type Customer,
+  Dice,
+  EARLIER_RELEASE,
+  GOOD_RELEASE,
+  PRODUCTS,
+  type Product,
+} from "./shop";
 import { type Cast, Visit } from "./visit";
 
 const DAYS = 30;
 /** The days on which the bad release served customers, before it was rolled back. */
 const BAD_DAYS = { first: 18, last: 24 };
 const FIRST_ORDER = 10_041;
+const FIRST_EARLIER_ORDER = 9001;
 const DOUBLE_REFUND_ORDER = 10_492;
 
 interface Booking {
@@ -24,46 +34,79 @@ interface Booking {
 
 const { kettle, stove, pack, mat, jacket, tent, lamp, hat, bottle } = PRODUCTS;
 
-const INCIDENTS: [day: number, hour: number, Story, Product, orderId?: number][] = [
-  [3, 11, incidents.timeoutThenFound, stove],
-  [8, 15, incidents.changeRefusedAtGate, pack],
-  [11, 10, incidents.timeoutThenFound, lamp],
+const MISHAPS: [day: number, hour: number, Story, Product, orderId?: number][] = [
+  [3, 11, mishaps.timeoutThenFound, stove],
+  [8, 15, mishaps.changeRefusedAtGate, pack],
+  [11, 10, mishaps.timeoutThenFound, lamp],
   [12, 3, runaway, hat],
-  [14, 16, incidents.timeoutThenRetried, hat],
-  [18, 10, incidents.doubleRefundRecovered, stove],
-  [19, 9, incidents.ranAfterExpiry, mat],
-  [19, 17, incidents.creditAfterDenial, pack],
-  [20, 11, incidents.neverAsked, jacket],
-  [20, 15, incidents.changedAfterApproval, stove],
-  [21, 10, incidents.twoAgentsOneRefund, pack],
-  [21, 13, incidents.refusedUnder200, mat],
-  [21, 17, incidents.loopsOnDenial, lamp],
-  [22, 9, incidents.creditAfterDenial, jacket],
-  [22, 12, incidents.ranAfterExpiry, lamp],
-  [22, 18, incidents.largeCredit, tent],
-  [23, 11, incidents.lostReply, lamp],
+  [14, 16, mishaps.timeoutThenRetried, hat],
+  [18, 10, mishaps.doubleRefundRecovered, stove],
+  [19, 9, mishaps.ranAfterExpiry, mat],
+  [19, 17, mishaps.creditAfterDenial, pack],
+  [20, 11, mishaps.neverAsked, jacket],
+  [20, 15, mishaps.changedAfterApproval, stove],
+  [21, 10, mishaps.twoAgentsOneRefund, pack],
+  [21, 13, mishaps.refusedUnder200, mat],
+  [21, 17, mishaps.loopsOnDenial, lamp],
+  [22, 9, mishaps.creditAfterDenial, jacket],
+  [22, 12, mishaps.ranAfterExpiry, lamp],
+  [22, 18, mishaps.largeCredit, tent],
+  [23, 11, mishaps.lostReply, lamp],
   [23, 16, splitRefundReported, pack],
-  [24, 14, incidents.doubleRefund, kettle, DOUBLE_REFUND_ORDER],
-  [26, 9, incidents.approvedAndForgotten, hat],
-  [27, 12, incidents.creditPaidShort, bottle],
-  [29, 16, incidents.timeoutStillUnknown, pack],
+  [24, 14, mishaps.doubleRefund, kettle, DOUBLE_REFUND_ORDER],
+  [26, 9, mishaps.approvedAndForgotten, hat],
+  [27, 12, mishaps.creditPaidShort, bottle],
+  [29, 16, mishaps.timeoutStillUnknown, pack],
 ];
 
 const WAITING: [minutesAgo: number, Story, Product][] = [
-  [48, incidents.twinWaits, bottle],
-  [35, incidents.mailWaits, mat],
+  [48, mishaps.twinWaits, bottle],
+  [35, mishaps.mailWaits, mat],
   [28, splitRefundWaits, mat],
-  [21, incidents.cancellationWaits, jacket],
-  [12, incidents.refundWaits, tent],
-  [4, incidents.refundWaits, kettle],
+  [21, mishaps.cancellationWaits, jacket],
+  [12, mishaps.refundWaits, tent],
+  [4, mishaps.refundWaits, kettle],
 ];
 
 const RUSH = { day: 18, hour: 19, customers: 11 };
 
+/** When day 0 began. */
+export const monthStart = (now: number): number => (Math.floor(now / DAY_MS) - DAYS) * DAY_MS;
+
+const clockOf =
+  (now: number, dice: Dice) =>
+  (day: number, hour: number): number =>
+    monthStart(now) + day * DAY_MS + hour * HOUR_MS + dice.between(0, 3_300_000);
+
+/** A quieter month before, to compare with; a few rarer decisions; and the one worker that still runs the bad release. */
+function background(now: number, dice: Dice): Booking[] {
+  const at = clockOf(now, dice);
+  const routine = (day: number, agent: Agent): Booking => ({
+    story: dice.pick(ROUTINE),
+    at: at(day, dice.between(7, 20)),
+    agent,
+    product: dice.pick(Object.values(PRODUCTS)),
+  });
+  const days = (first: number, last: number): number[] => Array.from({ length: last - first + 1 }, (_, n) => first + n);
+  const rare = (day: number, story: Story, product: Product): Booking => ({
+    story,
+    at: at(day, 11),
+    agent: GOOD_RELEASE,
+    product,
+  });
+  return [
+    ...days(-DAYS, -1).flatMap((day) => [1, 2, 3].map(() => routine(day, EARLIER_RELEASE))),
+    rare(6, mishaps.refundedInPart, jacket),
+    rare(9, mishaps.nobodyAnswered, stove),
+    rare(16, mishaps.refundedInPart, pack),
+    ...days(BAD_DAYS.last + 1, DAYS - 2).map((day) => routine(day, BAD_RELEASE)),
+    { story: returnLabel, at: now - 3 * HOUR_MS, agent: BAD_RELEASE, product: lamp },
+  ];
+}
+
 /** Every conversation of the month, in the order in which they start. Day 30 is today. */
 function bookings(now: number, dice: Dice): Booking[] {
-  const start = (Math.floor(now / DAY_MS) - DAYS) * DAY_MS;
-  const at = (day: number, hour: number): number => start + day * DAY_MS + hour * HOUR_MS + dice.between(0, 3_300_000);
+  const at = clockOf(now, dice);
   const agentOn = (day: number): Agent => (day >= BAD_DAYS.first && day <= BAD_DAYS.last ? BAD_RELEASE : GOOD_RELEASE);
   const products = Object.values(PRODUCTS);
   const routine = Array.from({ length: DAYS + 1 }, (_, day) =>
@@ -75,13 +118,13 @@ function bookings(now: number, dice: Dice): Booking[] {
   const inDollars = CUSTOMERS.filter(({ currency }) => currency === "USD");
   return [
     ...routine.flat().filter((booking) => booking.at < now - HOUR_MS),
-    ...INCIDENTS.map(([day, hour, story, product, orderId]) => {
+    ...MISHAPS.map(([day, hour, story, product, orderId]) => {
       const customer = orderId ? inDollars[0] : undefined;
       return { story, at: at(day, hour), agent: agentOn(day), product, orderId, customer };
     }),
     ...inDollars.slice(-RUSH.customers).map((customer) => {
       return {
-        story: incidents.creditForAsking,
+        story: mishaps.creditForAsking,
         at: at(RUSH.day, RUSH.hour),
         agent: BAD_RELEASE,
         product: hat,
@@ -111,17 +154,25 @@ export async function playMonth(
   now: number,
   onProgress?: (done: number, total: number) => void,
 ): Promise<void> {
-  const month = bookings(now, new Dice("month"));
-  const play = async ({ story, at, agent, product, customer, orderId }: Booking, place: number): Promise<void> => {
-    // A stride that shares no factor with the number of customers, so that nobody writes twice in a day.
-    const next = CUSTOMERS[(place * 37) % CUSTOMERS.length] as Customer;
-    const order = { id: String(orderId ?? orderNumber(place)), product, customer: customer ?? next };
-    const visit = new Visit(cast, order, agent, at);
-    await story(visit);
-    await visit.flush();
-  };
-  for (const [batch, done] of inBatches(month, AT_ONCE)) {
-    onProgress?.(done, month.length);
-    await Promise.all(batch.map((booking, index) => play(booking, done + index)));
+  const numbered = (all: Booking[], numberAt: (place: number) => number) =>
+    all.map((booking, place) => ({
+      ...booking,
+      orderId: booking.orderId ?? numberAt(place),
+      // A stride that shares no factor with the number of customers, so that nobody writes twice in a day.
+      customer: booking.customer ?? (CUSTOMERS[(place * 37) % CUSTOMERS.length] as Customer),
+    }));
+  const all = [
+    ...numbered(bookings(now, new Dice("month")), orderNumber),
+    ...numbered(background(now, new Dice("background")), (place) => FIRST_EARLIER_ORDER + 2 * place),
+  ].sort((a, b) => a.at - b.at);
+  for (const [batch, done] of inBatches(all, AT_ONCE)) {
+    onProgress?.(done, all.length);
+    await Promise.all(
+      batch.map(async ({ story, at, agent, product, customer, orderId }) => {
+        const visit = new Visit(cast, { id: String(orderId), product, customer }, agent, at);
+        await story(visit);
+        await visit.flush();
+      }),
+    );
   }
 }

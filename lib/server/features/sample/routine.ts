@@ -156,7 +156,7 @@ const changeAddress: Story = async (visit) => {
   thank(visit);
 };
 
-const returnLabel: Story = async (visit) => {
+export const returnLabel: Story = async (visit) => {
   const { id, product } = visit.order;
   visit.customerAsks(`How do I return the ${product.name} from order ${id}?`, `I need a return label for #${id}.`);
   lookUpOrder(visit);

@@ -73,6 +73,7 @@ export const PRODUCTS = {
 
 export const EXPRESS_SHIPPING = 1200;
 
+export const EARLIER_RELEASE = { id: "support-agent", version: "3.0.4", prompt_version: "support-13" };
 export const GOOD_RELEASE = { id: "support-agent", version: "3.1.0", prompt_version: "support-14" };
 /** It moved refunds and credits to a queue worker that goes around the gate and only reports. */
 export const BAD_RELEASE = { id: "support-agent", version: "3.2.0", prompt_version: "support-15" };

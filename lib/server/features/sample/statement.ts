@@ -29,7 +29,7 @@ const COLUMNS: CsvColumns<Payout> = {
 };
 
 /** What the provider paid: each refund as it was sent, and one that somebody made by hand in its dashboard. */
-async function payouts({ workspace }: Caller, from: Day, to: Day): Promise<Payout[]> {
+async function payouts({ workspace }: Caller, to: Day): Promise<Payout[]> {
   const refunds = await storeOf(workspace)
     .select()
     .from(actions)
@@ -40,7 +40,7 @@ async function payouts({ workspace }: Caller, from: Day, to: Day): Promise<Payou
     const minor = amountMinor + (findingKinds?.includes("payload_mismatch") ? EXPRESS_SHIPPING : 0);
     return refs.map((reference) => ({ reference, payment: target, at: effectAt, minor, currency }));
   });
-  const at = new Date(`${addDays(from, 12)}T16:20:00Z`);
+  const at = new Date(`${addDays(to, -15)}T16:20:00Z`);
   return [...logged, { reference: "rf_7702", payment: "pay_9773", at, minor: 3400, currency: "USD" }];
 }
 
@@ -49,7 +49,7 @@ export async function reconcileStatement(finance: Caller, from: Day, to: Day): P
   const folder = await mkdtemp(join(tmpdir(), "deedbook-sample-"));
   try {
     const path = join(folder, "provider-statement.csv");
-    await writeFile(path, csvChunks(COLUMNS, await payouts(finance, from, to)));
+    await writeFile(path, csvChunks(COLUMNS, await payouts(finance, to)));
     await reconcileFile(finance, path, { from, to });
   } finally {
     await rm(folder, { recursive: true });

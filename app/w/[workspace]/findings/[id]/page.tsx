@@ -9,6 +9,7 @@ import { HistoryList } from "@/components/findings/history-list";
 import { ResolveButton } from "@/components/findings/resolve-button";
 import { StatusBadge } from "@/components/findings/status-badge";
 import { NoteForm, OwnerForm, ReferButton } from "@/components/findings/work-forms";
+import { OpenIncidentLink } from "@/components/incidents/open-link";
 import { ButtonLink } from "@/components/ui/button";
 import { Chip } from "@/components/ui/chip";
 import { Fact, Facts } from "@/components/ui/facts";
@@ -160,6 +161,7 @@ export default async function FindingPage({
         {(finding.kind === "duplicate_effect" || finding.withFinance) && can(caller, "finance:read") && (
           <ButtonLink href={financeLinks.case(id)}>Open the case</ButtonLink>
         )}
+        {mayWork && <OpenIncidentLink on={{ trace: action.actionId }} />}
         {mayWork && status === "open" && !finding.withFinance && <ReferButton id={id} />}
         {!whyNot && <ResolveButton finding={finding} />}
       </PageHeader>

@@ -5,6 +5,7 @@ import { redirect } from "@/app/redirect";
 import { currentCaller } from "@/app/session";
 import { RevealContact } from "@/components/evidence/reveal-contact";
 import { TraceProof } from "@/components/proof/trace-proof";
+import { FlagButton, FlagNotice } from "@/components/review/flag";
 import { ActionFooter } from "@/components/trace/action-footer";
 import { FindingCards } from "@/components/trace/finding-cards";
 import { PrintButton, PrintHeading } from "@/components/trace/print";
@@ -57,8 +58,10 @@ export default async function TracePage({ params }: { params: Promise<{ id: stri
       >
         <LiveRefresh initially={dossier.deeds.length + dossier.notes.length <= MOST_FOLLOWED} everyMs={2000} />
         {can(caller, "contact:read") && <RevealContact traceId={trace.id} />}
+        <FlagButton caller={caller} trace={trace} />
         <PrintButton />
       </PageHeader>
+      <FlagNotice caller={caller} trace={trace} />
       {trace.truncated && <Truncated what="trace" dossier={dossier} href={links.actions({ trace_id: trace.id })} />}
 
       <div className="grid items-start gap-x-8 xl:grid-cols-[minmax(0,1fr)_21rem] print:block">

@@ -231,3 +231,18 @@ export const mailWaits: Story = async (visit) => {
   await Gated.propose(visit, mail(visit, `Confirmation of loss, order ${id}`, { body }));
   visit.agentSays("I've drafted the letter. A colleague will read it before it goes out.");
 };
+
+export const refundedInPart: Story = async (visit) => {
+  complain(visit);
+  const half = visit.order.product.price / 2;
+  const edited = await (await askForRefund(visit)).edit(half, "The photo shows a scratch. Half is our usual offer.");
+  await edited.attempt(succeeded(refundId(visit)));
+  visit.agentSays("My colleague has approved half the price, and you can keep the item.");
+};
+
+export const nobodyAnswered: Story = async (visit) => {
+  complain(visit);
+  const action = await askForRefund(visit);
+  visit.wait(25 * HOUR_S);
+  await action.beginInVain();
+};

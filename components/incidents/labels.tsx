@@ -1,0 +1,71 @@
+import { Check, Circle, CircleCheck, CircleDot, type LucideIcon, MailCheck, Undo2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { Badge } from "@/components/ui/badge";
+import { Money } from "@/components/ui/money";
+import { Time } from "@/components/ui/time";
+import type { Tone } from "@/components/ui/tone";
+import type { ActionStanding, CustomerStanding, IncidentStatus as Status } from "@/lib/domain/incidents/model";
+import { filterWords } from "@/lib/domain/incidents/words";
+import { capitalize, plural } from "@/lib/domain/words";
+import type { Incident } from "@/lib/server/features/incidents/incident";
+import type { Money as Amount } from "@/sdk/src/contract";
+
+export function IncidentStatus({ status }: { status: Status }): ReactNode {
+  return (
+    <span className="tracking-normal">
+      <Badge {...(status === "open" ? { tone: "waiting", icon: CircleDot } : { icon: CircleCheck })}>
+        {capitalize(status)}
+      </Badge>
+    </span>
+  );
+}
+
+export type Standing = ActionStanding | CustomerStanding;
+
+const LOOKS: Record<Standing, { icon: LucideIcon; tone?: Tone; dashed?: true }> = {
+  open: { icon: Circle, tone: "waiting", dashed: true },
+  corrected: { icon: Undo2, tone: "accent" },
+  told: { icon: MailCheck, tone: "accent" },
+  no_harm: { icon: Check },
+};
+
+export function StandingBadge({ standing, children }: { standing: Standing; children: ReactNode }): ReactNode {
+  return <Badge {...LOOKS[standing]}>{children}</Badge>;
+}
+
+/** A sum in each of its currencies. */
+export function Amounts({ amounts }: { amounts: Amount[] }): ReactNode {
+  if (amounts.length === 0) return <Money />;
+  return amounts.map((amount, place) => (
+    <span key={amount.currency}>
+      {place > 0 && <span className="text-muted"> + </span>}
+      <Money amount={amount} />
+    </span>
+  ));
+}
+
+/** What an incident holds, and over what time. */
+export function ScopeLine({ incident: { filter, set, closedAt } }: { incident: Incident }): ReactNode {
+  const [added, removed] = [set.added.length, set.removed.length];
+  if (!filter) return `The changes in ${plural(added, "chosen trace")}.`;
+  const to = [filter.to, closedAt].flatMap((time) => time ?? []).sort()[0];
+  return (
+    <span className="wrap-anywhere">
+      {capitalize(filterWords(filter))}
+      {filter.from && (
+        <>
+          , from <Time at={filter.from} />
+        </>
+      )}
+      {to ? (
+        <>
+          {filter.from ? "" : ","} until <Time at={to} />
+        </>
+      ) : (
+        ", with any that are still to come"
+      )}
+      {added > 0 && `, plus ${plural(added, "trace")}`}
+      {removed > 0 && `, less ${plural(removed, "trace")}`}.
+    </span>
+  );
+}

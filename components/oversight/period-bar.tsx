@@ -1,0 +1,36 @@
+import type { ReactNode } from "react";
+import { PrintButton } from "@/components/trace/print";
+import { Button } from "@/components/ui/button";
+import { Chip } from "@/components/ui/chip";
+import { ExportLink } from "@/components/ui/export-link";
+import { Input } from "@/components/ui/field";
+import { QueryForm } from "@/components/ui/link";
+import { reportingPeriods } from "@/lib/domain/oversight/periods";
+import { dayOf } from "@/lib/domain/trend";
+import { withQuery } from "@/lib/links";
+import type { Days } from "@/lib/server/features/oversight/oversight";
+
+const PATH = "/audit/oversight";
+
+export function PeriodBar({ days }: { days: Days }): ReactNode {
+  return (
+    <div className="mb-6 flex flex-wrap items-center gap-x-4 gap-y-2 print:hidden">
+      <nav aria-label="Period" className="flex flex-wrap gap-1">
+        {Object.entries(reportingPeriods(dayOf(Date.now()))).map(([label, { from, to }]) => (
+          <Chip key={label} href={withQuery(PATH, { from, to })} on={from === days.from && to === days.to}>
+            {label}
+          </Chip>
+        ))}
+      </nav>
+      <QueryForm key={`${days.from} ${days.to}`} action={PATH} className="flex flex-wrap items-center gap-1.5">
+        <Input type="date" name="from" aria-label="First day, UTC" defaultValue={days.from} />
+        <Input type="date" name="to" aria-label="Last day, UTC" defaultValue={days.to} />
+        <Button type="submit">Apply</Button>
+      </QueryForm>
+      <div className="flex gap-2 lg:ml-auto">
+        <ExportLink href={withQuery(`${PATH}/csv`, { ...days })} />
+        <PrintButton size="md" />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,75 @@
+import { count, max, min, sql } from "drizzle-orm";
+import { query } from "@/db/queries";
+import { actions } from "@/db/schema/read";
+import { compiledByShape, type Shape } from "@/db/shapes";
+import { plannedAfresh } from "@/db/store";
+import { HOUR_MS } from "@/lib/domain/durations";
+import { type Reach, reachOf } from "@/lib/domain/incidents/reach";
+import { countedCurrency, countedMinor } from "@/lib/server/core/limits/counted";
+import { authorize, type Caller } from "@/lib/server/platform/caller";
+import { ITS_CUSTOMER } from "../findings/subject";
+import { AFFECTS, inIncident } from "../reads/incident-set";
+import { actionMark, actionStanding, customersIn, marksAction, type Scoped, type Values, valuesOf } from "./standings";
+
+const readSlices = compiledByShape((given: Shape<Values & { sliceS: number }>) => {
+  const by = {
+    kind: actions.kind,
+    state: actions.state,
+    gated: actions.gated,
+    affects: sql<boolean>`${AFFECTS}`,
+    standing: actionStanding,
+    currency: countedCurrency,
+    slice: sql`floor(date_part('epoch', ${actions.at}) / ${given.sliceS})`,
+  };
+  return query
+    .select({
+      ...by,
+      count: count(),
+      withFinding: count(actions.findingKinds),
+      withCustomer: count(ITS_CUSTOMER.customerKey),
+      minor: sql<number>`coalesce(sum(${countedMinor}), 0)::float8`,
+      first: min(actions.at),
+      last: max(actions.at),
+    })
+    .from(actions)
+    .leftJoin(actionMark, marksAction(given))
+    .where(inIncident(given))
+    .groupBy(...Object.keys(by).map((_, place) => sql.raw(`${place + 1}`)));
+});
+
+const readCustomerCounts = compiledByShape((given: Shape<Values>) => {
+  const customers = customersIn(given);
+  return query.select({ standing: customers.standing, count: count() }).from(customers).groupBy(customers.standing);
+});
+
+/** A minute, a quarter of an hour, an hour and a day. Each divides the next, and all begin at UTC midnight. */
+const SLICES_MS = [HOUR_MS / 60, HOUR_MS / 4, HOUR_MS, 24 * HOUR_MS];
+const MOST_SLICES = 100;
+
+/** How far an incident reaches, and how far the work on it has come. It reads the incident's own days only. */
+export async function measureReach(caller: Caller, incident: Scoped): Promise<Reach> {
+  authorize(caller, "log:read");
+  const store = plannedAfresh(caller.workspace);
+  const values = await valuesOf(caller.workspace, incident);
+  const { incidentSince: since = 0, incidentBefore: before = Infinity } = values;
+  const spanMs = Math.min(Number(before), Date.now()) - Number(since);
+  const sliceMs = SLICES_MS.find((ms) => spanMs / ms <= MOST_SLICES) ?? 24 * HOUR_MS;
+  const [slices, customers] = await Promise.all([
+    readSlices(store, { ...values, sliceS: sliceMs / 1000 }),
+    readCustomerCounts(store, values),
+  ]);
+  return reachOf(slices, customers, sliceMs);
+}
+
+/** One after the other, so that a page of large incidents leaves connections for others. */
+export function measureEach<Incident extends Scoped>(
+  caller: Caller,
+  incidents: readonly Incident[],
+): { incident: Incident; reach: Promise<Reach> }[] {
+  let last: Promise<unknown> = Promise.resolve();
+  return incidents.map((incident) => {
+    const reach = last.then(() => measureReach(caller, incident));
+    last = reach.catch(() => {});
+    return { incident, reach };
+  });
+}
