@@ -3,6 +3,7 @@ import { encode } from "next-auth/jwt";
 import { aliasOf } from "@/lib/domain/envelope";
 import { ROLES } from "@/lib/domain/permissions";
 import { QUESTION_IDS } from "@/lib/domain/questions";
+import { addDays, dayOf } from "@/lib/domain/trend";
 import { links } from "@/lib/links";
 import { addUser } from "@/lib/server/features/access/members";
 import { sessionCookieName, startSession } from "@/lib/server/features/access/sessions";
@@ -90,10 +91,11 @@ export async function measurePages(
   landmarks: readonly Landmark[],
 ): Promise<void> {
   const { trace, conversation, order, customer } = random.pick(landmarks);
-  const answers = ["/", ...QUESTION_IDS.map((id) => `/questions/${id}`)];
+  const answers = ["/", "/agents", "/questions", ...QUESTION_IDS.map((id) => `/questions/${id}`)];
   const others = [
     "/actions",
     "/actions?state=unknown",
+    "/actions?read=false&is=with_finding",
     "/actions?sort=-amount",
     "/actions?sort=customer",
     "/conversations",
@@ -106,6 +108,8 @@ export async function measurePages(
     "/audit",
   ];
   const named = {
+    "/?from=… (a year)": `/?from=${addDays(dayOf(Date.now()), -364)}`,
+    "/agents/…": links.agent("billing"),
     "/traces/…": `/traces/${trace}`,
     "/conversations/…": `/conversations/${conversation}`,
     "/search": `/search?q=${order}`,

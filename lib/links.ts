@@ -83,6 +83,7 @@ export const links = {
   incident: (id: string, view?: Query): string => withQuery(`/incidents/${segment(id)}`, view),
   /** The form for a new one, on what the actions list's query names, or on `{ trace }`. */
   newIncident: (on?: Query): string => withQuery("/incidents/new", on),
+  agent: (name: string): string => `/agents/${segment(name)}`,
   actions: (query?: ActionQuery): string => withQuery("/actions", query),
   conversations: (query?: ConversationQuery): string => withQuery("/conversations", query),
   search: (q: string): string => withQuery("/search", { q }),

@@ -50,7 +50,14 @@ export function Annotations({ plot: { columns, markers = [] }, dragged }: { plot
       )}
       {placed(markers, area.x, step, area.x + area.width).map(({ column, label, alarming, x, span }) => (
         <g key={`${column} ${label}`} className={alarming ? "font-semibold text-danger" : "text-muted"}>
-          <line x1={x} x2={x} y1={span ? 2 : area.y} y2={area.y + area.height} stroke="currentColor" />
+          <line
+            x1={x}
+            x2={x}
+            y1={span ? 2 : area.y}
+            y2={area.y + area.height}
+            stroke="currentColor"
+            strokeOpacity={alarming ? 1 : span ? 0.6 : 0.25}
+          />
           {span && (
             <text
               x={span[0] === x ? x + GAP_PX : x - GAP_PX}

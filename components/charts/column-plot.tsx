@@ -1,55 +1,22 @@
 "use client";
 
-import { type KeyboardEvent, type ReactNode, useMemo, useState } from "react";
-import { Bar, BarChart, type BarShapeProps, CartesianGrid, Tooltip, XAxis, YAxis } from "recharts";
-import { Link } from "@/components/ui/link";
+import { type ReactNode, useMemo, useState } from "react";
+import { Bar, BarChart, type BarShapeProps, CartesianGrid, Tooltip, XAxis, YAxis, ZIndexLayer } from "recharts";
 import { Annotations } from "./annotations";
-import { type Column, fillOf, inFull, inShort, type Plot, totalOf } from "./model";
+import { Marks } from "./marks";
+import { fillOf, inFull, inShort, type Plot, ticksFor } from "./model";
 import { Swatch } from "./swatch";
 import { useDrag } from "./use-drag";
 
 const AXIS = { tickLine: false, tick: { fill: "var(--muted)", fontSize: 11 } };
+const ABOVE_THE_BARS = 1000;
 
-/** A link's place among those of its column: the whole column, and then its series from the bottom up. */
-const WHOLE = -1;
-
-interface Stop {
-  column: number;
-  level: number;
-  href: string;
-  says: string;
-}
-
-function stopsOf({ columns, series, currency }: Plot): Stop[] {
-  return columns.flatMap((one, column) => {
-    const marks = [{ value: totalOf(one), href: one.href }, ...one.values];
-    return marks.flatMap(({ value, href }, place) => {
-      const level = place + WHOLE;
-      const what = level === WHOLE || series.length === 1 ? "" : `, ${series[level]?.label}`;
-      const says = `${one.title ?? one.label}${what}: ${inFull(value, currency)}`;
-      return href && value > 0 ? { column, level, href, says } : [];
-    });
-  });
-}
-
-const MOVES: Record<string, (stops: Stop[], from: Stop) => Stop | undefined> = {
-  ArrowRight: (stops, from) => stops.find(({ column }) => column > from.column),
-  ArrowLeft: (stops, from) => {
-    const before = stops.findLast(({ column }) => column < from.column);
-    return stops.find(({ column }) => column === before?.column);
-  },
-  ArrowUp: (stops, from) => stops.find(({ column, level }) => column === from.column && level > from.level),
-  ArrowDown: (stops, from) => stops.findLast(({ column, level }) => column === from.column && level < from.level),
-  Home: (stops) => stops[0],
-  End: (stops) => stops.at(-1),
-};
-
-const nameOf = ({ column, level }: Pick<Stop, "column" | "level">): string => `${column} ${level}`;
-
-function Readout({ column, plot: { series, currency } }: { column?: Column; plot: Plot }): ReactNode {
+function Readout({ place, plot }: { place: number; plot: Plot }): ReactNode {
+  const { columns, series, markers = [], currency } = plot;
+  const column = columns[place];
   if (!column) return null;
-  const lines = series.flatMap((one, place) => {
-    const value = column.values[place]?.value;
+  const lines = series.flatMap((one, level) => {
+    const value = column.values[level]?.value;
     return value ? { ...one, value } : [];
   });
   return (
@@ -63,61 +30,43 @@ function Readout({ column, plot: { series, currency } }: { column?: Column; plot
           <span className="ml-auto">{inFull(value, currency)}</span>
         </p>
       ))}
+      {markers.map(
+        ({ column, label }) =>
+          column === place && (
+            <p key={label} className="mt-1 max-w-60 truncate border-t pt-1 text-muted">
+              {label} began
+            </p>
+          ),
+      )}
     </div>
   );
 }
 
-/** The chart is one stop for Tab, however many marks it has. */
+/** A hairline parts the series, and the smallest value is still seen. */
+function Block({ x, y, width, height, fill }: BarShapeProps): ReactNode {
+  const drawn = Math.max(1.5, height - 1);
+  return height > 0 && <rect x={x} y={y + height - drawn} width={width} height={drawn} fill={fill} />;
+}
+
 export function ColumnPlot(plot: Plot): ReactNode {
   const { series, columns, markers = [], currency, onRange } = plot;
-  const [focused, setFocused] = useState<Stop>();
+  const [focused, setFocused] = useState<number>();
   const drag = useDrag(onRange);
-  const stops = stopsOf(plot);
-  const byName = new Map(stops.map((stop) => [nameOf(stop), stop]));
-  const data = useMemo(
-    () => columns.map(({ values }, place) => ({ place, ...values.map(({ value }) => Math.max(0, value)) })),
-    [columns],
-  );
-
-  function move(event: KeyboardEvent<HTMLElement>): void {
-    const from = byName.get((event.target as Element).getAttribute("data-mark") ?? "");
-    if (!from || !MOVES[event.key]) return;
-    event.preventDefault();
-    const to = MOVES[event.key]?.(stops, from);
-    if (to) event.currentTarget.querySelector<SVGAElement>(`[data-mark="${nameOf(to)}"]`)?.focus();
-  }
-
-  const markAt = (level: number, fill: string) =>
-    function Mark({ index: column, x, y, width, height }: BarShapeProps): ReactNode {
-      const stop = byName.get(nameOf({ column, level }));
-      // A hairline parts the series, and the smallest is still seen.
-      const box = { x, y, width, height: height > 0 ? Math.max(1.5, height - (level > 0 ? 1 : 0)) : 0, fill };
-      if (!stop) return <rect {...box} pointerEvents="none" />;
-      return (
-        <Link
-          href={stop.href}
-          prefetch={false}
-          aria-label={stop.says}
-          data-mark={nameOf(stop)}
-          tabIndex={nameOf(stop) === nameOf(focused ?? stops[0] ?? stop) ? 0 : -1}
-          onFocus={({ currentTarget }) => currentTarget.matches(":focus-visible") && setFocused(stop)}
-          onBlur={() => setFocused(undefined)}
-          className="hover:opacity-75"
-        >
-          <rect {...box} />
-        </Link>
-      );
-    };
+  const { data, ticks } = useMemo(() => {
+    const heights = columns.map(({ values }) => values.map(({ value }) => Math.max(0, value)));
+    const tallest = Math.max(0, ...heights.map((values) => values.reduce((sum, value) => sum + value, 0)));
+    return { data: heights.map((values, place) => ({ place, ...values })), ticks: ticksFor(tallest) };
+  }, [columns]);
+  const top = ticks.at(-1) ?? 1;
 
   return (
-    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears what happens to the links inside it
-    <div className="size-full select-none [&_:is(svg,g):focus]:outline-none" onKeyDown={move} {...drag.guards}>
+    <div className="size-full select-none [&_:is(svg,g):focus]:outline-none" {...drag.guards}>
       <BarChart
         responsive
         accessibilityLayer={false}
         data={data}
-        margin={{ top: markers.length > 0 ? 26 : 16, right: 0, bottom: 0, left: 0 }}
-        barCategoryGap="14%"
+        margin={{ top: markers.length > 0 ? 24 : 8, right: 0, bottom: 0, left: 0 }}
+        barCategoryGap="12%"
         className="size-full"
         {...drag.handlers}
       >
@@ -127,7 +76,7 @@ export function ColumnPlot(plot: Plot): ReactNode {
           dataKey="place"
           height={22}
           stroke="var(--line-strong)"
-          minTickGap={columns.length > 12 ? 28 : 4}
+          minTickGap={columns.length > 12 ? 28 : 0}
           interval="equidistantPreserveStart"
           tickFormatter={(place: number) => columns[place]?.label ?? ""}
         />
@@ -135,30 +84,34 @@ export function ColumnPlot(plot: Plot): ReactNode {
           {...AXIS}
           axisLine={false}
           width="auto"
-          allowDecimals={false}
-          niceTicks="snap125"
-          tickCount={4}
+          domain={[0, top]}
+          ticks={ticks}
+          interval={0}
           tickFormatter={(value: number) => inShort(value, currency)}
         />
         <Tooltip
-          cursor={{ fill: "var(--sunken)" }}
+          cursor={{ fill: "var(--sunken)", stroke: "none" }}
           isAnimationActive={false}
-          defaultIndex={focused?.column}
+          offset={24}
+          defaultIndex={focused}
           wrapperStyle={{ zIndex: 10 }}
-          content={({ label }) => <Readout column={columns[Number(label)]} plot={plot} />}
+          content={({ label }) => <Readout place={Number(label)} plot={plot} />}
         />
         {series.map(({ label, colour }, level) => (
           <Bar
             key={label}
             dataKey={`${level}`}
             stackId="all"
+            fill={fillOf(colour)}
             maxBarSize={44}
             isAnimationActive={false}
-            shape={markAt(level, fillOf(colour))}
-            background={level === 0 && markAt(WHOLE, "transparent")}
+            shape={Block}
           />
         ))}
-        <Annotations plot={plot} dragged={drag.range} />
+        <ZIndexLayer zIndex={ABOVE_THE_BARS}>
+          <Annotations plot={plot} dragged={drag.range} />
+          <Marks plot={plot} top={top} onColumn={setFocused} />
+        </ZIndexLayer>
       </BarChart>
     </div>
   );

@@ -65,3 +65,13 @@ export function inShort(value: number, currency?: string): string {
   const major = isMoney ? Number(toMajor({ minor: Math.round(value), currency })) : value;
   return major.toLocaleString("en-US", { ...style, notation: "compact", maximumSignificantDigits: 3 });
 }
+
+const MOST_STEPS = 4;
+
+/** Round whole numbers from 0 to the first that holds `tallest`. */
+export function ticksFor(tallest: number): number[] {
+  const least = Math.max(1, tallest / MOST_STEPS);
+  const power = 10 ** Math.floor(Math.log10(least));
+  const step = power * ([1, 2, 5].find((times) => times * power >= least) ?? 10);
+  return Array.from({ length: Math.max(1, Math.ceil(tallest / step)) + 1 }, (_, place) => place * step);
+}

@@ -4,6 +4,8 @@ import { type Colour, fillOf } from "./model";
 
 const HEIGHT = 24;
 const LEAST = 2;
+/** A lone one must not look like a spike. */
+const LEAST_TOP = 4;
 
 interface SparklineProps {
   values: number[];
@@ -13,7 +15,7 @@ interface SparklineProps {
 
 /** The shape of a figure that stands beside it, as tiny columns. Put both in one link. */
 export function Sparkline({ values, colour = "pale", className = "h-6 w-24" }: SparklineProps): ReactNode {
-  const most = Math.max(...values);
+  const most = Math.max(LEAST_TOP, ...values);
   const columns = values.map((value, place) =>
     value > 0 ? `M${place}.15 ${HEIGHT}v-${Math.max(LEAST, (HEIGHT * value) / most).toFixed(1)}h.7V${HEIGHT}z` : "",
   );

@@ -21,20 +21,24 @@ export function ConcernList({
         const { href, says } = CONCERNS[concern];
         const count = counts[concern];
         const deadline = concern === "approvals" && nextDeadline && (
-          <>
-            first expires <RelativeTime at={nextDeadline} />
-          </>
+          <span className="block text-xs text-muted">
+            {" "}
+            The first expires <RelativeTime at={nextDeadline} />
+          </span>
         );
         return (
-          <LinkRow key={concern} href={href} aside={deadline}>
+          <LinkRow key={concern} href={href}>
             <span className="flex items-baseline gap-3">
               <strong
-                className={own ? "min-w-7 shrink-0 text-right text-xl text-waiting" : "min-w-7 shrink-0 text-right"}
+                className={own ? "min-w-7 shrink-0 text-right text-lg/5 text-waiting" : "min-w-7 shrink-0 text-right"}
               >
                 {formatCount(count)}
                 {concern === "review" && count === QUEUE_LENGTH && "+"}
               </strong>{" "}
-              <span className={own ? "text-base" : undefined}>{says[count === 1 ? 0 : 1]}</span>
+              <span>
+                {says[count === 1 ? 0 : 1]}
+                {deadline}
+              </span>
             </span>
           </LinkRow>
         );

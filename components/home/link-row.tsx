@@ -24,7 +24,7 @@ export function LinkRow({
         className="flex min-h-9 items-center gap-3 px-3 py-2 -outline-offset-2 hover:bg-sunken/60"
       >
         <span className="min-w-0 flex-1 wrap-anywhere">{children}</span>
-        {aside && <span className="max-w-20 text-right sm:max-w-2/5 text-muted">{aside}</span>}
+        {aside && <span className="max-w-2/5 text-right text-muted">{aside}</span>}
         <ChevronRight aria-hidden className="size-3.5 shrink-0 text-muted" />
       </Link>
     </li>

@@ -11,9 +11,9 @@ const Stop = ({ href, children }: { href: string; children: ReactNode }): ReactN
 
 export function SampleTour(): ReactNode {
   return (
-    <Notice tone="accent" title="This is a sample: the shop, its staff and its customers are made up" className="mb-6">
-      Read how <Stop href={withQuery("/search", { q: "rf_8421", go: 1 })}>order 10492 was refunded twice</Stop>, see{" "}
-      <Stop href="/questions/unknown-rate?split=true">which release went wrong</Stop>, or{" "}
+    <Notice tone="accent" className="mb-4">
+      <strong className="text-accent">This is a sample, and all made up.</strong> Read how{" "}
+      <Stop href={withQuery("/search", { q: "rf_8421", go: 1 })}>order 10492 was refunded twice</Stop>, or{" "}
       <Stop href="/approvals">decide a waiting request</Stop>. The menu at the top right leads back to your own
       workspace.
     </Notice>

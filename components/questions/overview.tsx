@@ -1,39 +1,19 @@
 import type { ReactNode } from "react";
+import { BarList, type BarRow } from "@/components/charts/bar-list";
+import { ColumnChart } from "@/components/charts/column-chart";
+import { colourAt, MOST_SERIES } from "@/components/charts/model";
 import { Link } from "@/components/ui/link";
 import { Table } from "@/components/ui/table";
 import type { Question } from "@/lib/domain/questions";
-import { formatShare } from "@/lib/domain/trend";
+import { formatDay, formatDays, formatShare, lengthOf, type Period } from "@/lib/domain/trend";
 import { capitalize, formatCount, plural } from "@/lib/domain/words";
 import type { Answer, Chart } from "@/lib/server/features/questions/answer";
-import type { BarsProps } from "./bars";
-import { LazyChart } from "./chart";
-import { colourOf, MOST_SERIES } from "./series";
-
-const sum = (values: Iterable<number>): number => [...values].reduce((total, value) => total + value, 0);
-
-function plotted({ chart, releases }: Answer, unit: string, split: boolean): Pick<BarsProps, "series" | "bars"> {
-  const rates = chart.shape === "ranking" && chart.rates;
-  if (!split) {
-    const bars = chart.bars.map((bar) => ({
-      label: bar.label,
-      values: ["total" in bar ? bar.total : sum(bar.values.values())],
-    }));
-    return { series: [rates ? "Unknown" : capitalize(unit)], bars };
-  }
-  const affected = releases.filter(({ count }) => count > 0).map(({ release }) => release);
-  const [named, others] = [affected.slice(0, MOST_SERIES), rates ? [] : affected.slice(MOST_SERIES)];
-  const groups = [...named.map((release) => [release]), ...(others.length > 0 ? [others] : [])];
-  const bars = chart.bars.map(({ label, values }) => ({
-    label,
-    values: groups.map((group) => sum(group.map((release) => values.get(release) ?? 0))),
-  }));
-  return { series: others.length > 0 ? [...named, "Other versions"] : named, bars };
-}
 
 function captionOf(chart: Chart): string {
   if (chart.shape === "ranking")
     return chart.rates ? "as a share of each tool's attempts" : "ranked by who caused them";
-  return chart.daysPerBar === 1 ? "by UTC day" : `by ${chart.daysPerBar} days`;
+  const days = chart.bars[0] ? lengthOf(chart.bars[0]) : 1;
+  return days === 1 ? "by UTC day" : `by ${days} days`;
 }
 
 interface OverviewProps {
@@ -42,10 +22,12 @@ interface OverviewProps {
   split: boolean;
   /** The agent version that the answer is narrowed to. */
   release?: string;
-  hrefOf: (change: { release?: string; focus?: string }) => string;
+  hrefOf: (change: Period & { release?: string; focus?: string }) => string;
 }
 
-function Releases({ question, answer: { releases, chart }, split, release: chosen, hrefOf }: OverviewProps): ReactNode {
+type ChartProps<Shape> = OverviewProps & { chart: Extract<Chart, { shape: Shape }> };
+
+function Releases({ question, answer: { releases, chart }, release: chosen, hrefOf }: OverviewProps): ReactNode {
   const ofAttempts = chart.shape === "ranking" && chart.rates;
   return (
     <Table label="By agent version">
@@ -61,12 +43,9 @@ function Releases({ question, answer: { releases, chart }, split, release: chose
         </tr>
       </thead>
       <tbody>
-        {releases.map(({ release, count, of }, place) => (
+        {releases.map(({ release, count, of }) => (
           <tr key={release} aria-current={release === chosen || undefined} className="aria-current:bg-sunken">
             <th scope="row" className="wrap-anywhere">
-              {split && !chosen && count > 0 && (
-                <span className="mr-2 inline-block size-2.5 rounded-xs" style={{ background: colourOf(place) }} />
-              )}
               {release}
             </th>
             <td className="numeric">
@@ -87,51 +66,70 @@ function Releases({ question, answer: { releases, chart }, split, release: chose
   );
 }
 
-function Ranks({ answer: { chart }, hrefOf }: OverviewProps): ReactNode {
-  if (chart.shape !== "ranking" || chart.bars.length === 0) return null;
-  return (
-    <ol aria-label="Ranking" className="mt-3 flex flex-wrap gap-x-4 gap-y-1 border-t pt-3 text-sm">
-      {chart.bars.map(({ label, total }) => (
-        <li key={label} className="wrap-anywhere">
-          <Link href={`${hrefOf({ focus: label })}#rows`} prefetch={false} className="link">
-            {label}
-          </Link>{" "}
-          {chart.rates ? formatShare(total) : formatCount(total)}
-        </li>
-      ))}
-    </ol>
+/** The worst versions each get a series. The rest share the last, which no one link can open. */
+function Trend({ question, answer, chart, split, release: chosen, hrefOf }: ChartProps<"trend">): ReactNode {
+  const affected = answer.releases.filter(({ count }) => count > 0).map(({ release }) => release);
+  const named = split && !chosen ? affected.slice(0, MOST_SERIES - 1) : [];
+  const rest = { label: named.length > 0 ? "Other versions" : question.title, colour: colourAt(named.length) };
+  const series = named.map((release, place) => ({
+    label: release,
+    colour: colourAt(place),
+    href: hrefOf({ release }),
+  }));
+  const columns = chart.bars.map(({ rows, ...days }) => {
+    const sum = (isIn: (release: string) => boolean): number =>
+      rows.reduce((total, { series, count }) => total + (isIn(series) ? count : 0), 0);
+    const values = named.map((release) => ({
+      value: sum((one) => one === release),
+      href: `${hrefOf({ ...days, release })}#rows`,
+    }));
+    return {
+      label: formatDay(days.from),
+      title: formatDays(days),
+      href: `${hrefOf(days)}#rows`,
+      values: [...values, { value: sum((one) => !named.includes(one)) }],
+    };
+  });
+  return <ColumnChart title={question.asks} series={[...series, rest]} columns={columns} />;
+}
+
+function Ranking({ chart, split, hrefOf }: ChartProps<"ranking">): ReactNode {
+  const rowOf = (focus: string, value: number, release?: string): BarRow => ({
+    label: release ? `${focus}, by ${release}` : focus,
+    value,
+    text: chart.rates ? formatShare(value) : undefined,
+    href: `${hrefOf({ focus, ...(release && { release }) })}#rows`,
+  });
+  const rows = chart.bars.flatMap(({ label, total, values }) =>
+    split
+      ? [...values].flatMap(([release, value]) => (value > 0 ? rowOf(label, value, release) : []))
+      : rowOf(label, total),
   );
+  if (rows.length === 0) {
+    return <p className="text-sm text-muted">None of these actions names one, so there is nothing to rank.</p>;
+  }
+  return <BarList title="Ranking" rows={rows.sort((a, b) => b.value - a.value)} />;
 }
 
 /** The total, its trend or ranking, and how each agent version did. */
 export function Overview(props: OverviewProps): ReactNode {
-  const { question, answer, split, release } = props;
-  const { chart, total } = answer;
-  const ranking = chart.shape === "ranking";
+  const { question, answer, release } = props;
+  const { chart, total, actions } = answer;
   return (
     <div className="mb-8 grid items-start gap-4 xl:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]">
-      <figure className="card min-w-0 p-4">
-        <figcaption className="mb-3">
-          <span className="text-lg font-semibold">{plural(total, ...question.unit)}</span>{" "}
+      <section aria-label="The answer" className="card min-w-0 p-4">
+        <p className="mb-3">
+          <span className="text-lg font-semibold">
+            {plural(total, ...question.unit)}
+            {question.ofReadsToo && ` in ${plural(actions, "action")}`}
+          </span>{" "}
           <span className="text-sm text-muted">
             {release && `of ${release}, `}
             {captionOf(chart)}
           </span>
-        </figcaption>
-        {chart.bars.length === 0 ? (
-          <p className="text-sm text-muted">None of these actions names one, so there is nothing to rank.</p>
-        ) : (
-          <div style={{ height: ranking ? 48 + chart.bars.length * (chart.rates ? 52 : 26) : 220 }}>
-            <LazyChart
-              title={question.asks}
-              ranking={ranking}
-              rates={ranking && chart.rates}
-              {...plotted(answer, question.unit[1], split && !release)}
-            />
-          </div>
-        )}
-        <Ranks {...props} />
-      </figure>
+        </p>
+        {chart.shape === "trend" ? <Trend {...props} chart={chart} /> : <Ranking {...props} chart={chart} />}
+      </section>
       <div className="max-h-120 overflow-y-auto">
         <Releases {...props} />
       </div>

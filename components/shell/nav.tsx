@@ -1,7 +1,7 @@
 "use client";
 
 import {
-  ChartNoAxesColumn,
+  Bot,
   ClipboardCheck,
   Flag,
   Hand,
@@ -10,10 +10,10 @@ import {
   type LucideIcon,
   Menu,
   MessagesSquare,
-  Plug,
   Scale,
   Settings,
   ShieldCheck,
+  Siren,
   Wrench,
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -22,36 +22,23 @@ import { Sheet } from "@/components/ui/dialog";
 import { Link } from "@/components/ui/link";
 import { usePathname } from "@/components/ui/navigation";
 import { useLive } from "@/components/ui/use-live";
-import { type Authority, allows, type Permission } from "@/lib/domain/permissions";
+import type { Authority } from "@/lib/domain/permissions";
+import { PLACES, type Place, placeAt, placesFor } from "@/lib/domain/places";
+import { capitalize } from "@/lib/domain/words";
 
-interface Place {
-  href: string;
-  label: string;
-  icon: LucideIcon;
-  needs?: Permission;
-  /** Another path that belongs under it. */
-  also?: string;
-}
-
-const GROUPS: Record<string, Place[]> = {
-  Now: [
-    { href: "/", label: "Home", icon: House },
-    { href: "/approvals", label: "Approvals", icon: Hand },
-    { href: "/findings", label: "Findings", icon: Flag },
-    { href: "/review", label: "Review", icon: ClipboardCheck, needs: "traces:review" },
-  ],
-  Record: [
-    { href: "/conversations", label: "Conversations", icon: MessagesSquare },
-    { href: "/actions", label: "Actions", icon: List, also: "/traces" },
-    { href: "/questions", label: "Questions", icon: ChartNoAxesColumn },
-    { href: "/finance", label: "Finance", icon: Scale, needs: "finance:read" },
-    { href: "/audit", label: "Audit", icon: ShieldCheck, needs: "audit:read" },
-  ],
-  "Set-up": [
-    { href: "/tools", label: "Tools", icon: Wrench },
-    { href: "/connect", label: "Connect", icon: Plug },
-    { href: "/settings", label: "Settings", icon: Settings },
-  ],
+const ICONS: Record<Place, LucideIcon> = {
+  home: House,
+  approvals: Hand,
+  findings: Flag,
+  incidents: Siren,
+  review: ClipboardCheck,
+  agents: Bot,
+  conversations: MessagesSquare,
+  actions: List,
+  finance: Scale,
+  audit: ShieldCheck,
+  tools: Wrench,
+  settings: Settings,
 };
 
 interface NavProps {
@@ -72,29 +59,37 @@ function WaitingCount({ initially }: { initially: number }): ReactNode {
 }
 
 export function Nav({ holds, waiting, onNavigate }: NavProps & { onNavigate?: () => void }): ReactNode {
-  const section = `/${usePathname().split("/")[1]}`;
+  const current = placeAt(usePathname());
   return (
     <nav aria-label="Main" className="flex flex-col gap-4">
-      {Object.entries(GROUPS).map(([name, places]) => (
-        <ul key={name} aria-label={name} className="flex flex-col gap-px">
-          {places
-            .filter(({ needs }) => !needs || allows(holds, needs))
-            .map(({ href, label, icon: Icon, also }) => (
-              <li key={href}>
-                <Link
-                  href={href}
-                  prefetch={false}
-                  onClick={onNavigate}
-                  aria-current={section === href || section === also ? "page" : undefined}
-                  className="flex h-10 items-center gap-2.5 rounded-md px-2.5 text-muted hover:text-ink aria-[current]:bg-sunken aria-[current]:font-semibold aria-[current]:text-ink lg:h-8 lg:text-sm"
-                >
-                  <Icon aria-hidden strokeWidth={1.75} className="size-4" />
-                  {label}
-                  {href === "/approvals" && <WaitingCount initially={waiting} />}
-                </Link>
-              </li>
-            ))}
-        </ul>
+      {placesFor(holds).map(({ name, places }, order) => (
+        <div key={name}>
+          {order > 0 && (
+            <p aria-hidden className="mb-1 px-2.5 text-xs text-muted">
+              {name}
+            </p>
+          )}
+          <ul aria-label={name} className="flex flex-col gap-px">
+            {places.map((place) => {
+              const Icon = ICONS[place];
+              return (
+                <li key={place}>
+                  <Link
+                    href={PLACES[place].href}
+                    prefetch={false}
+                    onClick={onNavigate}
+                    aria-current={place === current ? "page" : undefined}
+                    className="flex h-10 items-center gap-2.5 rounded-md px-2.5 text-ink/80 hover:bg-sunken/60 hover:text-ink aria-[current]:bg-sunken aria-[current]:font-semibold aria-[current]:text-ink lg:h-8 lg:text-sm"
+                  >
+                    <Icon aria-hidden strokeWidth={1.75} className="size-4" />
+                    {capitalize(place)}
+                    {place === "approvals" && <WaitingCount initially={waiting} />}
+                  </Link>
+                </li>
+              );
+            })}
+          </ul>
+        </div>
       ))}
     </nav>
   );

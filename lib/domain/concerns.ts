@@ -21,6 +21,11 @@ const TABLE = {
     href: "/approvals?view=all",
     roles: ["admin"],
   },
+  incidents: {
+    says: ["incident is open", "incidents are open"],
+    href: "/incidents",
+    roles: ["support", "admin"],
+  },
   unknown: {
     says: ["action has an unknown outcome", "actions have an unknown outcome"],
     href: "/findings?kind=unresolved_unknown",

@@ -36,6 +36,7 @@ async function addressesIn(workspace) {
   const closed = addMonths(month, -3);
   await closeMonth(command, closed);
   return {
+    "/agents/[name]": "/agents/support-agent",
     "/audit/erasures/[id]": `/audit/erasures/${erasure_id}`,
     "/conversations/[id]": `/conversations/${duplicate.action.conversationId}`,
     "/customers/[id]": `/customers/${duplicate.action.customer.alias}`,
@@ -80,7 +81,7 @@ for (const [look, options] of Object.entries(LOOKS)) {
           await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
           expect(withoutWorkspace(new URL(page.url()).pathname)).toBe(address.split("?")[0]);
           await expect(page.locator(BARE_LINKS)).toHaveCount(0);
-          if (path === "/questions/[id]") await expect(page.locator(".recharts-surface")).toBeVisible();
+          if (path === "/") await expect(page.locator(".recharts-surface")).toHaveCount(3);
           await expectAccessible(page);
           expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(options.viewport.width);
           expect(errors).toEqual([]);

@@ -24,13 +24,14 @@ test("an empty workspace offers the sample, where each question leads from home 
 
   for (const id of QUESTION_IDS) {
     await page.goto("/");
-    const link = page.getByRole("link", { name: QUESTIONS[id].asks });
-    const total = (await link.innerText()).split("\n").at(-1);
+    const link = page.getByRole("region", { name: "Seven questions" }).getByRole("link", { name: QUESTIONS[id].title });
+    const [total] = (await link.textContent()).match(/\d+ actions?/);
     await link.click();
-    await expect(page.locator("figcaption")).toContainText(total);
+    const answer = page.getByRole("region", { name: "The answer", exact: true });
+    await expect(answer).toContainText(total);
     await page.getByRole("link", { name: "Split by agent version" }).click();
     await expect(page).toHaveURL(/split=true/);
-    await expect(page.locator(".recharts-bar-rectangle path").first()).toBeVisible();
+    await expect(answer.getByRole("link", { name: /support-agent 3.2.0/ }).first()).toBeVisible();
 
     const worst = page.getByRole("region", { name: "By agent version" }).getByRole("row").nth(1);
     await expect(worst).toContainText("support-agent 3.2.0");
@@ -67,6 +68,30 @@ test("a question has a time range and a CSV", async ({ page, team, signIn }) => 
   await expect(page.getByText("None in this time range")).toBeVisible();
   await page.goto("/questions/several-references?from=soon");
   await expect(page.getByRole("main")).toContainText(/not understood.*1 action/s);
+});
+
+test("a question that is narrowed to a version stays so when its period changes", async ({ page, team, signIn }) => {
+  const timedOut = (version) =>
+    call(`act_${version}`, "crm.update", { version }, { result: "timeout_unknown", agent: { id: "bot", version } });
+  await recordEvents(
+    team.operator,
+    Array.from({ length: 14 }, (_, version) => timedOut(`${version}`)),
+  );
+  await signIn("auditor");
+  await open(page, "/questions/unknown-rate");
+  const versions = page.getByRole("region", { name: "By agent version" });
+  await expect(versions.getByRole("link")).toHaveCount(14);
+  await versions
+    .getByRole("row", { name: /^bot 13/ })
+    .getByRole("link")
+    .click();
+  await expect(page).toHaveURL(/release=/);
+  await page.getByLabel("First day").fill("2026-07-01");
+  await page.getByRole("button", { name: "Apply" }).click();
+  await expect(page).toHaveURL(/from=2026-07-01/);
+  await expect(page.getByRole("main")).toContainText("1 unknown result in 1 action of bot 13");
+  await page.getByRole("link", { name: "Today" }).click();
+  await expect(page.getByText("None for this version in this time range")).toBeVisible();
 });
 
 test("support works a finding and closes others in bulk, and finance closes the duplicate", async ({

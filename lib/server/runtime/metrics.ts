@@ -10,10 +10,11 @@ import { waitingWrites } from "@/lib/server/core/write/queue";
 import { sealOf } from "@/lib/server/features/proof/seal";
 import { operator } from "@/lib/server/platform/caller";
 import type { State } from "@/sdk/src/contract";
+import { AgentMetrics } from "./agent-metrics";
 
 const QUERY_WITHIN_MS = 2000;
 
-/** What Prometheus reads. Labels come from small fixed sets and workspaces' names, never from ids. */
+/** What Prometheus reads. Labels come from small fixed sets and the names of workspaces and agents, never from ids. */
 const readGauges = compiled((_: Given<object>) => {
   const inState = (state: State): SQL<number> =>
     sql`${query
@@ -47,6 +48,8 @@ export class Metrics {
     "state",
   ]);
 
+  private readonly agents = new AgentMetrics(this.gauge.bind(this));
+
   constructor() {
     collectDefaultMetrics({ register: this.registry });
   }
@@ -71,6 +74,8 @@ export class Metrics {
       this.actions.set({ workspace, state: "awaiting_approval" }, awaiting);
       this.actions.set({ workspace, state: "unknown" }, unknown);
     }
+    const callers = (rows ?? []).map(({ id, name, logId, sample }) => operator({ id, name, logId, sample }, "system"));
+    await this.agents.refresh(callers);
     return this.registry.metrics();
   }
 

@@ -1,12 +1,14 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { shareIn } from "@/lib/domain/measures";
 import { QUESTION_IDS } from "@/lib/domain/questions";
 import { packageRoot } from "@/lib/package-root";
 import { recordEvents } from "@/lib/server/core/record/record";
+import { readCells } from "@/lib/server/features/agents/cells";
 import { applyCatalogue } from "@/lib/server/features/catalogue";
 import { listFindings } from "@/lib/server/features/findings/list";
-import { answerQuestion, questionTotals } from "@/lib/server/features/questions/answer";
+import { answerQuestion } from "@/lib/server/features/questions/answer";
 import { answerColumns } from "@/lib/server/features/questions/columns";
 import { questionRows } from "@/lib/server/features/questions/rows";
 import { caseJson } from "../../support/cases";
@@ -35,7 +37,7 @@ test.each([
   ["after-denial", ["denied-then-credit_2"]],
 ])("%s has the stories' rows, and the same total on home and on its page", async (id, expected) => {
   expect(await idsOf(stories, id)).toEqual(expected.map((name) => `act_${name}`));
-  expect((await questionTotals(stories.operator))[id]).toBe(expected.length);
+  expect(shareIn(await readCells(stories.operator, {}, "nothing"), id).count).toBe(expected.length);
   expect((await answerQuestion(stories.operator, id, { from: "2026-07-15", to: "2026-07-15" })).total).toBe(
     expected.length,
   );

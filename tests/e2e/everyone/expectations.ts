@@ -105,6 +105,8 @@ export const browser = (world) => ({
   "GET /customers/[id]": own(MEMBERS, world.customer),
   "GET /targets/[id]": own(MEMBERS, world.target),
   "GET /findings/[id]": own(MEMBERS, world.finding),
+  "GET /agents": open(MEMBERS),
+  "GET /agents/[name]": own(MEMBERS, "billing-support"),
   "GET /questions": open(MEMBERS),
   "GET /questions/[id]": open(MEMBERS, { id: "retries" }),
   "GET /questions/[id]/csv": open(MEMBERS, { id: "retries" }),

@@ -1,21 +1,21 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { currentCaller } from "@/app/session";
+import { AgentsHeader } from "@/components/agents/agents-header";
 import { QuestionList } from "@/components/questions/question-list";
-import { PageHeader } from "@/components/ui/page-header";
-import { questionTotals } from "@/lib/server/features/questions/answer";
+import { readPerformance } from "@/lib/server/features/agents/performance";
+import { type Params, periodSchema, readList } from "@/lib/server/platform/filters";
 
-export const metadata: Metadata = { title: "Questions" };
+export const metadata: Metadata = { title: "Seven questions" };
 
-export default async function QuestionsPage(): Promise<ReactNode> {
-  const totals = await questionTotals(await currentCaller("log:read"));
+export default async function QuestionsPage({ searchParams }: { searchParams: Promise<Params> }): Promise<ReactNode> {
+  const caller = await currentCaller("log:read");
+  const asked = readList(periodSchema, await searchParams);
+  const performance = await readPerformance(caller, asked.filter);
   return (
-    <div className="max-w-4xl">
-      <PageHeader
-        title="Questions"
-        description="Seven ways in which an agent harms customers. Each can be split by agent version, so that a bad release shows."
-      />
-      <QuestionList totals={totals} explained />
+    <div className="max-w-6xl">
+      <AgentsHeader path="/questions" asked={asked} shown={performance} />
+      <QuestionList performance={performance} explained />
     </div>
   );
 }

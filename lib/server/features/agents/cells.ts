@@ -1,4 +1,4 @@
-import { and, desc, gt, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { and, desc, gt, ne, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { SelectedFieldsFlat } from "drizzle-orm/pg-core";
 import { query } from "@/db/queries";
 import { actionCounts } from "@/db/schema/read";
@@ -37,6 +37,7 @@ const dayText = (value: SQLWrapper): SQL<Day> => sql`${value}::text`;
 interface Splits {
   nothing: object;
   day: { day: Day };
+  agent: { agent: string };
   release: Release;
 }
 
@@ -45,6 +46,7 @@ export type CellBy<Split extends keyof Splits> = Cell & Splits[Split];
 const SPLIT_BY = {
   nothing: {},
   day: { day: dayText(day) },
+  agent: { agent: agentId },
   release: { agent: agentId, version: agentVersion },
 } satisfies Record<keyof Splits, SelectedFieldsFlat>;
 
@@ -91,6 +93,19 @@ const readSeen = compiledByShape((given: Shape<Scope>) => {
 export async function readReleases(caller: Caller, scope: Scope = {}): Promise<SeenRelease[]> {
   authorize(caller, "log:read");
   return inReleaseOrder(await readSeen(storeOf(caller.workspace), scope));
+}
+
+const readDaily = compiledByShape((given: Shape<Period>) =>
+  query
+    .select({ agent: agentId, day: dayText(day), changes: total(actionCounts.actions) })
+    .from(actionCounts)
+    .where(and(inDays(given), ne(kind, "read")))
+    .groupBy(agentId, day),
+);
+
+export async function readDailyChanges(caller: Caller, period: Period): ReturnType<typeof readDaily> {
+  authorize(caller, "log:read");
+  return readDaily(storeOf(caller.workspace), period);
 }
 
 const readLatest = compiledByShape((given: Shape<Scope>) =>

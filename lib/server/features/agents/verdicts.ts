@@ -22,7 +22,7 @@ import { keysOf } from "@/lib/server/platform/keys";
 import { readCells, readReleases } from "./cells";
 
 /** How many of an agent's latest versions are compared. A verdict on an older one stays as it is. */
-export const MOST_VERSIONS = 8;
+const MOST_VERSIONS = 8;
 const MOST_VERDICTS = 200;
 
 export interface Verdict extends Regression {

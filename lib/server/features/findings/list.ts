@@ -51,6 +51,7 @@ export interface FindingView extends FindingText {
   /** Its action in a line, or the tool or version that it is about. */
   about: string;
   action: Subject;
+  actionKey: Key;
   /** The earlier action, when it spans two. */
   related: Subject | null;
   spike: Spike | null;
@@ -116,6 +117,7 @@ async function toViews(caller: Caller, rows: FindingRow[]): Promise<FindingView[
       amount,
       about: spike ? `A busy hour of ${toolName(action)}` : regression ? releaseName(regression) : action.label,
       action,
+      actionKey: row.actionKey,
       related: (row.relatedKey && related.get(row.relatedKey)) ?? null,
       spike,
       regression,

@@ -1,13 +1,18 @@
-import { and, count, eq, gt, isNull, min, type SQL, sql } from "drizzle-orm";
+import { and, count, desc, eq, gt, isNull, max, min, ne, type SQL, sql } from "drizzle-orm";
 import { compiled, type Given, onlyRow, query } from "@/db/queries";
 import { findings } from "@/db/schema/findings";
 import { actionCounts, actions, conversations } from "@/db/schema/read";
 import { storeOf } from "@/db/store";
 import type { Concern } from "@/lib/domain/concerns";
+import { aliasOf } from "@/lib/domain/envelope";
+import { HARM_TIERS } from "@/lib/domain/harm";
 import { authorize, type Caller, can } from "@/lib/server/platform/caller";
+import { FINDING_KINDS, LIMITS } from "@/sdk/src/contract";
 import { countUnstaffed } from "../approvals/inbox";
 import { toolCoverage } from "../coverage/coverage";
 import { isFinanceCase } from "../findings/filter";
+import { type FindingView, listFindings } from "../findings/list";
+import { countIncidents } from "../incidents/incident";
 import { reviewQueue } from "../review/queue";
 import { changesAwaiting } from "../two-person/decide";
 import { awaitsApproval } from "./pulse";
@@ -44,22 +49,57 @@ const readOpenFindings = compiled((given: Given<{ userId: string }>) => {
 export async function readConcerns(caller: Caller): Promise<Concerns> {
   authorize(caller, "log:read");
   const store = storeOf(caller.workspace);
-  const [{ approvals, nextDeadline }, open, queue, coverage, changes] = await Promise.all([
+  const [{ approvals, nextDeadline }, open, queue, coverage, changes, incidents] = await Promise.all([
     readRequests(store, {}).then(onlyRow),
     readOpenFindings(store, { userId: caller.id }).then(onlyRow),
     can(caller, "traces:review") ? reviewQueue(caller) : [],
     toolCoverage(caller),
     can(caller, "changes:confirm") ? changesAwaiting(caller) : [],
+    countIncidents(caller),
   ]);
   const counts = {
     ...open,
     approvals,
+    incidents: incidents.open,
     changes: changes.length,
     review: queue.length,
     uncatalogued: coverage.filter(({ entry }) => !entry).length,
     unstaffed: approvals > 0 && can(caller, "workspace:manage") ? await countUnstaffed(caller) : 0,
   };
   return { counts, nextDeadline };
+}
+
+/** One action's open findings, the worst first. */
+export type WorkItem = [FindingView, ...FindingView[]];
+
+const MOST_ITEMS = 5;
+
+const readWorst = compiled(() => {
+  const tiers = Object.entries(HARM_TIERS).map(([kind, tier]) => `when '${kind}' then ${tier}`);
+  const tier = sql`min(case ${findings.kind} ${sql.raw(tiers.join(" "))} end)`;
+  return query
+    .select({ key: findings.actionKey })
+    .from(findings)
+    .where(and(eq(findings.status, "open"), ne(findings.kind, "release_regressed")))
+    .groupBy(findings.actionKey)
+    .orderBy(tier, sql`max(abs(${findings.amountMinor})) desc nulls last`, desc(max(findings.at)), findings.actionKey)
+    .limit(MOST_ITEMS);
+});
+
+/** The actions that did the most harm. A worse release is about no one action, and is shown apart. */
+export async function worstWork(caller: Caller): Promise<WorkItem[]> {
+  authorize(caller, "log:read");
+  const worst = await readWorst(storeOf(caller.workspace), {});
+  if (worst.length === 0) return [];
+  const kind = FINDING_KINDS.filter((one) => one !== "release_regressed");
+  const action_id = worst.map(({ key }) => aliasOf(key));
+  const { items } = await listFindings(caller, { status: "open", kind, action_id }, { limit: LIMITS.pageSize });
+  return worst.flatMap(({ key }) => {
+    const [first, ...others] = items
+      .filter(({ actionKey }) => actionKey === key)
+      .sort((a, b) => HARM_TIERS[a.kind] - HARM_TIERS[b.kind] || a.title.localeCompare(b.title));
+    return first ? [[first, ...others] satisfies WorkItem] : [];
+  });
 }
 
 export async function hasRecords(caller: Caller): Promise<boolean> {

@@ -4,8 +4,8 @@ import { query } from "@/db/queries";
 import { actionCounts } from "@/db/schema/read";
 import { compiledByShape, type Shape } from "@/db/shapes";
 import { storeOf } from "@/db/store";
-import { QUESTION_IDS, QUESTIONS, type QuestionId } from "@/lib/domain/questions";
-import { type Bar, type DailyCount, type Day, type Period, trendOf } from "@/lib/domain/trend";
+import { QUESTIONS, type QuestionId } from "@/lib/domain/questions";
+import { type Day, type Days, inBars, type Period } from "@/lib/domain/trend";
 import { toolName } from "@/lib/domain/words";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { total } from "../agents/cells";
@@ -22,10 +22,17 @@ interface ReleaseShare {
   of: number;
 }
 
+interface DailyCount {
+  day: Day;
+  /** The agent version. */
+  series: string;
+  count: number;
+}
+
 /** Each bar has a value for every agent version. */
 export type Chart =
-  | { shape: "trend"; bars: Bar[]; daysPerBar: number }
-  | { shape: "ranking"; bars: (Bar & { total: number })[]; rates: boolean };
+  | { shape: "trend"; bars: (Days & { rows: DailyCount[] })[] }
+  | { shape: "ranking"; bars: { label: string; total: number; values: Map<string, number> }[]; rates: boolean };
 
 export interface Answer {
   total: number;
@@ -92,7 +99,7 @@ async function ranking(caller: Caller, id: QuestionId, filter: QuestionFilter): 
 function trend(counts: DailyCount[], everyone: { first: Day; last: Day }[], { from, to }: Period): Chart {
   const days = everyone.flatMap(({ first, last }) => [first, last]).sort();
   const [first, last] = [from ?? days[0], to ?? days.at(-1)];
-  return { shape: "trend", ...(first && last ? trendOf(counts, first, last) : { bars: [], daysPerBar: 1 }) };
+  return { shape: "trend", bars: first && last ? inBars(counts, { from: first, to: last }) : [] };
 }
 
 export async function answerQuestion(caller: Caller, id: QuestionId, filter: QuestionFilter = {}): Promise<Answer> {
@@ -117,21 +124,4 @@ export async function answerQuestion(caller: Caller, id: QuestionId, filter: Que
     releases,
     chart: ranked ?? trend(chosen, everyone, period),
   };
-}
-
-const readTotal = compiledByShape((_: Shape<object>, id: QuestionId) =>
-  query
-    .select({ total: total(COUNTED[id] ?? actionCounts.actions) })
-    .from(actionCounts)
-    .where(hasTrait(actionCounts, id)),
-);
-
-/** Each question's total over all time, which is what its page opens with. */
-export async function questionTotals(caller: Caller): Promise<Record<QuestionId, number>> {
-  authorize(caller, "log:read");
-  const totalOf = async (id: QuestionId): Promise<[QuestionId, number]> => {
-    const [row] = await readTotal(storeOf(caller.workspace), {}, id);
-    return [id, row?.total ?? 0];
-  };
-  return Object.fromEntries(await Promise.all(QUESTION_IDS.map(totalOf))) as Record<QuestionId, number>;
 }

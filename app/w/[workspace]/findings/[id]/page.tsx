@@ -157,7 +157,11 @@ export default async function FindingPage({
         description={<span className="line-clamp-3 wrap-anywhere">{finding.about}</span>}
         back={{ href: "/findings", label: "Findings" }}
       >
-        <ButtonLink href={links.action(action.actionId)}>Open the trace</ButtonLink>
+        {finding.regression ? (
+          <ButtonLink href={links.agent(finding.regression.agent)}>Compare the versions</ButtonLink>
+        ) : (
+          <ButtonLink href={links.action(action.actionId)}>Open the trace</ButtonLink>
+        )}
         {(finding.kind === "duplicate_effect" || finding.withFinance) && can(caller, "finance:read") && (
           <ButtonLink href={financeLinks.case(id)}>Open the case</ButtonLink>
         )}
@@ -177,7 +181,7 @@ export default async function FindingPage({
           {mayWork && <NoteForm id={id} />}
         </section>
       </div>
-      <SideBySide incident={incident} chosen={Number((await searchParams).normal)} />
+      {!finding.regression && <SideBySide incident={incident} chosen={Number((await searchParams).normal)} />}
     </>
   );
 }

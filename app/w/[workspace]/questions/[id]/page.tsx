@@ -32,7 +32,7 @@ interface Props {
 
 export async function generateMetadata({ params }: Props): Promise<Metadata> {
   const { id } = await params;
-  return { title: isQuestionId(id) ? QUESTIONS[id].asks : "Questions" };
+  return { title: isQuestionId(id) ? QUESTIONS[id].title : "Questions" };
 }
 
 export default async function QuestionPage({ params, searchParams }: Props): Promise<ReactNode> {
@@ -53,7 +53,11 @@ export default async function QuestionPage({ params, searchParams }: Props): Pro
 
   return (
     <>
-      <PageHeader title={question.asks} description={question.counts} back={{ href: "/questions", label: "Questions" }}>
+      <PageHeader
+        title={question.title}
+        description={`${question.asks} ${question.counts}`}
+        back={{ href: "/questions", label: "Questions" }}
+      >
         <ExportLink href={withQuery(`${path}/csv`, filter)} />
       </PageHeader>
       <IgnoredFilters problems={problems} />
