@@ -2,7 +2,7 @@ import { getTableColumns, getTableName, type SQL } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import { dialect, THE_WORKSPACE } from "./scope";
-import { type Store, statementOf } from "./store";
+import { type Statement, type Store, statementOf } from "./store";
 
 // Each column travels as one delimited string. Array literals would need every quote of every JSON text escaped.
 const SEPARATOR = "\x1f";
@@ -54,8 +54,11 @@ function conflictClause<Table extends PgTable>({ target, set, where }: Conflict<
   return `on conflict (${key.join(", ")}) do ${action}${where ? ` where ${textOf(where)}` : ""}`;
 }
 
+/** Up to this many rows, as in a gate call, go as plain values. Splitting strings would cost more than storing them. */
+const FEW = 4;
+
 /**
- * One prepared statement that inserts any number of rows into a workspace's table. `json` names a column of JSON text.
+ * Prepared statements that insert any number of rows into a workspace's table. `json` names a column of JSON text.
  * Drizzle's own insert builder is four times slower, and prepares a new statement for each row count.
  */
 export function bulkInsert<Table extends PgTable, Name extends keyof Table["$inferInsert"] & string>(
@@ -70,26 +73,37 @@ export function bulkInsert<Table extends PgTable, Name extends keyof Table["$inf
       ...codecFor(name === options.json ? "text json" : column.getSQLType()),
     }));
   const names = columns.map(({ sqlName }) => sqlName);
+  const statementFor = (rows: string): Statement =>
+    statementOf(`insert into ${getTableName(table)} (workspace_id, ${names.join(", ")}) ${rows}
+      ${options.conflict ? conflictClause(options.conflict, names) : ""}`);
+
   const given = names.map((name, at) => `unnest(string_to_array($${at + 2}, '${SEPARATOR}', '${NULL}')) as ${name}`);
   // A last row of nulls keeps a lone empty string from reading as no rows at all.
-  const text = `insert into ${getTableName(table)} (workspace_id, ${names.join(", ")})
-    select $1::integer, ${columns.map(({ sqlName, decode }) => decode(sqlName)).join(", ")}
-    from (select ${given.join(", ")}) as given where coalesce(${names.join(", ")}) is not null
-    ${options.conflict ? conflictClause(options.conflict, names) : ""}`;
+  const forMany = statementFor(`select $1::integer, ${columns.map(({ sqlName, decode }) => decode(sqlName)).join(", ")}
+    from (select ${given.join(", ")}) as given where coalesce(${names.join(", ")}) is not null`);
+  const oneRow = `($1::integer, ${columns.map(({ decode }, at) => decode(`$${at + 2}::text`)).join(", ")})`;
+  const forFew = Array.from({ length: FEW }, (_, more) =>
+    statementFor(`values ${`${oneRow}, `.repeat(more)}${oneRow}`),
+  );
 
-  const statement = statementOf(text);
+  const cellOf = ({ name, encode }: (typeof columns)[number], row: Pick<Table["$inferInsert"], Name>): unknown => {
+    const value = row[name] ?? null;
+    return encode && value !== null ? encode(value as never) : value;
+  };
 
   return async (store, rows) => {
     if (rows.length === 0) return;
-    const values = columns.map(({ name, encode }) => {
-      const cells = rows.map((row): unknown => {
-        const value = row[name];
-        if (value === null || value === undefined) return NULL;
-        return encode ? encode(value as never) : value;
-      });
+    const statement = forFew[rows.length - 1];
+    if (statement) {
+      const cells: unknown[] = [];
+      for (const row of rows) cells.push(THE_WORKSPACE, ...columns.map((column) => cellOf(column, row)));
+      return store.send(statement, cells);
+    }
+    const lists = columns.map((column) => {
+      const cells = rows.map((row) => cellOf(column, row) ?? NULL);
       cells.push(NULL);
       return cells.join(SEPARATOR);
     });
-    return store.send(statement, [THE_WORKSPACE, ...values]);
+    return store.send(forMany, [THE_WORKSPACE, ...lists]);
   };
 }

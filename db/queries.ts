@@ -2,16 +2,16 @@ import {
   type AnyColumn,
   Column,
   type DriverValueDecoder,
-  fillPlaceholders,
   type GetColumnData,
   is,
-  type Placeholder,
+  Param,
+  Placeholder,
   type Query,
   SQL,
   sql,
 } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
-import { installStore, type Statement, type Store, statementOf } from "./store";
+import { installStore, type Store, statementOf } from "./store";
 
 // Parts for building queries. They belong to no workspace until a store runs them.
 
@@ -55,6 +55,19 @@ function decoderOf(field: unknown): Decoder {
   return (expression as unknown as { decoder: Decoder }).decoder;
 }
 
+type Values = Record<string, unknown>;
+
+/** Drizzle's `fillPlaceholders` for one parameter, with its kind worked out beforehand. */
+function fillerOf(parameter: unknown): (values: Values) => unknown {
+  const [slot, encoder] = is(parameter, Param) ? [parameter.value, parameter.encoder] : [parameter];
+  if (!is(slot, Placeholder)) return () => parameter;
+  const { name } = slot;
+  return (values) => {
+    if (!(name in values)) throw new Error(`No value was given for ${name}.`);
+    return encoder ? encoder.mapToDriverValue(values[name]) : values[name];
+  };
+}
+
 /**
  * A query that is built once, for the paths where building it each time would cost as much as running it.
  *
@@ -62,32 +75,34 @@ function decoderOf(field: unknown): Decoder {
  *       query.select().from(traces).where(anyOf(traces.key, given.keys)));
  *     const rows = await findTraces(store, { keys });
  */
-export function compiled<Values, Q extends Compilable>(
-  build: (given: Given<Values>) => Q,
-): (store: Store, values: Values) => Promise<RowOf<Q>[]> {
-  let statement: { text: Statement; params: unknown[]; fields: [string, Decoder][]; blank: object };
-  function compile(): typeof statement {
-    const built = build(new Proxy({} as Given<Values>, { get: (_, name: string) => sql.placeholder(name) }));
+export function compiled<Wanted, Q extends Compilable>(
+  build: (given: Given<Wanted>) => Q,
+): (store: Store, values: Wanted) => Promise<RowOf<Q>[]> {
+  function compile() {
+    const built = build(new Proxy({} as Given<Wanted>, { get: (_, name: string) => sql.placeholder(name) }));
     const { config } = built as unknown as { config: { fields?: object; returningFields?: object } };
     const selected = config.fields ?? config.returningFields ?? {};
-    const fields = Object.entries(selected).map(([name, field]): [string, Decoder] => [name, decoderOf(field)]);
+    const fields = Object.entries(selected).map(([name, field]) => ({ name, decoder: decoderOf(field) }));
     // A copy of a row with all its fields stays a fast object, and one that gains many fields does not.
-    const blank = Object.fromEntries(fields.map(([name]) => [name, null]));
+    const blank = Object.fromEntries(fields.map(({ name }) => [name, null]));
     const { sql: text, params } = built.toSQL();
-    return { text: statementOf(text), params, fields, blank };
+    return { text: statementOf(text), fillers: params.map(fillerOf), fields, blank };
   }
+  let statement: ReturnType<typeof compile>;
   return async (store, values) => {
     statement ??= compile();
-    const { text, params, fields, blank } = statement;
-    const rows = await store.send(text, fillPlaceholders(params, values as Record<string, unknown>));
-    return Array.from(rows, (cells) => {
-      const row: Record<string, unknown> = { ...blank };
+    const { text, fillers, fields, blank } = statement;
+    const parameters = fillers.map((fill) => fill(values as Values));
+    const rows: Values[] = [];
+    for (const cells of await store.send(text, parameters)) {
+      const row: Values = { ...blank };
       let at = 0;
-      for (const [name, decoder] of fields) {
+      for (const { name, decoder } of fields) {
         const cell = cells[at++];
         if (cell !== null) row[name] = decoder.mapFromDriverValue(cell);
       }
-      return row as RowOf<Q>;
-    });
+      rows.push(row);
+    }
+    return rows as RowOf<Q>[];
   };
 }

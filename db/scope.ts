@@ -36,6 +36,9 @@ function reaching<Table extends PgTable>(table: Table, reach: Reach): Table {
  */
 export const byKey = <Table extends PgTable>(table: Table): Table => reaching(table, "by key");
 
+/** The same hint for a condition that is only to sift the rows that a key leads to: no index is used for it. */
+export const sifting = (column: PgColumn): SQL<number> => sql`${column} + 0`;
+
 /** All workspaces' rows, for the few queries that find out which workspace is meant, such as a key's. */
 export const everyWorkspace = <Table extends PgTable>(table: Table): Table => reaching(table, "every workspace");
 
@@ -52,7 +55,7 @@ function conditionFor(source: unknown): SQL | undefined {
   if (!column) return undefined;
   const reach = reaches.get(source as object);
   if (reach === "every workspace") return sql`${scoped} true`;
-  return sql`${scoped} ${eq(reach === "by key" ? sql`${column} + 0` : sql`${column}`, theWorkspace)}`;
+  return sql`${scoped} ${eq(reach === "by key" ? sifting(column) : sql`${column}`, theWorkspace)}`;
 }
 
 /** Parentheses, since a fragment such as `a or b` would otherwise escape the conditions beside it. */

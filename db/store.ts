@@ -3,7 +3,7 @@ import type postgres from "postgres";
 import { sql as pool, type Sql, writerPool } from "./client";
 import { dialect, THE_WORKSPACE } from "./scope";
 
-export { byKey, everyWorkspace } from "./scope";
+export { byKey, everyWorkspace, sifting } from "./scope";
 
 type Pending = postgres.PendingQuery<postgres.Row[]>;
 type Rows = postgres.RowList<unknown[][]>;

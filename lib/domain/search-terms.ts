@@ -106,6 +106,8 @@ export function visitTerms(
 /** What a person or an agent said in the event. */
 export const proseOf = (detail: Detail): string | undefined => detail.text ?? detail.request;
 
+const EXCERPT = /^.{0,160}/su;
+
 /** A short stretch of the text, around the first of the words that it holds. */
 export function excerptOf(text: string, words: readonly string[]): string {
   const line = text.replace(/\s+/g, " ");
@@ -113,6 +115,6 @@ export function excerptOf(text: string, words: readonly string[]): string {
   const found = words.map((word) => lower.indexOf(word)).find((place) => place >= 0) ?? 0;
   const start = found > 50 ? line.indexOf(" ", found - 50) + 1 : 0;
   const from = Math.min(start, found);
-  const characters = [...line.slice(from, from + 400)];
-  return `${from > 0 ? "…" : ""}${characters.slice(0, 160).join("")}${characters.length > 160 ? "…" : ""}`;
+  const shown = EXCERPT.exec(line.slice(from))?.[0] ?? "";
+  return `${from > 0 ? "…" : ""}${shown}${from + shown.length < line.length ? "…" : ""}`;
 }

@@ -1,5 +1,5 @@
 import { and, asc, count, ne, or, type SQL, sql } from "drizzle-orm";
-import { anyOf, query } from "@/db/queries";
+import { anyOf, compiled, type Given, query } from "@/db/queries";
 import { findings } from "@/db/schema/findings";
 import { actions } from "@/db/schema/read";
 import { byKey, type Store, storeOf } from "@/db/store";
@@ -42,19 +42,18 @@ export interface Changed {
 
 const INHERITED = new Set(["agent", "agent_version", "conversation"]);
 
+const findChanges = compiled((given: Given<Required<Changed>>) =>
+  query
+    .select({ ...countedColumns, at: actions.at, timed: actions.timed })
+    .from(byKey(actions))
+    .where(and(or(anyOf(actions.key, given.actions), anyOf(actions.traceKey, given.traces)), ne(actions.kind, "read"))),
+);
+
 async function changedStretches(workspace: Workspace, limits: readonly Limit[], changed: Changed): Promise<Stretch[]> {
   const inherits = limits.some(({ per }) => per?.some((dimension) => INHERITED.has(dimension)));
   const traces = inherits ? (changed.traces ?? []) : [];
   if (changed.actions.length + traces.length === 0) return [];
-  const rows = await storeOf(workspace)
-    .select({ ...countedColumns, at: actions.at, timed: actions.timed })
-    .from(byKey(actions))
-    .where(
-      and(
-        or(anyOf(actions.key, changed.actions), traces.length > 0 ? anyOf(actions.traceKey, traces) : undefined),
-        ne(actions.kind, "read"),
-      ),
-    );
+  const rows = await findChanges(storeOf(workspace), { actions: changed.actions, traces });
 
   const stretches = new Map<string, Stretch>();
   for (const row of rows) {
@@ -82,37 +81,49 @@ const reachOf = ({ limit, timed, from, to }: Stretch): { start: number; end: num
     ? { start: Math.max(from - windowOf(limit), UNTIMED + 1), end: to + windowOf(limit) }
     : { start: UNTIMED, end: Number.MAX_SAFE_INTEGER };
 
+/** Sums each of the `wanted` buckets over its reach. They are all of this limit, and have the fields of this bucket. */
+const sumsQuery = (limit: Limit, bucket: Bucket) =>
+  compiled((given: Given<{ wanted: string }>) => {
+    const lane = laneOf(bucket);
+    const field = (name: string): SQL => sql.raw(`(wanted ->> '${name}')`);
+    const theirs = Object.fromEntries(Object.keys(bucket).map((name) => [name, field(name)]));
+    const sums = query
+      .select({
+        currency: sql<string | null>`${countedCurrency}`.as("currency"),
+        calls: count().as("calls"),
+        minor: sql<number>`sum(${countedMinor})::float8`.as("minor"),
+      })
+      .from(lane === "workspace" ? actions : byKey(actions))
+      .where(
+        and(
+          inBucket(limit, theirs, lane),
+          sql`${actions.countedAt} between ${field("start")}::bigint and ${field("end")}::bigint`,
+        ),
+      )
+      .groupBy(countedCurrency)
+      .as("sums");
+    return query
+      .select({
+        place: sql<number>`${field("place")}::int`,
+        currency: sums.currency,
+        calls: sums.calls,
+        minor: sums.minor,
+      })
+      .from(sql`jsonb_array_elements(${given.wanted}::text::jsonb) as wanted`)
+      .crossJoinLateral(sums);
+  });
+
+const sumsQueries = new WeakMap<Limit, Map<string, ReturnType<typeof sumsQuery>>>();
+
 /** Of stretches that share a limit and an index, says which are `crowded`. */
 async function markCrowded(store: Store, stretches: Stretch[]): Promise<void> {
   const [{ limit, bucket }] = stretches as [Stretch];
-  const lane = laneOf(bucket);
+  const shape = `${laneOf(bucket)} ${Object.keys(bucket)}`;
+  const ofLimit = sumsQueries.get(limit) ?? new Map<string, ReturnType<typeof sumsQuery>>();
+  const sum = ofLimit.get(shape) ?? sumsQuery(limit, bucket);
+  sumsQueries.set(limit, ofLimit.set(shape, sum));
   const wanted = stretches.map((stretch, place) => ({ ...stretch.bucket, ...reachOf(stretch), place }));
-  const field = (name: string): SQL => sql.raw(`(wanted ->> '${name}')`);
-  const theirs = Object.fromEntries(Object.keys(bucket).map((name) => [name, field(name)]));
-  const sums = query
-    .select({
-      currency: sql<string | null>`${countedCurrency}`.as("currency"),
-      calls: count().as("calls"),
-      minor: sql<number>`sum(${countedMinor})::float8`.as("minor"),
-    })
-    .from(lane === "workspace" ? actions : byKey(actions))
-    .where(
-      and(
-        inBucket(limit, theirs, lane),
-        sql`${actions.countedAt} between ${field("start")}::bigint and ${field("end")}::bigint`,
-      ),
-    )
-    .groupBy(countedCurrency)
-    .as("sums");
-  const rows = await store
-    .select({
-      place: sql<number>`${field("place")}::int`,
-      currency: sums.currency,
-      calls: sums.calls,
-      minor: sums.minor,
-    })
-    .from(sql`jsonb_array_elements(${JSON.stringify(wanted)}::text::jsonb) as wanted`)
-    .crossJoinLateral(sums);
+  const rows = await sum(store, { wanted: JSON.stringify(wanted) });
 
   const counts = new Map<number, number>();
   const over = new Set<number>();
@@ -164,6 +175,10 @@ export async function findExcess(
 
 type Raised = typeof findings.$inferSelect;
 
+const findRaised = compiled((given: Given<{ keys: Key[] }>) =>
+  query.select().from(findings).where(anyOf(findings.key, given.keys)),
+);
+
 /** What the bucket's finding should now say. Undefined leaves it as it is, and null clears it. */
 async function verdictOn(
   store: Store,
@@ -202,7 +217,7 @@ async function judgeOnce(workspace: Workspace, stretches: Stretch[]): Promise<St
     addTo(alike, `${laneOf(stretch.bucket)} ${stretch.timed} ${stretch.limit.id}`, stretch);
   const keys = stretches.map(({ findingKey }) => findingKey);
   const [known] = await Promise.all([
-    store.select().from(findings).where(anyOf(findings.key, keys)),
+    findRaised(store, { keys }),
     ...[...alike.values()].map((some) => markCrowded(store, some)),
   ]);
   const raisedBy = new Map(known.map((row) => [row.key, row]));

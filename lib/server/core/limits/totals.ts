@@ -73,6 +73,8 @@ const isMember = ({ limit, bucket }: TotalQuestion, call: Call): boolean => isIn
 
 /** The limits' totals, as one transaction sees them under the workspace's lock. */
 export class Totals {
+  /** False spares an install whose buckets are all small the search for marks. */
+  mayHaveStoredMarks = true;
   /** By the names of their limits and buckets. */
   private readonly readings = new Map<string, Reading[]>();
   /** Those that were looked for. Undefined if there is none. */
@@ -176,6 +178,10 @@ export class Totals {
     const keys = markKeys.filter((key) => !this.marks.has(key) && this.marks.set(key, undefined));
     if (keys.length === 0) return;
     for (const { key, ...mark } of await readMarks(this.store, { keys })) this.marks.set(key, mark);
+  }
+
+  get hasMarksToKeep(): boolean {
+    return this.mayHaveStoredMarks || this.unsaved.size > 0;
   }
 
   /** Asks at once for the marks that `follow` will want for these calls, which saves it a round trip. */

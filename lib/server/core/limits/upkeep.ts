@@ -20,6 +20,7 @@ export async function keepingMarks<Projected extends { commit: Commit }>(
   project: () => Promise<Projected>,
 ): Promise<Projected> {
   const { store, workspace, totals, entries, added } = set;
+  if (!totals.hasMarksToKeep) return project();
   const touched = [...entries.values()].filter((entry) => entry.touched);
   const replacesLimits = added.some(ofType("tools.applied"));
   if (touched.length === 0 && !replacesLimits) return project();

@@ -2,7 +2,7 @@ import { and, eq, exists, lt, sql } from "drizzle-orm";
 import { anyOf, compiled, type Given, query } from "@/db/queries";
 import { details, erasedKeys, events } from "@/db/schema/log";
 import { actions, traces } from "@/db/schema/read";
-import { byKey, everyWorkspace } from "@/db/store";
+import { byKey, everyWorkspace, sifting } from "@/db/store";
 import type { Key } from "@/lib/domain/envelope";
 import { envelopeField } from "../log/fields";
 
@@ -26,7 +26,7 @@ export const findEnvelopes = compiled((given: Given<{ keys: Key[]; before: numbe
   query
     .select({ key: events.actionKey, envelope: events.envelope })
     .from(byKey(events))
-    .where(and(anyOf(events.actionKey, given.keys), lt(sql`${events.seq} + 0`, sql`${given.before}::bigint`)))
+    .where(and(anyOf(events.actionKey, given.keys), lt(sifting(events.seq), sql`${given.before}::bigint`)))
     .limit(given.most),
 );
 

@@ -1,9 +1,10 @@
-import { and, isNull, sql } from "drizzle-orm";
+import { and, exists, isNull, sql } from "drizzle-orm";
 import { writerPool } from "@/db/client";
 import { anyOf, compiled, type Given, query } from "@/db/queries";
 import { credentials } from "@/db/schema/access";
+import { limitMarks } from "@/db/schema/limits";
 import { logHeads } from "@/db/schema/log";
-import { byKey, type Store, statementOf, storeOn } from "@/db/store";
+import { byKey, everyWorkspace, type Store, statementOf, storeOn } from "@/db/store";
 import type { LogEvent } from "@/lib/domain/envelope";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { diskIsFull } from "@/lib/server/platform/disk";
@@ -69,7 +70,11 @@ const readMoment = compiled((given: Given<{ keyIds: readonly string[] }>) => {
     .from(byKey(credentials))
     .where(and(anyOf(credentials.id, given.keyIds), isNull(credentials.revokedAt)));
   return query
-    .select({ clock: sql<Date>`clock_timestamp()`, validKeyIds: sql<string[]>`array${valid}` })
+    .select({
+      clock: sql<Date>`clock_timestamp()`,
+      validKeyIds: sql<string[]>`array${valid}`,
+      hasMarks: sql<boolean>`${exists(query.select({ key: limitMarks.key }).from(everyWorkspace(limitMarks)))}`,
+    })
     .from(sql`(select) as once`);
 });
 
@@ -133,6 +138,7 @@ export async function transact<T>(
     ]);
     if (!head || !moment) throw new Error(`Workspace ${workspace.name} has no log.`);
 
+    set.totals.mayHaveStoredMarks = moment.hasMarks;
     const book = new Book(set, rows, { ...head, ...moment }, known);
     const result = await work(book);
     await commit(book, head.settingsVersion);

@@ -2,7 +2,7 @@ import { and, desc, eq, isNull, ne, or, sql } from "drizzle-orm";
 import { query } from "@/db/queries";
 import { details, events } from "@/db/schema/log";
 import { actions } from "@/db/schema/read";
-import { byKey, storeOf } from "@/db/store";
+import { byKey, sifting, storeOf } from "@/db/store";
 import type { Action, Permission } from "@/lib/domain/action";
 import { hasApproved, wantedGroups } from "@/lib/domain/approvers";
 import type { Key, Time } from "@/lib/domain/envelope";
@@ -88,7 +88,7 @@ async function customersWords({ workspace }: Caller, { conversationKey, traceKey
         eq(envelopeField("role"), "customer"),
       ),
     )
-    .orderBy(desc(sql`${events.seq} + 0`))
+    .orderBy(desc(sifting(events.seq)))
     .limit(3)
     .as("newest");
   const rows = await storeOf(workspace)

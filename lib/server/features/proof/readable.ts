@@ -2,7 +2,7 @@ import { and, desc, eq, ne, type SQL, sql } from "drizzle-orm";
 import { query } from "@/db/queries";
 import { details, events } from "@/db/schema/log";
 import { actions } from "@/db/schema/read";
-import { byKey } from "@/db/store";
+import { byKey, sifting } from "@/db/store";
 import type { Detail } from "@/lib/domain/envelope";
 
 /** The detail of the event in `events`. */
@@ -16,7 +16,7 @@ function told(field: keyof Detail): SQL {
     .select({ value })
     .from(byKey(events))
     .where(and(eq(events.actionKey, actions.key), sql`${value} <> ''`))
-    .orderBy(desc(isProposal), sql`${events.seq} + 0`)
+    .orderBy(desc(isProposal), sifting(events.seq))
     .limit(1)}`;
 }
 

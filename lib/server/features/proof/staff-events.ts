@@ -1,7 +1,7 @@
 import { and, gte, sql } from "drizzle-orm";
 import { anyOf, compiled, type Given, query } from "@/db/queries";
 import { details, events } from "@/db/schema/log";
-import { type Store, storeOf } from "@/db/store";
+import { type Store, sifting, storeOf } from "@/db/store";
 import type { Detail, Envelope, Key, StaffEventType } from "@/lib/domain/envelope";
 import { type Range, union } from "@/lib/log/ranges";
 import { REMOVAL_TYPES, type Removal, removalOf } from "@/lib/log/removals";
@@ -11,12 +11,12 @@ import type { Workspace } from "@/lib/server/platform/caller";
 /** Spelled out, so that a prepared statement may use the index of people's events. */
 export const BY_STAFF = sql`${events.source} = 'person'`;
 
-// Sorted afterwards, and with `seq + 0`: the planner would otherwise walk the whole log by its primary key.
+// Sorted afterwards, and with `sifting`: the planner would otherwise walk the whole log by its primary key.
 const readStaffEvents = compiled((given: Given<{ types: readonly string[]; from: number }>) =>
   query
     .select({ seq: events.seq, envelope: events.envelope })
     .from(events)
-    .where(and(BY_STAFF, anyOf(events.eventType, given.types), gte(sql`${events.seq} + 0`, given.from))),
+    .where(and(BY_STAFF, anyOf(events.eventType, given.types), gte(sifting(events.seq), given.from))),
 );
 
 /** Holds, retention periods and requests are read from the log itself, so that no one can change them unseen. */

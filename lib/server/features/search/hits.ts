@@ -1,8 +1,8 @@
 import { and, asc, type GetColumnData, isNotNull, sql } from "drizzle-orm";
-import { anyOf } from "@/db/queries";
+import { anyOf, compiled, type Given, query } from "@/db/queries";
 import { events } from "@/db/schema/log";
 import { actions, conversations, traces } from "@/db/schema/read";
-import { byKey, storeOf } from "@/db/store";
+import { byKey, type Store, storeOf } from "@/db/store";
 import { valueAt } from "@/lib/domain/collections";
 import { type Detail, fieldsOf, type Key } from "@/lib/domain/envelope";
 import { excerptOf, type Matched, proseOf, searchForm } from "@/lib/domain/search-terms";
@@ -27,40 +27,39 @@ const as =
   (rows: Omit<Hit, "matched">[]): Hit[] =>
     rows.map((row) => ({ ...row, matched }));
 
+type Keys = Given<{ keys: Key[] }>;
+
+const anAction = () => query.select({ actionKey: actions.key }).from(byKey(actions));
+const aTrace = () => query.select({ traceKey: traces.key }).from(byKey(traces));
+
+const isAction = compiled((given: Keys) => anAction().where(anyOf(actions.key, given.keys)));
+const isTrace = compiled((given: Keys) => aTrace().where(anyOf(traces.key, given.keys)));
+const isConversation = compiled((given: Keys) =>
+  query.select({ conversationKey: conversations.key }).from(conversations).where(anyOf(conversations.key, given.keys)),
+);
+const isEvent = compiled((given: Keys) => {
+  const { actionKey, traceKey, conversationKey, dedupeKey } = events;
+  return query.select({ actionKey, traceKey, conversationKey }).from(byKey(events)).where(anyOf(dedupeKey, given.keys));
+});
+const firstTraces = compiled((given: Given<{ keys: Key[]; limit: number }>) =>
+  aTrace().where(anyOf(traces.conversationKey, given.keys)).orderBy(asc(traces.firstSeq)).limit(given.limit),
+);
+const withReference = compiled((given: Given<{ references: string[] }>) =>
+  anAction().where(and(isNotNull(actions.refs), sql`${actions.refs} && ${given.references}::text[]`)),
+);
+
 /** Exact ids and aliases come from the read tables, which never lag and which outlive erasure. */
 export async function exactHits(workspace: Workspace, typed: readonly string[], limit: number): Promise<Hit[]> {
-  const [store, keys] = [storeOf(workspace), keysOf(workspace)];
+  const [store, digests] = [storeOf(workspace), keysOf(workspace)];
   const forms = [...new Set([...typed, ...typed.map(searchForm)])];
-  const wanted = forms.map((form) => keys.id(form));
-  const anAction = () => store.select({ actionKey: actions.key }).from(byKey(actions));
-  const aTrace = () => store.select({ traceKey: traces.key }).from(byKey(traces));
-  const { actionKey, traceKey, conversationKey } = events;
+  const keys = forms.map((form) => digests.id(form));
   const found = await Promise.all([
-    anAction().where(anyOf(actions.key, wanted)).then(as("action_id")),
-    aTrace().where(anyOf(traces.key, wanted)).then(as("trace_id")),
-    aTrace()
-      .where(anyOf(traces.conversationKey, wanted))
-      .orderBy(asc(traces.firstSeq))
-      .limit(limit)
-      .then(as("conversation_id")),
-    store
-      .select({ conversationKey: conversations.key })
-      .from(conversations)
-      .where(anyOf(conversations.key, wanted))
-      .then(as("conversation_id")),
-    store
-      .select({ actionKey, traceKey, conversationKey })
-      .from(events)
-      .where(
-        anyOf(
-          events.dedupeKey,
-          forms.map((id) => keys.event("reported", id)),
-        ),
-      )
-      .then(as("event_id")),
-    anAction()
-      .where(and(isNotNull(actions.refs), sql`${actions.refs} && ${sql.param(typed.map(keys.label))}::text[]`))
-      .then(as("external_reference")),
+    isAction(store, { keys }).then(as("action_id")),
+    isTrace(store, { keys }).then(as("trace_id")),
+    firstTraces(store, { keys, limit }).then(as("conversation_id")),
+    isConversation(store, { keys }).then(as("conversation_id")),
+    isEvent(store, { keys: forms.map((id) => digests.event("reported", id)) }).then(as("event_id")),
+    withReference(store, { references: typed.map(digests.label) }).then(as("external_reference")),
   ]);
   return found.flat().slice(0, limit);
 }
@@ -118,56 +117,48 @@ export interface Placed extends Hit {
   conversation?: typeof conversations.$inferSelect;
 }
 
-const byTheirKey = <Row extends { key: Key }>(rows: Row[]): Map<Key, Row> => new Map(rows.map((row) => [row.key, row]));
+/** Reads the rows that have these keys, and gives a way to find each. */
+function rowsByKey<Row extends { key: Key }>(read: (store: Store, given: { keys: Key[] }) => Promise<Row[]>) {
+  return async (store: Store, all: (Key | null | undefined)[]): Promise<Map<Key, Row>> => {
+    const keys = [...new Set(all)].flatMap((key) => key ?? []);
+    return new Map((keys.length > 0 ? await read(store, { keys }) : []).map((row) => [row.key, row]));
+  };
+}
+
+const actionsByKey = rowsByKey(
+  compiled((given: Keys) => query.select(ACTION).from(actions).where(anyOf(actions.key, given.keys))),
+);
+const tracesByKey = rowsByKey(
+  compiled((given: Keys) => query.select().from(traces).where(anyOf(traces.key, given.keys))),
+);
+const conversationsByKey = rowsByKey(
+  compiled((given: Keys) => query.select().from(conversations).where(anyOf(conversations.key, given.keys))),
+);
 
 /** An event may not know its own trace or conversation. The read tables do. */
 export async function placed(workspace: Workspace, hits: readonly Hit[]): Promise<Placed[]> {
-  if (hits.length === 0) return [];
   const store = storeOf(workspace);
-  const actionRows = byTheirKey(
-    await store
-      .select(ACTION)
-      .from(actions)
-      .where(
-        anyOf(
-          actions.key,
-          hits.flatMap((hit) => hit.actionKey ?? []),
-        ),
-      ),
+  const all = hits.map((hit): Placed => ({ action: undefined, trace: undefined, conversation: undefined, ...hit }));
+  const actionRows = await actionsByKey(
+    store,
+    all.map(({ actionKey }) => actionKey),
   );
-  const inActions = hits.map((hit) => {
-    const action = valueAt(actionRows, hit.actionKey);
-    return { ...hit, action, traceKey: action?.traceKey ?? hit.traceKey };
-  });
-  const traceRows = byTheirKey(
-    await store
-      .select()
-      .from(traces)
-      .where(
-        anyOf(
-          traces.key,
-          inActions.flatMap((hit) => hit.traceKey ?? []),
-        ),
-      ),
+  for (const hit of all) {
+    hit.action = valueAt(actionRows, hit.actionKey);
+    hit.traceKey = hit.action?.traceKey ?? hit.traceKey;
+  }
+  const traceRows = await tracesByKey(
+    store,
+    all.map(({ traceKey }) => traceKey),
   );
-  const inTraces = inActions.map((hit) => {
-    const trace = valueAt(traceRows, hit.traceKey);
-    return {
-      ...hit,
-      trace,
-      conversationKey: hit.action?.conversationKey ?? hit.conversationKey ?? trace?.conversationKey,
-    };
-  });
-  const conversationRows = byTheirKey(
-    await store
-      .select()
-      .from(conversations)
-      .where(
-        anyOf(
-          conversations.key,
-          inTraces.flatMap((hit) => hit.conversationKey ?? []),
-        ),
-      ),
+  for (const hit of all) {
+    hit.trace = valueAt(traceRows, hit.traceKey);
+    hit.conversationKey = hit.action?.conversationKey ?? hit.conversationKey ?? hit.trace?.conversationKey;
+  }
+  const conversationRows = await conversationsByKey(
+    store,
+    all.map(({ conversationKey }) => conversationKey),
   );
-  return inTraces.map((hit) => ({ ...hit, conversation: valueAt(conversationRows, hit.conversationKey) }));
+  for (const hit of all) hit.conversation = valueAt(conversationRows, hit.conversationKey);
+  return all;
 }
