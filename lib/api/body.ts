@@ -28,18 +28,17 @@ export function releaseBody(incoming: IncomingMessage): void {
   charges.get(incoming)?.release();
 }
 
-const [OPEN_BRACE, OPEN_BRACKET, COLON] = Buffer.from("{[:");
+/** What each value of a byte adds to its own weight. */
+const EXTRA_WEIGHTS = new Uint8Array(256);
+for (const byte of Buffer.from("{[")) EXTRA_WEIGHTS[byte] = WEIGHT_OF.container;
+for (const byte of Buffer.from(":")) EXTRA_WEIGHTS[byte] = WEIGHT_OF.member;
 
 /** It counts those within text too, since many tools send their JSON as text, which is parsed later. */
 function weightOf(bytes: Buffer): number {
   if (bytes.length < WORTH_WEIGHING) return bytes.length;
-  let [containers, members] = [0, 0];
-  for (let at = 0; at < bytes.length; at++) {
-    const byte = bytes[at];
-    if (byte === COLON) members += 1;
-    else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) containers += 1;
-  }
-  return bytes.length + containers * WEIGHT_OF.container + members * WEIGHT_OF.member;
+  let weight = bytes.length;
+  for (let at = 0, end = bytes.length; at < end; at++) weight += EXTRA_WEIGHTS[bytes[at] as number] as number;
+  return weight;
 }
 
 function receive(incoming: IncomingMessage, charge: Charge): Promise<Buffer> {

@@ -39,7 +39,8 @@ function withClockSetRight(events: ActionEnvelope[]): ActionEnvelope[] {
     });
 }
 
-function blank(first: ActionEnvelope, gated: boolean): Action {
+/** It names every field, so that all actions have one shape, which V8 makes and reads much faster than many. */
+function blank(first: ActionEnvelope, gated: boolean): Action & Record<keyof Action, unknown> {
   return {
     key: first.action_key,
     firstSeq: first.seq,
@@ -70,6 +71,35 @@ function blank(first: ActionEnvelope, gated: boolean): Action {
     receipts: [],
     refusals: 0,
     state: "proposed",
+    position: undefined,
+    traceKey: undefined,
+    conversationKey: undefined,
+    tenantKey: undefined,
+    customerKey: undefined,
+    agent: undefined,
+    scopes: undefined,
+    tool: undefined,
+    operation: undefined,
+    kind: undefined,
+    reviewMode: undefined,
+    verdict: undefined,
+    alertRule: undefined,
+    judgement: undefined,
+    targetKey: undefined,
+    amount: undefined,
+    callKey: undefined,
+    inputHash: undefined,
+    unhashed: undefined,
+    wholeCallKey: undefined,
+    supersedesKey: undefined,
+    successorKey: undefined,
+    compensatesKey: undefined,
+    decidedAt: undefined,
+    waitedMs: undefined,
+    denial: undefined,
+    keyRound: undefined,
+    resolved: undefined,
+    lastCheck: undefined,
   };
 }
 

@@ -107,6 +107,8 @@ export interface Total {
 
 export const noTotal = (): Total => ({ count: 0, amounts: {} });
 
+export const copyOf = ({ count, amounts }: Total): Total => ({ count, amounts: { ...amounts } });
+
 /** A negative amount adds nothing, so that it cannot make room under a limit. */
 export function addShare(total: Total, { amount }: Share, sign: 1 | -1 = 1): void {
   total.count += sign;

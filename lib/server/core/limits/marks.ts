@@ -5,7 +5,15 @@ import { logHeads } from "@/db/schema/log";
 import { actions } from "@/db/schema/read";
 import { byKey, type Store } from "@/db/store";
 import type { Key } from "@/lib/domain/envelope";
-import { addShare, type Bucket, bucketName, noTotal, type Share, type Total } from "@/lib/domain/limits/buckets";
+import {
+  addShare,
+  type Bucket,
+  bucketName,
+  copyOf,
+  noTotal,
+  type Share,
+  type Total,
+} from "@/lib/domain/limits/buckets";
 import type { Limit } from "@/lib/domain/limits/schema";
 import type { Keys } from "@/lib/server/platform/keys";
 import { type CountedRow, countedColumns, type Lane, UNTIMED } from "./counted";
@@ -109,7 +117,7 @@ export function moved(
   shareIn: (row: CountedRow) => Share | undefined,
 ): Mark {
   const forwards = mark.fromAt < since;
-  const total = { count: mark.total.count, amounts: { ...mark.total.amounts } };
+  const total = copyOf(mark.total);
   for (const row of rows) {
     const share = shareIn(row);
     if (share) addShare(total, share, forwards ? -1 : 1);

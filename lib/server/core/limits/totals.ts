@@ -4,13 +4,11 @@ import { addTo, valueAt } from "@/lib/domain/collections";
 import type { Key } from "@/lib/domain/envelope";
 import {
   addShare,
-  addTotal,
-  bucketName,
   bucketOf,
   type Call,
+  copyOf,
   covers,
   isIn,
-  noTotal,
   type Share,
   shareOf,
   type Total,
@@ -67,7 +65,7 @@ const FIELDS = Object.keys(countedColumns) as (keyof CountedRow)[];
 
 const isTimed = (row: CountedRow | undefined): row is CountedRow => (row?.countedAt ?? UNTIMED) !== UNTIMED;
 
-const nameOf = ({ limit, bucket }: TotalQuestion): string => limit.within_s + bucketName(limit, bucket);
+const nameOf = ({ limit, bucket }: TotalQuestion): string => JSON.stringify([limit.id, ...Object.values(bucket)]);
 
 const isMember = ({ limit, bucket }: TotalQuestion, call: Call): boolean => isIn(bucket, call) && covers(limit, call);
 
@@ -143,7 +141,7 @@ export class Totals {
     const { limit, markKey, since } = reading;
     const cut = stretch.rows.length >= most;
     const mark = moved(stretch, since, cut, (row) => (isMember(reading, callIn(row)) ? shareIn(row) : undefined));
-    if (!cut) reading.total = structuredClone(mark.total);
+    if (!cut) reading.total = copyOf(mark.total);
     if (stretch.rows.length >= WORTH_A_MARK) {
       // From more than a window behind, it is quicker to count the window afresh.
       this.marks.set(markKey, since - mark.fromAt > limit.within_s * 1000 ? emptyMark() : mark);
@@ -159,8 +157,7 @@ export class Totals {
     const { since, total: stored } = this.readingFor(question) ?? {};
     if (since === undefined || !stored) throw new Error(`The total of ${question.limit.id} was not declared.`);
     const { conversationKey } = question;
-    const total = noTotal();
-    addTotal(total, stored);
+    const total = copyOf(stored);
     const count = (call: Call, share: Share | undefined, sign: 1 | -1): void => {
       if (!share || !isMember(question, call)) return;
       const alongside = conversationKey !== undefined && call.conversationKey === conversationKey;
@@ -169,7 +166,7 @@ export class Totals {
     for (const row of valueAt(this.untimed, conversationKey) ?? []) count(callIn(row), shareIn(row), 1);
     for (const { row, action } of pending) {
       if (row && row.countedAt !== null) count(callIn(row), shareIn(row), -1);
-      if (action) count(action, shareOf(action), 1);
+      if (action && isMember(question, action)) count(action, shareOf(action), 1);
     }
     return total;
   }

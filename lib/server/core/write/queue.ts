@@ -76,12 +76,11 @@ function commitTogether(workspace: Workspace, group: Waiting[]): Promise<unknown
   const canSplit = group.length > 1 || group[0]?.command.halves !== undefined;
   const mostEvents = canSplit ? MOST_EVENTS_LOADED : undefined;
   return transact(workspace, { ...wantsOf(group), mostEvents }, async (book) => {
-    // One round trip serves them all. A command then loads more only if an earlier one has changed what it needs.
-    if (group.length > 1) await book.set.gather(group.flatMap((waiting) => missingFor(book, waiting)));
     const outcomes: unknown[] = [];
-    for (const waiting of group) {
-      for (let missing = missingFor(book, waiting); missing.length > 0; missing = missingFor(book, waiting)) {
-        await book.set.gather(missing);
+    for (const [place, waiting] of group.entries()) {
+      while (missingFor(book, waiting).length > 0) {
+        // One round trip serves the later commands too.
+        await book.set.gather(group.slice(place).flatMap((later) => missingFor(book, later)));
       }
       const { command } = waiting;
       outcomes.push(isCurrent(book, command) ? command.run(book) : STALE);
