@@ -1,6 +1,7 @@
 import { getTableColumns, getTableName, type SQL } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
+import { rowWriter } from "./rows";
 import { dialect, THE_WORKSPACE } from "./scope";
 import { type Statement, type Store, statementOf } from "./store";
 
@@ -26,6 +27,8 @@ function codecFor(type: string): Codec {
     const element = (text: string): string => `"${withoutMarks(text).replace(/["\\]/g, "\\$&")}"`;
     return { encode: (value: string[]) => `{${value.map(element).join(",")}}`, decode: (c) => `${c}::text[]` };
   }
+  if (type === "bigint[]")
+    return { encode: (value: number[]) => `{${value.join(",")}}`, decode: (c) => `${c}::${type}` };
   if (type === "text") return { encode: withoutMarks, decode: (c) => c };
   if (type.startsWith("timestamp")) {
     return { encode: (value: Date) => value.getTime(), decode: (c) => `to_timestamp(${c}::float8 / 1000)` };
@@ -86,24 +89,20 @@ export function bulkInsert<Table extends PgTable, Name extends keyof Table["$inf
     statementFor(`values ${`${oneRow}, `.repeat(more)}${oneRow}`),
   );
 
-  const cellOf = ({ name, encode }: (typeof columns)[number], row: Pick<Table["$inferInsert"], Name>): unknown => {
-    const value = row[name] ?? null;
-    return encode && value !== null ? encode(value as never) : value;
-  };
+  const fields = columns.map(({ name, encode }) => ({ name, write: encode ?? ((value: never) => value) }));
+  const [valuesOf, cellsOf] = [rowWriter(fields, null), rowWriter(fields, NULL)];
+  const lastRow = cellsOf({});
 
   return async (store, rows) => {
     if (rows.length === 0) return;
     const statement = forFew[rows.length - 1];
     if (statement) {
-      const cells: unknown[] = [];
-      for (const row of rows) cells.push(THE_WORKSPACE, ...columns.map((column) => cellOf(column, row)));
-      return store.send(statement, cells);
+      const values: unknown[] = [];
+      for (const row of rows) values.push(THE_WORKSPACE, ...valuesOf(row));
+      return store.send(statement, values);
     }
-    const lists = columns.map((column) => {
-      const cells = rows.map((row) => cellOf(column, row) ?? NULL);
-      cells.push(NULL);
-      return cells.join(SEPARATOR);
-    });
+    const all = [...rows.map(cellsOf), lastRow];
+    const lists = columns.map((_, at) => all.map((cells) => cells[at]).join(SEPARATOR));
     return store.send(forMany, [THE_WORKSPACE, ...lists]);
   };
 }

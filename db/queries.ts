@@ -11,6 +11,7 @@ import {
   sql,
 } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
+import { rowReader } from "./rows";
 import { installStore, type Store, statementOf } from "./store";
 
 // Parts for building queries. They belong to no workspace until a store runs them.
@@ -82,27 +83,20 @@ export function compiled<Wanted, Q extends Compilable>(
     const built = build(new Proxy({} as Given<Wanted>, { get: (_, name: string) => sql.placeholder(name) }));
     const { config } = built as unknown as { config: { fields?: object; returningFields?: object } };
     const selected = config.fields ?? config.returningFields ?? {};
-    const fields = Object.entries(selected).map(([name, field]) => ({ name, decoder: decoderOf(field) }));
-    // A copy of a row with all its fields stays a fast object, and one that gains many fields does not.
-    const blank = Object.fromEntries(fields.map(({ name }) => [name, null]));
+    const fields = Object.entries(selected).map(([name, field]) => {
+      const decoder = decoderOf(field);
+      return { name, read: decoder.mapFromDriverValue.bind(decoder) };
+    });
     const { sql: text, params } = built.toSQL();
-    return { text: statementOf(text), fillers: params.map(fillerOf), fields, blank };
+    return { text: statementOf(text), fillers: params.map(fillerOf), rowOf: rowReader(fields) };
   }
   let statement: ReturnType<typeof compile>;
   return async (store, values) => {
     statement ??= compile();
-    const { text, fillers, fields, blank } = statement;
+    const { text, fillers, rowOf } = statement;
     const parameters = fillers.map((fill) => fill(values as Values));
     const rows: Values[] = [];
-    for (const cells of await store.send(text, parameters)) {
-      const row: Values = { ...blank };
-      let at = 0;
-      for (const { name, decoder } of fields) {
-        const cell = cells[at++];
-        if (cell !== null) row[name] = decoder.mapFromDriverValue(cell);
-      }
-      rows.push(row);
-    }
+    for (const cells of await store.send(text, parameters)) rows.push(rowOf(cells));
     return rows as RowOf<Q>[];
   };
 }

@@ -18,8 +18,11 @@ import * as stripe from "./routes/stripe";
 export function createApi(): Api {
   const api = Object.assign(new Hono(), { specs: [] }) as unknown as Api;
   api.use(async (context, next) => {
-    await next();
-    releaseBody(context.env.incoming);
+    try {
+      await next();
+    } finally {
+      releaseBody(context.env.incoming);
+    }
   });
   for (const { register } of [
     events,

@@ -15,7 +15,7 @@ const WEIGHT_OF = { container: 32, member: 8 };
 /** Below this, no body could hold enough of them to matter. */
 const WORTH_WEIGHING = 64 * 1024;
 
-const charges = new WeakMap<IncomingMessage, Charge>();
+const charges = new Map<IncomingMessage, Charge>();
 
 const tooLarge = (): Refusal =>
   new Refusal(
@@ -26,6 +26,7 @@ const tooLarge = (): Refusal =>
 
 export function releaseBody(incoming: IncomingMessage): void {
   charges.get(incoming)?.release();
+  charges.delete(incoming);
 }
 
 /** What each value of a byte adds to its own weight. */

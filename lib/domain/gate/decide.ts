@@ -43,7 +43,7 @@ function propose(world: World, { key, proposal, named, claim }: Propose): Ruling
   // Joining an allowed action would lend its authority to a caller that has none.
   if (named || !isInScope(proposal.call)) return admit(world, proposal);
   const { now } = world;
-  const fresh = asProposed(proposal.draft, now);
+  const fresh = asProposed(proposal, now);
   const same = sameCall(fresh, world.recall({ type: "same call", of: fresh, now }), now);
   return same ? { events: [], key: same.key } : admit(world, proposal);
 }

@@ -20,8 +20,8 @@ function toJudge({ now }: Present, action: Action, call: Call): Need[] {
   return [...policyNeeds(action, call), ...totalNeeds(action, call, now), ...(isRead(action) ? [] : doubts)];
 }
 
-const toAdmit = (present: Present, { draft, call }: Proposal): Need[] =>
-  toJudge(present, asProposed(draft, present.now), call);
+const toAdmit = (present: Present, proposal: Proposal): Need[] =>
+  toJudge(present, asProposed(proposal, present.now), proposal.call);
 
 /** A changed payload makes a successor, whose own needs show only once the proposal that it inherits from is read. */
 function toSupersede(present: Present, action: Action, claim: Claim): Need[] {
@@ -34,7 +34,7 @@ export function needsOf(present: Present, command: GateCommand): Need[] {
   const { now } = present;
   const action = present.action(command.key);
   if (command.type === "propose" && !action?.gated) {
-    const fresh = asProposed(command.proposal.draft, now);
+    const fresh = asProposed(command.proposal, now);
     const same: Need[] = command.named ? [] : [{ type: "same call", of: fresh, now }];
     return [...same, ...toJudge(present, fresh, command.proposal.call)];
   }

@@ -12,6 +12,8 @@ import type { Call } from "./policy";
 export interface Proposal {
   draft: Draft<"action.proposed">;
   call: Call;
+  /** Kept by `asProposed`. */
+  folded?: Action;
 }
 
 const unlessEmpty = <T>(list: T[]): T[] | undefined => (list.length > 0 ? list : undefined);
@@ -48,15 +50,12 @@ const REASONS: Record<Cause, (policy: Policy) => string> = {
 
 export const reasonFor = (policy: Policy): string => policy.message ?? REASONS[policy.cause](policy);
 
-const proposed = new WeakMap<Draft, Action>();
-
 /** The action that a proposal would make now. Declaring its needs and deciding on it both ask, so the answer is kept. */
-export function asProposed(draft: Draft<"action.proposed">, now: Time): Action {
-  const known = proposed.get(draft);
-  if (known?.at === now) return known;
-  const action = foldAction([{ ...draft.event, seq: Number.MAX_SAFE_INTEGER, occurred_at: now, recorded_at: now }]);
-  proposed.set(draft, action);
-  return action;
+export function asProposed(proposal: Omit<Proposal, "call">, now: Time): Action {
+  if (proposal.folded?.at === now) return proposal.folded;
+  const envelope = { ...proposal.draft.event, seq: Number.MAX_SAFE_INTEGER, occurred_at: now, recorded_at: now };
+  proposal.folded = foldAction([envelope]);
+  return proposal.folded;
 }
 
 export function twinsNow(world: World, action: Action): Action[] {
@@ -107,7 +106,8 @@ export function judge(world: World, action: Action, call: Call, needsPerson = fa
   );
 }
 
-export function admit(world: World, { draft, call }: Proposal, needsPerson = false): Ruling {
-  const action = asProposed(draft, world.now);
+export function admit(world: World, proposal: Proposal, needsPerson = false): Ruling {
+  const { draft, call } = proposal;
+  const action = asProposed(proposal, world.now);
   return { events: [draft, judge(world, action, call, needsPerson)], key: action.key };
 }

@@ -83,7 +83,7 @@ export const PERSONAL_DETECTORS: readonly Detector[] = [
   },
   named(
     "national_id",
-    /\b(?:ssn|d?ni[ef]?|bsn|pesel)\b|social sec|national ins|pas+[ae]?port|reisepass|fiscale|steuer-?id/i,
+    /sn\b|ni[ef]?\b(?<=\bd?ni[ef]?)|pesel|social sec|national ins|pas+[ae]?port|reisepass|fiscale|steuer-?id/i,
     "ssn social~security ni national~insurance passport passeport pasaporte passaporto reisepass dni nie nif codice~fiscale bsn pesel steuer-?id",
     "[a-z]{2}(?: \\d\\d){3} [a-d]|(?=[a-z]{0,6}\\d)[a-z\\d]{7,16}",
   ),

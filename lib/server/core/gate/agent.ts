@@ -62,7 +62,7 @@ export async function propose(caller: Caller, body: unknown): Promise<ActionRepl
     const scoped = toolOf(settings, sent)?.entry.scope !== undefined;
     const scopes = scoped ? await scopeLimit(caller, sent) : sent.scopes;
     const proposal = prepareProposal(caller, settings, { ...sent, ...ids, scopes });
-    const action = asProposed(proposal.draft, currentTime());
+    const action = asProposed(proposal, currentTime());
     const { key, traceKey } = action;
     const { draft, call } = proposal;
     const named = sent.action_id !== undefined;

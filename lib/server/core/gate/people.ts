@@ -137,7 +137,7 @@ export async function previewEdit(
 ): Promise<{ consequence: string; deniedBecause?: string; passes: string[]; lifts: string[] }> {
   const kept = await proposedInput(person(caller), actionId);
   const { draft, call } = edited(caller, await settingsOf(caller.workspace), kept, edits);
-  const policy = await judgementNow(caller.workspace, asProposed(draft, currentTime()), call);
+  const policy = await judgementNow(caller.workspace, asProposed({ draft }, currentTime()), call);
   return {
     consequence: draft.detail?.consequence ?? "",
     deniedBecause: policy.decision === "denied" ? reasonFor(policy) : undefined,

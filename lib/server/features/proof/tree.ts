@@ -1,5 +1,5 @@
 import { and, eq, sql } from "drizzle-orm";
-import { anyOf, compiled, query } from "@/db/queries";
+import { anyOf, compiled, type Given, query } from "@/db/queries";
 import { events, logHeads, treeNodes } from "@/db/schema/log";
 import { storeOf } from "@/db/store";
 import { inBatches } from "@/lib/domain/collections";
@@ -22,19 +22,23 @@ export async function headOf(workspace: Workspace): Promise<TreeHead> {
 
 export const nodeName = ({ level, index }: Subtree): string => `${level}/${index}`;
 
-export async function storedNodes(workspace: Workspace, nodes: readonly Subtree[]): Promise<Map<string, Buffer>> {
-  if (nodes.length === 0) return new Map();
-  const [levels, indexes] = [nodes.map(({ level }) => level), nodes.map(({ index }) => index)];
+const findNodes = compiled((given: Given<{ levels: number[]; indexes: number[] }>) => {
   const node = query
     .select()
     .from(treeNodes)
     .where(and(eq(treeNodes.level, sql`wanted.level`), eq(treeNodes.index, sql`wanted.index`)))
     .limit(1)
     .as("node");
-  const rows = await storeOf(workspace)
+  return query
     .select({ level: node.level, index: node.index, hash: node.hash })
-    .from(sql`unnest(${sql.param(levels)}::smallint[], ${sql.param(indexes)}::bigint[]) as wanted (level, index)`)
+    .from(sql`unnest(${given.levels}::smallint[], ${given.indexes}::bigint[]) as wanted (level, index)`)
     .crossJoinLateral(node);
+});
+
+export async function storedNodes(workspace: Workspace, nodes: readonly Subtree[]): Promise<Map<string, Buffer>> {
+  if (nodes.length === 0) return new Map();
+  const [levels, indexes] = [nodes.map(({ level }) => level), nodes.map(({ index }) => index)];
+  const rows = await findNodes(storeOf(workspace), { levels, indexes });
   return new Map(rows.map((row) => [nodeName(row), row.hash]));
 }
 

@@ -1,8 +1,8 @@
 import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
-import { anyOf, query } from "@/db/queries";
+import { anyOf, compiled, type Given, query } from "@/db/queries";
 import { events } from "@/db/schema/log";
 import { searchEntries } from "@/db/schema/search";
-import { byKey, inTransaction, type Store, storeOf } from "@/db/store";
+import { byKey, inTransaction, type Store, sifting, statementOf, storeOf } from "@/db/store";
 import type { Key } from "@/lib/domain/envelope";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { catchUp } from "./index-maintenance";
@@ -15,13 +15,48 @@ const MOST_MATCHES_SORTED = 20_000;
 
 const listOf = (terms: readonly Term[]): SQL => sql`${arrayLiteral(terms)}::text::bigint[]`;
 
+const NO_SCANS = statementOf("set local enable_seqscan = off");
+
 /** The planner guesses that any term is in one row of 200, and would then scan the table to fill a LIMIT. */
 function usingTermIndex<Row>(workspace: Workspace, ask: (store: Store) => PromiseLike<Row[]>): Promise<Row[]> {
   return inTransaction(workspace, async (store) => {
-    const [, rows] = await Promise.all([store.execute(sql`set local enable_seqscan = off`), ask(store)]);
+    const [, rows] = await Promise.all([store.send(NO_SCANS), ask(store)]);
     return rows;
   });
 }
+
+interface Sought {
+  /** As `arrayLiteral` writes them. */
+  terms: string;
+  limit: number;
+  before: number;
+}
+
+const amongNewest = compiled((given: Given<Sought & { entries: number }>) => {
+  const newest = query
+    .select({ seq: searchEntries.seq, terms: searchEntries.terms })
+    .from(searchEntries)
+    .where(lt(searchEntries.seq, given.before))
+    .orderBy(desc(searchEntries.seq))
+    .limit(given.entries)
+    .as("newest");
+  return query
+    .select({ seq: newest.seq })
+    .from(newest)
+    .where(sql`${newest.terms} @> ${given.terms}::text::bigint[]`)
+    .limit(given.limit);
+});
+
+const amongAll = compiled((given: Given<Sought>) => {
+  const { seq, terms } = searchEntries;
+  const found = query
+    .select({ seq })
+    .from(byKey(searchEntries))
+    .where(sql`${terms} @> ${given.terms}::text::bigint[] and ${sifting(seq)} < ${given.before}::bigint`)
+    .limit(MOST_MATCHES_SORTED)
+    .as("found");
+  return query.select({ seq: found.seq }).from(found).orderBy(desc(found.seq)).limit(given.limit);
+});
 
 /** The newest events, of those `before` one, that hold all the terms. Its cost is bounded however common they are. */
 export async function newestWith(
@@ -30,34 +65,13 @@ export async function newestWith(
   limit: number,
   before: number,
 ): Promise<number[]> {
-  function amongNewest(entries: number): Promise<{ seq: number }[]> {
-    const newest = query
-      .select({ seq: searchEntries.seq, terms: searchEntries.terms })
-      .from(searchEntries)
-      .where(lt(searchEntries.seq, before))
-      .orderBy(desc(searchEntries.seq))
-      .limit(entries)
-      .as("newest");
-    return storeOf(workspace)
-      .select({ seq: newest.seq })
-      .from(newest)
-      .where(sql`${newest.terms} @> ${listOf(terms)}`)
-      .limit(limit);
-  }
+  const sought = { terms: arrayLiteral(terms), limit, before };
+  const readBack = (entries: number) => amongNewest(storeOf(workspace), { ...sought, entries });
   // The inverted index knows no order, so common words are found sooner by reading back from the end of the log.
-  let recent = await amongNewest(RECENT_ENTRIES);
-  if (recent.length < limit && recent.length * FARTHER >= limit)
-    recent = await amongNewest(2 * FARTHER * RECENT_ENTRIES);
+  let recent = await readBack(RECENT_ENTRIES);
+  if (recent.length < limit && recent.length * FARTHER >= limit) recent = await readBack(2 * FARTHER * RECENT_ENTRIES);
   if (recent.length === limit) return recent.map((row) => row.seq);
-  const found = query
-    .select({ seq: searchEntries.seq })
-    .from(byKey(searchEntries))
-    .where(sql`${searchEntries.terms} @> ${listOf(terms)} and ${searchEntries.seq} + 0 < ${before}::bigint`)
-    .limit(MOST_MATCHES_SORTED)
-    .as("found");
-  const older = await usingTermIndex(workspace, (store) =>
-    store.select().from(found).orderBy(desc(found.seq)).limit(limit),
-  );
+  const older = await usingTermIndex(workspace, (store) => amongAll(store, sought));
   return [...new Set([...recent, ...older].map((row) => row.seq))].slice(0, limit);
 }
 

@@ -1,14 +1,15 @@
 import { sql } from "drizzle-orm";
-import { anyOf, compiled, query } from "@/db/queries";
+import { bulkInsert } from "@/db/bulk";
+import { anyOf, compiled, type Given, query } from "@/db/queries";
 import { logHeads } from "@/db/schema/log";
 import { searchCursors, searchEntries } from "@/db/schema/search";
-import { inTransaction, type Store, storeOf } from "@/db/store";
-import { type Detail, fieldsOf, type Key } from "@/lib/domain/envelope";
+import { inTransaction, type Store, statementOf, storeOf } from "@/db/store";
+import { type AnyFields, type Detail, fieldsOf, type Key } from "@/lib/domain/envelope";
 import { searchForm } from "@/lib/domain/search-terms";
 import { parseEnvelope } from "@/lib/server/core/log/fields";
 import { type StoredEvent, storedPage } from "@/lib/server/core/log/stored";
 import type { Workspace } from "@/lib/server/platform/caller";
-import { arrayLiteral, type Term, type Terms, termsFor } from "./terms";
+import { type Term, type Terms, termsFor } from "./terms";
 
 const BATCH_EVENTS = 500;
 
@@ -31,15 +32,23 @@ export async function indexProgress(workspace: Workspace): Promise<IndexProgress
   return { size, lag: size - (indexed ?? 0) };
 }
 
-/** Holds off other nodes, and an erasure, until the transaction ends. */
-async function lockCursor(store: Store): Promise<number> {
-  const [cursor] = await store
+const takeCursor = compiled(() =>
+  query
     .insert(searchCursors)
     .values({})
     .onConflictDoUpdate({ target: searchCursors.workspaceId, set: { indexed: sql`${searchCursors.indexed}` } })
-    .returning({ indexed: searchCursors.indexed });
-  return cursor?.indexed ?? 0;
-}
+    .returning({ indexed: searchCursors.indexed }),
+);
+
+/** Holds off other nodes, and an erasure, until the transaction ends. */
+const lockCursor = async (store: Store): Promise<number> => (await takeCursor(store, {}))[0]?.indexed ?? 0;
+
+const moveCursor = compiled((given: Given<{ to: number }>) =>
+  query.update(searchCursors).set({ indexed: sql`${given.to}` }),
+);
+
+const addEntries = bulkInsert(searchEntries);
+const WITHOUT_WAITING = statementOf("set local synchronous_commit = off");
 
 /** The read tables find an action, a trace or a conversation by its exact id, and a search tries its own form there. */
 function withoutPlainIds(detail: Detail, { actionKey }: StoredEvent): Detail {
@@ -50,23 +59,31 @@ function withoutPlainIds(detail: Detail, { actionKey }: StoredEvent): Detail {
   return detail;
 }
 
+type Entry = typeof searchEntries.$inferInsert;
+
+/** Few events have one, and the rest need not be parsed. */
+const referenceIn = ({ actionKey, envelope }: StoredEvent): Pick<AnyFields, "external_reference"> =>
+  actionKey && envelope.includes("external_reference" satisfies keyof AnyFields)
+    ? fieldsOf(parseEnvelope(envelope))
+    : {};
+
 /** Events repeat the ids of their action and trace. One entry leads there, so the repeats within a batch are left out. */
-function entriesFor(rows: readonly StoredEvent[], terms: Terms): Map<number, string> {
+function entriesFor(rows: readonly StoredEvent[], terms: Terms): Entry[] {
   const placeOf = new Map<Term, Key | null>();
-  const entries = new Map<number, string>();
+  const entries: Entry[] = [];
   for (const row of rows) {
     const containerKey = row.traceKey ?? row.conversationKey;
     if (row.body === null || (row.actionKey ?? containerKey) === null) continue;
     const fresh: Term[] = [];
     const detail = withoutPlainIds(JSON.parse(row.body), row);
-    for (const [term, field] of terms.ofEvent(row.actionKey ? fieldsOf(parseEnvelope(row.envelope)) : {}, detail)) {
+    for (const [term, field] of terms.ofEvent(referenceIn(row), detail)) {
       const place = field === "conversation_id" || field === "trace_id" ? containerKey : row.actionKey;
       const isId = field !== "text" && field !== "contact";
       if (isId && place !== null && placeOf.get(term) === place) continue;
       if (isId) placeOf.set(term, place);
       fresh.push(term);
     }
-    if (fresh.length > 0) entries.set(row.seq, arrayLiteral(fresh));
+    if (fresh.length > 0) entries.push({ seq: row.seq, terms: fresh });
   }
   return entries;
 }
@@ -78,24 +95,9 @@ function indexBatch(workspace: Workspace, terms: Terms, end: number): Promise<nu
     const most = Math.min(from + BATCH_EVENTS, end);
     if (from >= most) return from;
     // The entries and the cursor are lost together in a crash, and made again, so neither waits for the disk.
-    const [, rows] = await Promise.all([
-      store.execute(sql`set local synchronous_commit = off`),
-      storedPage(store, from, most),
-    ]);
+    const [, rows] = await Promise.all([store.send(WITHOUT_WAITING), storedPage(store, from, most)]);
     const to = (rows.at(-1)?.seq ?? most - 1) + 1;
-    const entries = entriesFor(rows, terms);
-    // Two parameters however many rows there are. The arrays of terms differ in length, so they travel as text.
-    const given = sql`unnest(${arrayLiteral(entries.keys())}::text::bigint[], string_to_array(${[...entries.values()].join(" ")}, ' '))
-      as entry (seq, terms)`;
-    const made = query
-      .select({
-        workspaceId: searchCursors.workspaceId,
-        seq: sql`entry.seq`.as("seq"),
-        terms: sql`entry.terms::bigint[]`.as("terms"),
-      })
-      .from(searchCursors)
-      .crossJoin(given);
-    await Promise.all([store.insert(searchEntries).select(made), store.update(searchCursors).set({ indexed: to })]);
+    await Promise.all([addEntries(store, entriesFor(rows, terms)), moveCursor(store, { to })]);
     return to;
   });
 }
