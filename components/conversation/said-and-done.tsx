@@ -6,10 +6,11 @@ import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { StateBadge } from "@/components/ui/state-badge";
 import type { Comparisons } from "@/lib/domain/story/conversation";
+import type { Reply } from "@/lib/domain/story/reply";
 import { plural } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 
-function Part({ label, aside, children }: { label: string; aside?: ReactNode; children: ReactNode }): ReactNode {
+export function Part({ label, aside, children }: { label: string; aside?: ReactNode; children: ReactNode }): ReactNode {
   return (
     <div className="min-w-0 space-y-1 px-4 pt-2 pb-4 wrap-anywhere">
       <div className="flex min-h-8 items-center justify-between gap-2">
@@ -18,6 +19,20 @@ function Part({ label, aside, children }: { label: string; aside?: ReactNode; ch
       </div>
       {children}
     </div>
+  );
+}
+
+export function YouCanSay({ reply }: { reply: Reply }): ReactNode {
+  return (
+    <Part label="What you can say" aside={<CopyButton text={reply.text}>Copy</CopyButton>}>
+      <p>{reply.text}</p>
+      {reply.caution && (
+        <p className="flex gap-1.5 text-sm text-waiting">
+          <TriangleAlert aria-hidden className="mt-0.75 size-3.5 shrink-0" />
+          {reply.caution}
+        </p>
+      )}
+    </Part>
   );
 }
 
@@ -65,15 +80,7 @@ export function SaidAndDone({ compared, total, unclassified }: Comparisons): Rea
               <p className="font-semibold">{verdict}</p>
               <p className="text-sm text-muted">{confirmed}</p>
             </Part>
-            <Part label="What you can say" aside={<CopyButton text={reply.text}>Copy</CopyButton>}>
-              <p>{reply.text}</p>
-              {reply.caution && (
-                <p className="flex gap-1.5 text-sm text-waiting">
-                  <TriangleAlert aria-hidden className="mt-0.75 size-3.5 shrink-0" />
-                  {reply.caution}
-                </p>
-              )}
-            </Part>
+            <YouCanSay reply={reply} />
           </div>
         </article>
       ))}

@@ -131,7 +131,7 @@ const COLUMNS: Column<FindingLine>[] = [
   {
     id: "action",
     header: "Action",
-    meta: { className: "lead w-full max-w-0 min-w-52" },
+    meta: { className: "lead w-full max-w-0 min-w-44" },
     cell: ({ row: { original } }) => (
       <span title={original.label} className="line-clamp-2 wrap-anywhere sm:line-clamp-1">
         {original.label}
@@ -153,7 +153,7 @@ const COLUMNS: Column<FindingLine>[] = [
     cell: ({ row }) => (row.original.amount ? <Money amount={row.original.amount} /> : BLANK),
   },
   customerColumn(),
-  agentColumn(),
+  optional(agentColumn()),
   {
     id: "owner",
     header: "Owner",

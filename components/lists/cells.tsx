@@ -4,7 +4,7 @@ import { type ReactNode, useMemo } from "react";
 import { TicketLink, useHasTickets } from "@/components/helpdesk/ticket-link";
 import type { Column } from "@/components/ui/data-table";
 import { Link } from "@/components/ui/link";
-import { Time, useZone, zoneWords } from "@/components/ui/time";
+import { Time } from "@/components/ui/time";
 import type { Named } from "@/lib/domain/named";
 import { links } from "@/lib/links";
 
@@ -38,7 +38,7 @@ export const agentColumn = <Row extends { release: string }>(): Column<Row> => (
   header: "Agent",
   accessorFn: (row) => row.release,
   enableSorting: true,
-  meta: { className: "max-w-44 truncate text-muted" },
+  meta: { className: "spare max-w-44 truncate text-muted" },
 });
 
 export const ticketColumn = <Row extends object>(conversationOf: (row: Row) => string | null): Column<Row> => ({
@@ -59,20 +59,12 @@ export const optional = <Row extends object>(column: Column<Row>): Column<Row> =
   meta: { ...column.meta, optional: true },
 });
 
-function WhenHeading({ name }: { name: string }): ReactNode {
-  return (
-    <span>
-      {name} <span className="font-normal text-muted">({zoneWords(useZone())})</span>
-    </span>
-  );
-}
-
 export const whenColumn = <Row extends { at: string | null }>(name = "When"): Column<Row> => ({
   id: "when",
-  header: () => <WhenHeading name={name} />,
+  header: name,
   accessorFn: (row) => row.at,
   enableSorting: true,
   sortDescFirst: true,
-  meta: { name, className: "text-muted", orders: ["oldest first", "newest first"] },
+  meta: { className: "text-muted max-sm:ml-auto", orders: ["oldest first", "newest first"] },
   cell: ({ row }) => <Time at={row.original.at} format="minute" />,
 });

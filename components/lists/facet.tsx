@@ -3,7 +3,7 @@
 import { type ReactNode, useState } from "react";
 import type { FacetOption } from "@/lib/domain/facets";
 import { formatCount } from "@/lib/domain/words";
-import { filterName, filterValue } from "./labels";
+import { filterName } from "./labels";
 
 const FIRST_SHOWN = 6;
 const MOST_SHOWN = 100;
@@ -14,10 +14,11 @@ interface FacetProps {
   chosen: string[];
   /** The counts are lower bounds. */
   partial: boolean;
+  labelOf: (value: string) => string;
   onToggle: (value: string) => void;
 }
 
-export function Facet({ name, options, chosen, partial, onToggle }: FacetProps): ReactNode {
+export function Facet({ name, options, chosen, partial, labelOf, onToggle }: FacetProps): ReactNode {
   const [asked, setAsked] = useState(false);
   const all = asked || name === "state" || options.length <= FIRST_SHOWN + 2;
   // A facet with one value narrows nothing.
@@ -40,8 +41,8 @@ export function Facet({ name, options, chosen, partial, onToggle }: FacetProps):
             onChange={() => onToggle(value)}
             className="mt-0.75 size-3.5 shrink-0"
           />
-          <span title={filterValue(name, value)} className="min-w-0 flex-1 overflow-hidden text-ellipsis">
-            {filterValue(name, value)}
+          <span title={labelOf(value)} className="min-w-0 flex-1 overflow-hidden text-ellipsis">
+            {labelOf(value)}
           </span>
           <span className="text-xs/5 text-muted">
             {partial && count === 0 ? "older" : `${formatCount(count)}${partial ? "+" : ""}`}

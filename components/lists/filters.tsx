@@ -13,21 +13,26 @@ import { filterName, filterValue } from "./labels";
 import { RangePicker } from "./range-picker";
 
 /** Their two values exclude each other. */
-const SWITCHES = ["read", "gated"];
+const SWITCHES = ["read", "gated", "at_risk", "finance"];
 
 interface FiltersProps {
   facets: Facets;
-  /** What to call the aliases among the filter's values. */
+  /** What to call values that do not speak for themselves, such as aliases. */
   names: Record<string, string>;
+  /** Filters that have a control of their own, which "Clear all" leaves alone. */
+  kept?: string[];
   children: ReactNode;
 }
 
 /** Facets beside a table, and the filters in force above it. */
-export function Filters({ facets, names, children }: FiltersProps): ReactNode {
+export function Filters({ facets, names, kept = [], children }: FiltersProps): ReactNode {
   const { filter, change } = useListView();
   const [unfolded, setUnfolded] = useState(false);
   const chosen = (name: string): string[] => [filter[name] ?? []].flat().map(String);
   const apply = (next: Query): void => change({ filter: next });
+
+  const labelOf = (name: string, value: string): string =>
+    (Object.hasOwn(names, value) && names[value]) || filterValue(name, value);
 
   function toggle(name: string, value: string): void {
     const others = SWITCHES.includes(name) ? [] : chosen(name).filter((one) => one !== value);
@@ -35,7 +40,7 @@ export function Filters({ facets, names, children }: FiltersProps): ReactNode {
   }
 
   const inForce = Object.keys(filter)
-    .filter((name) => name !== "from" && name !== "to")
+    .filter((name) => !["from", "to", ...kept].includes(name))
     .flatMap((name) => chosen(name).map((value) => ({ name, value })));
   return (
     <div className="grid items-start gap-x-6 gap-y-3 lg:grid-cols-[12rem_minmax(0,1fr)] lg:grid-rows-[auto_1fr]">
@@ -54,14 +59,16 @@ export function Filters({ facets, names, children }: FiltersProps): ReactNode {
           >
             <span className="sr-only">Remove the filter </span>
             <span className="text-muted">{filterName(name)}</span>
-            <span className="max-w-56 truncate">
-              {Object.hasOwn(names, value) ? names[value] : filterValue(name, value)}
-            </span>
+            <span className="max-w-56 truncate">{labelOf(name, value)}</span>
             <X aria-hidden className="text-muted" />
           </Button>
         ))}
         {inForce.length > 1 && (
-          <Button size="sm" variant="ghost" onClick={() => apply({})}>
+          <Button
+            size="sm"
+            variant="ghost"
+            onClick={() => apply(Object.fromEntries(kept.map((name) => [name, filter[name]])))}
+          >
             Clear all
           </Button>
         )}
@@ -81,6 +88,7 @@ export function Filters({ facets, names, children }: FiltersProps): ReactNode {
             options={options}
             chosen={chosen(name)}
             partial={facets.countedOnly !== undefined}
+            labelOf={(value) => labelOf(name, value)}
             onToggle={(value) => toggle(name, value)}
           />
         ))}

@@ -9,6 +9,7 @@ const NAMES: Record<string, string> = {
   read: "Effect",
   for_customer: "Customer",
   about: "Target",
+  at_risk: "Money",
   gated: "Way in",
   agent_version: "Version",
   was_unknown: "Had no answer",
@@ -25,6 +26,8 @@ const VALUES: Record<string, (value: string) => string> = {
   is: (value) => TRAIT_LABELS[value as Trait],
   is_not: (value) => TRAIT_LABELS[value as Trait],
   answer: (value) => ANSWER_LABELS[value as Answer],
+  at_risk: (value) => (value === "true" ? "At risk" : "Not at risk"),
+  finance: (value) => (value === "true" ? "With finance" : "Not with finance"),
   retried: (value) => (value === "true" ? "yes" : "no"),
   was_unknown: (value) => (value === "true" ? "yes" : "no"),
 };

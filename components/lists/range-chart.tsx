@@ -27,10 +27,10 @@ const SERIES: Record<ListName, Record<string, Series>> = {
   },
   conversations: {
     flagged: { label: finding.label, colour: "danger" },
-    other: { label: "With none", colour: "pale" },
+    other: { label: "With no finding", colour: "pale" },
   },
   findings: {
-    about_money: { label: "With money at stake", colour: "danger" },
+    about_money: { label: "Put money at risk", colour: "danger" },
     other: { label: "Others", colour: "pale" },
   },
 };
@@ -77,7 +77,7 @@ export function RangeChart({
         title={`${capitalize(list)} over time`}
         series={Object.values(SERIES[list])}
         columns={columns}
-        height={104}
+        height={116}
         onRange={(first, last) => setRange(edges[first], edges[last + 1])}
       />
       <p className="mt-1 flex flex-wrap justify-between gap-x-4 text-xs text-muted">
@@ -85,7 +85,7 @@ export function RangeChart({
           Per {each}, {zoneWords(zone)}.{isCut && ` Only the newest ${formatCount(count)} are drawn.`}
           {untimed > 0 && ` ${plural(untimed, "has", "have")} no recorded time, and the time of arrival stands in.`}
         </span>
-        <span className="pointer-coarse:hidden print:hidden">Drag across it to set the range</span>
+        <span className="max-sm:hidden pointer-coarse:hidden print:hidden">Drag across it to set the range</span>
       </p>
     </>
   );

@@ -5,11 +5,12 @@ import { Popover } from "radix-ui";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { Button, buttonClass } from "@/components/ui/button";
 import { cx } from "@/components/ui/cx";
-import { Field, Input } from "@/components/ui/field";
+import { Input } from "@/components/ui/field";
 import { useListView } from "@/components/ui/list-view";
 import { POPOVER } from "@/components/ui/popover";
 import { formatMinute, formatTime, useZone, zoneWords } from "@/components/ui/time";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/domain/durations";
+import { capitalize } from "@/lib/domain/words";
 import { isDay } from "@/lib/domain/zones";
 
 const PRESETS = {
@@ -45,17 +46,30 @@ function rangeWords({ from, to }: Range, zone: string): string {
   return to ? `Until ${say(to)}${inUtc}` : "All time";
 }
 
-/** An instant as the browser's own clock shows it, for a field. */
-const onTheClock = (instant: number): string =>
-  new Date(instant - new Date(instant).getTimezoneOffset() * MINUTE_MS).toISOString().slice(0, 16);
+/** One end of the range by the browser's own clock. With no time it is the whole day. */
+interface Edge {
+  day: string;
+  time: string;
+}
+
+function edgeAt(instant: number | undefined, isEnd: boolean): Edge {
+  if (instant === undefined) return { day: "", time: "" };
+  const onTheClock = instant - new Date(instant).getTimezoneOffset() * MINUTE_MS;
+  const isMidnight = onTheClock % DAY_MS === 0;
+  const text = new Date(onTheClock - (isMidnight && isEnd ? DAY_MS : 0)).toISOString();
+  return { day: text.slice(0, 10), time: isMidnight ? "" : text.slice(11, 16) };
+}
+
+const instantAt = ({ day, time }: Edge, isEnd: boolean): number | undefined =>
+  day ? Date.parse(`${day}T${time || (isEnd ? "24:00" : "00:00")}`) : undefined;
 
 function RangeForm({ from, to, onChoose }: Range & { onChoose: (start?: number, end?: number) => void }): ReactNode {
   const zone = useZone();
   const [typed, setTyped] = useState({
-    From: from ? onTheClock(Date.parse(from)) : "",
-    To: to ? onTheClock(Date.parse(to) + (isDay(to) ? DAY_MS : 0)) : "",
+    From: edgeAt(from ? Date.parse(from) : undefined, false),
+    To: edgeAt(to ? Date.parse(to) + (isDay(to) ? DAY_MS : 0) : undefined, true),
   });
-  const [start, end] = [typed.From, typed.To].map((text) => (text ? Date.parse(text) : undefined));
+  const [start, end] = [instantAt(typed.From, false), instantAt(typed.To, true)];
   const isBackwards = start !== undefined && end !== undefined && start >= end;
   function submit(event: FormEvent): void {
     event.preventDefault();
@@ -64,18 +78,29 @@ function RangeForm({ from, to, onChoose }: Range & { onChoose: (start?: number, 
   return (
     <form onSubmit={submit} className="flex flex-col gap-2 border-t pt-3">
       {(["From", "To"] as const).map((edge) => (
-        <Field key={edge} label={edge}>
+        <fieldset key={edge} className="flex min-w-0 gap-1.5">
+          <legend className="mb-1 text-sm font-semibold">{edge}</legend>
           <Input
-            type="datetime-local"
-            min="1970-01-02T00:00"
-            max="9998-12-30T23:59"
-            value={typed[edge]}
-            onChange={({ target }) => setTyped({ ...typed, [edge]: target.value })}
+            type="date"
+            aria-label={`${edge}, day`}
+            min="1970-01-02"
+            max="9998-12-30"
+            value={typed[edge].day}
+            onChange={({ target }) => setTyped({ ...typed, [edge]: { ...typed[edge], day: target.value } })}
+            className="flex-1"
           />
-        </Field>
+          <Input
+            type="time"
+            aria-label={`${edge}, time`}
+            value={typed[edge].time}
+            onChange={({ target }) => setTyped({ ...typed, [edge]: { ...typed[edge], time: target.value } })}
+          />
+        </fieldset>
       ))}
       <p aria-live="polite" className={cx("text-xs", isBackwards ? "text-danger" : "text-muted")}>
-        {isBackwards ? "“From” must come before “To”." : `By your own clock (${zoneWords(zone)}). Either may be empty.`}
+        {isBackwards
+          ? "“From” must come before “To”."
+          : `${capitalize(zoneWords(zone))}. With no time, the whole day counts.`}
       </p>
       <Button type="submit" variant="primary" disabled={isBackwards}>
         Show this range
@@ -107,7 +132,7 @@ export function RangePicker(): ReactNode {
           align="start"
           sideOffset={6}
           collisionPadding={12}
-          className={cx(POPOVER, "w-72")}
+          className={cx(POPOVER, "w-84")}
         >
           <div className="grid grid-cols-2 gap-1.5">
             {Object.entries(PRESETS).map(([name, length]) => (

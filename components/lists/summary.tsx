@@ -3,6 +3,7 @@
 import { createContext, type ReactNode, use, useEffect, useState } from "react";
 import { cx } from "@/components/ui/cx";
 import { useListView } from "@/components/ui/list-view";
+import { Notice } from "@/components/ui/notice";
 import { Skeleton } from "@/components/ui/skeleton";
 import { useZone } from "@/components/ui/time";
 import { useJson } from "@/components/ui/use-json";
@@ -61,34 +62,37 @@ export function RowCount({ noun, facets, onPage }: { noun: string; facets: Facet
   return <p role="status">{isExact ? plural(count, noun) : `At least ${plural(count, noun)}`}</p>;
 }
 
-export function SummaryCard(): ReactNode {
+function ListTotals(): ReactNode {
+  const { list, summary } = use(Context);
+  const { filter, sort, columns } = useListView();
+  if (summary?.totals)
+    return <TotalsStrip totals={summary.totals} path={`/${list}`} query={{ ...filter, sort, columns }} />;
+  return (
+    <div className="h-22 px-4 py-3">
+      <Skeleton className="h-full w-2/3" />
+    </div>
+  );
+}
+
+/** `children` are the totals of a list that has its own. */
+export function SummaryCard({ children = <ListTotals /> }: { children?: ReactNode }): ReactNode {
   const { list, summary, error, isStale } = use(Context);
-  const { filter, sort, columns, loading } = useListView();
+  const { loading } = useListView();
+  if (error) return <Notice className="mb-4">The chart and totals did not load. {error}</Notice>;
   return (
     <section
       aria-label="Summary"
-      aria-busy={!error && (loading || isStale)}
+      aria-busy={loading || isStale}
       className={cx("card mb-4 divide-y transition-opacity", summary && "aria-busy:opacity-60 aria-busy:delay-150")}
     >
-      {error && <p className="px-4 py-3 text-sm text-muted">The chart and totals did not load. {error}</p>}
-      {list !== "findings" &&
-        !error &&
-        (summary?.totals ? (
-          <TotalsStrip totals={summary.totals} path={`/${list}`} query={{ ...filter, sort, columns }} />
+      {children}
+      <div className="px-4 pt-2 pb-2.5">
+        {summary?.rhythm ? (
+          <RangeChart list={list} rhythm={summary.rhythm} untimed={summary.untimed} />
         ) : (
-          <div className="h-21 px-4 py-3">
-            <Skeleton className="h-full w-2/3" />
-          </div>
-        ))}
-      {!error && (
-        <div className="min-h-45 px-4 py-3">
-          {summary?.rhythm ? (
-            <RangeChart list={list} rhythm={summary.rhythm} untimed={summary.untimed} />
-          ) : (
-            <Skeleton className="h-39" />
-          )}
-        </div>
-      )}
+          <Skeleton className="h-42" />
+        )}
+      </div>
     </section>
   );
 }

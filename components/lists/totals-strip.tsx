@@ -1,5 +1,5 @@
+import { CircleQuestionMark, Hand, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { cx } from "@/components/ui/cx";
 import { Link } from "@/components/ui/link";
 import { formatMoney } from "@/lib/domain/money";
 import { sumInWords } from "@/lib/domain/took-effect";
@@ -7,106 +7,140 @@ import { type KindSum, kindWords, type Sum, type Totals, UNSETTLED } from "@/lib
 import { capitalize, formatCount, plural } from "@/lib/domain/words";
 import { type Query, withQuery } from "@/lib/links";
 
-interface TileProps {
-  name: string;
-  figure: string;
-  /** Lines under the figure. */
-  notes: string[];
+interface FigureProps {
+  /** The first stands out. The others, in other currencies, are never added to it. */
+  figures: string[];
+  label: string;
   href?: string;
-  className?: string;
 }
 
-function Tile({ name, figure, notes, href, className }: TileProps): ReactNode {
-  const look = "block h-full px-4 py-3";
+export function Figure({ figures: [first, ...others], label, href }: FigureProps): ReactNode {
   const body = (
     <>
-      <span className={cx("block text-xs wrap-anywhere", className ?? "text-muted")}>{name}</span>
-      <span className="block text-xl font-semibold tracking-tight wrap-anywhere">{figure}</span>
-      <span className="block text-xs text-muted wrap-anywhere">{notes.join(" · ")}</span>
+      <span className="flex flex-wrap items-baseline gap-x-2">
+        <span className="text-lg font-semibold tracking-tight sm:text-xl">{first}</span>{" "}
+        {others.map((figure) => (
+          <span key={figure} className="text-sm font-semibold">
+            {figure}{" "}
+          </span>
+        ))}
+      </span>
+      <span className="block text-xs text-muted group-hover:text-accent group-hover:underline">{label}</span>
     </>
   );
   return (
-    <li className="-mt-px -ml-px min-w-0 grow basis-36 border-t border-l">
+    <li className="min-w-0 wrap-anywhere">
       {href ? (
-        <Link href={href} scroll={false} prefetch={false} className={cx(look, "-outline-offset-2 hover:bg-sunken/60")}>
+        <Link href={href} scroll={false} prefetch={false} className="group block rounded-sm">
           {body}
         </Link>
       ) : (
-        <div className={look}>{body}</div>
+        body
       )}
     </li>
   );
 }
 
-/** The largest sum stands for the tile. Other currencies follow it, and are never added to it. */
-function figuresOf(
-  { count, sums: [first, ...others], withoutAmount }: Sum,
-  verb: string,
-): Pick<TileProps, "figure" | "notes"> {
-  if (!first) return { figure: formatCount(count), notes: [verb] };
-  const notes = [
-    others.length > 0 && `and ${sumInWords(others)}`,
-    `${formatCount(count)} ${verb}`,
-    withoutAmount > 0 && `${formatCount(withoutAmount)} with no amount`,
-  ];
-  return { figure: formatMoney(first), notes: notes.filter((note) => note !== false) };
+/** A row of `Figure`s under a caption. */
+export function Figures({
+  caption,
+  aside,
+  children,
+}: {
+  caption: string;
+  aside?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <div className="grid gap-x-6 gap-y-1 px-4 py-3 sm:grid-cols-[auto_1fr]">
+      <p className="caption self-center">{caption}</p>
+      <div className="flex flex-wrap gap-x-4 text-xs empty:hidden max-sm:order-last max-sm:mt-1 sm:justify-end">
+        {aside}
+      </div>
+      <ul
+        aria-label="Totals"
+        className="col-span-full grid grid-cols-2 gap-x-4 gap-y-2 sm:flex sm:flex-wrap sm:gap-x-8"
+      >
+        {children}
+      </ul>
+    </div>
+  );
 }
 
-const MOST_KINDS_NAMED = 2;
+const lacking = ({ sums, withoutAmount }: Sum): string =>
+  sums.length > 0 && withoutAmount > 0 ? ` (${formatCount(withoutAmount)} with no amount)` : "";
 
-function otherChanges(kinds: KindSum[]): TileProps {
-  const more = kinds.length - MOST_KINDS_NAMED;
-  const names = kinds.slice(0, MOST_KINDS_NAMED).map(kindWords).join(", ");
-  return {
-    name: "Changes with no amount",
-    figure: formatCount(kinds.reduce((sum, { count }) => sum + count, 0)),
-    notes: [more > 0 ? `${names} and ${formatCount(more)} more` : names],
-  };
+function OpenSum({
+  sum,
+  words,
+  icon: Icon,
+  href,
+}: {
+  sum: Sum;
+  words: string;
+  icon: LucideIcon;
+  href: string;
+}): ReactNode {
+  if (sum.count === 0) return null;
+  return (
+    <Link
+      href={href}
+      scroll={false}
+      prefetch={false}
+      className="-my-1 flex min-h-6 items-center gap-1 text-waiting hover:underline max-sm:my-0"
+    >
+      <Icon aria-hidden className="size-3 shrink-0" />
+      {formatCount(sum.count)} {words}
+      {sum.sums.length > 0 && `: ${sumInWords(sum.sums)}${lacking(sum)}`}
+    </Link>
+  );
 }
 
 interface TotalsStripProps {
   totals: Totals;
-  /** The list that a tile narrows. */
+  /** The list that a figure narrows. */
   path: string;
   query: Query;
 }
 
-/** What took effect, by kind, and then what is not settled yet. */
-export function TotalsStrip({ totals, path, query }: TotalsStripProps): ReactNode {
-  const { tookEffect, unsettled, waiting, actions, reads, caveat } = totals;
+/** What took effect, by kind. What is not settled yet stands apart. */
+export function TotalsStrip({
+  totals: { tookEffect, unsettled, waiting, caveat },
+  path,
+  query,
+}: TotalsStripProps): ReactNode {
   const narrowed = (by: Query): string => withQuery(path, { ...query, ...by });
   const withMoney = tookEffect.filter(({ sums }) => sums.length > 0);
   const without = tookEffect.filter(({ sums }) => sums.length === 0);
-  const kindTile = (one: KindSum): TileProps => ({
-    name: capitalize(kindWords(one)),
-    ...figuresOf(one, "took effect"),
-    href: one.kind === null ? undefined : narrowed({ kind: one.kind }),
-  });
-  const openTile = (name: string, sum: Sum, verb: string, state: readonly string[]): TileProps[] =>
-    sum.count === 0 ? [] : [{ name, ...figuresOf(sum, verb), href: narrowed({ state }), className: "text-waiting" }];
-  const tiles = [
-    ...withMoney.map(kindTile),
-    ...(without.length > 1 ? [otherChanges(without)] : without.map(kindTile)),
-    ...(tookEffect.length > 0
-      ? []
-      : [
-          {
-            name: "Took effect",
-            figure: "No change",
-            notes: [reads === actions && reads > 0 ? `${plural(reads, "read")} only` : "is on record"],
-          },
-        ]),
-    ...openTile("Not settled", unsettled, "may have run", UNSETTLED),
-    ...openTile("Awaiting approval", waiting, "asked for", ["awaiting_approval"]),
-  ];
+  const kindsIn = (some: KindSum[]): string[] => some.flatMap(({ kind }) => kind ?? []);
+  const [only] = without.length === 1 ? without : [];
+  const open = (
+    <>
+      <OpenSum sum={unsettled} words="not settled" icon={CircleQuestionMark} href={narrowed({ state: UNSETTLED })} />
+      <OpenSum sum={waiting} words="awaiting approval" icon={Hand} href={narrowed({ state: "awaiting_approval" })} />
+    </>
+  );
   return (
-    <div className="overflow-hidden">
-      <ul aria-label="Totals" className="flex flex-wrap">
-        {tiles.map((tile) => (
-          <Tile key={tile.name} {...tile} />
+    <div>
+      <Figures caption="Took effect" aside={open}>
+        {withMoney.map((one) => (
+          <Figure
+            key={kindWords(one)}
+            figures={one.sums.map(formatMoney)}
+            label={`${capitalize(kindWords(one))} · ${plural(one.count, "action")}${lacking(one)}`}
+            href={one.kind === null ? undefined : narrowed({ kind: one.kind })}
+          />
         ))}
-      </ul>
-      {caveat && <p className="border-t px-4 py-2 text-xs text-waiting">These totals may fall short. {caveat}</p>}
+        {without.length > 0 && (
+          <Figure
+            figures={[formatCount(without.reduce((sum, { count }) => sum + count, 0))]}
+            label={only ? capitalize(kindWords(only)) : withMoney.length > 0 ? "Other changes" : "Changes"}
+            href={narrowed({ kind: kindsIn(without) })}
+          />
+        )}
+        {tookEffect.length === 0 && <Figure figures={["No change"]} label="is on record" />}
+      </Figures>
+      {caveat && <p className="px-4 pb-3 text-xs text-waiting">These totals may fall short. {caveat}</p>}
     </div>
   );
 }

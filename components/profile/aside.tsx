@@ -9,40 +9,61 @@ import { Time } from "@/components/ui/time";
 import { addTo } from "@/lib/domain/collections";
 import { capitalize, formatCount } from "@/lib/domain/words";
 import { links, withQuery } from "@/lib/links";
+import type { FindingView } from "@/lib/server/features/findings/list";
 import type { LimitStanding } from "@/lib/server/features/profiles/limit-standings";
 import type { Profile } from "@/lib/server/features/profiles/profile";
+import { FINDING_KINDS } from "@/sdk/src/contract";
 
 const None = ({ children }: { children: ReactNode }): ReactNode => (
   <p className="card px-3 py-2.5 text-sm text-muted">{children}</p>
 );
 
+const MOST_PROBLEMS = 5;
+
+/** The findings of one action are one problem, named by the gravest. */
+function Problem({ findings }: { findings: FindingView[] }): ReactNode {
+  const [gravest, ...others] = FINDING_KINDS.flatMap((kind) => findings.filter((one) => one.kind === kind));
+  if (!gravest) return null;
+  return (
+    <li className="flex gap-2.5 px-3 py-2.5">
+      <Flag aria-hidden className="mt-0.75 size-3.5 shrink-0 text-danger" />
+      <div className="min-w-0 flex-1">
+        <p className="flex justify-between gap-2 font-semibold">
+          <Link href={links.finding(gravest.id)} prefetch={false} className="hover:underline">
+            {gravest.title}
+          </Link>
+          {gravest.amount && <Money amount={gravest.amount} className="text-danger" />}
+        </p>
+        <p className="line-clamp-2 text-xs text-muted wrap-anywhere">{gravest.about}</p>
+        <p className="mt-1 flex flex-wrap gap-x-3 text-xs/6 empty:hidden">
+          {others.map(({ id, title }) => (
+            <Link key={id} href={links.finding(id)} prefetch={false} className="quiet-link">
+              {title}
+            </Link>
+          ))}
+        </p>
+      </div>
+    </li>
+  );
+}
+
 export function OpenFindings({ newest, count, all }: Profile["findings"] & { all: string }): ReactNode {
-  const more = count > newest.length && (
+  const byAction = new Map<string, FindingView[]>();
+  for (const finding of newest) addTo(byAction, finding.action.actionId, finding);
+  const shown = [...byAction].slice(0, MOST_PROBLEMS);
+  const more = count > shown.flatMap(([, findings]) => findings).length && (
     <Link href={all} prefetch={false} className="link">
       All {formatCount(count)}
     </Link>
   );
   return (
     <Section title="Open findings" aside={more}>
-      {newest.length === 0 ? (
+      {shown.length === 0 ? (
         <None>None is open.</None>
       ) : (
         <ul className="card divide-y text-sm">
-          {newest.map(({ id, title, about, amount }) => (
-            <li key={id}>
-              <Link
-                href={links.finding(id)}
-                prefetch={false}
-                className="flex gap-2.5 px-3 py-2.5 -outline-offset-2 hover:bg-sunken/60"
-              >
-                <Flag aria-hidden className="mt-0.75 size-3.5 shrink-0 text-danger" />
-                <span className="min-w-0 flex-1">
-                  <span className="block font-semibold">{title}</span>
-                  <span className="line-clamp-2 text-xs text-muted wrap-anywhere">{about}</span>
-                </span>
-                {amount && <Money amount={amount} />}
-              </Link>
-            </li>
+          {shown.map(([id, findings]) => (
+            <Problem key={id} findings={findings} />
           ))}
         </ul>
       )}
@@ -72,7 +93,7 @@ function Meter({ id, rule, counts, usage, shadow, easesAt }: LimitStanding): Rea
         )}
       </p>
       {usage.map(({ words, share }) => (
-        <div key={words} className="mt-1">
+        <div key={words} className="mt-0.5">
           <p className="font-semibold">{words}</p>
           <div aria-hidden className="mt-1 h-1.5 overflow-hidden rounded-full bg-line">
             <div
@@ -129,19 +150,21 @@ export function Related({ title, targets }: { title: string; targets: Profile["t
   return (
     <Section title={title}>
       <dl className="card divide-y text-sm">
-        {[...byNoun].map(([noun, some]) => (
-          <div key={noun} className="flex gap-3 px-3 py-2">
-            <dt className="w-16 shrink-0 py-0.5 text-muted wrap-anywhere">{noun}</dt>
-            <dd className="flex min-w-0 flex-wrap gap-x-3">
-              {some.slice(0, MOST_OF_A_NOUN).map(({ alias, name }) => (
-                <Link key={alias} href={links.target(alias)} prefetch={false} className="link truncate py-0.5">
-                  {name}
-                </Link>
-              ))}
-              {some.length > MOST_OF_A_NOUN && <span className="py-0.5 text-muted">and earlier ones</span>}
-            </dd>
-          </div>
-        ))}
+        {[...byNoun]
+          .sort(([, a], [, b]) => b.length - a.length)
+          .map(([noun, some]) => (
+            <div key={noun} className="flex gap-3 px-3 py-2">
+              <dt className="w-16 shrink-0 py-0.5 text-muted wrap-anywhere">{noun}</dt>
+              <dd className="flex min-w-0 flex-wrap gap-x-3">
+                {some.slice(0, MOST_OF_A_NOUN).map(({ alias, name }) => (
+                  <Link key={alias} href={links.target(alias)} prefetch={false} className="link truncate py-0.5">
+                    {name}
+                  </Link>
+                ))}
+                {some.length > MOST_OF_A_NOUN && <span className="py-0.5 text-muted">and earlier ones</span>}
+              </dd>
+            </div>
+          ))}
       </dl>
     </Section>
   );

@@ -22,7 +22,8 @@ export function ConversationLines({ rows }: { rows: ConversationRow[] }): ReactN
               {row.opening ? `“${row.opening}”` : `Conversation ${row.conversation_id}`}
             </Link>
             <p className="mt-0.5 text-xs text-muted wrap-anywhere">
-              <Time at={row.at} /> · {capitalize(tookEffectWords(row.tookEffect)) || "No change took effect"}
+              <Time at={row.at} format="minute" /> ·{" "}
+              {capitalize(tookEffectWords(row.tookEffect)) || "No change took effect"}
             </p>
           </div>
           <Outcome {...row} />

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { Part, YouCanSay } from "@/components/conversation/said-and-done";
 import { FindingFlags } from "@/components/trace/finding-flags";
 import { ButtonLink } from "@/components/ui/button";
 import { Chip } from "@/components/ui/chip";
@@ -104,20 +105,25 @@ export function TenantChoice({ subject, tenants, chosen, path }: TenantChoicePro
 }
 
 /** What a customer who writes in most likely asks about. */
-export function LastChange({ id, verdict, state, findings }: ActionPreview): ReactNode {
+export function LastChange({ id, title, verdict, state, findings, reply }: ActionPreview): ReactNode {
+  const toTrace = (
+    <ButtonLink href={links.action(id)} prefetch={false} size="sm">
+      Open the trace
+    </ButtonLink>
+  );
   return (
-    <div className="flex flex-wrap items-center justify-between gap-x-6 gap-y-3 px-4 py-3">
-      <div className="min-w-0 flex-1 basis-72">
-        <p className="text-xs text-muted">The latest change</p>
-        <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
-          <p className="mr-1 text-lg font-semibold wrap-anywhere">{verdict}</p>
+    <div className="grid divide-y md:grid-cols-2 md:divide-x md:divide-y-0">
+      <Part label="The latest change" aside={toTrace}>
+        <p className="text-lg font-semibold">{verdict}</p>
+        <p className="flex flex-wrap items-center gap-x-2 gap-y-1 text-sm text-muted">
+          {title}
           <StateBadge state={state} />
           <FindingFlags kinds={findings} />
-        </div>
-      </div>
-      <ButtonLink href={links.action(id)} prefetch={false} variant="primary">
-        Open the trace
-      </ButtonLink>
+        </p>
+      </Part>
+      <section aria-label="What you can say" className="min-w-0">
+        <YouCanSay reply={reply} />
+      </section>
     </div>
   );
 }

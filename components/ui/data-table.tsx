@@ -14,18 +14,18 @@ import {
 import { ArrowDown, ArrowUp, ChevronsUpDown, Settings2 } from "lucide-react";
 import { Popover } from "radix-ui";
 import { type MouseEvent, type ReactNode, useMemo } from "react";
+import { capitalize } from "@/lib/domain/words";
 import { Button, buttonClass } from "./button";
 import { cx } from "./cx";
 import { Choice, Field, Select } from "./field";
 import { useListView } from "./list-view";
 import { POPOVER } from "./popover";
 import { Table } from "./table";
+import { useZone, zoneWords } from "./time";
 
 interface ColumnMeta {
-  /** For the header and each cell: `numeric`, a width, or `lead` on the one that has its own line on a phone. */
+  /** For the header and each cell: `numeric` or a width. On a phone `lead` has its own line, and `spare` must be chosen. */
   className?: string;
-  /** Its name in the menu, if its header is not plain text. */
-  name?: string;
   /** A screen reader names each row by it. */
   namesRow?: boolean;
   /** It is hidden until it is chosen. */
@@ -60,6 +60,7 @@ const isOnControl = (event: MouseEvent): boolean => (event.target as Element).cl
 export function DataTable<Row extends RowData>(props: DataTableProps<Row>): ReactNode {
   const { label, columns, rows, rowId, caption, isMarked, onRowClick } = props;
   const { sort = NEWEST_FIRST, columns: chosen, loading, change } = useListView();
+  const zone = useZone();
   const state = useMemo(() => {
     const isShown = ({ id, enableHiding, meta }: Column<Row>): boolean =>
       enableHiding === false || (chosen ? chosen.split(",").includes(id) : !meta?.optional || sort.endsWith(id));
@@ -93,10 +94,15 @@ export function DataTable<Row extends RowData>(props: DataTableProps<Row>): Reac
   return (
     <>
       <div className="mb-2 flex min-h-7 items-center justify-between gap-3 text-sm text-muted">
-        <div className="min-w-0">{caption}</div>
+        <div className="mr-auto min-w-0">{caption}</div>
+        <span className="text-xs max-sm:hidden">{capitalize(zoneWords(zone))}</span>
         <ViewMenu table={table} sort={sort} onReset={chosen ? () => change({ columns: undefined }) : undefined} />
       </div>
-      <div aria-busy={loading} className="stacks transition-opacity aria-busy:opacity-60 aria-busy:delay-150">
+      <div
+        aria-busy={loading}
+        data-chosen={chosen}
+        className="stacks transition-opacity aria-busy:opacity-60 aria-busy:delay-150"
+      >
         <Table label={label}>
           <thead>
             {table.getHeaderGroups().map((group) => (
@@ -174,7 +180,7 @@ interface ViewMenuProps<Row extends RowData> {
 function ViewMenu<Row extends RowData>({ table, sort, onReset }: ViewMenuProps<Row>): ReactNode {
   const columns = table.getAllLeafColumns().map((column) => {
     const { meta, header } = column.columnDef;
-    return { column, name: meta?.name ?? `${header}`, orders: meta?.orders ?? ["A to Z", "Z to A"] };
+    return { column, name: `${header}`, orders: meta?.orders ?? ["A to Z", "Z to A"] };
   });
   return (
     <Popover.Root>

@@ -9,7 +9,7 @@ const MOST_SLOTS = 100;
 
 const LENGTHS = [
   ...[1, 5, 15, 30].map((minutes) => minutes * MINUTE_MS),
-  ...[1, 3, 6, 12].map((hours) => hours * HOUR_MS),
+  ...[1, 3].map((hours) => hours * HOUR_MS),
   DAY_MS,
   WEEK_MS,
 ];

@@ -85,7 +85,7 @@ export function totalsFrom(lots: readonly Lot[]): Totals {
 }
 
 export const kindWords = ({ kind, corrects }: KindSum): string =>
-  `${kind === null ? "uncatalogued call" : spaced(kind)}${corrects ? ", as a correction" : ""}`;
+  `${kind === null ? "uncatalogued call" : spaced(kind)}${corrects ? " (correction)" : ""}`;
 
 /** "$96.00 refund, 2 × email" */
 export const tookEffectWords = (kinds: readonly KindSum[]): string =>

@@ -56,7 +56,7 @@ test("the whole list is sorted, its columns are chosen, and both are in the addr
     "Amount",
     "Customer",
     "Reference",
-    "When (Tokyo time)",
+    "When",
     "Preview",
   ]);
 });
@@ -65,7 +65,7 @@ test("dragging across the chart sets the range, and the totals follow", async ({
   await signIn("support");
   await open(page, "/actions");
   const totals = page.getByRole("list", { name: "Totals" });
-  await expect(totals).toContainText("$78.0060 took effect");
+  await expect(totals).toContainText("$78.00 Refund · 60 actions");
   const middleOf = async (name) => {
     const { x, y, width, height } = await page.getByRole("link", { name }).boundingBox();
     return [x + width / 2, y + height / 2];
@@ -77,14 +77,15 @@ test("dragging across the chart sets the range, and the totals follow", async ({
   await page.mouse.up();
   await expect(page).toHaveURL(at("/actions?from=2026-05-09T15%3A00%3A00Z&to=2026-05-14T15%3A00%3A00Z"));
   await expect(rows(page)).toHaveCount(5);
-  await expect(totals).toContainText("$5.005 took effect");
+  await expect(totals).toContainText("$5.00 Refund · 5 actions");
 
   await page.getByRole("button", { name: /^Range/ }).click();
-  await expect(page.getByLabel("From", { exact: true })).toHaveValue("2026-05-10T00:00");
-  await page.getByLabel("From", { exact: true }).fill("2026-05-20T00:00");
+  await expect(page.getByLabel("To, day")).toHaveValue("2026-05-14");
+  await page.getByLabel("From, day").fill("2026-05-20");
   await expect(page.getByText("“From” must come before “To”.")).toBeVisible();
   await expect(page.getByRole("button", { name: "Show this range" })).toBeDisabled();
-  await page.getByLabel("To", { exact: true }).fill("2026-05-22T05:31");
+  await page.getByLabel("To, day").fill("2026-05-22");
+  await page.getByLabel("To, time").fill("05:31");
   await page.getByRole("button", { name: "Show this range" }).click();
   await expect(rows(page)).toHaveCount(3);
   await page.goBack();
@@ -109,6 +110,7 @@ test("an order number and Enter opens the order, which leads to its customer and
   await page.keyboard.press("Enter");
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Order 7000");
   await expect(page.getByText("The $19.00 refund went through")).toBeVisible();
+  await expect(page.getByRole("region", { name: "What you can say" })).toContainText("rf_0");
   await page.getByRole("link", { name: /masked email/ }).click();
   await expect(page).toHaveURL(/\/customers\/~[\w-]{16}$/);
   await expect(page.getByRole("link", { name: "Ticket" })).toHaveAttribute("href", "https://help.example.com/t/0");

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Choices } from "@/lib/domain/facets";
 import { LIMITS } from "@/sdk/src/contract";
 import { instantsOf } from "./conditions";
 import { pagingSchema } from "./paging";
@@ -58,6 +59,10 @@ export const mapped = <Value, Stored>(
   given: OneOrMore<Value> | undefined,
   toStored: (value: Value) => Stored,
 ): Stored[] | undefined => (given === undefined ? undefined : ([given].flat() as Value[]).map(toStored));
+
+/** What is ticked in each facet. */
+export const choicesOf = (values: Record<string, string | boolean | readonly string[] | undefined>): Choices =>
+  Object.fromEntries(Object.entries(values).map(([name, given]) => [name, mapped(given, String)]));
 
 /** A query as Next gives it to a page: a name that is repeated has a list. */
 export type Params = Record<string, string | string[] | undefined>;

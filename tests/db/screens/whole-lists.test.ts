@@ -2,6 +2,8 @@ import { parse } from "csv-parse/sync";
 import { describe, expect, test } from "vitest";
 import { toMajor } from "@/lib/domain/money";
 import { recordEvents } from "@/lib/server/core/record/record";
+import { findingFacets } from "@/lib/server/features/findings/facets";
+import { findingFilterSchema } from "@/lib/server/features/findings/filter";
 import { FINDING_SORTS, listFindings } from "@/lib/server/features/findings/list";
 import { setTicketPattern } from "@/lib/server/features/helpdesk/ticket-pattern";
 import { listNamed } from "@/lib/server/features/lists/lists";
@@ -167,6 +169,20 @@ test.each([
   expect(await listNamed(name).summary(stories.operator, { from: "2030-01-01" })).toEqual({});
   await expect(listNamed(name).csv(stories.operator, name, { from: "soon" })).rejects.toThrow("from: must be");
 });
+
+test.each([{}, { kind: ["duplicate_effect"] }, { at_risk: true, owner: ["none"] }, { finance: false }])(
+  "each count beside the findings of %j is what choosing it lists",
+  async (filter) => {
+    const { options } = await findingFacets(stories.operator, filter);
+    expect(options.kind.length).toBeGreaterThan(1);
+    for (const [name, some] of Object.entries(options)) {
+      for (const { value, count } of some) {
+        const chosen = { ...filter, ...findingFilterSchema.parse({ [name]: value }) };
+        expect((await listFindings(stories.operator, chosen)).items, `${name}=${value}`).toHaveLength(count);
+      }
+    }
+  },
+);
 
 test("a CSV has every row in the list's order, masked, with no formula, and with its ticket", async () => {
   const team = await shopWithTools();

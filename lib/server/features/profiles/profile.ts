@@ -42,7 +42,8 @@ export interface Profile {
 /** Its totals come with the page, so they cover fewer than a list's do. */
 const MOST_SUMMED = 100_000;
 const MOST_RELATED = 200;
-const MOST_SHOWN = 5;
+const MOST_CONVERSATIONS = 5;
+const MOST_FINDINGS = 20;
 
 const readNewest = compiledByShape((given: Shape<ListValues>) => {
   const { key, traceKey, conversationKey, kind, tool, operation, currency, tenantKey, tenantId, targetKey, target } =
@@ -102,8 +103,8 @@ export async function loadProfile(caller: Caller, subject: Subject, tenant?: str
   const [all, totals, conversations, open, counts, { catalogue }] = await Promise.all([
     readNewest(plannedAfresh(workspace), { ...values, rows: MOST_RELATED }),
     totalsOfActions(caller, filter, MOST_SUMMED),
-    listConversationRows(caller, filter, { limit: MOST_SHOWN }),
-    listFindings(caller, { ...filter, status: "open" }, { limit: MOST_SHOWN }),
+    listConversationRows(caller, filter, { limit: MOST_CONVERSATIONS }),
+    listFindings(caller, { ...filter, status: "open" }, { limit: MOST_FINDINGS }),
     countFindings(caller, { ...filter, status: "open" }),
     settingsOf(workspace),
   ]);

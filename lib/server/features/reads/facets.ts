@@ -9,7 +9,7 @@ import type { Period } from "@/lib/domain/trend";
 import { isDay } from "@/lib/domain/zones";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { instantsOf } from "@/lib/server/platform/conditions";
-import { mapped } from "@/lib/server/platform/filters";
+import { choicesOf } from "@/lib/server/platform/filters";
 import { currencyOf, type FacetValues, facetsMet, facetValues } from "./action-facets";
 import { isGiven, rowValues } from "./action-filter";
 import { actionsFor, type ListValues, newest } from "./action-list";
@@ -66,9 +66,6 @@ function toGroup({ count, gated, ...labels }: Awaited<ReturnType<typeof readNewe
     values: Object.fromEntries(Object.entries(named).map(([name, value]) => [name, value ? [value] : []])),
   };
 }
-
-const choicesOf = (values: Record<string, string | boolean | readonly string[] | undefined>): Choices =>
-  Object.fromEntries(Object.entries(values).map(([name, given]) => [name, mapped(given, String)]));
 
 const readFindingKinds = compiled(() =>
   query.selectDistinct({ kind: findings.kind }).from(findings).where(eq(findings.holds, true)),

@@ -2,6 +2,7 @@ import { type Comparisons, comparisonsOf } from "@/lib/domain/story/conversation
 import { verdictOf } from "@/lib/domain/story/outcome";
 import { type OutcomeQuestion, outcomeQuestionOf } from "@/lib/domain/story/outcome-question";
 import { isMessageFrom } from "@/lib/domain/story/record";
+import { type Reply, replyFor } from "@/lib/domain/story/reply";
 import { type Chapter, chapterOf } from "@/lib/domain/story/story";
 import { clipped } from "@/lib/domain/words";
 import type { Caller } from "@/lib/server/platform/caller";
@@ -14,6 +15,7 @@ import { loadDossier } from "./dossier";
 
 export interface ActionPreview extends Chapter {
   verdict: string;
+  reply: Reply;
   question?: OutcomeQuestion;
 }
 
@@ -22,7 +24,12 @@ export async function previewAction(caller: Caller, id: string): Promise<ActionP
   const { dossier } = await loadDossier(caller, { scope: "action", key: keysOf(caller.workspace).id(id) });
   const [deed] = dossier.deeds;
   if (!deed) throw notFound("action");
-  return { ...chapterOf(deed, dossier), verdict: verdictOf(deed, dossier), question: outcomeQuestionOf(deed) };
+  return {
+    ...chapterOf(deed, dossier),
+    verdict: verdictOf(deed, dossier),
+    reply: replyFor(deed, dossier),
+    question: outcomeQuestionOf(deed),
+  };
 }
 
 export interface ConversationPreview {
