@@ -127,7 +127,7 @@ export function TotalsStrip({
           <Figure
             key={kindWords(one)}
             figures={one.sums.map(formatMoney)}
-            label={`${capitalize(kindWords(one))} · ${plural(one.count, "action")}${lacking(one)}`}
+            label={`${capitalize(kindWords(one))} · ${plural(one.count, "action").replace(" ", "\u00a0")}${lacking(one)}`}
             href={one.kind === null ? undefined : narrowed({ kind: one.kind })}
           />
         ))}

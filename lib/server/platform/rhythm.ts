@@ -41,5 +41,6 @@ export function slotsFor(
 /** The value of `edges` in a query. */
 export const edgesValue = ({ edges }: Slots): string => `{${edges.map((edge) => new Date(edge).toISOString())}}`;
 
+/** Outside a subquery, the edges would be parsed again for each row. */
 export const slotOf = (time: SQLWrapper, edges: Slot): SQL<number> =>
-  sql`width_bucket(${time}, ${edges}::text::timestamptz[])`;
+  sql`width_bucket(${time}, (select ${edges}::text::timestamptz[]))`;

@@ -15,6 +15,7 @@ import { type Paging, timeCursor, toPage } from "@/lib/server/platform/paging";
 import {
   byFigure,
   byText,
+  isByTime,
   type Ordering,
   ordering,
   type SortedPaging,
@@ -27,6 +28,7 @@ import type { Page } from "@/sdk/src/contract";
 import { ITS_CUSTOMER, releaseOf, SUBJECT, type Subject, toSubject } from "../findings/subject";
 import { extentOf, type FacetValues, facetsMet, facetValues } from "./action-facets";
 import { isGiven, type RowValues, rowMatches, rowValues } from "./action-filter";
+import { among } from "./contents";
 import type { ActionFilter } from "./filters";
 
 export type ActionValues = FacetValues & RowValues & Instants;
@@ -34,10 +36,8 @@ export type ListValues = ActionValues & SortedPlace;
 
 /** An id's own index leads straight to a few rows, where the index by time would be walked to its end. */
 export function actionsFor(given: Shape<ActionValues>): typeof actions {
-  const { actionKeys, conversationKeys, traceKeys, references, forCustomer, aboutKey } = given;
-  return (actionKeys ?? conversationKeys ?? traceKeys ?? references ?? forCustomer ?? aboutKey)
-    ? byKey(actions)
-    : actions;
+  const { actionKeys, conversationKeys, traceKeys, references, aboutKey } = given;
+  return (actionKeys ?? conversationKeys ?? traceKeys ?? references ?? aboutKey) ? byKey(actions) : actions;
 }
 
 export const matchingActions = (given: Shape<ActionValues>): SQL | undefined =>
@@ -132,9 +132,17 @@ export interface ActionItem extends Subject {
 
 const readItems = compiledByShape((given: Shape<ListValues>, sort: string | undefined) => {
   const { kind, target, targetKey, standingEffects } = actions;
-  const { sortValue } = orderingOf(given, sort);
+  const { sortValue, order } = orderingOf(given, sort);
   const fields = { ...SUBJECT, ...PLACED, kind, target, targetKey, standingEffects, sortValue };
-  return newest(query.select(fields).from(actionsFor(given)).$dynamic(), given, sort);
+  if (isByTime(sort)) return newest(query.select(fields).from(actionsFor(given)).$dynamic(), given, sort);
+  // Every match is sorted, so only the keys are, and the rest is read for one page.
+  const keys = newest(query.select({ key: actions.key }).from(actionsFor(given)).$dynamic(), given, sort);
+  return query
+    .select(fields)
+    .from(byKey(actions))
+    .where(among(actions.key, keys))
+    .orderBy(...order)
+    .$dynamic();
 });
 
 /** For the screen. It reads no event. */

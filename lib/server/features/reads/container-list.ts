@@ -52,7 +52,7 @@ async function listValues(caller: Caller, filter: ContainerFilter, paging: Sorte
 function largestSums() {
   const { conversationKey, kind, paidMinor, paidCurrency, compensatesKey } = actions;
   const sums = query
-    .select({ key: conversationKey, figure: byFigure(sql`sum(${paidMinor})`, paidCurrency).as("figure") })
+    .select({ key: conversationKey, figure: byFigure(sql`sum(${paidMinor}::float8)`, paidCurrency).as("figure") })
     .from(actions)
     .where(and(isNotNull(paidMinor), sql`${kind} is distinct from 'read'`))
     .groupBy(conversationKey, kind, paidCurrency, isNull(compensatesKey))

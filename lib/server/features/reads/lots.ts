@@ -21,9 +21,9 @@ const hasEffect = sql<boolean>`${standingEffects} > 0`;
 /** Its effects are not each what was asked for. They may be in several currencies, of which its row sums only one. */
 const isUneven = sql`${standingEffects} > 1 and ${paidMinor} is distinct from ${amountMinor}::numeric * ${standingEffects}`;
 
-/** The newest `most` actions that meet the condition, in lots. Each lot is within one `part`, such as a slot. */
-export function lotsOf<Part>(source: typeof actions, condition: SQL | undefined, part: SQL<Part>, most: Placeholder) {
-  const each = query
+/** The actions that meet the condition, or the newest `most` of them, in lots. Each lot is within one `part`, such as a slot. */
+export function lotsOf<Part>(source: typeof actions, condition: SQL | undefined, part: SQL<Part>, most?: Placeholder) {
+  const all = query
     .select({
       kind,
       state,
@@ -38,9 +38,8 @@ export function lotsOf<Part>(source: typeof actions, condition: SQL | undefined,
     })
     .from(source)
     .where(condition)
-    .orderBy(desc(actions.at))
-    .limit(most)
-    .as("each_action");
+    .$dynamic();
+  const each = (most ? all.orderBy(desc(actions.at)).limit(most) : all).as("each_action");
   const alike = {
     ...{ kind: each.kind, state: each.state, timed: each.timed, part: each.part, corrects: each.corrects },
     ...{ tookEffect: each.tookEffect, isFlagged: each.isFlagged, unevenKey: each.unevenKey, currency: each.currency },

@@ -12,6 +12,7 @@ import { type Totals, totalsFrom } from "@/lib/domain/totals";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { edgesValue, extentIn, MOST_SUMMED, slotOf, slotsFor } from "@/lib/server/platform/rhythm";
 import type { State } from "@/sdk/src/contract";
+import { extentOf } from "./action-facets";
 import { type ActionValues, actionsFor, actionValues, matchingActions } from "./action-list";
 import { type ContainerValues, containerValues, matchingConversations } from "./container-filter";
 import type { ActionFilter, ContainerFilter } from "./filters";
@@ -19,7 +20,11 @@ import { adderFor, lotsOf } from "./lots";
 
 // The chart and the totals of a whole list, however many pages it has.
 
-type Summing = { edges?: string; most: number };
+type Summing = { edges?: string; most?: number };
+
+/** Finding the newest costs a sort, which a workspace with fewer actions than the bound is spared. */
+const boundIn = async ({ workspace }: Caller): Promise<number | undefined> =>
+  (await extentOf(workspace, {})).actions < MOST_SUMMED ? undefined : MOST_SUMMED;
 
 const readActionExtent = compiledByShape((given: Shape<ActionValues>) =>
   query.select(extentIn(actions.at)).from(actionsFor(given)).where(matchingActions(given)),
@@ -63,7 +68,7 @@ export async function summarizeActions(caller: Caller, filter: ActionFilter, zon
   const [store, values] = [plannedAfresh(caller.workspace), await actionValues(caller, filter)];
   const slots = values && slotsFor(filter, onlyRow(await readActionExtent(store, values)), zone);
   if (!values || !slots) return {};
-  const lots = await readActionLots(store, { ...values, edges: edgesValue(slots), most: MOST_SUMMED });
+  const lots = await readActionLots(store, { ...values, edges: edgesValue(slots), most: await boundIn(caller) });
   const groups = lots.map((lot) => ({ slot: lot.part, series: seriesOf(lot), count: lot.count }));
   return {
     rhythm: rhythmOf(slots, groups, MOST_SUMMED),
@@ -112,9 +117,10 @@ export async function summarizeConversations(
   const [store, values] = [plannedAfresh(caller.workspace), await containerValues(caller.workspace, filter)];
   const slots = slotsFor(filter, onlyRow(await readConversationExtent(store, values)), zone);
   if (!slots) return {};
+  const most = await boundIn(caller);
   const [groups, lots] = await Promise.all([
     readConversationSlots(store, { ...values, edges: edgesValue(slots) }),
-    readConversationLots(store, { ...values, most: MOST_SUMMED }),
+    readConversationLots(store, { ...values, most }),
   ]);
   const series = groups.map(({ isFlagged, ...group }) => ({ ...group, series: isFlagged ? "flagged" : "other" }));
   return {
