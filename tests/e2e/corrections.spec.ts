@@ -95,7 +95,7 @@ test("odd ids, a masked customer and a late message all open", async ({ page, te
   await page.goto("/conversations");
   await page.getByRole("link", { name: "Two dots" }).click();
   await page.getByRole("link", { name: "[masked email]" }).click();
-  await expect(page.getByText("1 conversation", { exact: true })).toBeVisible();
+  await expect(page.getByRole("heading", { level: 1 })).toContainText("Customer [masked email]");
 
   await page.goto(links.search("samovar"));
   await page.getByRole("link", { name: /samovar/ }).click();
