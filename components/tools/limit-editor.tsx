@@ -2,8 +2,9 @@
 
 import { type ReactNode, useState } from "react";
 import { type Difference, limitDifferences } from "@/lib/domain/catalogue-changes";
-import { hasMaximum, type Limit } from "@/lib/domain/limits/schema";
+import type { Limit } from "@/lib/domain/limits/schema";
 import { describeLimit } from "@/lib/domain/limits/sentences";
+import { hasMaximum } from "@/lib/domain/limits/terms";
 import { EditorFrame } from "./editor-frame";
 import { caughtUp } from "./entry-draft";
 import { type LimitChoices, type LimitDraft, LimitFields } from "./limit-fields";

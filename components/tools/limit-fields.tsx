@@ -4,7 +4,8 @@ import { Button } from "@/components/ui/button";
 import { Choice, Field, Input, Select } from "@/components/ui/field";
 import { Section } from "@/components/ui/section";
 import type { Problem } from "@/lib/domain/catalogue";
-import { DIMENSIONS, type Limit, outcomeOf } from "@/lib/domain/limits/schema";
+import type { Limit } from "@/lib/domain/limits/schema";
+import { DIMENSIONS, outcomeOf } from "@/lib/domain/limits/terms";
 import { capitalize, spaced } from "@/lib/domain/words";
 import {
   AskingFields,

@@ -1,6 +1,7 @@
 import type { CatalogueSource, ToolEntry } from "./catalogue-schema";
-import { type Limit, limitsInForce } from "./limits/schema";
+import type { Limit } from "./limits/schema";
 import { describeLimit } from "./limits/sentences";
+import { limitsInForce } from "./limits/terms";
 import { describeFact, describeRule, vocabularyOf } from "./rule-sentences";
 import { toolName } from "./words";
 

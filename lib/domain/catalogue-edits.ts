@@ -1,5 +1,6 @@
 import type { CatalogueSource, ToolEntry } from "./catalogue-schema";
-import { DEFAULT_LIMIT, type Limit, limitsInForce } from "./limits/schema";
+import type { Limit } from "./limits/schema";
+import { DEFAULT_LIMIT, limitsInForce } from "./limits/terms";
 import { toolName } from "./words";
 
 export type EntryName = Pick<ToolEntry, "tool" | "operation">;

@@ -3,7 +3,8 @@ import { type CatalogueSource, catalogueSchema, type ToolEntry } from "./catalog
 import { compileTool, type Problem, type Surroundings, type Tool } from "./catalogue-tool";
 import { addTo } from "./collections";
 import { covers } from "./limits/buckets";
-import { type Limit, limitsInForce } from "./limits/schema";
+import type { Limit } from "./limits/schema";
+import { limitsInForce } from "./limits/terms";
 import { compileTemplate, type Template } from "./template";
 import { toolName } from "./words";
 

@@ -1,8 +1,9 @@
 import { isRead } from "./action";
 import { msBetween, type Time } from "./envelope";
 import { type Bucket, type Call, covers, isIn, namesTool, type Scope, windowStart } from "./limits/buckets";
-import { type Limit, LONGEST_WINDOW_S } from "./limits/schema";
+import type { Limit } from "./limits/schema";
 import { coverageWords } from "./limits/sentences";
+import { LONGEST_WINDOW_S } from "./limits/terms";
 import { spaced, toolName } from "./words";
 
 export const PAUSE_OUTCOMES = ["deny", "require_approval"] as const;

@@ -1,13 +1,13 @@
 import { getAction, propose } from "@/lib/server/core/gate";
+import { findWorkspace } from "@/lib/server/core/workspaces";
 import { addUser } from "@/lib/server/features/access/members";
 import { listRuns } from "@/lib/server/features/finance/runs";
 import { listFindings } from "@/lib/server/features/findings/list";
-import { findWorkspace } from "@/lib/server/core/workspaces";
-import { runCli } from "../support/processes";
 import { operator } from "@/lib/server/platform/caller";
 import { inWorkspace } from "@/lib/workspace-path";
 import { pages } from "../e2e/everyone/discover";
 import { test as base, expect, sessionCookie } from "../e2e/fixtures";
+import { runCli } from "../support/processes";
 import { ENTER, startFirefox } from "./firefox";
 
 const test = base.extend({

@@ -2,7 +2,8 @@ import type { Money } from "@/sdk/src/contract";
 import { type Action, isRead, standingEffects, totalOf } from "../action";
 import type { Key } from "../envelope";
 import { isLive } from "../twins";
-import type { Dimension, Limit } from "./schema";
+import type { Limit } from "./schema";
+import type { Dimension } from "./terms";
 
 /** What limits and pauses see of a call. An `Action` is one. */
 export type Call = Pick<

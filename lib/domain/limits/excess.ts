@@ -2,8 +2,9 @@ import type { Money } from "@/sdk/src/contract";
 import type { Key } from "../envelope";
 import { plural } from "../words";
 import type { Call, Share } from "./buckets";
-import { type Limit, outcomeOf } from "./schema";
+import type { Limit } from "./schema";
 import { Tally } from "./tally";
+import { outcomeOf } from "./terms";
 
 /** An action that counts in the bucket. */
 export interface Counted {

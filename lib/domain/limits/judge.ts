@@ -1,6 +1,7 @@
 import type { Decision, Money } from "@/sdk/src/contract";
 import { type Bucket, bucketOf, type Call, covers, lacking, type Total } from "./buckets";
-import { hasMaximum, type Limit, outcomeOf } from "./schema";
+import type { Limit } from "./schema";
+import { hasMaximum, outcomeOf } from "./terms";
 
 /** Why a limit cannot say whether a call fits. */
 export type Doubt = "no_target" | "no_customer" | "no_amount" | "negative_amount" | "other_currency";

@@ -1,29 +1,13 @@
 import { z } from "zod";
 import { LIMITS } from "@/sdk/src/contract";
 import { UNIT_NAME } from "../money";
-
-/** What a limit can keep its totals apart by. */
-export const DIMENSIONS = [
-  "target",
-  "customer",
-  "conversation",
-  "tenant",
-  "agent",
-  "agent_version",
-  "kind",
-  "tool",
-] as const;
-export type Dimension = (typeof DIMENSIONS)[number];
-
-export const LIMIT_OUTCOMES = ["require_approval", "deny", "alert", "pause"] as const;
+import { DIMENSIONS, type Dimension, LIMIT_OUTCOMES, LONGEST_WINDOW_S } from "./terms";
 
 /** Those that a pause can name. */
 const PAUSABLE: readonly Dimension[] = ["tenant", "agent", "agent_version", "kind", "tool"];
 
 /** Each costs the gate one look-up on the calls that it covers. */
 const MOST_LIMITS = 50;
-
-export const LONGEST_WINDOW_S = 366 * 86_400;
 
 const name = z
   .string()
@@ -84,24 +68,3 @@ export const limitsSchema = z
       context.addIssue({ code: "custom", path: [index, "id"], message: "is the id of an earlier limit" });
     }
   });
-
-/** It stops a payment from being refunded in slices, each too small for any rule to mind. */
-export const DEFAULT_LIMIT: Limit = {
-  id: "repeated-on-target",
-  only_with: ["amount", "target"],
-  per: ["target", "kind"],
-  within_s: 86_400,
-  max_count: 3,
-  then: "require_approval",
-};
-
-/** A catalogue's limits with the default, which one with its id replaces and an empty list removes. */
-export function limitsInForce(declared: readonly Limit[] | undefined): readonly Limit[] {
-  if (declared === undefined) return [DEFAULT_LIMIT];
-  const leavesDefault = declared.length > 0 && !declared.some(({ id }) => id === DEFAULT_LIMIT.id);
-  return leavesDefault ? [...declared, DEFAULT_LIMIT] : declared;
-}
-
-export const outcomeOf = (limit: Limit): (typeof LIMIT_OUTCOMES)[number] => limit.then ?? "require_approval";
-
-export const hasMaximum = (limit: Limit): boolean => limit.max_count !== undefined || limit.max_amount !== undefined;

@@ -3,7 +3,8 @@ import { formatMoney } from "../money";
 import { formatCount, listed, listedWithOr, plural, spaced } from "../words";
 import type { Scope } from "./buckets";
 import type { Doubt, Standing } from "./judge";
-import { type Dimension, hasMaximum, type Limit, outcomeOf } from "./schema";
+import type { Limit } from "./schema";
+import { type Dimension, hasMaximum, outcomeOf } from "./terms";
 
 const UNITS = [
   ["day", 86_400],

@@ -1,8 +1,8 @@
 import type { Decision, Money } from "@/sdk/src/contract";
 import type { Shadowed, Verdict } from "../rules";
 import { type Doubt, decisionOf, holding, type Standing } from "./judge";
-import { outcomeOf } from "./schema";
 import { limitReason } from "./sentences";
+import { outcomeOf } from "./terms";
 
 /** What a decision keeps of a limit that the call passed, or that could not be checked. */
 export interface LimitRecord {

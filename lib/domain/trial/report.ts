@@ -1,7 +1,7 @@
 import type { Money } from "@/sdk/src/contract";
 import type { Catalogue, ToolRule } from "../catalogue";
 import { decisionOf } from "../limits/judge";
-import { hasMaximum } from "../limits/schema";
+import { hasMaximum } from "../limits/terms";
 import { formatMoney } from "../money";
 import { DECISION_OF } from "../rules";
 import { listed, plural, toolName } from "../words";

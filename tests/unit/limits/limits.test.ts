@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import { Random } from "@/bench/random";
 import { decisionOf, holding, totalsForRules } from "@/lib/domain/limits/judge";
-import { DEFAULT_LIMIT, limitsInForce, limitsSchema } from "@/lib/domain/limits/schema";
+import { limitsSchema } from "@/lib/domain/limits/schema";
 import { describeLimit, limitReason, standingSentence } from "@/lib/domain/limits/sentences";
 import { Tally } from "@/lib/domain/limits/tally";
+import { DEFAULT_LIMIT, limitsInForce } from "@/lib/domain/limits/terms";
 import { pausesOn } from "@/lib/domain/pauses";
 
 const usd = (minor) => ({ minor, currency: "USD" });

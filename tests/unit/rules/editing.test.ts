@@ -6,7 +6,7 @@ import { catalogueChanges } from "@/lib/domain/catalogue-changes";
 import { applyEdit } from "@/lib/domain/catalogue-edits";
 import { COMPARISONS, pathSource, readConditions, TEXT_TESTS, writeConditions } from "@/lib/domain/conditions";
 import { asPayload, compileExpression } from "@/lib/domain/expression";
-import { hasMaximum, limitsInForce } from "@/lib/domain/limits/schema";
+import { hasMaximum, limitsInForce } from "@/lib/domain/limits/terms";
 import { describeRule, vocabularyOf } from "@/lib/domain/rule-sentences";
 import { fieldsSeenIn } from "@/lib/domain/seen-fields";
 import sample from "@/lib/server/features/sample/catalogue.json";

@@ -1,6 +1,6 @@
 import { storeOf } from "@/db/store";
 import { MINUTE_MS } from "@/lib/domain/durations";
-import { outcomeOf } from "@/lib/domain/limits/schema";
+import { outcomeOf } from "@/lib/domain/limits/terms";
 import { countsFrom, equalPause, pauseFor } from "@/lib/domain/pauses";
 import { operator, type Workspace } from "@/lib/server/platform/caller";
 import { currentTime } from "@/lib/server/platform/clock";
