@@ -70,6 +70,10 @@ for (const [look, options] of Object.entries(LOOKS)) {
       const addresses = await addressesIn(await findWorkspace(await openSample(page)));
       const errors = [];
       page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+      // Chromium logs no violation that a script catches, such as a library's probe for eval.
+      await page.addInitScript(
+        `addEventListener("securitypolicyviolation", (event) => console.error(event.violatedDirective))`,
+      );
       page.on("pageerror", (error) => errors.push(error.message));
 
       const paths = pages().map((route) => route.replace("GET ", ""));
