@@ -98,11 +98,14 @@ interface ComparedProps {
   performance: Performance;
 }
 
+/** "Under 5 min" loses its capital, and "CHF 12.00" does not. */
+const midSentence = (text: string): string => text.replace(/^[A-Z][a-z]+ /, (word) => word.toLowerCase());
+
 /** The same figure in the period before. Neither way is coloured, since more is not always worse. */
 export function Before({ name, measure, performance: { agent, cells, before } }: ComparedProps): ReactNode {
   const [now, then] = [measure(cells), before?.cells.length ? measure(before.cells) : NOTHING];
   if (!before || then.value === undefined) return null;
-  const isSame = now.text === then.text || now.value === undefined;
+  const hasMoved = now.text !== then.text && now.value !== undefined;
   const rose = (now.value ?? 0) > then.value;
   const Arrow = rose ? ArrowUp : ArrowDown;
   return (
@@ -112,8 +115,8 @@ export function Before({ name, measure, performance: { agent, cells, before } }:
       name={`${name}, before`}
       className="whitespace-nowrap"
     >
-      {!isSame && <Arrow role="img" aria-label={rose ? "Up, " : "Down, "} className="mr-0.5 mb-px inline size-3" />}
-      {isSame ? "was" : "from"} {then.text.replace(/^[A-Z][a-z]+ /, (word) => word.toLowerCase())}
+      {hasMoved && <Arrow role="img" aria-label={rose ? "Up, " : "Down, "} className="mr-0.5 mb-px inline size-3" />}
+      {now.text === then.text ? "as before" : `${hasMoved ? "from" : "was"} ${midSentence(then.text)}`}
     </FigureLink>
   );
 }

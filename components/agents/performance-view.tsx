@@ -47,6 +47,7 @@ function markersOf({ agent, released, bars }: Performance, worse: Release[]): Ma
   return released.slice(-MOST_MARKERS).map((release) => ({
     column: bars.findIndex(({ to }) => release.firstDay <= to),
     label: agent ? release.version : releaseName(release),
+    href: release.agent ? links.actions({ agent: release.agent, agent_version: release.version }) : undefined,
     alarming: worse.some((one) => isSameRelease(one, release)),
   }));
 }
@@ -230,7 +231,8 @@ export function PerformanceView({ title, performance, worse, path, query }: View
             note={
               wait.value !== undefined && (
                 <>
-                  <span className="mr-1">Median {wait.text.toLowerCase()}</span>{" "}
+                  Median {wait.text.toLowerCase()}
+                  {performance.before && medianWait(performance.before.cells).detail && ", "}
                   <Before name="Median wait" measure={medianWait} performance={performance} />
                 </>
               )

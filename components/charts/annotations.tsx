@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { usePlotArea } from "recharts";
+import { Link } from "@/components/ui/link";
 import { clipped } from "@/lib/domain/words";
 import type { Marker, Plot } from "./model";
 import type { Range } from "./use-drag";
@@ -32,6 +33,27 @@ function placed(markers: Marker[], left: number, step: number, right: number): P
   return all;
 }
 
+function Label({ label, href, x, turned }: Pick<Placed, "label" | "href" | "x"> & { turned: boolean }): ReactNode {
+  const text = (
+    <text
+      x={turned ? x - GAP_PX : x + GAP_PX}
+      y={12}
+      textAnchor={turned ? "end" : "start"}
+      fill="currentColor"
+      fontSize={11}
+    >
+      {label}
+    </text>
+  );
+  return href ? (
+    <Link href={href} prefetch={false} className="pointer-events-auto hover:underline">
+      {text}
+    </Link>
+  ) : (
+    text
+  );
+}
+
 /** What is drawn over the columns: markers with their labels, and the range that is being dragged. */
 export function Annotations({ plot: { columns, markers = [] }, dragged }: { plot: Plot; dragged?: Range }): ReactNode {
   const area = usePlotArea();
@@ -48,7 +70,7 @@ export function Annotations({ plot: { columns, markers = [] }, dragged }: { plot
           className="fill-accent/15"
         />
       )}
-      {placed(markers, area.x, step, area.x + area.width).map(({ column, label, alarming, x, span }) => (
+      {placed(markers, area.x, step, area.x + area.width).map(({ column, label, href, alarming, x, span }) => (
         <g key={`${column} ${label}`} className={alarming ? "font-semibold text-danger" : "text-muted"}>
           <line
             x1={x}
@@ -58,17 +80,7 @@ export function Annotations({ plot: { columns, markers = [] }, dragged }: { plot
             stroke="currentColor"
             strokeOpacity={alarming ? 1 : span ? 0.6 : 0.25}
           />
-          {span && (
-            <text
-              x={span[0] === x ? x + GAP_PX : x - GAP_PX}
-              y={12}
-              textAnchor={span[0] === x ? "start" : "end"}
-              fill="currentColor"
-              fontSize={11}
-            >
-              {label}
-            </text>
-          )}
+          {span && <Label label={label} href={href} x={x} turned={span[0] !== x} />}
         </g>
       ))}
     </g>

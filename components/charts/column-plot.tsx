@@ -109,8 +109,8 @@ export function ColumnPlot(plot: Plot): ReactNode {
           />
         ))}
         <ZIndexLayer zIndex={ABOVE_THE_BARS}>
-          <Annotations plot={plot} dragged={drag.range} />
           <Marks plot={plot} top={top} onColumn={setFocused} />
+          <Annotations plot={plot} dragged={drag.range} />
         </ZIndexLayer>
       </BarChart>
     </div>

@@ -41,6 +41,7 @@ export interface Column {
 export interface Marker {
   column: number;
   label: string;
+  href?: string;
   alarming?: boolean;
 }
 

@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { boolean, date, index, integer, numeric, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
 import type { Answer } from "@/lib/domain/oversight/request";
+import { RARE_TRAITS } from "@/lib/domain/traits";
 import type { FindingKind, State } from "@/sdk/src/contract";
 import { instant, key, label, whole, workspaceId } from "./columns";
 
@@ -76,7 +77,9 @@ export const actions = pgTable(
     index("actions_on_target").on(t.targetKey).where(sql`target_key is not null`),
     index("actions_of_customer").on(t.customerKey).where(sql`customer_key is not null`),
     index("actions_corrections").on(t.compensatesKey).where(sql`compensates_key is not null`),
-    index("actions_by_traits").on(t.workspaceId, t.traits, t.at).where(sql`traits <> 0`),
+    index("actions_by_traits")
+      .on(t.workspaceId, t.traits, t.at)
+      .where(sql.raw(`traits & ${RARE_TRAITS} <> 0`)),
     // It holds all that the ranking of retries counts, so that no row need be read.
     index("actions_retries")
       .on(t.workspaceId, t.at, t.attempts, t.customerKey, t.tenantKey, t.agentId, t.agentVersion, t.key)

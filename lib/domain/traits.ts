@@ -64,6 +64,11 @@ const BIT = Object.fromEntries(TRAITS.map((trait, place) => [trait, 1 << place])
 
 export const bitsOf = (traits: readonly Trait[]): number => traits.reduce((bits, trait) => bits | BIT[trait], 0);
 
+/** The traits worth an index. A good part of all changes need a person, so those are found by reading back in time. */
+export const RARE_TRAITS: number = bitsOf(
+  TRAITS.filter((name) => name !== "needed_person" && !WAITS.some(({ trait }) => trait === name)),
+);
+
 function bitsOfFindings({ state }: Action, findings: readonly Finding[]): number {
   const found = (kind: FindingKind): Finding | undefined => findings.find((finding) => finding.kind === kind);
   const tookEffect = state === "completed" || state === "reconciled" || state === "reversed";

@@ -1,4 +1,4 @@
-import { and, count, desc, eq, gt, isNull, max, min, ne, type SQL, sql } from "drizzle-orm";
+import { and, count, desc, eq, gt, isNull, min, ne, type SQL, sql } from "drizzle-orm";
 import { compiled, type Given, onlyRow, query } from "@/db/queries";
 import { findings } from "@/db/schema/findings";
 import { actionCounts, actions, conversations } from "@/db/schema/read";
@@ -76,28 +76,33 @@ const MOST_ITEMS = 5;
 
 const readWorst = compiled(() => {
   const tiers = Object.entries(HARM_TIERS).map(([kind, tier]) => `when '${kind}' then ${tier}`);
-  const tier = sql`min(case ${findings.kind} ${sql.raw(tiers.join(" "))} end)`;
+  const tier = sql`case ${findings.kind} ${sql.raw(tiers.join(" "))} end`;
+  // An action has each kind at most once, so these rows cover enough actions without grouping all that is open.
   return query
     .select({ key: findings.actionKey })
     .from(findings)
     .where(and(eq(findings.status, "open"), ne(findings.kind, "release_regressed")))
-    .groupBy(findings.actionKey)
-    .orderBy(tier, sql`max(abs(${findings.amountMinor})) desc nulls last`, desc(max(findings.at)), findings.actionKey)
-    .limit(MOST_ITEMS);
+    .orderBy(tier, sql`abs(${findings.amountMinor}) desc nulls last`, desc(findings.at), findings.actionKey)
+    .limit(MOST_ITEMS * FINDING_KINDS.length);
 });
+
+const sizeOf = ({ amount }: FindingView): number => Math.abs(amount?.minor ?? 0);
 
 /** The actions that did the most harm. A worse release is about no one action, and is shown apart. */
 export async function worstWork(caller: Caller): Promise<WorkItem[]> {
   authorize(caller, "log:read");
-  const worst = await readWorst(storeOf(caller.workspace), {});
+  const rows = await readWorst(storeOf(caller.workspace), {});
+  const worst = [...new Set(rows.map(({ key }) => key))].slice(0, MOST_ITEMS);
   if (worst.length === 0) return [];
   const kind = FINDING_KINDS.filter((one) => one !== "release_regressed");
-  const action_id = worst.map(({ key }) => aliasOf(key));
+  const action_id = worst.map(aliasOf);
   const { items } = await listFindings(caller, { status: "open", kind, action_id }, { limit: LIMITS.pageSize });
-  return worst.flatMap(({ key }) => {
+  return worst.flatMap((key) => {
     const [first, ...others] = items
       .filter(({ actionKey }) => actionKey === key)
-      .sort((a, b) => HARM_TIERS[a.kind] - HARM_TIERS[b.kind] || a.title.localeCompare(b.title));
+      .sort(
+        (a, b) => HARM_TIERS[a.kind] - HARM_TIERS[b.kind] || sizeOf(b) - sizeOf(a) || a.title.localeCompare(b.title),
+      );
     return first ? [[first, ...others] satisfies WorkItem] : [];
   });
 }

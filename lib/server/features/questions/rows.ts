@@ -5,14 +5,13 @@ import { actions } from "@/db/schema/read";
 import { compiledByShape, oneOf, type Shape } from "@/db/shapes";
 import { plannedAfresh } from "@/db/store";
 import { QUESTIONS, type QuestionId, type RetryGroup } from "@/lib/domain/questions";
-import { bitsOf } from "@/lib/domain/traits";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
 import { instantsOf } from "@/lib/server/platform/conditions";
 import { keysOf } from "@/lib/server/platform/keys";
 import { newestFirst, type Paging, type Place, placeOf, timeCursor, toPage } from "@/lib/server/platform/paging";
 import type { Page } from "@/sdk/src/contract";
 import { SUBJECT, type Subject, subjectsByKey, toSubject } from "../findings/subject";
-import { extentOf, type FacetValues, facetsMet } from "../reads/action-facets";
+import { extentOf, type FacetValues, facetsMet, traitValues } from "../reads/action-facets";
 import { type QuestionFilter, RETRY_COLUMNS, rowsIn, type SourceValues } from "./source";
 
 export interface AnswerRow extends Subject {
@@ -54,9 +53,9 @@ export async function questionRows(
   const { by = "customer", release } = filter;
   const isKeyed = id === "retries" && by !== "agent";
   const focus = filter.focus && isKeyed ? keysOf(workspace).id(filter.focus) : filter.focus;
-  const withTraits = bitsOf([QUESTIONS[id].trait]);
-  const values = { ...instantsOf(filter), withTraits, release, focus, ...placeOf(paging, "key") };
-  const { traitSets } = await extentOf(workspace, { withTraits });
+  const traits = traitValues({ is: QUESTIONS[id].trait });
+  const values = { ...instantsOf(filter), ...traits, release, focus, ...placeOf(paging, "key") };
+  const { traitSets } = await extentOf(workspace, traits);
   const rows = traitSets ? await readPage(plannedAfresh(workspace), { ...values, traitSets }, { id, by }) : [];
   const page = toPage(rows, paging, ({ at, actionKey }) => timeCursor(at, actionKey));
   const relatedKeys = page.items.flatMap((row) => row.relatedKey ?? []);

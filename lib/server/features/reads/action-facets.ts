@@ -3,7 +3,7 @@ import { onlyRow, query } from "@/db/queries";
 import { actionCounts, type actions } from "@/db/schema/read";
 import { compiledByShape, oneOf, type Shape } from "@/db/shapes";
 import { storeOf } from "@/db/store";
-import { bitsOf, type Trait } from "@/lib/domain/traits";
+import { bitsOf, RARE_TRAITS, type Trait } from "@/lib/domain/traits";
 import type { Day } from "@/lib/domain/trend";
 import { countedCurrency } from "@/lib/server/core/limits/counted";
 import type { Workspace } from "@/lib/server/platform/caller";
@@ -13,13 +13,15 @@ import type { ActionFilter } from "./filters";
 // The part of a filter on actions that the daily roll-up can answer too. `action-filter.ts` has the rest.
 
 /** The bits that an action must have, and those that it must lack. */
-function traitValues({ is = [], is_not = [], retried, was_unknown }: ActionFilter) {
+export function traitValues({ is = [], is_not = [], retried, was_unknown }: ActionFilter) {
   const flagged = (wanted: boolean): Trait[] => [
     ...(retried === wanted ? ["retried" as const] : []),
     ...(was_unknown === wanted ? ["was_unknown" as const] : []),
   ];
+  const wanted = bitsOf([is, flagged(true)].flat());
   return {
-    withTraits: bitsOf([is, flagged(true)].flat()) || undefined,
+    withTraits: wanted || undefined,
+    isRare: (wanted & RARE_TRAITS) !== 0 || undefined,
     withoutTraits: bitsOf([is_not, flagged(false)].flat()) || undefined,
   };
 }
@@ -45,7 +47,9 @@ export const facetsMet = (row: typeof actions | typeof actionCounts, given: Shap
     oneOf(currencyOf(row), given.currency),
     holds(row.gated, given.gated),
     holds(eq(row.kind, "read"), given.read),
-    given.withTraits && sql`${row.traits} <> 0 and ${row.traits} & ${given.withTraits} = ${given.withTraits}`,
+    // Written out, since the planner matches a partial index only to its very text.
+    given.isRare ? sql`${row.traits} & ${sql.raw(`${RARE_TRAITS}`)} <> 0` : undefined,
+    given.withTraits && sql`${row.traits} & ${given.withTraits} = ${given.withTraits}`,
     given.withoutTraits && sql`${row.traits} & ${given.withoutTraits} = 0`,
     oneOf(row.traits, given.traitSets),
   );

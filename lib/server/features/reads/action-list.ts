@@ -75,7 +75,7 @@ async function spanOf({ workspace }: Caller, filter: ActionFilter): Promise<(Ins
   return {
     since: asked.since && since && asked.since > since ? asked.since : since,
     before: asked.before && before && asked.before < before ? asked.before : before,
-    traitSets: (facets.withTraits && traitSets) || undefined,
+    traitSets: (facets.isRare && traitSets) || undefined,
   };
 }
 

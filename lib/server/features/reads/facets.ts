@@ -84,8 +84,8 @@ export async function actionFacets(caller: Caller, filter: ActionFilter): Promis
   authorize(caller, "log:read");
   const store = storeOf(caller.workspace);
   const { from, to } = filter;
-  const { withTraits, withoutTraits, ...others } = facetValues(filter);
-  const traits = { withTraits, withoutTraits };
+  const { withTraits, isRare, withoutTraits, ...others } = facetValues(filter);
+  const traits = { withTraits, isRare, withoutTraits };
   const choices = choicesOf(others);
   const narrowing = await rowValues(caller.workspace, filter);
   if (!isGiven(narrowing) && [from, to].every((edge) => !edge || isDay(edge))) {
