@@ -1,5 +1,6 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { setFlagsFromString } from "node:v8";
+import { monthName } from "@/lib/domain/ledger/months";
 import { PART_LABELS } from "@/lib/domain/matching/labels";
 import { OUTCOMES } from "@/lib/domain/matching/model";
 import { formatMoney } from "@/lib/domain/money";
@@ -7,6 +8,8 @@ import { formatCount, plural } from "@/lib/domain/words";
 import { everyLine, LINE_COLUMNS } from "@/lib/server/features/finance/lines";
 import { reconcileFile } from "@/lib/server/features/finance/reconcile";
 import type { Run } from "@/lib/server/features/finance/runs";
+import { adjustedMonth } from "@/lib/server/features/finance/seals";
+import { periodOf } from "@/lib/server/features/finance/statement-file";
 import type { Workspace } from "@/lib/server/platform/caller";
 import { csvChunks } from "@/lib/server/platform/csv";
 import { invalid, isRefusal, Refusal } from "@/lib/server/platform/errors";
@@ -101,14 +104,14 @@ function controlTable({ file, summary }: Run): string {
   return `The file's ${plural(file.rows, "row")}:\n${columns(parts)}`;
 }
 
-function toText(workspace: Workspace, run: Run): string {
+function toText(workspace: Workspace, run: Run, adjusts: string | undefined): string {
   const { file, summary, events } = run;
   const unreadable = file.unreadable.slice(0, SHOWN_UNREADABLE).map(({ line, cause }) => `Line ${line}: ${cause}`);
   if (file.unreadableRows > unreadable.length)
     unreadable.push(`And ${formatCount(file.unreadableRows - unreadable.length)} more.`);
   const unknown = file.unknownTypes?.map(
     ({ type, rows, firstLine }) =>
-      `Line ${firstLine}: the unknown type "${type}" takes money out, in ${plural(rows, "row")}.`,
+      `Line ${firstLine}: the unknown type "${type}" may take money out, in ${plural(rows, "row")}.`,
   );
   const closing = [
     ...(unknown ?? []),
@@ -117,6 +120,7 @@ function toText(workspace: Workspace, run: Run): string {
       `${plural(summary.elsewhere.rows, "row")} would match refunds of the account ${summary.elsewhere.account}. Check --account.`,
     summary.reversed > 0 && `${plural(summary.reversed, "refund")} failed later.`,
     summary.suggested > 0 && `${plural(summary.suggested, "pair")} suggested, for a person to confirm in the browser.`,
+    adjusts && `It has days in a closed month. What it changes there is an adjustment in ${monthName(adjusts)}.`,
     run.draft
       ? `Dry run: nothing was changed. Applying it would add ${plural(events, "event")} to the log.`
       : `Added ${plural(events, "event")} to the log. ${pageUrl(workspace, `/finance/runs/${run.id}`)}`,
@@ -172,7 +176,8 @@ export const commands = [
         onProgress: (stage, share) => progress(share > 0 ? `${stage}: ${Math.floor(share * 100)}%` : stage),
       }).catch(withHowToAnswer);
       if (options.out) await writeFile(options.out, csvChunks(LINE_COLUMNS, everyLine(operator, run)));
-      return { json: toJson(run), text: toText(operator.workspace, run), failed: run.file.unreadableRows > 0 };
+      const text = toText(operator.workspace, run, await adjustedMonth(operator, periodOf(run)));
+      return { json: toJson(run), text, failed: run.file.unreadableRows > 0 };
     },
   }),
 ];

@@ -37,7 +37,7 @@ function Item({ title, isDone, children }: { title: string; isDone: boolean; chi
 
 const runLink = ({ run }: Checklist["runs"][number]): ReactNode => (
   <Link href={financeLinks.run(run.id)} prefetch={false} className="link">
-    {run.account}, {formatDays(run.fromDay, run.toDay)}
+    {run.account}, {formatDays(run.fromDay, run.toDay)}, {run.timeZone}
   </Link>
 );
 
@@ -45,7 +45,10 @@ export function ChecklistItems({ list, canWork }: { list: Checklist; canWork: bo
   const { books, runs, open } = list;
   const words = wordCarried(open);
   const untidy = runs.filter(({ unexplained }) => unexplained.length > 0);
-  const unknowns = links.actions({ state: ["started", "pending", "unknown"], from: books.from, to: books.to });
+  const unknowns = links.actions({
+    state: ["started", "pending", "unknown"],
+    to: new Date(books.span.end).toISOString(),
+  });
   return (
     <ol className="card divide-y" aria-label="Checklist">
       <Item title="Statements applied" isDone={open.without_statement.length === 0}>
@@ -79,7 +82,7 @@ export function ChecklistItems({ list, canWork }: { list: Checklist; canWork: bo
             {words.unknowns}
           </Link>
         ) : (
-          <p className="text-muted">Every payment of the month is known to have been made, or not.</p>
+          <p className="text-muted">Every payment up to the month's end is known to have been made, or not.</p>
         )}
       </Item>
       <Item title="Cases closed" isDone={open.cases === 0}>

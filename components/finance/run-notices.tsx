@@ -1,14 +1,22 @@
 import type { ReactNode } from "react";
 import { Anchor } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
+import { monthName } from "@/lib/domain/ledger/months";
 import { formatCount, listed, plural } from "@/lib/domain/words";
 import type { Note } from "@/lib/server/features/finance/notes";
 import type { Run } from "@/lib/server/features/finance/runs";
 import { wordChange } from "./consequence";
 import { Noted } from "./noted";
 
+interface RunNoticesProps {
+  run: Run;
+  takenBack?: Note;
+  /** The first open month, if the run has days in a closed one. */
+  adjusts?: string;
+}
+
 /** What must not be missed about a run. */
-export function RunNotices({ run, takenBack }: { run: Run; takenBack?: Note }): ReactNode {
+export function RunNotices({ run, takenBack, adjusts }: RunNoticesProps): ReactNode {
   const { file, summary, events, draft } = run;
   const { seen = 0, elsewhere, change, control } = summary;
   const refundRows = control.reduce((sum, { rows }) => sum + rows, 0);
@@ -34,6 +42,12 @@ export function RunNotices({ run, takenBack }: { run: Run; takenBack?: Note }): 
           )}
         </Notice>
       )}
+      {adjusts && (
+        <Notice title="This statement has days in a closed month">
+          The figures that were signed stay as they are. What you change here counts as an adjustment in{" "}
+          {monthName(adjusts)}.
+        </Notice>
+      )}
       {elsewhere && (
         <Notice tone="waiting" title="This may be another account's statement">
           {plural(elsewhere.rows, "row")} would match refunds of the account {elsewhere.account}, and this run is for{" "}
@@ -42,7 +56,7 @@ export function RunNotices({ run, takenBack }: { run: Run; takenBack?: Note }): 
       )}
       {unknown && (
         <div id="unknown">
-          <Notice tone="waiting" title="Rows of an unknown type take money out">
+          <Notice tone="waiting" title="Rows of an unknown type may take money out">
             {listed(unknown)}. They were not read as refunds. If they are, upload the file again and choose its columns
             yourself.
           </Notice>

@@ -119,6 +119,8 @@ test("a month with two providers, a failed refund, a wrong pair and a late recov
   });
 
   await test.step("the late recovery and the write-off are August's", async () => {
+    await upload(page, STRIPE, { account: "stripe", ...JULY });
+    await expect(page.getByText(/counts as an adjustment in August 2026/)).toBeVisible();
     await page.goto("/finance/cases");
     await page.getByRole("link", { name: /pay_lamp/ }).click();
     await page.getByRole("button", { name: "Record a correction" }).click();

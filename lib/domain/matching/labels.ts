@@ -13,7 +13,7 @@ export const PART_LABELS: Record<ControlPart, string> = {
   reversal_unmatched: "Returned, not in the log",
   outside_period: "Outside the period",
   repeated: "Repeated rows",
-  unknown: "Unknown types, money out",
+  unknown: "Unknown types",
   other: "Not refunds",
 };
 

@@ -22,6 +22,7 @@ export function adyenSettlementLayout(find: FindColumn): Layout | undefined {
     format: "Adyen settlement details report",
     type,
     kind: kindByType(type, { refund: REFUNDS, reversal: REVERSALS, other: OTHERS }),
+    isSigned: true,
     time,
     amount,
     debit,

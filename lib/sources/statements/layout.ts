@@ -16,6 +16,12 @@ export interface Layout {
   kind(cells: readonly Cell[], minor: number): RowKind;
   /** One refund has two rows under one reference, and the later may be net of fees. */
   booksTwice?: boolean;
+  /** What leaves the balance is negative, so a refund that is positive has come back. */
+  isSigned?: boolean;
+  /** For a mapped file whose refunds have both signs: that of most. Nothing says what the others mean. */
+  refundSign?: number;
+  /** For a mapped file in which no type is a refund's: any may be one, spelled in another way. */
+  doubtsTypes?: boolean;
   time: Column;
   /** The time of day, where it has its own column. */
   clock?: Column;

@@ -94,6 +94,8 @@ export class RowReader {
     const currency = this.currency(currencyColumn);
     const { scale } = this.layout;
     const number = this.number(amount);
+    const named = /[A-Z]{3}/.exec(this.text(amount))?.[0];
+    if (named && named !== currency) this.refuse(amount, "names another currency than its row");
     // Yen have no decimals, which is just how whole numbers read.
     const read = toMinor(number, scale ? "JPY" : currency);
     const minor = scale === "hundredths" && read !== undefined ? fromHundredths(read, currency) : read;
@@ -138,7 +140,8 @@ export class RowReader {
 
   private id(column: Column | undefined): string | undefined {
     const cell = column?.(this.row.cells);
-    const text = textOf(cell);
+    // `="0012"` is how an export keeps a spreadsheet from taking an id for a number.
+    const text = textOf(cell).replace(/^="(.*)"$/, "$1");
     if (!column || isBlank(text)) return undefined;
     if ((typeof cell === "number" && cell >= 1e15) || /^\d[.,]\d+e\+\d+$/i.test(text)) {
       this.refuse(column, "has been rounded by a spreadsheet. Use the file as the provider exported it");
@@ -166,12 +169,20 @@ export class RowReader {
     };
   }
 
-  /** A type that is not known matters only if the row may be a refund. */
   private kindOf(minor: number): RowKind {
+    const { isSigned, refundSign, doubtsTypes, amount, type } = this.layout;
     const kind = this.layout.kind(this.row.cells, minor);
+    if (kind === "refund" && isSigned && minor > 0) return "reversal";
+    if (kind === "refund" && refundSign && minor * refundSign < 0) {
+      this.refuse(
+        amount,
+        "has the other sign than most refunds. If the money came back, give the row a failure's type",
+      );
+    }
     if (kind !== "unknown") return kind;
+    // A type that is not known matters only if the row may be a refund.
     // U+FFFD stands for bytes that could not be decoded, and so for a name that may be any.
-    return minor < 0 || /refund|\ufffd/i.test(this.text(this.layout.type)) ? "unknown" : "other";
+    return minor < 0 || doubtsTypes || /refund|\ufffd/i.test(this.text(type)) ? "unknown" : "other";
   }
 
   /** A line of totals, a note, or a row such as Adyen's fees that has no gross amount. */

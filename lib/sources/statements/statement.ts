@@ -3,7 +3,7 @@ import { sameMoney } from "@/lib/domain/action";
 import type { Key } from "@/lib/domain/envelope";
 import { MADE_UP, type ProviderRow, reversalId } from "@/lib/domain/matching/model";
 import { type ControlTotal, ControlTotals } from "@/lib/domain/matching/totals";
-import { findHeader, type Header, mappedLayout } from "./header";
+import { findHeader, type Header, MAPPED_FORMAT, mappedLayout } from "./header";
 import { columnsOf, type Layout, simplify } from "./layout";
 import type { Mapping } from "./mapping";
 import { type Answers, NeedsAnswer } from "./problems";
@@ -15,7 +15,7 @@ import { openTable, type Table, type TableRow, textOf } from "./table";
 const LISTED_UNREADABLE = 1000;
 const LISTED_TYPES = 20;
 
-/** Rows that take money out, under a type that the reader does not know. */
+/** Rows that may be refunds, under a type that the reader does not know. */
 export interface UnknownType {
   type: string;
   rows: number;
@@ -90,7 +90,7 @@ class Refunds {
     const id = reversal ? reversalId(ownId) : ownId;
     const earlier = this.byId.get(id);
     if (earlier) {
-      if (this.layout.booksTwice || sameMoney(earlier.amount, amount)) return false;
+      if (this.layout.booksTwice || sameMoney(earlier.booked, booked)) return false;
       throw new UnreadableRow(`It has the id of line ${earlier.line}, with another amount.`);
     }
     const actionKey = refund.actionId === undefined ? undefined : keys.id(refund.actionId);
@@ -162,6 +162,16 @@ async function chooseLayout(header: Header, options: ReadOptions): Promise<Layou
   });
 }
 
+/** What the refunds that a mapping found say against it. The file is then read again, with this in mind. */
+function doubtsOf({ format, type }: Layout, refunds: readonly ProviderRow[]): Partial<Layout> | undefined {
+  if (format !== MAPPED_FORMAT) return undefined;
+  if (type && refunds.length === 0) return { doubtsTypes: true };
+  const withSign = (sign: number): number =>
+    refunds.filter(({ reversal, booked }) => !reversal && Math.sign(booked.minor) === sign).length;
+  const [negative, positive] = [withSign(-1), withSign(1)];
+  return negative > 0 && positive > 0 ? { refundSign: positive > negative ? 1 : -1 } : undefined;
+}
+
 /** Reads a provider's export. Throws `NeedsAnswer` rather than guess, and `UnreadableFile` if it is no table. */
 export async function readStatement(path: string, options: ReadOptions): Promise<Statement> {
   const table = await openTable(path);
@@ -170,7 +180,9 @@ export async function readStatement(path: string, options: ReadOptions): Promise
   const settled = { ...options };
   for (;;) {
     try {
-      return await readRows(table, header, layout, settled);
+      const statement = await readRows(table, header, layout, settled);
+      const doubts = doubtsOf(layout, statement.refunds);
+      return doubts ? await readRows(table, header, { ...layout, ...doubts }, settled) : statement;
     } catch (error) {
       // Before a person is asked, the rest of the file is.
       const about = error instanceof NeedsAnswer && error.question.about;

@@ -16,11 +16,11 @@ function kindOf(type: Column, source: Column | undefined, description: Column | 
     other: OTHERS,
   });
   return (cells, minor) => {
-    // A failed refund also comes back under its own type, or as an adjustment.
-    const name = minor > 0 && simplify(type(cells));
+    // A failed refund also comes back as an adjustment.
+    const isAdjustment = minor > 0 && simplify(type(cells)) === "adjustment";
     const isOfRefund = (): boolean =>
       /^(re|pyr)_/.test(textOf(source?.(cells))) || /^refund failure/i.test(textOf(description?.(cells)));
-    return name === "paymentrefund" || (name === "adjustment" && isOfRefund()) ? "reversal" : byType(cells, minor);
+    return isAdjustment && isOfRefund() ? "reversal" : byType(cells, minor);
   };
 }
 
@@ -38,6 +38,7 @@ export function stripeLayout(find: FindColumn): Layout | undefined {
     format: category ? "Stripe itemized balance report" : "Stripe dashboard balance export",
     type,
     kind: kindOf(type, source, find("description")),
+    isSigned: true,
     time,
     zone: utc && "UTC",
     amount,

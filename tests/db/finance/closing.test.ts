@@ -12,6 +12,7 @@ import { csvChunks } from "@/lib/server/platform/csv";
 import { rebuild } from "@/lib/server/runtime/rebuild";
 import { openTestInstall } from "../../support/install";
 import { refund, UNKNOWN } from "../../support/refunds";
+import { runCli } from "../../support/server";
 import { newBooks, stripeFile } from "./books";
 
 await openTestInstall();
@@ -80,6 +81,34 @@ test("refunds on no statement's days must be carried by name", async () => {
   ]);
 });
 
+test("what a close carried is on the next month's checklist, and so are the loose lines of a late statement", async () => {
+  const books = await newBooks([
+    refund("a", "2026-07-10T10:00:00", 4800),
+    refund("lost", "2026-07-20T10:00:00", 900, UNKNOWN),
+  ]);
+  const { finance, workspace } = books;
+  const carryAll = (month) => closeMonth(finance, month, { carry: ["without_statement", "unknowns"], note: reason });
+  await carryAll("2026-07");
+  await expect(closeMonth(finance, "2026-08")).rejects.toThrow(/on no statement's days/);
+  await carryAll("2026-08");
+  expect((await getChecklist(finance, "2026-09")).open).toEqual({
+    without_statement: [{ account: "default", refunds: 1 }],
+    unknowns: 1,
+    cases: 0,
+  });
+
+  const late = stripeFile(ROWS[0], ROWS[2]);
+  const { stdout } = await runCli(["reconcile", late, "--workspace", workspace.name]);
+  expect(stdout).toContain("an adjustment in September 2026");
+  await expect(carryAll("2026-09")).rejects.toThrow(/neither paired nor explained/);
+  const { open, runs } = await getChecklist(finance, "2026-09");
+  expect(open.without_statement).toEqual([]);
+  await explainLines(finance, runs[0].run.id, "only_at_provider", { reason });
+  await carryAll("2026-09");
+  expect((await monthOf(finance, "2026-09")).seal.runs).toMatchObject([{ from: "2026-07-10" }]);
+  expect((await getChecklist(finance, "2026-10")).runs).toEqual([]);
+});
+
 test("what is learned later is an adjustment in the open month, and goes back if the month is opened again", async () => {
   const books = await closedJuly();
   const { finance, id } = books;
@@ -103,7 +132,7 @@ test("an adjustment that was sealed is itself adjusted, and never made twice", a
   await takeBackRun(finance, run.id, { reason });
   const undone = { adjusted_paid: -4800, adjusted_duplicated: -4800, adjusted_written_off: -4800 };
   expect(await books.figures("2026-08")).toEqual(undone);
-  await closeMonth(finance, "2026-08");
+  await closeMonth(finance, "2026-08", { carry: ["unknowns"], note: reason });
   await expect(reopenMonth(finance, "2026-07", { reason })).rejects.toThrow(/Only the latest/);
   expect(await books.figures("2026-09")).toEqual({});
   await reconcileFile(finance, stripeFile(...ROWS), JULY);

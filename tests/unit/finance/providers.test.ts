@@ -20,6 +20,7 @@ describe("Stripe's dashboard export", () => {
 
   test.each([
     "txn_2,payment_refund,pyr_1,48.00,usd,2026-07-16 09:01,",
+    "txn_2,refund,pyr_1,48.00,usd,2026-07-16 09:01,",
     "txn_2,adjustment,pyr_1,48.00,usd,2026-07-16 09:01,",
     "txn_2,adjustment,,48.00,usd,2026-07-16 09:01,REFUND FAILURE",
   ])("a refund fails by %s", async (row) => {
@@ -58,6 +59,11 @@ describe("Adyen", () => {
       expect(amounts(await read(`${header}\n2026-07-15 11:01:00,CEST,${type},M1,EUR,48.00,-`))).toEqual(["4800 EUR"]);
     },
   );
+
+  test("a refund that is credited has come back", async () => {
+    const { refunds } = await read(`${header}\n2026-07-15 11:01:00,CEST,Refunded,M1,EUR,,48.00`);
+    expect(refunds).toMatchObject([{ reference: "M1", reversal: true }]);
+  });
 
   test("a file of fees has rows and a period, and no refund", async () => {
     const { file, refunds, timeZone } = await read(fixture("adyen-fees-only.csv"));
@@ -127,4 +133,32 @@ test("the accounting format's brackets and dashes are read", async () => {
   const rows = ["$(0.01)", "-", " $ -   ", "(2.50) $", "$5.00"].map((sum) => `2026-07-01,${sum}`);
   const { refunds, file } = await read(["Day,Sum", ...rows].join("\n"), { mapping });
   expect([refunds.map(({ booked }) => booked), file.unreadable]).toEqual([[usd(-1), usd(-250)], []]);
+});
+
+describe("a mapping by type", () => {
+  const columns = { time: "Day", amount: "Sum", reference: "Id", type: "Art" };
+  const mapping = { ...columns, fixed_currency: "EUR", refunds: "by_type", refund_types: ["Rückzahlung"] };
+  const fileOf = (...rows) => ["Art,Sum,Id,Day", ...rows.map((row) => `${row},2026-07-01`)].join("\n");
+
+  test("that finds no refund names the types that it met, though no amount has a sign", async () => {
+    const { refunds, file } = await read(iconv.encode(fileOf("Rückzahlung,48.00,a"), "cp850"), { mapping });
+    expect([refunds, file.unknownTypes]).toMatchObject([[], [{ rows: 1, firstLine: 2 }]]);
+    const sound = await read(fileOf("Rückzahlung,48.00,a", "Zahlung,9.00,b"), { mapping });
+    expect([amounts(sound), sound.file.unknownTypes]).toEqual([["4800 EUR"], undefined]);
+  });
+
+  test.each([
+    [["48.00,a", "-48.00,b", "-7.00,c"], ["b", "c"], 2],
+    [["48.00,a", "-48.00,b", "7.00,c"], ["a", "c"], 3],
+    [["-48.00,a", "48.00,a"], ["a"], 3],
+    [["-48.00,a", "-48.00 USD,b"], ["a"], 3],
+  ])("takes no row of another sign or currency for one more refund: %j", async (rows, kept, line) => {
+    const { refunds, file } = await read(fileOf(...rows.map((row) => `Rückzahlung,${row}`)), { mapping });
+    expect([refunds.map(({ reference }) => reference), file.unreadable]).toMatchObject([kept, [{ line }]]);
+  });
+
+  test("reads an id that is written as a formula, to keep its zeros", async () => {
+    const { refunds } = await read(fileOf('Rückzahlung,48.00,="0012"'), { mapping });
+    expect(refunds).toMatchObject([{ reference: "0012" }]);
+  });
 });

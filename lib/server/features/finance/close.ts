@@ -1,9 +1,9 @@
-import { and, count, eq, gte, inArray, lt } from "drizzle-orm";
+import { and, count, eq, inArray, lt } from "drizzle-orm";
 import { findings } from "@/db/schema/findings";
 import { actions } from "@/db/schema/read";
 import { plannedAfresh } from "@/db/store";
 import { accountOf } from "@/lib/domain/ledger/accounts";
-import { addMonths, monthName } from "@/lib/domain/ledger/months";
+import { addMonths, daysOf, monthName, spanOfMonth } from "@/lib/domain/ledger/months";
 import type { MonthSeal, SealedRun } from "@/lib/domain/ledger/seal";
 import { type LooseEnd, looseEndsOf } from "@/lib/domain/matching/loose-ends";
 import { REFUND_KIND } from "@/lib/domain/matching/model";
@@ -45,16 +45,14 @@ function whyNotYet({ month, span, isFixed, closings }: Month): string | undefine
   return next && next !== month ? `Months are closed in order, and ${monthName(next)} is still open.` : undefined;
 }
 
-/** The month's payments that may or may not have been made. */
-async function unknownsIn({ workspace }: Caller, { span }: Month): Promise<number> {
+/** The payments up to the month's end that may or may not have been made. */
+async function unknownsBy({ workspace }: Caller, { span }: Month): Promise<number> {
   const { tool, operation, kind, state, at } = actions;
   const { catalogue } = await settingsOf(workspace);
   const tools = await plannedAfresh(workspace)
     .select({ tool, operation, kind, count: count() })
     .from(actions)
-    .where(
-      and(inArray(state, ["started", "pending", "unknown"]), gte(at, new Date(span.start)), lt(at, new Date(span.end))),
-    )
+    .where(and(inArray(state, ["started", "pending", "unknown"]), lt(at, new Date(span.end))))
     .groupBy(tool, operation, kind);
   return tools.reduce((sum, one) => sum + (accountOf(catalogue, one) === undefined ? 0 : one.count), 0);
 }
@@ -68,20 +66,34 @@ async function casesOpenBy(caller: Caller, { span }: Month): Promise<number> {
   return (open?.count ?? 0) + undone.length;
 }
 
+/** The first month whose missing statements every close since has carried. */
+function awaitedSince({ month, closings }: Month): string {
+  const earlier = closings.seals.filter((seal) => seal.month < month);
+  const settled = earlier.findLastIndex(({ carried }) => carried.without_statement.length === 0);
+  return earlier[settled + 1]?.month ?? month;
+}
+
+const unexplainedIn = (run: Run): LooseEnd[] =>
+  looseEndsOf(run).filter(({ explainedSeq }) => explainedSeq === undefined);
+
+/** What earlier closes carried is on the list again, and so are the loose lines of a closed month's late statement. */
 async function checklistOf(caller: Caller, month: Month): Promise<Checklist> {
-  const standing = await runsAround(caller, month.from, month.to);
-  const periods = standing.map((run) => ({ account: run.account, ...periodOf(run) }));
+  const first = month.closings.seals.find((seal) => seal.month < month.month)?.month ?? month.month;
+  const since = awaitedSince(month);
+  const all = await runsAround(caller, daysOf(first).from, month.to);
+  const awaited = { start: spanOfMonth(since, month.zone).start, end: month.span.end };
+  const periods = all
+    .map((run) => ({ account: run.account, ...periodOf(run) }))
+    .filter(({ end }) => end > awaited.start);
+  const standing = all.filter((run) => run.toDay >= daysOf(since).from || unexplainedIn(run).length > 0);
   const [books, without_statement, unknowns, cases] = await Promise.all([
     booksOf(caller, month),
-    paymentsOutside(caller, month.span, REFUND_KIND, periods),
-    unknownsIn(caller, month),
+    paymentsOutside(caller, awaited, REFUND_KIND, periods),
+    unknownsBy(caller, month),
     casesOpenBy(caller, month),
   ]);
   const open = { without_statement, unknowns, cases };
-  const runs = standing.map((run) => ({
-    run,
-    unexplained: looseEndsOf(run).filter(({ explainedSeq }) => explainedSeq === undefined),
-  }));
+  const runs = standing.map((run) => ({ run, unexplained: unexplainedIn(run) }));
   const version = versionOf([books.figures, books.broughtForward, open, standing.map(({ id }) => id).sort()]);
   return { books, notYet: whyNotYet(month), runs, open, version };
 }

@@ -1,7 +1,8 @@
 import { and, eq, inArray } from "drizzle-orm";
 import { events } from "@/db/schema/log";
-import { spanOfMonth } from "@/lib/domain/ledger/months";
+import { addMonths, spanOfMonth } from "@/lib/domain/ledger/months";
 import type { MonthSeal } from "@/lib/domain/ledger/seal";
+import type { Span } from "@/lib/domain/zones";
 import type { Caller } from "@/lib/server/platform/caller";
 import { eventsWhere } from "./notes";
 import { zoneNamed } from "./statement-file";
@@ -34,4 +35,11 @@ export async function closingsOf(caller: Caller): Promise<Closings> {
   const last = seals.at(-1);
   const until = last ? spanOfMonth(last.month, zoneNamed(last.time_zone)).end : Number.NEGATIVE_INFINITY;
   return { seals, until, reopenedSeq };
+}
+
+/** If a period begins in a closed month, the open month in which what it teaches will count. */
+export async function adjustedMonth(caller: Caller, { start }: Span): Promise<string | undefined> {
+  const { seals, until } = await closingsOf(caller);
+  const last = seals.at(-1);
+  return last && start < until ? addMonths(last.month, 1) : undefined;
 }

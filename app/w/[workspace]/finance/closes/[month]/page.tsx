@@ -83,7 +83,7 @@ export default async function CloseReportPage({ params }: { params: Promise<{ mo
       <Section title="Sign-off">
         <Facts className="card p-4">
           <Fact label="Signed by">{signed?.who}</Fact>
-          <Fact label="Signed at">{signed && <Time at={signed.at} />}</Fact>
+          <Fact label="Signed at">{signed && <Time at={signed.at} format="full" />}</Fact>
           <Fact label="Carried">{carried.length > 0 ? listed(carried) : "Nothing"}</Fact>
           <Fact label="Note">{signed?.text}</Fact>
           <Fact label="Seal">
@@ -102,7 +102,11 @@ export default async function CloseReportPage({ params }: { params: Promise<{ mo
         )}
       </Section>
       {seal.runs.length > 0 && (
-        <Section title="Statements" className="break-inside-avoid">
+        <Section
+          title="Statements"
+          description={seal.runs.length > 1 ? "A row that is on several of them counts once." : undefined}
+          className="break-inside-avoid"
+        >
           <ul className="card divide-y text-sm">
             {seal.runs.map((run) => (
               <Statement key={run.id} run={run} notes={notes} />

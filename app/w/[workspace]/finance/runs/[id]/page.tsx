@@ -26,6 +26,7 @@ import { listLines } from "@/lib/server/features/finance/lines";
 import { notesAt } from "@/lib/server/features/finance/notes";
 import { postLedger } from "@/lib/server/features/finance/posting";
 import { getRun, type Run } from "@/lib/server/features/finance/runs";
+import { adjustedMonth } from "@/lib/server/features/finance/seals";
 import { periodOf } from "@/lib/server/features/finance/statement-file";
 import { type Caller, can } from "@/lib/server/platform/caller";
 import { apply, discard, previewRunBack, takeRunBack } from "../../actions";
@@ -105,10 +106,11 @@ export default async function RunPage({ params, searchParams }: RunPageProps): P
   const after = view === show && /^\d{1,9}$/.test(place) ? Number(place) : undefined;
   const stands = run.takenBackSeq === null;
   const ends = stands && !run.draft ? looseEndsOf(run) : [];
-  const [page, names, notes] = await Promise.all([
+  const [page, names, notes, adjusts] = await Promise.all([
     view && listLines(caller, run, view, { after }),
     staffNames(caller.workspace, [run.runBy]),
     notesAt(caller, [run.takenBackSeq, ...ends.map(({ explainedSeq }) => explainedSeq)]),
+    stands ? adjustedMonth(caller, periodOf(run)) : undefined,
   ]);
   const canWork = can(caller, "finance:work");
   const { file, events } = run;
@@ -129,7 +131,11 @@ export default async function RunPage({ params, searchParams }: RunPageProps): P
         <ExportLink href={`${financeLinks.run(run.id)}/export`} />
         {canWork && stands && <RunButtons run={run} />}
       </PageHeader>
-      <RunNotices run={run} takenBack={run.takenBackSeq === null ? undefined : notes.get(run.takenBackSeq)} />
+      <RunNotices
+        run={run}
+        adjusts={adjusts}
+        takenBack={run.takenBackSeq === null ? undefined : notes.get(run.takenBackSeq)}
+      />
       <div className="grid gap-x-6 xl:grid-cols-[3fr_2fr]">
         <Section title="Result" description="In the customer's currency.">
           <OutcomeTotals summary={run.summary} />
