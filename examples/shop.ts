@@ -22,6 +22,6 @@ export type Refund = typeof request.refund;
 
 export async function closeShop(): Promise<void> {
   console.log(`Refunds in the provider's books: ${provider.refunds.length}`);
-  console.log(`The whole story: deedbook explain ${request.conversation_id} --workspace examples`);
+  console.log(`The whole story: search Deedbook for ${request.conversation_id}`);
   await provider.stop();
 }

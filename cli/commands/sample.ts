@@ -6,7 +6,7 @@ import { type Command, defineCommand } from "../command";
 export const commands: Command[] = [
   defineCommand({
     name: "sample",
-    summary: "Make a sample workspace: a month of a shop's support agent",
+    summary: "Make a sample workspace: two months of a shop's support agent",
     options: { user: { value: "EMAIL", help: "a member who gets every role and grant in the sample" } },
     async run({ options, caller, progress }) {
       const command = await caller();

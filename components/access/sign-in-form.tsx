@@ -32,7 +32,7 @@ export function SignInForm({ provider, next, submit, needsCode, children }: Sign
     return new Promise(() => {});
   }
   return (
-    <ActionForm action={send} className="flex flex-col gap-4 [&_input]:min-h-10">
+    <ActionForm action={send} className="flex flex-col gap-4 [&_input:not([type=checkbox])]:min-h-10">
       {children}
       {(needsCode || askedForCode) && <CodeField autoFocus={askedForCode} />}
       <Submit size="lg" className="w-full">

@@ -33,7 +33,7 @@ export function FirstSteps({ isAdmin, workspace }: { isAdmin: boolean; workspace
         <div className="card divide-y">
           <Step
             title="Look around first"
-            text="A month of a shop's support agent, with a bad release, a refund that went out twice, and requests that wait for your approval. It is a workspace of its own, and takes a few seconds to make."
+            text="Two months of a shop's support agent, with a bad release, a refund that went out twice, and requests that wait for your approval. It is a workspace of its own, and takes a few seconds to make."
           >
             <ActionForm action={exploreSample}>
               <Submit size="lg" className="w-full">

@@ -65,6 +65,7 @@ test("the printed link makes the first admin, who adds destinations", async ({ p
   await expectAccessible(page);
   await page.getByLabel("E-mail address").fill("ada@example.com");
   await page.getByLabel("Password").fill(PASSWORD);
+  await page.getByLabel("Make me an approver too").uncheck();
   await page.getByRole("button", { name: "Create account" }).click();
   await page.waitForURL(at("/"));
   expect((await company.cli("user list")).items).toMatchObject([

@@ -46,8 +46,7 @@ async function runMainJob(cwd: string, account?: typeof NOBODY) {
   await expectOnPage(page.getByRole("main")).toContainText("rf_double-refund_2");
 
   const { key } = await deedbook("key", "create", "--can", "gate", "--scopes", "refunds:write");
-  await deedbook("user", "add", "approver@example.com", "--role", "approver");
-  const { token } = await deedbook("token", "create", "approver@example.com");
+  const { token } = await deedbook("token", "create", "admin@example.com");
   const request = refund("first", 4800);
   const { input_hash } = (await call(node, key, "/actions", request)).body;
   await call(node, token, "/actions/first/decision", { decision: "approved", input_hash });

@@ -45,6 +45,13 @@ test("the first link makes one admin of default, once, and other first links die
 });
 
 describe("links and passwords", () => {
+  test("no later link makes its holder an approver for the asking", async () => {
+    const team = await newWorkspace();
+    const { signInUrl } = await addUser(team.operator, { email: "asks@example.com", roles: ["support"] });
+    await useLink(signInUrl, PASSWORD, { approver: true });
+    expect(await listMembers(team.operator)).toMatchObject([{ roles: ["support"] }]);
+  });
+
   test("a link works once, expires, and is replaced by the next", async () => {
     const team = await newWorkspace();
     const { email, signInUrl } = await addUser(team.operator, { email: newEmail(), roles: ["support"] });

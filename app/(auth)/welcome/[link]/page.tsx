@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { NewPassword } from "@/components/access/new-password";
 import { SignInForm, SsoButton } from "@/components/access/sign-in-form";
 import { ButtonLink } from "@/components/ui/button";
-import { Field, Input } from "@/components/ui/field";
+import { Choice, Field, Input } from "@/components/ui/field";
 import { PageHeader } from "@/components/ui/page-header";
 import { findLink, type SignInLink } from "@/lib/server/features/access/links";
 import { ssoSettings } from "@/lib/server/features/access/sso-settings";
@@ -70,6 +70,14 @@ export default async function WelcomePage({ params }: { params: Promise<{ link: 
           >
             <Input name="password" type="password" autoComplete="current-password" required />
           </Field>
+        )}
+        {!user && (
+          <Choice
+            name="approver"
+            defaultChecked
+            label="Make me an approver too"
+            hint="Untick it to keep running Deedbook apart from approving what agents ask for."
+          />
         )}
       </SignInForm>
     </>

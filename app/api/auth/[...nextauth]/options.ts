@@ -39,7 +39,7 @@ const withPassword = Credentials({
 
 const withLink = Credentials({
   id: "link",
-  credentials: { link: {}, password: {}, code: {}, email: {}, name: {} },
+  credentials: { link: {}, password: {}, code: {}, email: {}, name: {}, approver: {} },
   authorize: (given, { headers }) =>
     asUser(
       signInWithLink(
@@ -49,6 +49,7 @@ const withLink = Credentials({
           code: text(given?.code),
           email: given?.email,
           name: given?.name,
+          approver: given?.approver === "on",
         },
         headers?.[ADDRESS_HEADER],
       ),

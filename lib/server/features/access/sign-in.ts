@@ -1,6 +1,7 @@
 import { eq, isNull, or } from "drizzle-orm";
 import { type Proof, signInLinks, users } from "@/db/schema/access";
 import { installStore, inTransaction, type Store } from "@/db/store";
+import type { Role } from "@/lib/domain/permissions";
 import { change } from "@/lib/server/core/write/change";
 import { operator, type PersonCaller } from "@/lib/server/platform/caller";
 import { Refusal } from "@/lib/server/platform/errors";
@@ -91,9 +92,9 @@ export async function replacePassword(
 const spentLink = (): Refusal =>
   new Refusal(401, "link_spent", "This link was already used or has expired. Ask an admin for a new one.");
 
-/** Spends a one-time link. */
+/** Spends a one-time link. Only the first account, whose link the operator holds, can ask to be an `approver`. */
 export async function signInWithLink(
-  input: { link: string; password: string; code?: string; email?: string; name?: string },
+  input: { link: string; password: string; code?: string; email?: string; name?: string; approver?: boolean },
   address: string,
 ): Promise<Entry> {
   const link = await findLink(input.link);
@@ -115,7 +116,10 @@ export async function signInWithLink(
       .delete(signInLinks)
       .where(or(eq(signInLinks.hash, hashOfSecret(input.link)), isNull(signInLinks.userId)));
 
-    if (!link.user) await saveMember(book, system, account.id, { roles: ["admin"], grants: [], groups: [] });
+    if (!link.user) {
+      const roles: Role[] = input.approver ? ["approver", "admin"] : ["admin"];
+      await saveMember(book, system, account.id, { roles, grants: [], groups: [] });
+    }
     await markJoined(store, account.id);
     const passwordFrom = link.byOperator ? null : link.workspace.id;
     if (passwordHash) await replacePassword(store, account, { passwordHash, passwordFrom });
