@@ -12,14 +12,14 @@ function resultsOf(source) {
   return [...runTests(catalogue)];
 }
 
-const [guide, guideTests] = [...read("docs/rules.md").matchAll(/```json\n(\{\n.*?)```/gs)].map(([, text]) =>
-  JSON.parse(text),
-);
+const catalogueIn = (page) => [...read(page).matchAll(/```json\n(\{\n.*?)```/gs)].map(([, text]) => JSON.parse(text));
+const [reference, referenceTests] = catalogueIn("docs/rules.md");
 
 test.each([
   ["the airline", JSON.parse(read("examples/airline/tools.json"))],
   ["the help desk", JSON.parse(read("examples/it-helpdesk/tools.json"))],
-  ["the guide", { ...guide, ...guideTests }],
+  ["the reference", { ...reference, ...referenceTests }],
+  ["the guide", catalogueIn("docs/guides/write-rules.md")[0]],
 ])("%s passes its own tests", (_, source) => {
   const results = resultsOf(source);
   expect(results.length).toBeGreaterThan(1);
@@ -27,12 +27,12 @@ test.each([
 });
 
 test("a test fails on the wrong rule, and on a tool that the catalogue lacks", () => {
-  const [good] = guideTests.tests;
+  const [good] = referenceTests.tests;
   const tests = [
     { ...good, rule: "large" },
     { ...good, before: [{ tool: "ordres" }] },
   ];
-  expect(resultsOf({ ...guide, tests }).map(({ problem }) => problem)).toEqual([
+  expect(resultsOf({ ...reference, tests }).map(({ problem }) => problem)).toEqual([
     'Expected approved by "large", but got approved by "within-total".',
     "ordres is not in the catalogue.",
   ]);
