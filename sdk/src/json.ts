@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from "./contract";
 
-const LONG_NUMBER = /(?<![\w."])\d{16}/;
+/** Sixteen digits. With the first few spelled out, the search can skip ahead. */
+const LONG_NUMBER = /\d\d\d\d\d\d\d\d\d{8}(?<![\w."]\d{16})/;
 const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
 const INTEGER = /^-?\d+$/;
 

@@ -109,7 +109,8 @@ const ADDRESS_WORDS = anyCase("address adresse anschrift dirección direccion in
 const HOME_WORDS = oneOf(
   "live~at living~at moved~to wohne~(?:in~der|im|am) habite~au vivo~en abito~in woon~op moro~n[ao]",
 );
-const INTRODUCED = `(?:${ADDRESS_WORDS}(?:${S}?:|${S}${oneOf("is ist lautet est es è é är")}:?)|${HOME_WORDS})\\s{1,3}`;
+const IS = oneOf("is ist lautet est es è é är");
+const INTRODUCED = `(?:${ADDRESS_WORDS}(?:${S}?:|${S}${IS}:?)|${HOME_WORDS})\\s{1,3}`;
 const SOME_NAME = `${NAME}(?:${S}${PARTICLES}${NAME}){0,3}(?<!\\.)`;
 const NAMED_STREET = `(?:${HOUSE},?${S}${SOME_NAME}|${SOME_NAME}${NUMBERED})(?:${FLOOR}${CODE_AND_TOWN}|${THEN_FLAT}(?:${THEN_TOWN}|${THEN_PLACE}))`;
 
@@ -127,7 +128,7 @@ export const ADDRESSES: readonly Detector[] = [
     `(?<![${LETTERS}\\d-])(?=[${LETTERS}]\\D{1,80}\\d)(?:${CONTINENTAL.join("|")})`,
   ),
   address(
-    `${oneOf("dress?e? schrift direcci[oó]n indirizzo morada endereço")}(?: ?:| \\S{1,6}\\s)|${HOME_WORDS}`,
+    `${oneOf("dress?e? schrift direcci[oó]n indirizzo morada endereço")}(?: ?:| ${IS}:?\\s)|${HOME_WORDS}`,
     `(${INTRODUCED})${NAMED_STREET}`,
   ),
   {

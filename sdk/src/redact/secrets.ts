@@ -20,6 +20,8 @@ const KNOWN_KEYS = anyOf(
 const GAP = `(?:[${SPACES}]{1,2}|[.–-]| - )`;
 const CARD = `[2-6]\\d{13,18}|[2-6]\\d{3}(?:${GAP}\\d{4}){3}|3\\d{3}${GAP}\\d{6}${GAP}\\d{4,5}`;
 
+const SAYS_A_SECRET = /[ia]s (?<=(?:word|code|phrase|pin|key) (?:is|was) )/i;
+
 export const SECRET_DETECTORS: readonly Detector[] = [
   {
     dataClass: "reasoning",
@@ -59,13 +61,13 @@ export const SECRET_DETECTORS: readonly Detector[] = [
   },
   {
     dataClass: "credential",
-    hint: /(?:word|code|phrase|pin|key) (?:is|was) /i,
+    hint: SAYS_A_SECRET,
     pattern: /\b((?:pin|api key) (?:is|was) )[^\s[]{3,}/gi,
     confirm: (word) => !/^[a-z']+[.,!?]*$/.test(word),
   },
   {
     dataClass: "credential",
-    hint: /(?:word|code|phrase) (?:is|was) /i,
+    hint: SAYS_A_SECRET,
     // It may have spaces, so it runs to the end of its clause.
     pattern:
       /\b(pass(?:word|code|phrase) (?:is|was) )[^\s[]{3,}(?:(?<![.,;!?]) (?!(?:and|but|so|if|please)\b)\w\S*){0,11}/gi,

@@ -21,8 +21,9 @@ export interface Pass {
   uncovers?: (dataClass: DataClass) => boolean;
 }
 
-const hintsNeeding = (kind: Detector["needs"]): RegExp[] =>
-  [...SECRET_DETECTORS, ...PERSONAL_DETECTORS].flatMap(({ needs, hint }) => (needs === kind ? hint : []));
+const hintsNeeding = (kind: Detector["needs"]): RegExp[] => [
+  ...new Set([...SECRET_DETECTORS, ...PERSONAL_DETECTORS].flatMap(({ needs, hint }) => (needs === kind ? hint : []))),
+];
 const DIGIT_HINT = anyOf("i", ...hintsNeeding("digit"));
 const NUMBER_HINT = anyOf("i", ...hintsNeeding("number"));
 const SIGN_HINT = anyOf("i", ...hintsNeeding("sign"), ASSIGNMENT_HINT);
@@ -59,8 +60,9 @@ export function conceal(dataClass: DataClass, original: string, pass: Pass): str
 
 function detect(text: string, detectors: readonly Detector[], replace: (dataClass: DataClass, hit: string) => string) {
   let result = text;
-  for (const { dataClass, hint, pattern, confirm } of detectors) {
-    if (!hint.test(result)) continue;
+  const hasDigit = CHARACTERS.digit.test(text);
+  for (const { dataClass, needs, hint, pattern, confirm } of detectors) {
+    if ((!hasDigit && (needs === "digit" || needs === "number")) || !hint.test(result)) continue;
     const searched = result;
     result = searched.replace(pattern, (match, group: unknown, next: unknown) => {
       const [context, index] = typeof group === "string" ? [group, Number(next)] : ["", Number(group)];
