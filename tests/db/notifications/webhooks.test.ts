@@ -241,6 +241,25 @@ describe("what may leave", () => {
     expect(hook.requests).toEqual([]);
   });
 
+  test("a test that fails is never called accepted because a node's job took it first", async () => {
+    const team = await shop();
+    const hook = await team.receiver();
+    const store = storeOf(team.workspace);
+    const [destination] = await destinationsOf(store);
+    let isTesting = true;
+    const jobs = [1, 2, 3].map(async () => {
+      while (isTesting) await claim(store, destination);
+    });
+    const said = [];
+    for (let round = 0; round < 10; round++) {
+      hook.answers.push([500]);
+      said.push(await testDestination(team.operator, hook.id).catch(({ code }) => code));
+    }
+    isTesting = false;
+    await Promise.all(jobs);
+    expect(said).toEqual(Array(10).fill("not_delivered"));
+  });
+
   test("a name is looked up once a send, and the request goes to the address that was judged", async () => {
     const team = await shop();
     const hook = await startReceiver();

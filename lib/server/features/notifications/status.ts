@@ -1,7 +1,7 @@
 import { and, count, desc, eq, sql } from "drizzle-orm";
 import { logHeads } from "@/db/schema/log";
 import { deliveries, destinations } from "@/db/schema/notifications";
-import { storeOf } from "@/db/store";
+import { inTransaction, storeOf } from "@/db/store";
 import { isMail } from "@/lib/domain/notifications/channels";
 import { isForbidden } from "@/lib/domain/notifications/destination";
 import { change } from "@/lib/server/core/write/change";
@@ -109,9 +109,14 @@ export async function testDestination(caller: Caller, id: string): Promise<void>
   const destination = await ownDestination(store, id);
   const own = caller.kind === "person" ? caller.email : null;
   const recipient = isMail(destination.channel) ? (destination.recipients[0] ?? own) : null;
-  const [queued] = await enqueue(store, destination, [{ type: "destination.tested", seq: 0, recipient }]);
-  const delivery = await claim(store, destination, queued);
-  const problem = delivery && (await deliver(operator(caller.workspace, "system"), destination, delivery, stopping()));
+  // In one commit, or the background job could take it first, and its result would not be known here.
+  const delivery = await inTransaction(caller.workspace, async (inside) => {
+    const [queued] = await enqueue(inside, destination, [{ type: "destination.tested", seq: 0, recipient }]);
+    return claim(inside, destination, queued);
+  });
+  const problem = delivery
+    ? await deliver(operator(caller.workspace, "system"), destination, delivery, stopping())
+    : "The test was not sent. Try again.";
   if (problem) throw new Refusal(409, "not_delivered", problem);
 }
 
