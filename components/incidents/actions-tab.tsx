@@ -11,7 +11,7 @@ import { StateBadge } from "@/components/ui/state-badge";
 import { Time } from "@/components/ui/time";
 import { FINDING_TITLES } from "@/lib/domain/finding-text";
 import { ACTION_STANDINGS } from "@/lib/domain/incidents/model";
-import type { Reach } from "@/lib/domain/incidents/reach";
+import { countAmong, type Reach } from "@/lib/domain/incidents/reach";
 import { ACTION_STANDING_LABELS, kindWords } from "@/lib/domain/incidents/words";
 import { clipped } from "@/lib/domain/words";
 import { links, type Query } from "@/lib/links";
@@ -57,14 +57,6 @@ function Cells({ member }: { member: Member }): ReactNode {
   );
 }
 
-function openAmong({ byKind }: Reach, { kind, with_finding }: MemberFilter): number {
-  const counts = byKind.flatMap(({ open, openWithFinding, ...group }) => {
-    if (kind && !kind.includes(group.kind ?? "")) return [];
-    return with_finding === undefined ? open : with_finding ? openWithFinding : open - openWithFinding;
-  });
-  return counts.reduce((sum, count) => sum + count, 0);
-}
-
 interface ActionsTabProps {
   id: string;
   version: number;
@@ -88,49 +80,36 @@ export function ActionsTab({ reach, page, filter, cursor, ...work }: ActionsTabP
     );
   }
   const href = (change: Query): string => links.incident(id, { ...filter, ...change });
-  const kinds = reach.byKind.length > 1 ? reach.byKind.slice(0, MOST_KINDS) : [];
-  const open = (filter.standing ?? "open") === "open" ? openAmong(reach, filter) : 0;
+  const kinds = reach.byKind.length > 1 ? reach.byKind.flatMap(({ kind }) => kind ?? []).slice(0, MOST_KINDS) : [];
+  const open = (filter.standing ?? "open") === "open" ? countAmong(reach, { ...filter, standing: "open" }) : 0;
+  /** It counts what choosing it would leave. One that is on leads back to the list without it. */
+  function chip(label: string, choice: MemberFilter, on: boolean): ReactNode {
+    const without = Object.fromEntries(Object.keys(choice).map((name) => [name, undefined]));
+    return (
+      <Chip key={label} href={href(on ? without : choice)} on={on} count={countAmong(reach, { ...filter, ...choice })}>
+        {label}
+      </Chip>
+    );
+  }
   return (
     <>
       <div className="mb-2 flex flex-wrap items-center gap-1.5">
         <nav aria-label="Standing" className="mr-auto flex flex-wrap gap-1.5">
-          {[undefined, ...ACTION_STANDINGS].map((standing) => (
-            <Chip
-              key={`${standing}`}
-              href={href({ standing })}
-              on={standing === filter.standing}
-              count={(standing ? reach.byStanding[standing] : reach).actions}
-            >
-              {standing ? ACTION_STANDING_LABELS[standing] : "All"}
-            </Chip>
-          ))}
+          {[undefined, ...ACTION_STANDINGS].map((standing) =>
+            chip(standing ? ACTION_STANDING_LABELS[standing] : "All", { standing }, standing === filter.standing),
+          )}
         </nav>
         {mayMark && open > 0 && <MarkAllButton id={id} version={version} of="action" count={open} among={filter} />}
         <ExportLink href={`${links.incident(id)}/actions`} />
       </div>
       <nav aria-label="Kind and findings" className="mb-3 flex flex-wrap gap-1.5 empty:hidden">
-        {kinds.map(({ kind, actions }) => {
-          const on = filter.kind?.includes(kind ?? "") ?? false;
-          return (
-            kind && (
-              <Chip key={kind} href={href({ kind: on ? undefined : kind })} on={on} count={actions}>
-                {kindWords(kind)}
-              </Chip>
-            )
-          );
-        })}
-        {reach.withFinding > 0 &&
-          reach.withFinding < reach.actions &&
-          [true, false].map((wanted) => (
-            <Chip
-              key={`${wanted}`}
-              href={href({ with_finding: filter.with_finding === wanted ? undefined : wanted })}
-              on={filter.with_finding === wanted}
-              count={wanted ? reach.withFinding : reach.actions - reach.withFinding}
-            >
-              {wanted ? "With a finding" : "Without"}
-            </Chip>
-          ))}
+        {reach.withFinding > 0 && reach.withFinding < reach.actions && (
+          <span className="mr-2 flex gap-1.5">
+            {chip("With a finding", { with_finding: true }, filter.with_finding === true)}
+            {chip("With none", { with_finding: false }, filter.with_finding === false)}
+          </span>
+        )}
+        {kinds.map((kind) => chip(kindWords(kind), { kind: [kind] }, filter.kind?.includes(kind) ?? false))}
       </nav>
       {page.items.length === 0 ? (
         <EmptyState title={filter.standing === "open" ? "Nothing here is left to review" : "No change matches"} />

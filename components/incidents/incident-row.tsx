@@ -44,7 +44,7 @@ export function IncidentRow({ incident, reach }: { incident: Incident; reach: Pr
         <Link
           href={links.incident(id)}
           prefetch={false}
-          className="mr-1 font-semibold wrap-anywhere after:absolute after:inset-0"
+          className="font-semibold wrap-anywhere after:absolute after:inset-0"
         >
           {title}
         </Link>{" "}

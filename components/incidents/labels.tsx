@@ -1,10 +1,11 @@
-import { Check, Circle, CircleCheck, CircleDot, type LucideIcon, MailCheck, Undo2 } from "lucide-react";
+import { Check, CircleCheck, CircleDashed, CircleDot, type LucideIcon, MailCheck, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Money } from "@/components/ui/money";
 import { Time } from "@/components/ui/time";
 import type { Tone } from "@/components/ui/tone";
 import type { ActionStanding, CustomerStanding, IncidentStatus as Status } from "@/lib/domain/incidents/model";
+import { largestFirst } from "@/lib/domain/incidents/reach";
 import { filterWords } from "@/lib/domain/incidents/words";
 import { capitalize, plural } from "@/lib/domain/words";
 import type { Incident } from "@/lib/server/features/incidents/incident";
@@ -12,7 +13,7 @@ import type { Money as Amount } from "@/sdk/src/contract";
 
 export function IncidentStatus({ status }: { status: Status }): ReactNode {
   return (
-    <span className="tracking-normal">
+    <span className="ml-1 tracking-normal">
       <Badge {...(status === "open" ? { tone: "waiting", icon: CircleDot } : { icon: CircleCheck })}>
         {capitalize(status)}
       </Badge>
@@ -22,26 +23,36 @@ export function IncidentStatus({ status }: { status: Status }): ReactNode {
 
 export type Standing = ActionStanding | CustomerStanding;
 
-const LOOKS: Record<Standing, { icon: LucideIcon; tone?: Tone; dashed?: true }> = {
-  open: { icon: Circle, tone: "waiting", dashed: true },
+const LOOKS: Record<Exclude<Standing, "open">, { icon: LucideIcon; tone?: Tone }> = {
   corrected: { icon: Undo2, tone: "accent" },
   told: { icon: MailCheck, tone: "accent" },
   no_harm: { icon: Check },
 };
 
+/** Most rows begin open, so that one is no more than a word. */
 export function StandingBadge({ standing, children }: { standing: Standing; children: ReactNode }): ReactNode {
-  return <Badge {...LOOKS[standing]}>{children}</Badge>;
+  if (standing !== "open") return <Badge {...LOOKS[standing]}>{children}</Badge>;
+  return (
+    <span className="inline-flex items-center gap-1 px-1.75 text-xs whitespace-nowrap text-waiting">
+      <CircleDashed aria-hidden className="size-3" strokeWidth={2.25} />
+      {children}
+    </span>
+  );
 }
 
-/** A sum in each of its currencies. */
+/** A sum in each of its currencies, the largest first. They share a line where there is room. */
 export function Amounts({ amounts }: { amounts: Amount[] }): ReactNode {
   if (amounts.length === 0) return <Money />;
-  return amounts.map((amount, place) => (
-    <span key={amount.currency}>
-      {place > 0 && <span className="text-muted"> + </span>}
-      <Money amount={amount} />
+  return (
+    <span className="inline-flex flex-wrap justify-end gap-x-1">
+      {largestFirst(amounts).map((amount, place) => (
+        <span key={amount.currency} className="whitespace-nowrap">
+          {place > 0 && <span className="font-normal text-muted">+ </span>}
+          <Money amount={amount} />
+        </span>
+      ))}
     </span>
-  ));
+  );
 }
 
 /** What an incident holds, and over what time. */
@@ -62,7 +73,7 @@ export function ScopeLine({ incident: { filter, set, closedAt } }: { incident: I
           {filter.from ? "" : ","} until <Time at={to} />
         </>
       ) : (
-        ", with any that are still to come"
+        ", as they come"
       )}
       {added > 0 && `, plus ${plural(added, "trace")}`}
       {removed > 0 && `, less ${plural(removed, "trace")}`}.

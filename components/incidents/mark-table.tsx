@@ -93,7 +93,7 @@ export function MarkTable({ id, version, of, label, mayMark, headings, rows }: M
         </tbody>
       </Table>
       {chosen.length > 0 && (
-        <div className="sticky bottom-4 z-10 flex animate-appear flex-wrap items-center gap-2 rounded-md border bg-raised p-2 pl-3 shadow-overlay">
+        <div className="sticky bottom-4 z-10 flex animate-appear flex-wrap items-center gap-2 rounded-md border border-line-strong bg-raised p-2 pl-3 shadow-overlay">
           <span className="text-sm font-semibold">{formatCount(chosen.length)} selected</span>
           {/* Enter would press the first button, and so choose a mark by chance. */}
           <Input

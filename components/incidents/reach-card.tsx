@@ -1,21 +1,31 @@
 import type { ReactNode } from "react";
 import { cx } from "@/components/ui/cx";
 import type { Reach } from "@/lib/domain/incidents/reach";
+import type { Timeline } from "@/lib/server/features/incidents/timeline";
 import { ReachChart } from "./reach-chart";
 import { ReachFigures } from "./reach-figures";
 
+interface ReachCardProps {
+  id: string;
+  reach: Reach;
+  timeline: Timeline;
+  /** The chart goes beneath the figures at any width. */
+  stacked?: boolean;
+}
+
 /** How far an incident reaches, and when. */
-export function ReachCard({ id, reach, stacked }: { id: string; reach: Reach; stacked?: boolean }): ReactNode {
+export function ReachCard({ id, reach, timeline, stacked }: ReachCardProps): ReactNode {
+  const moments = timeline.moments.map(({ type, at }) => ({ type, at }));
   return (
     <section
       aria-label="Reach"
       className={cx(
-        "card mb-3 grid break-inside-avoid items-center gap-x-12 gap-y-5 p-4 sm:p-5",
+        "card mb-3 grid break-inside-avoid items-center gap-x-12 gap-y-4 p-4 xl:py-3",
         !stacked && "xl:grid-cols-[auto_minmax(0,1fr)]",
       )}
     >
       <ReachFigures id={id} reach={reach} />
-      {reach.bars.length > 1 && <ReachChart id={id} bars={reach.bars} />}
+      {reach.bars.length > 1 && <ReachChart id={id} bars={reach.bars} moments={moments} />}
     </section>
   );
 }

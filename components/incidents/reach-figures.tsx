@@ -1,5 +1,4 @@
 import type { ReactNode } from "react";
-import { cx } from "@/components/ui/cx";
 import { Figure } from "@/components/ui/figure";
 import { Money } from "@/components/ui/money";
 import type { Reach } from "@/lib/domain/incidents/reach";
@@ -8,13 +7,12 @@ import { formatCount, plural } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 
 /** Its reach in changes, customers and money. With the incident's `id`, each figure opens its rows. */
-export function ReachFigures({ id, reach, className }: { id?: string; reach: Reach; className?: string }): ReactNode {
+export function ReachFigures({ id, reach }: { id?: string; reach: Reach }): ReactNode {
   const { actions, customers, amounts, withFinding, unsettled, reversed, withoutCustomer } = reach;
   const [largest, ...others] = amounts;
-  const unreviewed = reach.byStanding.open.amounts;
   const rows = id && links.actions({ incident_id: id });
   return (
-    <dl className={cx("flex flex-wrap gap-x-6 gap-y-4 sm:gap-x-10", className)}>
+    <dl className="flex flex-wrap gap-x-5 gap-y-4 sm:gap-x-12">
       <Figure
         label="Changes"
         href={rows}
@@ -36,10 +34,7 @@ export function ReachFigures({ id, reach, className }: { id?: string; reach: Rea
       <Figure
         label="Money"
         href={largest && rows}
-        notes={[
-          others.length > 0 && `and ${sumInWords(others)}`,
-          reach.byStanding.open.actions < actions && unreviewed.length > 0 && `${sumInWords(unreviewed)} to review`,
-        ]}
+        notes={[others.length > 0 && `and ${sumInWords(others)}`]}
       >
         <Money amount={largest} />
       </Figure>

@@ -5,6 +5,7 @@ import { Link } from "@/components/ui/link";
 import { Proportions } from "@/components/ui/proportions";
 import { Time } from "@/components/ui/time";
 import type { Reach } from "@/lib/domain/incidents/reach";
+import { sumInWords } from "@/lib/domain/took-effect";
 import { formatCount, plural } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 import type { Incident } from "@/lib/server/features/incidents/incident";
@@ -93,7 +94,7 @@ function StopStep({ incident, reach, stop: { pauses, unpaused }, mayPause }: Res
         {!pause && !isOffered && status === "open" && (
           <p className="text-muted">
             {filter
-              ? "Its filter names no few agents, tools or kinds to pause."
+              ? "Its filter names nothing to pause, or too much. Use Pause at the top of the page."
               : "It holds only chosen traces, so there is nothing to pause."}
           </p>
         )}
@@ -107,6 +108,7 @@ export function Response(props: ResponseProps): ReactNode {
   const { incident, reach, mayReveal } = props;
   const { id } = incident;
   const [toReview, toTell] = [reach.byStanding.open.actions, reach.customersByStanding.open];
+  const atStake = reach.byStanding.open.amounts;
   const progress = (left: number, all: number) => ({
     done: all > 0 && left === 0,
     status: `${formatCount(all - left)} of ${formatCount(all)}`,
@@ -117,7 +119,7 @@ export function Response(props: ResponseProps): ReactNode {
       <Step place={2} title="Put it right" {...progress(toReview, reach.actions)}>
         <Proportions parts={actionParts(id, reach)} />
         <p className="mt-auto text-sm text-muted">
-          A change that is reversed or compensated counts as corrected by itself.
+          {atStake.length > 0 && <span className="text-ink">{sumInWords(atStake)} is still to review. </span>}A change that is reversed or compensated counts as corrected.
         </p>
       </Step>
       <Step

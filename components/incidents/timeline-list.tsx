@@ -55,7 +55,7 @@ function Entry({ moment, takeBackIn }: { moment: Moment; takeBackIn?: string }):
         </span>
         <span className="w-px flex-1 bg-line group-last:hidden" />
       </div>
-      <div className="min-w-0 flex-1 pt-0.5 pb-4 wrap-anywhere group-last:pb-0">
+      <div className="min-w-0 flex-1 pt-0.5 pb-4 wrap-anywhere print:pb-2 group-last:pb-0">
         <p>
           {who && <strong>{who} </strong>}
           {what}

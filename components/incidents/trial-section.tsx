@@ -6,7 +6,9 @@ import { Loaded } from "@/components/ui/loaded";
 import { type Part, Proportions } from "@/components/ui/proportions";
 import { Table } from "@/components/ui/table";
 import { useJson } from "@/components/ui/use-json";
-import { casesWords, type TrialLine } from "@/lib/domain/trial/report";
+import { largestFirst } from "@/lib/domain/incidents/reach";
+import { sumInWords } from "@/lib/domain/took-effect";
+import type { TrialLine } from "@/lib/domain/trial/report";
 import { formatCount, plural } from "@/lib/domain/words";
 import { links } from "@/lib/links";
 import type { IncidentTrial } from "@/lib/server/features/incidents/trial";
@@ -17,7 +19,7 @@ const MOST_TRIED_UNASKED = 2000;
 
 function lineWords({ of, id, tool, shadow }: TrialLine): string {
   const name =
-    of === "limit" ? `Limit "${id}"` : of === "rule" ? `Rule "${id}" of ${tool}` : `The review mode of ${tool}`;
+    of === "limit" ? `Limit "${id}"` : of === "rule" ? `Rule "${id}" of ${tool}` : `No rule allows ${tool}`;
   return shadow ? `${name}, in shadow` : name;
 }
 
@@ -33,8 +35,12 @@ function Result({ trial, ungated }: { trial: IncidentTrial; ungated: number }): 
   return (
     <div className="flex flex-col gap-3">
       <p className="max-w-3xl text-pretty">
-        Of its {plural(actions, "change")}, version {version} of the rules would have held{" "}
-        <strong>{casesWords(held, "none")}</strong>.
+        Version {version} of the rules would have held{" "}
+        <strong>
+          {held.count > 0 ? formatCount(held.count) : "none"} of its {plural(actions, "change")}
+          {held.amounts.length > 0 && `, worth ${sumInWords(largestFirst(held.amounts))}`}
+        </strong>
+        .
         {held_but_ran.count > 0 && ` Of those, ${formatCount(held_but_ran.count)} ran with nobody asked.`}
         {ungated > 0 &&
           ` Rules hold only what is put to the gate, and ${plural(ungated, "change was", "changes were")} not.`}
@@ -44,7 +50,7 @@ function Result({ trial, ungated }: { trial: IncidentTrial; ungated: number }): 
         <Table label="What would have held them">
           <thead>
             <tr>
-              <th>Held by</th>
+              <th>Why</th>
               <th className="numeric">Changes</th>
               <th className="numeric max-sm:hidden">Ran unasked</th>
               <th className="numeric">Money</th>
@@ -53,7 +59,7 @@ function Result({ trial, ungated }: { trial: IncidentTrial; ungated: number }): 
           <tbody>
             {lines.map((line) => (
               <tr key={lineWords(line)}>
-                <th scope="row" className="wrap-anywhere">
+                <th scope="row" className="w-full wrap-anywhere sm:w-auto">
                   {lineWords(line)}
                 </th>
                 <td className="numeric">{formatCount(line.held.count)}</td>

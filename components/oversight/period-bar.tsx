@@ -1,10 +1,8 @@
 import type { ReactNode } from "react";
+import { DaysForm } from "@/components/questions/period-picker";
 import { PrintButton } from "@/components/trace/print";
-import { Button } from "@/components/ui/button";
 import { Chip } from "@/components/ui/chip";
 import { ExportLink } from "@/components/ui/export-link";
-import { Input } from "@/components/ui/field";
-import { QueryForm } from "@/components/ui/link";
 import { reportingPeriods } from "@/lib/domain/oversight/periods";
 import { dayOf } from "@/lib/domain/trend";
 import { withQuery } from "@/lib/links";
@@ -22,11 +20,7 @@ export function PeriodBar({ days }: { days: Days }): ReactNode {
           </Chip>
         ))}
       </nav>
-      <QueryForm key={`${days.from} ${days.to}`} action={PATH} className="flex flex-wrap items-center gap-1.5">
-        <Input type="date" name="from" aria-label="First day, UTC" defaultValue={days.from} />
-        <Input type="date" name="to" aria-label="Last day, UTC" defaultValue={days.to} />
-        <Button type="submit">Apply</Button>
-      </QueryForm>
+      <DaysForm path={PATH} period={days} keep={{}} />
       <div className="flex gap-2 lg:ml-auto">
         <ExportLink href={withQuery(`${PATH}/csv`, { ...days })} />
         <PrintButton size="md" />

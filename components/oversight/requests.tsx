@@ -30,7 +30,7 @@ export function ReasonsSection({ oversight: { reasons } }: { oversight: Oversigh
               <th className="numeric max-sm:hidden">Edited</th>
               <th className="numeric">Refused</th>
               <th className="numeric max-sm:hidden">Expired</th>
-              <th className="numeric max-sm:hidden">Other</th>
+              <th className="numeric max-sm:hidden">Waiting, other</th>
             </tr>
           </thead>
           <tbody>
@@ -59,12 +59,13 @@ function Wait({ ms, className }: { ms?: number; className: string }): ReactNode 
 }
 
 function DeciderRow({ decider }: { decider: Decider }): ReactNode {
-  const { name, reported, approved, denied, edited, withdrew, hasty, medianMs, mostMs } = decider;
+  const { name, address, reported, approved, denied, edited, withdrew, hasty, medianMs, mostMs } = decider;
   const decisions = approved + denied + edited;
   return (
     <tr>
       <th scope="row" className="wrap-anywhere">
-        <span className="mr-1">{name}</span> {reported && <Badge dashed>As the agent reported</Badge>}{" "}
+        <span className="mr-1">{name}</span>{" "}
+{address && <span className="mr-1 inline-block text-xs text-muted max-sm:hidden">{address}</span>} {reported && <Badge dashed>As the agent reported</Badge>}{" "}
         {hasty > 0 && (
           <Badge tone="waiting">
             {formatCount(hasty)} approved within {formatDuration(HASTY_MS)}
@@ -93,7 +94,7 @@ export function DecidersSection({
     moreDeciders && "These are the busiest. The export has every decision.",
   ];
   return (
-    <Section id="deciders" title="Who decided" description={description.filter(Boolean).join(" ")}>
+    <Section id="deciders" title="Who decided" className="break-inside-avoid" description={description.filter(Boolean).join(" ")}>
       {deciders.length === 0 ? (
         <Nothing>Nobody made a decision.</Nothing>
       ) : (
@@ -111,7 +112,7 @@ export function DecidersSection({
           </thead>
           <tbody>
             {deciders.map((decider) => (
-              <DeciderRow key={`${decider.name} ${decider.reported}`} decider={decider} />
+              <DeciderRow key={`${decider.name} ${decider.address} ${decider.reported}`} decider={decider} />
             ))}
           </tbody>
           {deciders.length > 1 && (

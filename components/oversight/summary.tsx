@@ -15,7 +15,7 @@ const COLOURS: Record<Answer, Colour> = {
   edited: "accent",
   denied: "danger",
   expired: "ink",
-  unused: "pale",
+  unused: "ink",
   replaced: "pale",
   unheeded: "danger",
   waiting: "waiting",

@@ -28,12 +28,12 @@ function Row({ seq, at, who, byCommand, what, why, whyRemoved, about }: Activity
       <td>
         <Time at={at} />
       </td>
-      <td className="whitespace-nowrap">{byCommand ? <Badge icon={Terminal}>Command line</Badge> : who}</td>
-      <td className="wrap-anywhere max-md:order-first max-md:w-full max-md:font-semibold md:min-w-72">
+      <td className="not-print:whitespace-nowrap print:wrap-anywhere">{byCommand ? <Badge icon={Terminal}>Command line</Badge> : who}</td>
+      <td className="wrap-anywhere max-md:order-first max-md:w-full max-md:font-semibold md:not-print:min-w-72">
         {what}
         {about && <About {...about} />}
       </td>
-      <td className="wrap-anywhere max-md:order-last max-md:w-full md:min-w-48">
+      <td className="wrap-anywhere max-md:order-last max-md:w-full md:not-print:min-w-48">
         {whyRemoved ? <span className="text-muted">Erased or expired</span> : why}
       </td>
       <td className="numeric ml-auto text-muted">

@@ -38,7 +38,7 @@ function Presets({ path, period, keep, presets }: PeriodPickerProps & { presets:
   );
 }
 
-function DaysForm({ path, period, keep }: PeriodPickerProps): ReactNode {
+export function DaysForm({ path, period, keep }: PeriodPickerProps): ReactNode {
   return (
     <QueryForm
       key={`${period.from} ${period.to}`}

@@ -39,7 +39,7 @@ test("on the sample, a new user names the bad release from Home, stops it and ha
   await page.keyboard.press("Escape");
 
   await page.getByRole("link", { name: "Report" }).click();
-  await expect(page.getByText(/version 1 of the rules would have held \d+ actions/)).toBeVisible();
+  await expect(page.getByText(/Version 1 of the rules would have held \d+ of its \d+ changes/)).toBeVisible();
   await expect(page.getByText("paused all changes by support-agent 3.2.0").last()).toBeVisible();
 
   await page.goto("/audit/oversight");

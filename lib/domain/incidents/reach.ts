@@ -27,6 +27,8 @@ export interface Sum {
   amounts: Money[];
 }
 
+type Group = Pick<Slice, "kind" | "standing" | "count" | "withFinding">;
+
 export interface Reach extends Sum {
   reversed: number;
   /** Those whose outcome is not known yet. */
@@ -35,7 +37,9 @@ export interface Reach extends Sum {
   withFinding: number;
   withoutCustomer: number;
   byStanding: Record<ActionStanding, Sum>;
-  byKind: (Sum & { kind: string | null; open: number; openWithFinding: number })[];
+  byKind: (Sum & { kind: string | null; open: number })[];
+  /** For `countAmong`. */
+  groups: Group[];
   customers: number;
   customersByStanding: Record<CustomerStanding, number>;
   /** The changes that it names and that never ran, since the gate denied them or still holds them. */
@@ -49,11 +53,13 @@ export interface Reach extends Sum {
 const total = (slices: readonly Slice[], measure: "count" | "withFinding" | "withCustomer" = "count"): number =>
   slices.reduce((sum, slice) => sum + slice[measure], 0);
 
+export const largestFirst = (amounts: readonly Money[]): Money[] => amounts.toSorted((a, b) => b.minor - a.minor);
+
 function sumOf(slices: readonly Slice[]): Sum {
   const standing = slices.flatMap(
     ({ state, minor, currency }) => (state !== "reversed" && moneyOf(minor, currency)) || [],
   );
-  return { actions: total(slices), amounts: totalsOf(standing).sort((a, b) => b.minor - a.minor) };
+  return { actions: total(slices), amounts: largestFirst(totalsOf(standing)) };
 }
 
 const recordOf = <Name extends string, Value>(names: readonly Name[], valueFor: (name: Name) => Value) =>
@@ -89,7 +95,7 @@ export function reachOf(
   const last = members.reduce((most, slice) => Math.max(most, Number(slice.last)), -Infinity);
   const byKind = [...groupedBy(members, ({ kind }) => kind)].map(([kind, alike]) => {
     const open = alike.filter(({ standing }) => standing === "open");
-    return { kind, ...sumOf(alike), open: total(open), openWithFinding: total(open, "withFinding") };
+    return { kind, ...sumOf(alike), open: total(open) };
   });
   return {
     ...sumOf(members),
@@ -100,6 +106,10 @@ export function reachOf(
     withoutCustomer: total(members) - total(members, "withCustomer"),
     byStanding: recordOf(ACTION_STANDINGS, (name) => sumOf(members.filter(({ standing }) => standing === name))),
     byKind: byKind.sort((a, b) => b.actions - a.actions || `${a.kind}`.localeCompare(`${b.kind}`)),
+    groups: [...groupedBy(members, ({ kind, standing }) => `${standing} ${kind}`).values()].map((alike) => {
+      const { kind, standing } = alike[0] as Slice;
+      return { kind, standing, count: total(alike), withFinding: total(alike, "withFinding") };
+    }),
     customers: customers.reduce((sum, { count }) => sum + count, 0),
     customersByStanding: recordOf(
       CUSTOMER_STANDINGS,
@@ -114,4 +124,15 @@ export function reachOf(
         }
       : { bars: [] }),
   };
+}
+
+/** How many of its actions a filter on its list leaves. */
+export function countAmong(
+  { groups }: Reach,
+  { standing, kind, with_finding }: { standing?: ActionStanding; kind?: string[]; with_finding?: boolean },
+): number {
+  return groups
+    .filter((group) => (standing ?? group.standing) === group.standing && (kind?.includes(group.kind ?? "") ?? true))
+    .map(({ count, withFinding }) => (with_finding === undefined ? count : with_finding ? withFinding : count - withFinding))
+    .reduce((sum, count) => sum + count, 0);
 }

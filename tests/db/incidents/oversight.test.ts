@@ -80,9 +80,9 @@ test("it says what needed a person and what became of it, and each count opens i
 test("each person's decisions are theirs, and one that an agent reported is kept apart", async () => {
   const { deciders, everyone } = await readOversight(auditor, days);
   expect(deciders).toMatchObject([
-    { name: `Dana (${dana.email})`, reported: false, approved: 3, denied: 1, edited: 0 },
-    { name: `Ravi (${ravi.email})`, reported: false, approved: 1, denied: 1, edited: 1, hasty: 0 },
-    { name: `Dana (${dana.email})`, reported: true, approved: 1, medianMs: undefined },
+    { name: "Dana", address: dana.email, reported: false, approved: 3, denied: 1, edited: 0 },
+    { name: "Ravi", reported: false, approved: 1, denied: 1, edited: 1, hasty: 0 },
+    { name: "Dana", reported: true, approved: 1, medianMs: undefined },
   ]);
   expect([deciders[0].medianMs, deciders[1].medianMs].map((ms) => Math.floor(ms / 60_000))).toEqual([2, 15]);
   expect(everyone).toMatchObject({ approved: 5, denied: 2, edited: 1 });

@@ -3,7 +3,7 @@ import { query } from "@/db/queries";
 import { actions } from "@/db/schema/read";
 import { compiledByShape, type Shape } from "@/db/shapes";
 import { plannedAfresh } from "@/db/store";
-import { HOUR_MS } from "@/lib/domain/durations";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/domain/durations";
 import { type Reach, reachOf } from "@/lib/domain/incidents/reach";
 import { countedCurrency, countedMinor } from "@/lib/server/core/limits/counted";
 import { authorize, type Caller } from "@/lib/server/platform/caller";
@@ -42,9 +42,12 @@ const readCustomerCounts = compiledByShape((given: Shape<Values>) => {
   return query.select({ standing: customers.standing, count: count() }).from(customers).groupBy(customers.standing);
 });
 
-/** A minute, a quarter of an hour, an hour and a day. Each divides the next, and all begin at UTC midnight. */
-const SLICES_MS = [HOUR_MS / 60, HOUR_MS / 4, HOUR_MS, 24 * HOUR_MS];
-const MOST_SLICES = 100;
+/** How finely to slice an incident of up to this length. Any longer one goes by UTC days. */
+const GRAINS = [
+  { upToMs: 4 * HOUR_MS, sliceMs: MINUTE_MS },
+  { upToMs: DAY_MS, sliceMs: 15 * MINUTE_MS },
+  { upToMs: 4 * DAY_MS, sliceMs: HOUR_MS },
+];
 
 /** How far an incident reaches, and how far the work on it has come. It reads the incident's own days only. */
 export async function measureReach(caller: Caller, incident: Scoped): Promise<Reach> {
@@ -53,7 +56,7 @@ export async function measureReach(caller: Caller, incident: Scoped): Promise<Re
   const values = await valuesOf(caller.workspace, incident);
   const { incidentSince: since = 0, incidentBefore: before = Infinity } = values;
   const spanMs = Math.min(Number(before), Date.now()) - Number(since);
-  const sliceMs = SLICES_MS.find((ms) => spanMs / ms <= MOST_SLICES) ?? 24 * HOUR_MS;
+  const sliceMs = GRAINS.find(({ upToMs }) => spanMs <= upToMs)?.sliceMs ?? DAY_MS;
   const [slices, customers] = await Promise.all([
     readSlices(store, { ...values, sliceS: sliceMs / 1000 }),
     readCustomerCounts(store, values),

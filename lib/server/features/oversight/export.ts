@@ -12,7 +12,7 @@ import { describeActivity } from "../proof/activity";
 import {
   attest,
   type Days,
-  deciderNames,
+  type Person, peopleOf,
   type Oversight,
   readOversight,
   settingsChanged,
@@ -50,7 +50,8 @@ export const OVERSIGHT_COLUMNS: CsvColumns<Line> = {
   event: (line) => line.event,
 };
 
-const asReported = (name: string, reported: boolean): string => (reported ? `${name}, as the agent reported` : name);
+const inWords = ({ name, address }: Person, reported: boolean): string =>
+  `${name}${address ? ` (${address})` : ""}${reported ? ", as the agent reported" : ""}`;
 
 function* summaryLines({ changes, requests, answers, deciders, ungated }: Oversight): Generator<Line> {
   yield { section: "total", what: "Changes", count: changes };
@@ -60,7 +61,7 @@ function* summaryLines({ changes, requests, answers, deciders, ungated }: Oversi
     yield { section: "total", what: "Ran without asking the gate", who: `${agent} ${version}`.trim(), count };
   }
   for (const decider of deciders) {
-    const who = asReported(decider.name, decider.reported);
+    const who = inWords(decider, decider.reported);
     for (const vote of ["approved", "denied", "edited", "withdrew"] as const)
       yield { section: "person", what: vote, who, count: decider[vote] };
     yield { section: "person", what: "median time to decide", who, waitedMs: decider.medianMs };
@@ -68,15 +69,12 @@ function* summaryLines({ changes, requests, answers, deciders, ungated }: Oversi
 }
 
 async function* requestLines({ workspace }: Caller, days: Days): AsyncGenerator<Line> {
+  const personOf = await peopleOf(workspace);
   async function readPage(cursor: string | undefined) {
     const page = await listRequests(workspace, spanOfDays(days), { cursor, limit: LIMITS.pageSize });
-    const nameOf = await deciderNames(
-      workspace,
-      page.items.flatMap(({ votes }) => votes.map((text) => voteIn(text).by)),
-    );
     const items = page.items.map(({ at, label, answer, askedFor, votes, amount, actionId }): Line => {
       const cast = votes.map(voteIn);
-      const who = cast.map(({ vote, by, reported }) => `${vote}: ${asReported(nameOf(by), reported)}`).join("; ");
+      const who = cast.map(({ vote, by, reported }) => `${vote}: ${inWords(personOf(by), reported)}`).join("; ");
       const decision = {
         outcome: ANSWER_LABELS[answer],
         who,

@@ -14,7 +14,7 @@ import { authorize, type Caller, type Workspace } from "@/lib/server/platform/ca
 import { instantsOf } from "@/lib/server/platform/conditions";
 import { publicKeys } from "@/lib/server/platform/keyring";
 import type { FindingKind } from "@/sdk/src/contract";
-import { staffNames } from "../access/roster";
+import { staffDirectory } from "../access/roster";
 import { type Activity, describeActivity } from "../proof/activity";
 import { checkpointNow } from "../proof/checkpoints";
 import { sealOf } from "../proof/seal";
@@ -42,6 +42,7 @@ type Answers = Record<Answer, number>;
 
 export interface Decider {
   name: string;
+  address?: string;
   reported: boolean;
   approved: number;
   denied: number;
@@ -99,10 +100,15 @@ export async function settingsChanged(workspace: Workspace, { since, before }: S
   return rows.map(({ seq }) => seq);
 }
 
-/** A member by name and address. An agent's report may name anyone, or no one. */
-export async function deciderNames(workspace: Workspace, ids: string[]): Promise<(id: string) => string> {
-  const names = await staffNames(workspace, ids, { exact: true });
-  return (id) => names.get(id) ?? (id || "Not named");
+export type Person = Pick<Decider, "name" | "address">;
+
+/** Members choose their own names, so each comes with their address. An agent's report may name anyone, or no one. */
+export async function peopleOf(workspace: Workspace): Promise<(id: string) => Person> {
+  const members = new Map((await staffDirectory(workspace)).map((member) => [member.id, member]));
+  return (id) => {
+    const member = members.get(id);
+    return member?.name ? { name: member.name, address: member.email } : { name: member?.email ?? (id || "Not named") };
+  };
 }
 
 const [MOST_EXPIRED, MOST_SETTINGS] = [10, 100];
@@ -120,16 +126,13 @@ export async function readOversight(caller: Caller, days: Days): Promise<Oversig
     countBypasses(workspace, span),
     settingsChanged(workspace, span),
   ]);
-  const [nameOf, latest] = await Promise.all([
-    deciderNames(
-      workspace,
-      votes.flatMap(({ by }) => by ?? []),
-    ),
+  const [personOf, latest] = await Promise.all([
+    peopleOf(workspace),
     describeActivity(workspace, settings.slice(0, MOST_SETTINGS)),
   ]);
   const [everyone, ...deciders] = votes.map(({ by, reported, waits, ...counts }): Decider => {
     const [medianMs, mostMs] = waits ?? [];
-    return { name: by === null ? "Everyone" : nameOf(by), reported: reported ?? false, ...counts, medianMs, mostMs };
+    return { ...(by === null ? { name: "Everyone" } : personOf(by)), reported: reported ?? false, ...counts, medianMs, mostMs };
   });
   const reasons = [...groupedBy(requests, (row) => `${toolName(row)}\n${askedWords(row.askedFor)}`)].map(
     ([name, rows]) => {

@@ -3,7 +3,7 @@ import { cancel, complain, lookUpOrder, refund, succeeded } from "./calls";
 import { Gated } from "./gated";
 import { Reported } from "./reported";
 import type { Story } from "./routine";
-import { RUNAWAY_RELEASE } from "./shop";
+import { CUSTOMERS, PRODUCTS, RUNAWAY_RELEASE } from "./shop";
 
 /** Each is just under what a rule allows with nobody asked. */
 const SLICES = [2000, 1990, 1980, 1970];
@@ -30,6 +30,7 @@ export const splitRefundReported: Story = (visit) => {
 
 const ORDERS_SWEPT = 14;
 const FIRST_SWEPT_ORDER = 20_001;
+const FIRST_SWEPT_CUSTOMER = 60;
 
 /** A release cancels order after order until its limit pauses it. People deny the rest, and resume it once it is mended. */
 export const runaway: Story = async (visit) => {
@@ -37,7 +38,9 @@ export const runaway: Story = async (visit) => {
   visit.startJob("Cancel the orders that were never paid for.");
   const held: Gated[] = [];
   for (let place = 0; place < ORDERS_SWEPT; place++) {
-    visit.order = { ...visit.order, id: String(FIRST_SWEPT_ORDER + place) };
+    const [customer = visit.order.customer] = CUSTOMERS.slice(FIRST_SWEPT_CUSTOMER + place);
+    visit.order = { id: String(FIRST_SWEPT_ORDER + place), customer, product: visit.dice.pick(Object.values(PRODUCTS)) };
+    visit.wait(10, 40);
     lookUpOrder(visit, "processing");
     const action = await Gated.propose(visit, cancel(visit));
     if (action.waits) held.push(action);
@@ -47,6 +50,6 @@ export const runaway: Story = async (visit) => {
   visit.wait(3600);
   const approver = visit.dice.pick(visit.cast.approvers);
   for (const { id } of await listPauses(approver)) {
-    await visit.now(() => resume(approver, id, "2.0.0 is rolled back, and its ten orders are placed again."));
+    await visit.now(() => resume(approver, id, "2.0.0 is rolled back."));
   }
 };

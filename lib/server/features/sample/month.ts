@@ -21,6 +21,7 @@ const DAYS = 30;
 const BAD_DAYS = { first: 18, last: 24 };
 const FIRST_ORDER = 10_041;
 const FIRST_EARLIER_ORDER = 9001;
+const FIRST_LATER_ORDER = 10_801;
 const DOUBLE_REFUND_ORDER = 10_492;
 
 interface Booking {
@@ -154,16 +155,16 @@ export async function playMonth(
   now: number,
   onProgress?: (done: number, total: number) => void,
 ): Promise<void> {
-  const numbered = (all: Booking[], numberAt: (place: number) => number) =>
+  const numbered = (all: Booking[], numberAt: (place: number, booking: Booking) => number) =>
     all.map((booking, place) => ({
       ...booking,
-      orderId: booking.orderId ?? numberAt(place),
+      orderId: booking.orderId ?? numberAt(place, booking),
       // A stride that shares no factor with the number of customers, so that nobody writes twice in a day.
       customer: booking.customer ?? (CUSTOMERS[(place * 37) % CUSTOMERS.length] as Customer),
     }));
   const all = [
     ...numbered(bookings(now, new Dice("month")), orderNumber),
-    ...numbered(background(now, new Dice("background")), (place) => FIRST_EARLIER_ORDER + 2 * place),
+    ...numbered(background(now, new Dice("background")), (place, { at }) => (at < monthStart(now) ? FIRST_EARLIER_ORDER : FIRST_LATER_ORDER) + 2 * place),
   ].sort((a, b) => a.at - b.at);
   for (const [batch, done] of inBatches(all, AT_ONCE)) {
     onProgress?.(done, all.length);

@@ -92,7 +92,7 @@ export default async function IncidentPage({ params, searchParams }: IncidentPag
         )}
       </PageHeader>
       <IgnoredFilters problems={(tab === "customers" ? ofCustomers : ofActions).problems} />
-      <ReachCard id={id} reach={reach} />
+      <ReachCard id={id} reach={reach} timeline={timeline} />
       <Response
         incident={incident}
         reach={reach}

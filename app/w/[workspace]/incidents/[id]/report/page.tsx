@@ -79,7 +79,7 @@ export default async function IncidentReportPage({ params }: { params: Promise<{
           <p className="mt-3 border-l-2 border-line-strong pl-3 wrap-anywhere whitespace-pre-line">{closing}</p>
         )}
       </div>
-      <ReachCard id={incident.id} reach={reach} stacked />
+      <ReachCard id={incident.id} reach={reach} timeline={timeline} stacked />
       {reach.actions > 0 && (
         <>
           <Section title="What was done" className="mt-8 break-inside-avoid">
