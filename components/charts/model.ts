@@ -1,8 +1,8 @@
 import { formatMoney, isUnit, toMajor } from "@/lib/domain/money";
 import { formatCount } from "@/lib/domain/words";
 
-/** `quiet` is for what is routine, `waiting` for what needs a person, and `danger` for what went wrong. */
-export type Colour = "quiet" | "pale" | "accent" | "ink" | "waiting" | "danger";
+/** `faint` is for what changes nothing, `quiet` for what is routine, `waiting` for what needs a person, and `danger` for what went wrong. */
+export type Colour = "faint" | "quiet" | "pale" | "accent" | "ink" | "waiting" | "danger";
 
 export const fillOf = (colour: Colour): string => `var(--chart-${colour})`;
 

@@ -1,4 +1,4 @@
-import { type MouseEvent, useRef, useState } from "react";
+import { type MouseEvent, useEffect, useEffectEvent, useRef, useState } from "react";
 import type { MouseHandlerDataParam } from "recharts";
 import type { Plot } from "./model";
 
@@ -12,10 +12,17 @@ export function useDrag(onRange: Plot["onRange"]) {
   const start = useRef<number>(undefined);
   const [range, setRange] = useState<Range>();
 
-  function end(): void {
+  // A drag to the last column often ends outside the chart.
+  const release = useEffectEvent(() => {
+    if (range) onRange?.(...range);
     start.current = undefined;
     setRange(undefined);
-  }
+  });
+  useEffect(() => {
+    const released = (): void => release();
+    window.addEventListener("mouseup", released);
+    return () => window.removeEventListener("mouseup", released);
+  }, []);
 
   const handlers = {
     onMouseDown(at: MouseHandlerDataParam): void {
@@ -26,11 +33,6 @@ export function useDrag(onRange: Plot["onRange"]) {
       if (from === undefined || to === undefined) return;
       setRange(from === to ? undefined : [Math.min(from, to), Math.max(from, to)]);
     },
-    onMouseUp(): void {
-      if (range) onRange?.(...range);
-      end();
-    },
-    onMouseLeave: end,
   };
   // A browser would otherwise drag the link that the press began on.
   const guards = { onDragStart: (event: MouseEvent) => event.preventDefault() };

@@ -19,15 +19,15 @@ const { through, stopped, failed, open, finding } = CHANGE_OUTCOMES;
 const SERIES: Record<ListName, Record<string, Series>> = {
   actions: {
     finding: { label: finding.label, colour: "danger" },
-    open: { label: open.label, colour: "waiting" },
     failed: { label: failed.label, colour: "ink" },
     stopped: { label: stopped.label, colour: "accent" },
-    through: { label: through.label, colour: "pale" },
-    read: { label: "Reads", colour: "quiet" },
+    open: { label: open.label, colour: "waiting" },
+    through: { label: through.label, colour: "quiet" },
+    read: { label: "Reads", colour: "faint" },
   },
   conversations: {
     flagged: { label: finding.label, colour: "danger" },
-    other: { label: "With no finding", colour: "pale" },
+    other: { label: "With no finding", colour: "quiet" },
   },
   findings: {
     about_money: { label: "Put money at risk", colour: "danger" },

@@ -64,7 +64,7 @@ export function GoneNotice({ subject, erasedAt }: { subject: Subject; erasedAt: 
       {whose} was erased on <Time at={erasedAt} format="date" />
     </>
   ) : (
-    `${whose} is past the retention period`
+    `${whose} was erased, or is past the retention period`
   );
   return (
     <Notice title={title} className="mb-4">

@@ -74,6 +74,7 @@ test("dragging across the chart sets the range, and the totals follow", async ({
   await page.mouse.down();
   await page.mouse.move(...(await middleOf("May 14, 2026: 1")), { steps: 8 });
   await expect(page.locator("rect.fill-accent\\/15")).toBeVisible();
+  await page.mouse.move((await middleOf("May 14, 2026: 1"))[0], 5);
   await page.mouse.up();
   await expect(page).toHaveURL(at("/actions?from=2026-05-09T15%3A00%3A00Z&to=2026-05-14T15%3A00%3A00Z"));
   await expect(rows(page)).toHaveCount(5);

@@ -137,6 +137,17 @@ test("an erased customer's page and their order's say so, and search finds neith
   expect((await loadProfile(operator, await findCustomer(operator, "cus_mia"))).erasedAt).toBeNull();
 });
 
+test("a customer who comes back is known to have been erased, and an order with their number is not", async () => {
+  await recordEvents(operator, [says({ conversation_id: "before", customer_id: "6006" }, "Forget me")]);
+  await erase(operator, { who: "6006", reason: "They asked" });
+  await recordEvents(operator, [
+    says({ conversation_id: "after", customer_id: "6006" }, "Hello again"),
+    look("namesake-order", "6006"),
+  ]);
+  const erasedAt = async (find) => (await loadProfile(operator, await find(operator, "6006"))).erasedAt;
+  expect([await erasedAt(findCustomer), await erasedAt(findTargetSubject)]).toEqual([expect.any(String), null]);
+});
+
 test("nobody has a page, and another workspace has none of these", async () => {
   const { operator: stranger } = await newWorkspace();
   const { alias } = await findCustomer(operator, "cus_mia");

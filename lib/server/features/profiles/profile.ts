@@ -1,4 +1,4 @@
-import { and, desc, inArray, or, sql } from "drizzle-orm";
+import { and, desc, inArray, or, type SQL, sql } from "drizzle-orm";
 import { query } from "@/db/queries";
 import { events } from "@/db/schema/log";
 import { actions } from "@/db/schema/read";
@@ -70,18 +70,22 @@ const readNewest = compiledByShape((given: Shape<ListValues>) => {
   );
 });
 
-/** When the latest erasure that names one of these keys was made. */
-async function erasedAt(workspace: Workspace, keys: string[]): Promise<string | null> {
+const holds = (text: string): SQL => sql`strpos(${events.envelope}, ${text}) > 0`;
+
+/**
+ * When the latest erasure was made that was for this customer, or that took one of these actions, traces or
+ * conversations. An erasure by e-mail address names only what it took.
+ */
+async function erasedAt(workspace: Workspace, customer: Key | undefined, taken: Key[]): Promise<string | null> {
+  const concernsIt = or(
+    customer && and(holds(`"subject_key":"${customer}"`), holds(`"matched":"customer"`)),
+    ...taken.map((key) => holds(`"${key}"`)),
+  );
+  if (!concernsIt) return null;
   const [erasure] = await storeOf(workspace)
     .select({ at: envelopeField("recorded_at") })
     .from(events)
-    .where(
-      and(
-        BY_STAFF,
-        inArray(events.eventType, ["erasure.applied", "data.erased"]),
-        or(...keys.map((key) => sql`strpos(${events.envelope}, ${`"${key}"`}) > 0`)),
-      ),
-    )
+    .where(and(BY_STAFF, inArray(events.eventType, ["erasure.applied", "data.erased"]), concernsIt))
     .orderBy(desc(sql`${events.seq} + 0`))
     .limit(1);
   return erasure?.at ?? null;
@@ -120,7 +124,6 @@ export async function loadProfile(caller: Caller, subject: Subject, tenant?: str
     ),
   );
   const keysIn = (some: Named[]): Key[] => some.map(({ alias }) => keyOf(alias));
-  // An erasure by e-mail address does not name the customer's key, but it names what it took.
   const taken = [
     all[0]?.key,
     all[0]?.traceKey,
@@ -135,7 +138,11 @@ export async function loadProfile(caller: Caller, subject: Subject, tenant?: str
       tenant: tenantKey,
       currency: rows.find(({ currency }) => currency)?.currency ?? undefined,
     }),
-    erasedAt(workspace, [keyOf(subject.alias), ...(subject.name === null ? taken.flatMap((key) => key ?? []) : [])]),
+    erasedAt(
+      workspace,
+      subject.what === "customer" ? keyOf(subject.alias) : undefined,
+      subject.name === null ? taken.flatMap((key) => key ?? []) : [],
+    ),
   ]);
   // A mail about a refund is newer than the refund, and of less interest.
   const changes = rows.filter(({ kind }) => kind !== "read");
