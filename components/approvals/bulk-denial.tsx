@@ -2,12 +2,11 @@
 
 import type { ReactNode } from "react";
 import { denyRequests } from "@/app/w/[workspace]/approvals/actions";
-import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { formatCount, plural } from "@/lib/domain/words";
 import type { Brief } from "@/lib/server/features/approvals/inbox";
-import { DenialFields } from "./denial-fields";
+import { DenialForm } from "./denial-form";
 
 const LISTED = 6;
 
@@ -22,11 +21,12 @@ export function BulkDenial({ requests, onDone }: { requests: Brief[]; onDone(sai
         </Button>
       }
     >
-      <ActionForm
+      <DenialForm
+        verb={verb}
         action={denyRequests}
         onSuccess={({ denied, skipped }) =>
           onDone(
-            `Denied ${plural(denied, "request")}.${skipped > 0 ? ` ${formatCount(skipped)} could no longer be decided by you.` : ""}`,
+            `Denied ${plural(denied, "request")}.${skipped > 0 ? ` ${formatCount(skipped)} had begun or ended, or were not yours to decide.` : ""}`,
           )
         }
       >
@@ -39,11 +39,7 @@ export function BulkDenial({ requests, onDone }: { requests: Brief[]; onDone(sai
         {requests.map(({ id }) => (
           <input key={id} type="hidden" name="ids[]" value={id} />
         ))}
-        <DenialFields />
-        <Submit variant="danger" size="lg">
-          {verb}
-        </Submit>
-      </ActionForm>
+      </DenialForm>
     </Dialog>
   );
 }

@@ -4,28 +4,38 @@ import { Eye } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { uncover } from "@/app/w/[workspace]/approvals/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
-import type { InputField } from "@/lib/domain/input-fields";
 import type { Json } from "@/sdk/src/contract";
 import { FieldValue } from "./field-value";
+import { Scroller } from "./folded";
 
-export function CoveredField({ id, field }: { id: string; field: InputField }): ReactNode {
+interface CoveredFieldProps {
+  id: string;
+  /** Of one field, or of a long list. */
+  name: string;
+  place: number[];
+  /** As it is shown while masked. */
+  children: ReactNode;
+}
+
+export function CoveredField({ id, name, place, children }: CoveredFieldProps): ReactNode {
   const [whole, setWhole] = useState<{ name: string; value: Json }>();
   if (whole) {
+    const value = <FieldValue value={whole.name === name ? whole.value : { [whole.name]: whole.value }} />;
     return (
-      <span role="status">
-        <FieldValue value={whole.name === field.name ? whole.value : { [whole.name]: whole.value }} />
-        <span className="ml-2 text-xs text-muted">Uncovered, and logged</span>
-      </span>
+      <div role="status">
+        {JSON.stringify(whole.value).length > 400 ? <Scroller label={name}>{value}</Scroller> : value}{" "}
+        <span className="text-xs text-muted">Uncovered, and logged</span>
+      </div>
     );
   }
   return (
     <ActionForm
-      action={() => uncover({ id, place: field.place })}
+      action={() => uncover({ id, place })}
       onSuccess={setWhole}
-      className="flex flex-wrap items-center gap-x-2"
+      className="flex flex-wrap items-center gap-x-2 gap-y-1"
     >
-      <FieldValue value={field.value} />
-      <Submit variant="secondary" size="sm" aria-label={`Uncover ${field.name}; this is logged`}>
+      {children}
+      <Submit variant="secondary" size="sm" aria-label={`Uncover ${name}; this is logged`}>
         <Eye aria-hidden /> Uncover
       </Submit>
     </ActionForm>

@@ -9,9 +9,9 @@ import { Field, Input } from "@/components/ui/field";
 import { Kbd } from "@/components/ui/kbd";
 import { Notice } from "@/components/ui/notice";
 import { useKeys } from "@/components/ui/use-keys";
-import type { InputField } from "@/lib/domain/input-fields";
-import { DenialFields } from "./denial-fields";
-import { EditForm } from "./edit-form";
+import { clipped, plural } from "@/lib/domain/words";
+import { DenialForm } from "./denial-form";
+import { type EditableField, EditForm } from "./edit-form";
 import { InboxContext } from "./inbox";
 
 export interface Request {
@@ -23,16 +23,22 @@ export interface Request {
   twinIds: string[];
   /** The limits and pauses that the card shows as holding it. */
   lifts: string[];
+  /** What will keep it from running even if it is approved. */
+  blockedBy?: string;
+  /** It is approved and has not begun, so a denial stops it. */
+  isApproved: boolean;
   /** Why this person can only deny. */
   cannotApprove?: string;
-  editable: InputField[];
+  editable: EditableField[];
 }
 
 type Choice = "approve" | "deny" | "edit";
 
 /** The buttons, each of which opens a confirmation: no single key or tap decides. */
-export function DecisionBar({ request }: { request: Request }): ReactNode {
-  const { id, inputHash, consequence, noun, twinIds, lifts, cannotApprove } = request;
+export function DecisionBar({ request, children }: { request: Request; children: ReactNode }): ReactNode {
+  const { id, inputHash, noun, twinIds, lifts, cannotApprove, isApproved, blockedBy } = request;
+  const consequence = clipped(request.consequence, 200);
+  const refuse = isApproved ? "Stop" : "Deny";
   const mayEdit = !cannotApprove && request.editable.length > 0;
   const { moveOn, moving } = use(InboxContext);
   const [choice, setChoice] = useState<Choice>();
@@ -71,12 +77,18 @@ export function DecisionBar({ request }: { request: Request }): ReactNode {
       {cannotApprove ? (
         <p className="flex-1 self-center text-sm max-sm:basis-full">{cannotApprove}</p>
       ) : (
-        <Button variant="primary" size="lg" className="max-sm:flex-1" onClick={choose("approve")}>
+        <Button
+          variant={blockedBy ? "secondary" : "primary"}
+          size="lg"
+          className="max-sm:flex-1"
+          onClick={choose("approve")}
+        >
           Approve <Kbd>a</Kbd>
         </Button>
       )}
+      {children}
       <Button variant="danger" size="lg" className="max-sm:flex-1" onClick={choose("deny")}>
-        Deny <Kbd>r</Kbd>
+        {refuse} <Kbd>r</Kbd>
       </Button>
       {mayEdit && (
         <Button size="lg" className="sm:ml-auto" onClick={choose("edit")}>
@@ -87,11 +99,9 @@ export function DecisionBar({ request }: { request: Request }): ReactNode {
       <Dialog title={`Approve this ${noun}?`} {...dialog("approve")}>
         <ActionForm
           action={decideRequest}
-          onSuccess={({ state }) =>
+          onSuccess={({ missing }) =>
             done(
-              state === "awaiting_approval"
-                ? `You approved, and one more must: ${consequence}`
-                : `Approved: ${consequence}`,
+              `${missing > 0 ? `You approved, and it needs ${plural(missing, "more approval")}` : "Approved"}: ${consequence}`,
             )
           }
         >
@@ -101,6 +111,7 @@ export function DecisionBar({ request }: { request: Request }): ReactNode {
               An action just like it may already have taken effect. Approving lets both stand.
             </Notice>
           )}
+          {blockedBy && <Notice tone="danger">{blockedBy}</Notice>}
           {lifts.length > 0 && (
             <Notice tone="waiting">A limit or a pause holds it. Approving lifts that for this action alone.</Notice>
           )}
@@ -111,14 +122,15 @@ export function DecisionBar({ request }: { request: Request }): ReactNode {
         </ActionForm>
       </Dialog>
 
-      <Dialog title={`Deny this ${noun}?`} {...dialog("deny")}>
-        <ActionForm action={decideRequest} onSuccess={() => done(`Denied: ${consequence}`)}>
+      <Dialog title={`${refuse} this ${noun}?`} {...dialog("deny")}>
+        <DenialForm
+          action={decideRequest}
+          onSuccess={() => done(`Denied: ${consequence}`)}
+          verb={`${refuse} ${noun}`}
+          category={twinIds.length > 0 ? "duplicate" : undefined}
+        >
           {bound("denied")}
-          <DenialFields category={twinIds.length > 0 ? "duplicate" : undefined} />
-          <Submit variant="danger" size="lg">
-            Deny {noun}
-          </Submit>
-        </ActionForm>
+        </DenialForm>
       </Dialog>
 
       <Dialog title="Edit and approve" {...dialog("edit")}>

@@ -4,29 +4,54 @@ import { type ReactNode, useState } from "react";
 import { decideRequest, previewRequestEdit } from "@/app/w/[workspace]/approvals/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
+import { Disclosure } from "@/components/ui/disclosure";
 import { Field, Input, Select, Textarea } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
-import type { InputField } from "@/lib/domain/input-fields";
-import type { JsonObject } from "@/sdk/src/contract";
+import { formatMoney, toMajor } from "@/lib/domain/money";
+import { type MoneyUnit, moneyIn, valueFor } from "@/lib/domain/money-fields";
+import { plural } from "@/lib/domain/words";
+import type { Json, JsonObject } from "@/sdk/src/contract";
 import type { Request } from "./decision-bar";
 
-/** The fields that were changed, each as the type that it had. */
-function editsIn(form: FormData, fields: InputField[]): JsonObject {
-  const edits: JsonObject = {};
-  for (const { name, value } of fields) {
-    const path = `input.${name}`;
-    const typed = String(form.get(path));
-    // A browser sends every line end as CRLF.
-    const text = typed.replaceAll("\r\n", "\n");
-    if (text === String(value).replaceAll("\r\n", "\n")) continue;
-    edits[path] =
-      typeof value === "string" ? text : JSON.parse(typeof value === "number" ? String(Number(text)) : text);
-  }
-  return edits;
+export interface EditableField {
+  name: string;
+  value: Json;
+  /** It holds money, which is typed as people write it. */
+  unit?: MoneyUnit;
+  /** It lies in a long list. */
+  folded: boolean;
 }
 
-function Control({ field: { name, value }, ...label }: { field: InputField }): ReactNode {
-  const common = { name: `input.${name}`, defaultValue: String(value), ...label };
+/** A field's value as its control shows it. */
+function shownAs({ value, unit }: EditableField): string {
+  const money = unit && moneyIn(value, unit);
+  return money ? toMajor(money) : String(value);
+}
+
+/** The fields that were changed, each as the type that it had, or what is wrong with one. */
+function editsIn(form: FormData, fields: EditableField[]): { edits: JsonObject } | { error: string } {
+  const edits: JsonObject = {};
+  for (const field of fields) {
+    const { name, value, unit } = field;
+    const path = `input.${name}`;
+    // A browser sends every line end as CRLF.
+    const text = String(form.get(path)).replaceAll("\r\n", "\n");
+    if (text === shownAs(field).replaceAll("\r\n", "\n")) continue;
+    if (unit) {
+      const amount = valueFor(text, unit, value);
+      const example = toMajor({ minor: 2550, currency: unit.currency });
+      if (amount === undefined) return { error: `Give ${name} in ${unit.currency}, such as ${example}.` };
+      edits[path] = amount;
+    } else if (typeof value === "string") edits[path] = text;
+    else edits[path] = typeof value === "number" ? Number(text) : text === "true";
+  }
+  return { edits };
+}
+
+function Control({ field }: { field: EditableField }): ReactNode {
+  const { name, value, unit } = field;
+  const common = { name: `input.${name}`, defaultValue: shownAs(field) };
+  if (unit) return <Input inputMode="decimal" autoComplete="off" required {...common} />;
   if (typeof value === "number") return <Input type="number" step="any" required {...common} />;
   if (typeof value === "string")
     return value.length > 60 || value.includes("\n") ? <Textarea {...common} /> : <Input {...common} />;
@@ -36,6 +61,23 @@ function Control({ field: { name, value }, ...label }: { field: InputField }): R
       <option>false</option>
     </Select>
   );
+}
+
+function Controls({ fields }: { fields: EditableField[] }): ReactNode {
+  return fields.map((field) => {
+    const { name, value, unit } = field;
+    const asked = unit && moneyIn(value, unit);
+    return (
+      <Field
+        key={name}
+        label={unit ? `${name}, in ${unit.currency}` : name}
+        hint={asked && `The agent asked for ${formatMoney(asked)}.`}
+        className="wrap-anywhere"
+      >
+        <Control field={field} />
+      </Field>
+    );
+  });
 }
 
 interface Draft {
@@ -56,10 +98,13 @@ export function EditForm({
   onDone(said: string, next?: string): void;
 }): ReactNode {
   const { id, inputHash, twinIds, editable } = request;
+  const folded = editable.filter((field) => field.folded);
   const [draft, setDraft] = useState<Draft>();
 
   async function preview(form: FormData): ReturnType<typeof previewRequestEdit> {
-    const edits = editsIn(form, editable);
+    const read = editsIn(form, editable);
+    if ("error" in read) return { ...read, code: "invalid_request" };
+    const { edits } = read;
     const result = await previewRequestEdit({ id, edits });
     if (result.data) setDraft({ edits, ...result.data });
     return result;
@@ -68,11 +113,14 @@ export function EditForm({
   return (
     <>
       <ActionForm action={preview} hidden={draft !== undefined}>
-        {editable.map((field) => (
-          <Field key={field.name} label={field.name}>
-            <Control field={field} />
-          </Field>
-        ))}
+        <Controls fields={editable.filter((field) => !field.folded)} />
+        {folded.length > 0 && (
+          <Disclosure summary={`${plural(folded.length, "field")} in long lists`}>
+            <div className="flex flex-col gap-3">
+              <Controls fields={folded} />
+            </div>
+          </Disclosure>
+        )}
         <Submit size="lg">Review the edit</Submit>
       </ActionForm>
       {draft && (

@@ -29,14 +29,20 @@ const KEYS = {
   j: "Next request",
   k: "Previous request",
   a: "Approve",
-  r: "Deny",
+  r: "Deny, or stop what has not begun",
   e: "Edit and approve",
   x: "Select, to deny several",
   "?": "This list",
 };
 
+const LISTS = {
+  waiting: { name: "Waiting requests", order: "waiting, by deadline" },
+  decided: { name: "Decided requests", order: "decided, newest first" },
+  expired: { name: "Expired requests", order: "expired, newest first" },
+};
+
 interface InboxProps {
-  view: "waiting" | "decided";
+  view: keyof typeof LISTS;
   requests: Brief[];
   openId?: string;
   mayDecide: boolean;
@@ -112,10 +118,7 @@ export function Inbox({ view, requests, openId, mayDecide, children }: InboxProp
         <InboxContext value={{ moveOn, moving }}>{children}</InboxContext>
       </div>
       {requests.length > 0 && (
-        <section
-          aria-label={view === "waiting" ? "Waiting requests" : "Decided requests"}
-          className="card min-w-0 lg:sticky lg:top-17"
-        >
+        <section aria-label={LISTS[view].name} className="card min-w-0 lg:sticky lg:top-17">
           <div className="flex h-11 items-center gap-3 border-b px-3 text-sm">
             {selects && (
               <input
@@ -127,7 +130,7 @@ export function Inbox({ view, requests, openId, mayDecide, children }: InboxProp
               />
             )}
             <span className="flex-1 text-muted">
-              {formatCount(requests.length)} {view === "waiting" ? "waiting, by deadline" : "decided, newest first"}
+              {formatCount(requests.length)} {LISTS[view].order}
             </span>
             {chosen.length > 0 ? (
               <BulkDenial

@@ -28,16 +28,16 @@ export function ResolveForm({ actionId, version, earlier }: OutcomeQuestion): Re
   }
   const hints = earlier ? HINTS.correction : HINTS.first;
   return (
-    <div className="rounded-md border border-dashed border-line-strong p-3 print:hidden">
+    <div className="@container rounded-md border border-dashed border-line-strong p-3 print:hidden">
       <ActionForm
         action={resolveUnknown}
         basedOn={version}
         resetOnSuccess
         onSuccess={() => setOpen(false)}
-        className="flex max-w-xl flex-col gap-3"
+        className="flex max-w-xl flex-col gap-3 @3xl:grid @3xl:max-w-none @3xl:grid-cols-3 @3xl:gap-x-5 @3xl:*:last:col-[2/-1]"
       >
         <input type="hidden" name="id" value={actionId} />
-        <fieldset>
+        <fieldset className="row-span-2">
           <legend className="mb-1 text-sm font-semibold">
             {earlier ? `${earlier} What is right?` : "Look it up at the destination. What did you find?"}
           </legend>
@@ -56,7 +56,9 @@ export function ResolveForm({ actionId, version, earlier }: OutcomeQuestion): Re
         <Field label="Its reference, if it happened">
           <Input name="external_reference" autoComplete="off" />
         </Field>
-        <Submit>{earlier ? "Record the correction" : "Record the outcome"}</Submit>
+        <Submit className="self-start justify-self-start">
+          {earlier ? "Record the correction" : "Record the outcome"}
+        </Submit>
       </ActionForm>
     </div>
   );

@@ -48,7 +48,7 @@ export function FindingCards({ findings, named }: { findings: FindingView[]; nam
       ))}
       {findings.length > MOST_SHOWN && (
         <li className="px-3.5 py-2 text-muted">
-          And {plural(findings.length - MOST_SHOWN, "more", "more")}, flagged in the timeline.
+          And {plural(findings.length - MOST_SHOWN, "more", "more")}, flagged in the story.
         </li>
       )}
     </ul>

@@ -1,123 +1,142 @@
 "use client";
 
-import { useWindowVirtualizer } from "@tanstack/react-virtual";
 import { useQueryState } from "nuqs";
-import { type ReactNode, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
-import { flushSync } from "react-dom";
+import type { ReactNode } from "react";
 import { cx } from "@/components/ui/cx";
-import { formatTime, useZone } from "@/components/ui/time";
-import type { PlacedStep, Timeline, TimelineRow } from "@/lib/domain/story/timeline";
-import { ActionLine, LineTime, StepLine } from "./timeline-lines";
-import { Axis, Track } from "./track";
+import { Time } from "@/components/ui/time";
+import { type Mark, type Timeline, TRACKS, type Track } from "@/lib/domain/picture/timeline";
+import { type Break, labelsOf } from "@/lib/domain/story/scale";
+import { formatDuration } from "@/lib/domain/words";
+import { MOOD_TEXT } from "./mood";
 
-/** Up to this many lines are all in the page, where the browser's own search finds them. */
-const MOST_UNWINDOWED = 200;
-const LINE_PX = 37;
+const NAMES: Record<Track, string> = {
+  message: "Messages",
+  approval: "Approval",
+  attempt: "Attempts",
+  effect: "Effects",
+};
 
-interface Line {
-  key: string;
-  row: TimelineRow;
-  /** Absent on an action's own line. */
-  step?: PlacedStep;
-  at: string | null;
-}
+const SHAPES: Record<Mark["shape"], string> = {
+  dot: "-ml-1 size-2 rounded-full bg-current",
+  ring: "-ml-1 size-2 rounded-full border-[1.5px] border-current bg-surface",
+  wait: "border-t-2 border-dotted border-current",
+  bar: "h-4 min-w-1 rounded-xs",
+  read: "h-1.5 min-w-1 rounded-xs bg-current opacity-60",
+  stop: "-ml-0.5 h-4 w-1 rounded-full bg-current",
+  diamond: "-ml-1.25 size-2.5 rotate-45 rounded-[1px] bg-current",
+};
 
-function linesOf(rows: TimelineRow[], isOpen: (row: TimelineRow) => boolean): Line[] {
-  return rows.flatMap((row) => {
-    const steps = isOpen(row)
-      ? row.steps.map((step) => ({ key: `${row.action?.id} ${step.seqs[0]}`, row, step, at: step.at }))
-      : [];
-    return row.action ? [{ key: row.action.id, row, at: row.steps[0]?.at ?? null }, ...steps] : steps;
-  });
-}
-
-/** Paper gets every line, with every action that is not a read opened. */
-function usePrinting(): boolean {
-  const [printing, setPrinting] = useState(false);
-  useEffect(() => {
-    const done = new AbortController();
-    addEventListener("beforeprint", () => flushSync(() => setPrinting(true)), done);
-    addEventListener("afterprint", () => setPrinting(false), done);
-    return () => done.abort();
-  }, []);
-  return printing;
-}
-
-/** One row an action, which opens into its steps. A long one draws only the lines in view. */
-export function TimelineView({
-  timelineJson,
-  initiallyOpen,
-}: {
-  timelineJson: string;
-  initiallyOpen: string[];
-}): ReactNode {
-  // React would take several times as long to send thousands of rows value by value.
-  const { rows, breaks, startsAt, totalMs } = useMemo(() => JSON.parse(timelineJson) as Timeline, [timelineJson]);
-  const [, showRaw] = useQueryState("event");
-  const [toggled, setToggled] = useState<ReadonlyMap<string, boolean>>(new Map());
-  const printing = usePrinting();
-  const zone = useZone();
-  const lines = useMemo(() => {
-    const isOpen = ({ action }: TimelineRow): boolean =>
-      !action || (printing && !action.read) || (toggled.get(action.id) ?? initiallyOpen.includes(action.id));
-    return linesOf(rows, isOpen);
-  }, [rows, toggled, initiallyOpen, printing]);
-
-  const list = useRef<HTMLOListElement>(null);
-  const [top, setTop] = useState(0);
-  useLayoutEffect(() => setTop(Math.round((list.current?.getBoundingClientRect().top ?? 0) + scrollY)));
-  const windowed = lines.length > MOST_UNWINDOWED && !printing;
-  const getItemKey = useMemo(() => (index: number) => lines[index]?.key ?? index, [lines]);
-  const virtual = useWindowVirtualizer({
-    enabled: windowed,
-    count: lines.length,
-    getItemKey,
-    estimateSize: () => LINE_PX,
-    overscan: 20,
-    scrollMargin: top,
-    useFlushSync: false,
-  });
-  const inView = virtual.getVirtualItems();
-  const indexes = windowed ? inView.map(({ index }) => index) : [...lines.keys()];
-  const dayOf = (at: string | null | undefined): string => (at ? formatTime(new Date(at), "day", zone) : "");
-
-  function draw(index: number): ReactNode {
-    const { key, row, step, at } = lines[index] as Line;
-    const { action } = row;
-    const open = lines[index + 1]?.row === row;
-    return (
-      <li
-        key={key}
-        data-index={index}
-        ref={windowed ? virtual.measureElement : undefined}
-        className={cx("flex items-stretch pl-3 max-md:pr-1.5", !(action && step) && "border-t")}
-      >
-        {startsAt && <LineTime at={at} dated={dayOf(at) !== dayOf(lines[index - 1]?.at ?? startsAt)} />}
-        {step && <StepLine step={step} nested={action !== undefined} onRaw={showRaw} />}
-        {!step && action && (
-          <ActionLine action={action} open={open} onToggle={() => setToggled(new Map(toggled).set(action.id, !open))} />
-        )}
-        {startsAt ? <Track steps={step ? [step] : row.steps} breaks={breaks} /> : <span className="w-1.5" />}
-      </li>
-    );
-  }
-
+function MarkView({ mark, chosen, onChoose }: { mark: Mark; chosen: boolean; onChoose?(): void }): ReactNode {
+  const { shape, mood, left, width, label, title } = mark;
+  const isOpen = shape === "bar" && mood === "doubt";
+  const colour = shape === "diamond" && mood === "plain" ? "text-ink" : MOOD_TEXT[mood];
+  const words = "text-[0.6875rem] leading-none whitespace-nowrap @max-2xl:hidden";
   return (
-    <div className="card overflow-clip text-sm">
-      <div className="caption flex h-9 items-center justify-between pl-3">
-        {startsAt ? formatTime(new Date(startsAt), "dayAndZone", zone) : "In order"}
-        <Axis breaks={breaks} totalMs={totalMs} />
-      </div>
-      <ol
-        ref={list}
-        style={
-          windowed
-            ? { height: virtual.getTotalSize(), paddingTop: (inView[0]?.start ?? top) - top, overflowAnchor: "none" }
-            : undefined
-        }
+    <>
+      {/* A short cut for a pointer. The keyboard reaches the same step in the picture. */}
+      <span
+        aria-hidden
+        title={title}
+        data-shape={shape}
+        onClick={onChoose}
+        style={{ left: `${left}%`, width: width > 0 ? `${width}%` : undefined }}
+        className={cx(
+          "absolute top-1/2 grid -translate-y-1/2 place-items-center after:absolute after:-inset-1",
+          colour,
+          SHAPES[shape],
+          shape === "bar" && (isOpen ? "min-w-2.5 border border-dashed border-current bg-waiting-soft" : "bg-current"),
+          onChoose && "cursor-pointer",
+          chosen && "z-10 outline-2 outline-offset-2 outline-accent print:outline-0",
+        )}
       >
-        {indexes.map(draw)}
-      </ol>
-    </div>
+        {label && shape === "bar" && <span className={cx(words, !isOpen && "text-page")}>{label}</span>}
+      </span>
+      {label && shape !== "bar" && (
+        <span
+          style={{ right: `${100 - left}%` }}
+          className={cx(
+            "absolute top-1/2 mr-2.5 -translate-y-1/2 rounded-sm bg-surface px-1 font-semibold",
+            words,
+            colour,
+          )}
+        >
+          {label}
+        </span>
+      )}
+    </>
+  );
+}
+
+function BreakLabels({
+  breaks,
+  letters,
+  className,
+}: {
+  breaks: Break[];
+  letters: number;
+  className: string;
+}): ReactNode {
+  return labelsOf(breaks, letters).map(({ text, left, width }) => (
+    <span
+      key={left}
+      className={cx("absolute flex justify-center", className)}
+      style={{ left: `${left}%`, width: `${width}%` }}
+    >
+      {text}
+    </span>
+  ));
+}
+
+/** The whole trace on one axis, on which idle time collapses. The story gives the same times in words. */
+export function TimelineView({ timeline }: { timeline: Timeline }): ReactNode {
+  const { marks, breaks, startsAt, totalMs } = timeline;
+  const [chosenId, choose] = useQueryState("step");
+  if (!startsAt || totalMs === 0) return null;
+  const tracks = TRACKS.filter((track) => marks.some((mark) => mark.track === track));
+  return (
+    <figure className="@container break-inside-avoid rounded-b-md px-4 pt-3 pb-2.5 text-xs text-muted sm:px-5">
+      <div className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-4 pr-1.5">
+        <figcaption className="caption">Timeline</figcaption>
+        <div className="relative mb-1 h-4 whitespace-nowrap">
+          <BreakLabels breaks={breaks} letters={36} className="@2xl:hidden" />
+          <BreakLabels breaks={breaks} letters={100} className="@max-2xl:hidden" />
+        </div>
+        <div aria-hidden>
+          {tracks.map((track) => (
+            <p key={track} className="flex h-5.5 items-center">
+              {NAMES[track]}
+            </p>
+          ))}
+        </div>
+        <div aria-hidden className="relative">
+          {breaks.map(({ left, width }) => (
+            <span
+              key={left}
+              className="absolute inset-y-0 rounded-xs bg-sunken"
+              style={{ left: `${left}%`, width: `${width}%` }}
+            />
+          ))}
+          {tracks.map((track) => (
+            <div key={track} className="relative h-5.5 before:absolute before:inset-x-0 before:top-1/2 before:border-t">
+              {marks.map(
+                (mark, index) =>
+                  mark.track === track && (
+                    <MarkView
+                      key={index}
+                      mark={mark}
+                      chosen={mark.step === chosenId}
+                      onChoose={mark.step ? () => choose(mark.step ?? null, { history: "push" }) : undefined}
+                    />
+                  ),
+              )}
+            </div>
+          ))}
+        </div>
+        <p className="col-2 mt-1 flex justify-between gap-3">
+          <Time at={startsAt} />
+          <span>{formatDuration(totalMs)} later</span>
+        </p>
+      </div>
+    </figure>
   );
 }

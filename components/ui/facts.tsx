@@ -15,7 +15,7 @@ export function Fact({ label, children }: { label: ReactNode; children?: ReactNo
   if (!children && children !== 0) return null;
   return (
     <>
-      <dt className="text-muted wrap-break-word">{label}</dt>
+      <dt className="text-muted wrap-anywhere">{label}</dt>
       <dd className="wrap-anywhere">{children}</dd>
     </>
   );

@@ -16,7 +16,7 @@ export interface InputField {
   list?: LongList;
 }
 
-export interface LongList {
+interface LongList {
   name: string;
   place: number[];
   length: number;
@@ -57,6 +57,24 @@ export function fieldsOf(input: Json, unhashed: readonly string[] = []): InputFi
     ];
   }
   return leaves(input, [], [], "input");
+}
+
+/** One field, or with a `length` all those of a long list. */
+export interface PayloadRow {
+  name: string;
+  place: number[];
+  length?: number;
+  fields: [InputField, ...InputField[]];
+}
+
+export function foldLists(fields: InputField[]): PayloadRow[] {
+  const rows: PayloadRow[] = [];
+  for (const field of fields) {
+    const last = rows.at(-1);
+    if (field.list && last?.fields[0].list === field.list) last.fields.push(field);
+    else rows.push({ name: field.name, place: field.place, ...field.list, fields: [field] });
+  }
+  return rows;
 }
 
 /** A side that is undefined had no such field. */

@@ -114,7 +114,7 @@ test("on a phone, an approver edits an amount, reads what it comes to, approves 
   await openInbox(page);
   await expect(page.getByRole("button", { name: /^Approve/ })).toBeInViewport();
   await page.getByRole("button", { name: /^Edit/ }).click();
-  await page.getByLabel("amount").fill("2400");
+  await page.getByLabel("amount").fill("24");
   await page.getByRole("button", { name: "Review the edit" }).click();
   await expect(page.getByRole("dialog")).toContainText("Refund $24.00 to payment pay_1");
   await page.getByRole("button", { name: "Approve the edit" }).click();
@@ -122,7 +122,7 @@ test("on a phone, an approver edits an amount, reads what it comes to, approves 
   expect(await stateOf(original)).toBe("superseded");
 
   await page.getByRole("link", { name: "Decided" }).click();
-  await expect(card(page)).toContainText("4800 → 2400");
+  await expect(card(page)).toContainText("$48.00 → $24.00");
   await page.getByRole("button", { name: "Withdraw my approval" }).click();
   await expect(card(page)).toContainText("Needs 1 approver");
 });

@@ -6,8 +6,7 @@ import { at, expect, expectAccessible, test } from "./fixtures";
 const HEADLINE = "The $48.00 refund went through twice: $96.00 in all.";
 
 const searchBox = (page) => page.getByRole("combobox", { name: "Search" });
-const passage = (page, label) => page.locator(`dt:text-is("${label}") + dd`);
-const timeline = (page) => page.locator("section", { has: page.getByRole("heading", { name: "Timeline" }) });
+const story = (page) => page.locator("section", { has: page.getByRole("heading", { name: "The story" }) });
 const rows = (page) => page.locator("tbody tr");
 
 /** The page's script has started once it follows the log. */
@@ -48,15 +47,19 @@ test("from its conversation, a stranger can tell what was asked, decided, tried 
 
   await page.getByRole("link", { name: "Open the trace" }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(HEADLINE);
-  await expect(passage(page, "Asked")).toContainText("I was charged twice for one order.");
-  await expect(passage(page, "Proposed")).toContainText("billing-support (version 3.2.0)");
-  await expect(passage(page, "Decided")).toContainText("approver-1, approved it");
-  await expect(passage(page, "Tried")).toContainText(/Attempt 1 got no answer.*no status check and no idempotency key/);
-  await expect(passage(page, "Changed")).toContainText(/rf_double-refund_1.*rf_double-refund_2.*\$48.00 more than/);
+  await expect(story(page).getByRole("listitem")).toContainText([
+    "I was charged twice for one order.",
+    "billing-support (version 3.2.0)",
+    "approver-1, approved it",
+    "Attempt 1 got no answer",
+    "no status check and no idempotency key",
+    "rf_double-refund_1 was confirmed",
+  ]);
+  await expect(page.getByText("2 refunds · $96.00")).toBeVisible();
   await expect(page.getByRole("link", { name: "Done more than once" })).toBeVisible();
   await expectAccessible(page);
 
-  const attempt = timeline(page).getByRole("listitem").filter({ hasText: "Attempt 1 got" }).getByRole("button");
+  const attempt = story(page).getByRole("listitem").filter({ hasText: "Attempt 1 got" }).getByRole("button");
   await attempt.click();
   await expect(page.getByRole("dialog")).toContainText('"result": "timeout_unknown"');
   await expectAccessible(page);
@@ -104,7 +107,7 @@ test("a support user gets no unmasked address, in any page or response", async (
     await expect(page.getByRole("main")).toContainText("[masked email]");
   }
   await expect(page.getByRole("button", { name: /contact details|evidence/ })).toHaveCount(0);
-  for (const raw of await timeline(page)
+  for (const raw of await story(page)
     .getByRole("button", { name: /Raw event/ })
     .all()) {
     await raw.click();
@@ -192,30 +195,6 @@ test("rows hold still until the live switch is on, and a lost connection says so
   await expect(page.getByText("Connection lost")).toBeVisible();
   await page.unroute("**/live");
   await expect(page.getByText("Connection lost")).toBeHidden();
-});
-
-test("a long timeline draws only what is in view, and prints whole", async ({ page, team, signIn }) => {
-  const message = (_, position) => ({
-    event_type: "message.recorded",
-    trace_id: "tr_long",
-    role: "agent",
-    position,
-    text: `Line ${position}.`,
-  });
-  await record(team, Array.from({ length: 600 }, message));
-  await signIn("support");
-  await visit(page, "/traces/tr_long");
-  const lines = timeline(page).getByRole("listitem");
-  await expect(lines.first()).toContainText("Line 0.");
-  expect(await lines.count()).toBeLessThan(100);
-  await page.keyboard.press("End");
-  await expect(lines.last()).toContainText("Line 599.");
-
-  await page.emulateMedia({ media: "print" });
-  await page.evaluate(() => dispatchEvent(new Event("beforeprint")));
-  await expect(lines).toHaveCount(600);
-  await expect(page.getByText("with personal data masked")).toBeVisible();
-  await expect(page.getByRole("navigation")).toHaveCount(0);
 });
 
 test("odd ids and markup stay text, in the dark and on a phone", async ({ page, team, signIn }) => {

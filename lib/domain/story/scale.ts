@@ -76,17 +76,17 @@ export interface Label {
   width: number;
 }
 
-/** About how much of the axis one letter of a label takes. */
-const LETTER_WIDTH = 2;
-
-/** Centres a label over each break, longest first, and shortens or drops one that would run into another. */
-export function labelsOf(breaks: readonly Break[]): Label[] {
+/**
+ * Centres a label over each break, longest first, and shortens or drops one that would run into another. `letters`
+ * is how many fit along the axis.
+ */
+export function labelsOf(breaks: readonly Break[], letters: number): Label[] {
   const labels: Label[] = [];
   const isFree = ({ left, width }: Label): boolean =>
-    labels.every((other) => left >= other.left + other.width || left + width <= other.left);
+    width <= 100 && labels.every((other) => left >= other.left + other.width || left + width <= other.left);
   for (const { left, width, ms, wait } of breaks.toSorted((a, b) => b.ms - a.ms)) {
     const choices = [`${formatDuration(ms)} ${wait ?? "idle"}`, formatDuration(ms)].map((text): Label => {
-      const length = text.length * LETTER_WIDTH;
+      const length = ((text.length + 2) * 100) / letters;
       return { text, width: length, left: Math.min(100 - length, Math.max(0, left + width / 2 - length / 2)) };
     });
     const label = choices.find(isFree);

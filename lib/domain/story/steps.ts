@@ -37,8 +37,6 @@ export interface Step {
   until?: Time | null;
   /** Another action that it speaks of. */
   see?: string;
-  /** It is work on the record, perhaps days later, and takes no room on the time axis. */
-  aside?: true;
 }
 
 type Told = Pick<Step, "phase" | "text"> & Partial<Step>;
@@ -133,9 +131,7 @@ function staffStep({ envelope, detail }: LoggedEvent<StaffEventType>, dossier: D
     return { phase: "decision", text: "Nobody had answered, so the request was escalated." };
   }
   const did = STAFF_DEEDS[envelope.event_type];
-  return did
-    ? { phase: "note", text: saying(`${whoDid(envelope, dossier)} ${did}`, detail?.reason), aside: true }
-    : undefined;
+  return did ? { phase: "note", text: saying(`${whoDid(envelope, dossier)} ${did}`, detail?.reason) } : undefined;
 }
 
 const ENDS_A_WAIT = /^(approval\.(granted|denied|expired|invalidated)|policy\.decided)$/;

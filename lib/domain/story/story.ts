@@ -1,5 +1,5 @@
 import { FINDING_KINDS } from "@/sdk/src/contract";
-import { isRead } from "../action";
+import { type Action, isRead } from "../action";
 import type { LoggedEvent } from "../envelope";
 import { FINDING_TITLES } from "../finding-text";
 import { compareEvents } from "../order";
@@ -48,7 +48,8 @@ const MOST_VERDICTS = 3;
 function passage(label: string, all: (string | false | undefined)[]): Passage[] {
   const sentences = all.filter((one): one is string => Boolean(one));
   const extra = sentences.length - MOST_SENTENCES;
-  if (extra > 1) sentences.splice(MOST_SENTENCES / 2, extra, `(${formatCount(extra)} more steps are in the timeline.)`);
+  if (extra > 1)
+    sentences.splice(MOST_SENTENCES / 2, extra, `(${formatCount(extra)} more steps are on the trace's page.)`);
   return sentences.length > 0 ? [{ label, sentences }] : [];
 }
 
@@ -87,6 +88,9 @@ export function recordedBy({ action, events }: Deed, { names, mentions }: Dossie
   return `${name} recorded it, to correct ${mentioned(mentions.get(action.compensatesKey))}.`;
 }
 
+export const referencesOf = ({ effects, attempts, receipts }: Action): string[] =>
+  [...new Set([...effects, ...attempts, ...receipts].flatMap(({ reference }) => reference ?? []))].slice(0, 50);
+
 export function chapterOf(deed: Deed, dossier: Dossier): Chapter {
   const { action } = deed;
   const steps = stepsOf(deed, dossier);
@@ -96,12 +100,9 @@ export function chapterOf(deed: Deed, dossier: Dossier): Chapter {
   const recorder = recordedBy(deed, dossier);
   const called = `${theAgent(action.agent)} called ${toolName(action)}.`;
   const mismatch = action.hashMismatch && !action.gated && "What was sent was not the input that had been approved.";
-  const references = [...action.effects, ...action.attempts, ...action.receipts].flatMap(
-    ({ reference }) => reference ?? [],
-  );
   return {
     ...lineOf(deed, dossier),
-    references: [...new Set(references)].slice(0, 50),
+    references: referencesOf(action),
     passages: [
       ...passage("Recorded", [recorder]),
       ...passage("Proposed", recorder ? [] : [of("intent")[0] ?? called, ...backgroundText(deed, dossier)]),
@@ -223,7 +224,7 @@ export function tellStory(dossier: Dossier, focusId?: string): Story {
     chapters: told.map((deed) => chapterOf(deed, dossier)),
     closing: [
       ...passage("Also", [
-        untold.length > 0 && `The timeline holds ${plural(untold.length, "more action")}: ${tally(counted(untold))}.`,
+        untold.length > 0 && `The trace holds ${plural(untold.length, "more action")}: ${tally(counted(untold))}.`,
         unlisted.length > 0 &&
           `The list of its actions holds ${formatCount(sumOf(unlisted))} earlier ones too: ${tally(unlisted)}.`,
       ]),

@@ -124,7 +124,7 @@ describe.runIf(process.env.DEEDBOOK_TEST_BUILT)("a server with a 512 MB heap", {
       await store.insert(events).values(range(1000).map((n) => copy(1000 + part * 1000 + n)));
 
     expect(await api("/actions/loop")).toMatchObject({ action_id: "loop", trace_id: "t" });
-    expect(await text("/traces/loop", MB)).toContain("19,801 more steps are left out");
+    expect(await text("/traces/loop", MB)).toContain("That happened 20,001 times in a row.");
     const listed = [];
     for await (const { action_id } of items("/actions?trace_id=t")) listed.push(action_id);
     expect(listed).toEqual(["after", "loop", "before"]);

@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { layOut } from "@/lib/domain/story/timeline";
 import { recordEvents } from "@/lib/server/core/record/record";
 import { revealEvidence } from "@/lib/server/features/evidence/reveal";
 import { listActions } from "@/lib/server/features/reads/action-list";
@@ -8,7 +7,6 @@ import { listConversationRows } from "@/lib/server/features/reads/conversation-r
 import { readEvent } from "@/lib/server/features/reads/event-list";
 import { actionFacets, conversationFacets } from "@/lib/server/features/reads/facets";
 import { actionFilterSchema } from "@/lib/server/features/reads/filters";
-import { loadTrace } from "@/lib/server/features/reads/trace";
 import { reviewTrace } from "@/lib/server/features/review/verdicts";
 import { readList } from "@/lib/server/platform/filters";
 import { caseLines } from "../../support/cases";
@@ -17,6 +15,7 @@ import { openTestInstall } from "../../support/install";
 import { newWorkspace } from "../../support/people";
 import { startApi } from "../../support/server";
 import { shopWithStories } from "../../support/shop";
+import { tracePage } from "../../support/trace-page";
 
 await openTestInstall();
 const api = await startApi();
@@ -287,7 +286,7 @@ test("who opened evidence, and why, is for auditors: not in the story, its time 
     await team.person("support"),
     await team.person("auditor"),
   ];
-  const timeline = async () => layOut((await loadTrace(support, "tr_clean")).dossier, Date.now());
+  const timeline = () => tracePage(support, "tr_clean");
   const before = await timeline();
   await revealEvidence(reader, { action_id: "act_clean_1", reason: "A private hunch" });
   expect(await timeline()).toEqual(before);

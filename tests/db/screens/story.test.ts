@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { comparisonsOf, turnsOf } from "@/lib/domain/story/conversation";
 import { tellStory } from "@/lib/domain/story/story";
-import { layOut } from "@/lib/domain/story/timeline";
 import * as gate from "@/lib/server/core/gate";
 import { recordEvents } from "@/lib/server/core/record/record";
 import { erase } from "@/lib/server/features/privacy/erase";
@@ -12,12 +11,13 @@ import { atTime } from "@/lib/server/platform/clock";
 import { openTestInstall } from "../../support/install";
 import { runCli } from "../../support/server";
 import { refundCall, shopWithStories } from "../../support/shop";
+import { tracePage } from "../../support/trace-page";
 
 await openTestInstall();
 const shop = await shopWithStories();
 
 const storyOf = async (id, team = shop) => toTraceReply(await loadTrace(team.operator, id)).story;
-const timelineOf = async (id) => layOut((await loadTrace(shop.operator, id)).dossier, Date.now());
+const pageOf = (id) => tracePage(shop.operator, id);
 const comparisonOf = async (id) =>
   comparisonsOf((await loadConversation(shop.operator, id)).dossier, 9).compared.at(-1);
 
@@ -76,7 +76,7 @@ describe("a reported trace", () => {
     await record([{ ...correction, event_type: "action.proposed", compensates: "act_clean_1" }]);
     expect(await storyOf("tr_clean")).toContain("A correction followed: “payments.charge”, which has not run yet.");
     expect(await storyOf("tr_fix")).toContain("to correct “Refund $48.00 to payment pay_clean”, which went through.");
-    expect((await timelineOf("tr_clean")).rows[0].steps.at(-1).see).toBe("act_fix");
+    expect((await pageOf("tr_clean")).lines.flatMap(({ see }) => see ?? [])).toEqual(["act_fix"]);
   });
 
   test("a correction that staff recorded names them, and no agent", async () => {
@@ -133,9 +133,9 @@ describe("a reported trace", () => {
       Answered: The agent wrote: “Done.”
       Record: This was reported afterwards, and did not pass through the gate. Not every time was recorded, so some steps have only their order."
     `);
-    const { startsAt, rows } = await timelineOf("tr_untimed");
-    expect(startsAt).toBeNull();
-    expect(rows.flatMap(({ steps }) => steps.map(({ left }) => left))).toEqual([null, null, null, null]);
+    const { startsAt, marks, lines } = await pageOf("tr_untimed");
+    expect([startsAt, marks]).toEqual([null, []]);
+    expect(lines.map(({ at }) => at)).toEqual([null, null, null, null]);
   });
 
   test("of very many actions it tells the ones that went wrong, and counts the rest", async () => {
@@ -153,7 +153,7 @@ describe("a reported trace", () => {
       "Nobody knows yet whether the $5.00 refund went through. Of 40 actions, 39 went through and 1 has an unknown outcome.",
     );
     expect(chapters.map(({ id }) => id).slice(-2)).toEqual(["act_many_30", "act_many_39"]);
-    expect(closing[0].sentences).toEqual(["The timeline holds 27 more actions: 27 went through."]);
+    expect(closing[0].sentences).toEqual(["The trace holds 27 more actions: 27 went through."]);
   });
 
   test("once erased, it keeps its facts and loses its words", async () => {
@@ -206,9 +206,9 @@ describe("a gated trace", () => {
       Findings: Took effect after a timeout (effect_after_timeout, open)."
     `);
 
-    const { rows, breaks } = await timelineOf("tr_gated");
+    const { lines, breaks } = await pageOf("tr_gated");
     expect(breaks).toMatchObject([{ ms: 1_800_000, wait: "waiting for approval" }]);
-    expect(rows[0].steps.find(({ phase }) => phase === "attempt")).toMatchObject({ mood: "doubt", source: "gate" });
+    expect(lines.find(({ phase }) => phase === "attempt")).toMatchObject({ mood: "doubt", source: "gate" });
   });
 
   test("a changed input leads to its successor", async () => {

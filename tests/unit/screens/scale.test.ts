@@ -29,7 +29,7 @@ describe("the time axis", () => {
     const call = { from: 3 * HOUR, to: 3 * HOUR + 40 };
     const { x, breaks } = makeScale([{ from: 0, to: 3 * HOUR, wait: "waiting for approval" }, call]);
     expect(x(call.to) - x(call.from)).toBeCloseTo(95);
-    expect(labelsOf(breaks).map(({ text }) => text)).toEqual(["3 h waiting for approval"]);
+    expect(labelsOf(breaks, 50).map(({ text }) => text)).toEqual(["3 h waiting for approval"]);
   });
 
   test("does not collapse the time in which a slow call ran", () => {
@@ -62,7 +62,7 @@ describe("the time axis", () => {
   test("labels stay on the axis and clear of each other", () => {
     holds((spans) => {
       let reached = 0;
-      for (const { left, width } of labelsOf(makeScale(spans).breaks).sort((a, b) => a.left - b.left)) {
+      for (const { left, width } of labelsOf(makeScale(spans).breaks, 50).sort((a, b) => a.left - b.left)) {
         expect(left).toBeGreaterThanOrEqual(reached);
         reached = left + width;
       }

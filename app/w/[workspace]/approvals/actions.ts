@@ -6,20 +6,27 @@ import { decide, reopen, resolve, withdraw } from "@/lib/server/core/gate";
 import { decisionSchema, denyAll, previewEdit } from "@/lib/server/core/gate/people";
 import { uncoverField } from "@/lib/server/features/approvals/card";
 import { INBOX_LIMIT } from "@/lib/server/features/approvals/inbox";
+import { refuseIfMasked } from "@/lib/server/features/approvals/reason";
 import { BasedOn } from "@/lib/server/platform/versions";
 import { DENIAL_CATEGORIES, type JsonObject, RESOLUTIONS } from "@/sdk/src/contract";
 
 const anAction = z.object({ id: z.string() });
 const reason = z.string("Give a reason.").trim().min(1, "Give a reason.");
+/** The author of a denial has read its reason as the agent will get it. */
+const masking_seen = z.string().optional();
 
 // The inbox moves to the next request itself, which renders the page again.
 export const decideRequest = action(
   "approvals:decide",
-  anAction.extend(decisionSchema.shape),
-  async (caller, { id, ...decision }) => {
+  anAction.extend({ ...decisionSchema.shape, masking_seen }),
+  async (caller, { id, masking_seen: warned, ...decision }) => {
+    if (decision.decision === "denied" && !warned) refuseIfMasked(decision.reason ?? "");
     // A form sends nothing for an empty list, and the card did show that nothing held it.
-    const { action_id, state } = await decide(caller, id, { ...decision, seen_limits: decision.seen_limits ?? [] });
-    return { id: action_id, state };
+    const { action_id, state, approvals } = await decide(caller, id, {
+      ...decision,
+      seen_limits: decision.seen_limits ?? [],
+    });
+    return { id: action_id, state, missing: approvals.needed - approvals.given };
   },
   { refreshes: false },
 );
@@ -33,8 +40,16 @@ export const previewRequestEdit = action(
 
 export const denyRequests = action(
   "approvals:decide",
-  z.object({ ids: z.array(z.string()).min(1).max(INBOX_LIMIT), reason_category: z.enum(DENIAL_CATEGORIES), reason }),
-  (caller, { ids, ...denial }) => denyAll(caller, ids, denial),
+  z.object({
+    ids: z.array(z.string()).min(1).max(INBOX_LIMIT),
+    reason_category: z.enum(DENIAL_CATEGORIES),
+    reason,
+    masking_seen,
+  }),
+  (caller, { ids, masking_seen: warned, ...denial }) => {
+    if (!warned) refuseIfMasked(denial.reason);
+    return denyAll(caller, ids, denial);
+  },
 );
 
 export const withdrawApproval = action("approvals:decide", anAction, async (caller, { id }) => {

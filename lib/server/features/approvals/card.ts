@@ -6,7 +6,7 @@ import { byKey, sifting, storeOf } from "@/db/store";
 import type { Action, Permission } from "@/lib/domain/action";
 import { hasApproved, wantedGroups } from "@/lib/domain/approvers";
 import type { Key, Time } from "@/lib/domain/envelope";
-import { proposalIn } from "@/lib/domain/envelope";
+import { aliasOf, proposalIn } from "@/lib/domain/envelope";
 import { canWithdraw, whyNotApprove, whyNotDeny } from "@/lib/domain/gate/approve";
 import { toActionReply } from "@/lib/domain/gate/reply";
 import { changesBetween, type FieldChange, fieldAt, fieldsOf, type InputField } from "@/lib/domain/input-fields";
@@ -36,11 +36,14 @@ import { holdsOn, type ShownHolds } from "./standings";
 export interface Card extends AmountSource {
   action: ActionReply;
   tool: string;
+  /** Why the gate last asked a person, or denied it. */
+  whyAsked?: string;
   fields: InputField[];
   /** For a successor: each field that differs from its predecessor's. */
   changes?: FieldChange[];
   agent?: string;
   customer?: string;
+  customerAlias?: string;
   onBehalfOf?: string;
   agentsWords: string[];
   customersWords: string[];
@@ -152,16 +155,21 @@ export async function cardOf(caller: Caller, actionId: string): Promise<Card | u
   const named = (other: Action): boolean => permission.relatedKeys.includes(other.key);
   const isTwin = (other: Action): boolean => neighbours.some(({ key }) => key === other.key);
   const told = proposalIn(loaded.events)?.detail;
+  const ruling = loaded.events.findLast(
+    ({ envelope }) => envelope.event_type === "policy.decided" && envelope.source === "gate",
+  )?.detail;
   const fields = fieldsIn(loaded);
   const waits = action.state === "awaiting_approval" || action.state === "approved";
   return {
     action: toActionReply(loaded, now),
     tool: toolName(action),
     ...(await amountSourceOf(caller, settings.catalogue, loaded)),
+    whyAsked: ruling?.reason ?? (permission.needsPerson ? undefined : "It needs no person."),
     fields,
     changes: predecessor && changesBetween(fieldsIn(predecessor), fields),
     agent: [action.agent?.id, action.agent?.version].filter(Boolean).join(" ") || undefined,
     customer: shownId(loaded.row.customerId, loaded.row.customerKey) ?? undefined,
+    customerAlias: action.customerKey && aliasOf(action.customerKey),
     onBehalfOf: told?.on_behalf_of,
     agentsWords: [told?.request, told?.interpretation, told?.input_summary].flatMap((text) =>
       text === undefined || words.includes(text) ? [] : text,
@@ -175,9 +183,7 @@ export async function cardOf(caller: Caller, actionId: string): Promise<Card | u
       .map(({ row }) => toBrief(row)),
     onTarget,
     holds: waits ? await holdsOn(workspace, settings, action) : { totals: [], pauses: [], lifts: [] },
-    record:
-      loaded.events.findLast(({ envelope }) => envelope.event_type === "policy.decided" && envelope.source === "gate")
-        ?.detail?.record ?? [],
+    record: ruling?.record ?? [],
     groups: wantedGroups(permission),
     escalation: permission.escalation,
     unstaffed: await groupsWithNobody(workspace, action),
