@@ -15,7 +15,11 @@ const SERIES = ACTION_PROGRESS.map((standing) => ({
   colour: STANDING_COLOURS[standing],
 }));
 
-const MARKED: Partial<Record<Moment["type"], string>> = { "incident.opened": "Opened", pause: "Paused", rules: "New rules" };
+const MARKED: Partial<Record<Moment["type"], string>> = {
+  "incident.opened": "Opened",
+  pause: "Paused",
+  rules: "New rules",
+};
 
 interface ReachChartProps {
   id: string;

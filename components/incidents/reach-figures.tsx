@@ -31,11 +31,7 @@ export function ReachFigures({ id, reach }: { id?: string; reach: Reach }): Reac
       >
         {formatCount(customers)}
       </Figure>
-      <Figure
-        label="Money"
-        href={largest && rows}
-        notes={[others.length > 0 && `and ${sumInWords(others)}`]}
-      >
+      <Figure label="Money" href={largest && rows} notes={[others.length > 0 && `and ${sumInWords(others)}`]}>
         <Money amount={largest} />
       </Figure>
     </dl>

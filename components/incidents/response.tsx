@@ -119,7 +119,8 @@ export function Response(props: ResponseProps): ReactNode {
       <Step place={2} title="Put it right" {...progress(toReview, reach.actions)}>
         <Proportions parts={actionParts(id, reach)} />
         <p className="mt-auto text-sm text-muted">
-          {atStake.length > 0 && <span className="text-ink">{sumInWords(atStake)} is still to review. </span>}A change that is reversed or compensated counts as corrected.
+          {atStake.length > 0 && <span className="text-ink">{sumInWords(atStake)} is still to review. </span>}A change
+          that is reversed or compensated counts as corrected.
         </p>
       </Step>
       <Step

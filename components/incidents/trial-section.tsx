@@ -18,8 +18,7 @@ import { Amounts } from "./labels";
 const MOST_TRIED_UNASKED = 2000;
 
 function lineWords({ of, id, tool, shadow }: TrialLine): string {
-  const name =
-    of === "limit" ? `Limit "${id}"` : of === "rule" ? `Rule "${id}" of ${tool}` : `No rule allows ${tool}`;
+  const name = of === "limit" ? `Limit "${id}"` : of === "rule" ? `Rule "${id}" of ${tool}` : `No rule allows ${tool}`;
   return shadow ? `${name}, in shadow` : name;
 }
 
@@ -40,8 +39,7 @@ function Result({ trial, ungated }: { trial: IncidentTrial; ungated: number }): 
           {held.count > 0 ? formatCount(held.count) : "none"} of its {plural(actions, "change")}
           {held.amounts.length > 0 && `, worth ${sumInWords(largestFirst(held.amounts))}`}
         </strong>
-        .
-        {held_but_ran.count > 0 && ` Of those, ${formatCount(held_but_ran.count)} ran with nobody asked.`}
+        .{held_but_ran.count > 0 && ` Of those, ${formatCount(held_but_ran.count)} ran with nobody asked.`}
         {ungated > 0 &&
           ` Rules hold only what is put to the gate, and ${plural(ungated, "change was", "changes were")} not.`}
       </p>

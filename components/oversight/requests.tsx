@@ -65,7 +65,8 @@ function DeciderRow({ decider }: { decider: Decider }): ReactNode {
     <tr>
       <th scope="row" className="wrap-anywhere">
         <span className="mr-1">{name}</span>{" "}
-{address && <span className="mr-1 inline-block text-xs text-muted max-sm:hidden">{address}</span>} {reported && <Badge dashed>As the agent reported</Badge>}{" "}
+        {address && <span className="mr-1 inline-block text-xs text-muted max-sm:hidden">{address}</span>}{" "}
+        {reported && <Badge dashed>As the agent reported</Badge>}{" "}
         {hasty > 0 && (
           <Badge tone="waiting">
             {formatCount(hasty)} approved within {formatDuration(HASTY_MS)}
@@ -94,7 +95,12 @@ export function DecidersSection({
     moreDeciders && "These are the busiest. The export has every decision.",
   ];
   return (
-    <Section id="deciders" title="Who decided" className="break-inside-avoid" description={description.filter(Boolean).join(" ")}>
+    <Section
+      id="deciders"
+      title="Who decided"
+      className="break-inside-avoid"
+      description={description.filter(Boolean).join(" ")}
+    >
       {deciders.length === 0 ? (
         <Nothing>Nobody made a decision.</Nothing>
       ) : (

@@ -28,7 +28,9 @@ function Row({ seq, at, who, byCommand, what, why, whyRemoved, about }: Activity
       <td>
         <Time at={at} />
       </td>
-      <td className="not-print:whitespace-nowrap print:wrap-anywhere">{byCommand ? <Badge icon={Terminal}>Command line</Badge> : who}</td>
+      <td className="not-print:whitespace-nowrap print:wrap-anywhere">
+        {byCommand ? <Badge icon={Terminal}>Command line</Badge> : who}
+      </td>
       <td className="wrap-anywhere max-md:order-first max-md:w-full max-md:font-semibold md:not-print:min-w-72">
         {what}
         {about && <About {...about} />}

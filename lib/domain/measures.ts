@@ -27,7 +27,7 @@ export interface Cell {
   paidMinor: number;
 }
 
-export function selected<Some extends Cell>(cells: readonly Some[], selection: Selection): Some[] {
+function selected<Some extends Cell>(cells: readonly Some[], selection: Selection): Some[] {
   const { read, gated, state, currency } = selection;
   const [has, lacks] = [bitsOf(selection.is ?? []), bitsOf(selection.is_not ?? [])];
   return cells.filter(

@@ -133,6 +133,8 @@ export function countAmong(
 ): number {
   return groups
     .filter((group) => (standing ?? group.standing) === group.standing && (kind?.includes(group.kind ?? "") ?? true))
-    .map(({ count, withFinding }) => (with_finding === undefined ? count : with_finding ? withFinding : count - withFinding))
+    .map(({ count, withFinding }) =>
+      with_finding === undefined ? count : with_finding ? withFinding : count - withFinding,
+    )
     .reduce((sum, count) => sum + count, 0);
 }

@@ -20,7 +20,7 @@ const A_DAY = 100;
 const A_LOOK = 10;
 
 /** Plays one version, then another, which is looked at every ten changes. Gives the changes until it was called out. */
-export function changesUntilAlarm(random: Random, world: World): number | undefined {
+function changesUntilAlarm(random: Random, world: World): number | undefined {
   const { times = 1, onlyOne, swing = 1, days = 20, isWorse = (a, b) => worseIn(a, b).length > 0 } = world;
   const blank = () => Object.fromEntries(HARMS.map((harm) => [harm, { count: 0, of: 0 }]));
   const [older, newer] = [blank(), blank()];

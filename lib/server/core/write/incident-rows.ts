@@ -3,7 +3,7 @@ import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
 import { bulkInsert } from "@/db/bulk";
 import { anyOf } from "@/db/queries";
 import { incidentMarks, incidentSteps, incidents } from "@/db/schema/incidents";
-import type { Store } from "@/db/store";
+import { byKey, type Store } from "@/db/store";
 import { type Envelope, ofType } from "@/lib/domain/envelope";
 import { INCIDENT_EVENTS, type IncidentEventType } from "@/lib/domain/incidents/model";
 import type { Projection } from "./projection";
@@ -22,7 +22,7 @@ async function applyMarks(store: Store, { seq, data }: Envelope<"incident.marked
     return;
   }
   const ofIncident = and(eq(incidentMarks.incidentId, incidentId), eq(incidentMarks.subject, subject));
-  await store.delete(incidentMarks).where(and(ofIncident, anyOf(incidentMarks.key, keys)));
+  await store.delete(byKey(incidentMarks)).where(and(ofIncident, anyOf(incidentMarks.key, keys)));
 }
 
 function changedBy(event: Envelope<IncidentEventType>): PgUpdateSetSource<typeof incidents> | undefined {

@@ -1,7 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { anyOf } from "@/db/queries";
 import { incidentMarks } from "@/db/schema/incidents";
-import { storeOf } from "@/db/store";
+import { byKey, storeOf } from "@/db/store";
 import { inBatches } from "@/lib/domain/collections";
 import type { Key } from "@/lib/domain/envelope";
 import type { Mark, Marked } from "@/lib/domain/incidents/model";
@@ -40,7 +40,7 @@ async function marksOn({ store }: Book, id: string, of: Marked, keys: Key[]): Pr
   const { incidentId, subject, key, mark, seq } = incidentMarks;
   const rows = await store
     .select({ key, mark, seq })
-    .from(incidentMarks)
+    .from(byKey(incidentMarks))
     .where(and(eq(incidentId, id), eq(subject, of), anyOf(key, keys)));
   return new Map(rows.map((row) => [row.key, row]));
 }

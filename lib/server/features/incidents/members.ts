@@ -1,4 +1,4 @@
-import { and, isNotNull, lt } from "drizzle-orm";
+import { and, isNotNull, isNull, lt, not } from "drizzle-orm";
 import { z } from "zod";
 import { query } from "@/db/queries";
 import { actions } from "@/db/schema/read";
@@ -31,12 +31,20 @@ export const memberFilterSchema = z.object({
 });
 export type MemberFilter = z.output<typeof memberFilterSchema>;
 
-const narrowing = ({ standing, kind, with_finding }: MemberFilter) => ({ standing, kind, with_finding });
+const narrowing = ({ standing, kind, with_finding }: MemberFilter) => ({
+  kind,
+  with_finding,
+  standing,
+  isOpen: standing === "open",
+});
 
-const isWanted = (given: Shape<Values & MemberFilter>) =>
+type Narrowed = Values & MemberFilter & { isOpen: boolean };
+
+const isWanted = (given: Shape<Narrowed>) =>
   and(
     isMember(given),
-    oneOf(actionStanding, given.standing),
+    // The same, in a form from which the planner can tell that few may be left.
+    given.isOpen ? and(isNull(actionMark.key), not(isUndone)) : oneOf(actionStanding, given.standing),
     oneOf(actions.kind, given.kind),
     holds(isNotNull(actions.findingKinds), given.with_finding),
   );
@@ -48,7 +56,7 @@ export interface Member extends Subject {
   undone: boolean;
 }
 
-const readPage = compiledByShape((given: Shape<Values & MemberFilter & Place>) => {
+const readPage = compiledByShape((given: Shape<Narrowed & Place>) => {
   const { key, at, firstSeq } = actions;
   const { isPast, order } = newestFirst(at, firstSeq, given);
   return query
@@ -93,7 +101,7 @@ export interface Among {
   seen?: number;
 }
 
-const readKeys = compiledByShape((given: Shape<Values & MemberFilter & Among & { undone?: boolean }>) =>
+const readKeys = compiledByShape((given: Shape<Narrowed & Among & { undone?: boolean }>) =>
   query
     .select({ key: actions.key })
     .from(actions)

@@ -1,4 +1,4 @@
-import { desc, eq, exists, sql } from "drizzle-orm";
+import { desc, eq, sql } from "drizzle-orm";
 import { query } from "@/db/queries";
 import { incidentMarks, incidentSteps } from "@/db/schema/incidents";
 import { events } from "@/db/schema/log";
@@ -44,9 +44,9 @@ const MOST_SURROUNDINGS = 50;
 async function readSteps({ workspace }: Caller, id: string) {
   const { incidentId, seq, count } = incidentSteps;
   const detail = detailOf(seq);
-  const itsMarks = query.select({ one: sql`1` }).from(incidentMarks).where(eq(incidentMarks.seq, seq));
+  const itsMarks = query.select({ one: sql`1` }).from(incidentMarks).where(eq(incidentMarks.seq, seq)).limit(1);
   const rows = await storeOf(workspace)
-    .select({ envelope: events.envelope, body: detail.body, count, stands: sql<boolean>`${exists(itsMarks)}` })
+    .select({ envelope: events.envelope, body: detail.body, count, stands: sql<boolean>`${itsMarks} is not null` })
     .from(incidentSteps)
     .innerJoin(events, eq(events.seq, seq))
     .leftJoinLateral(detail, sql`true`)

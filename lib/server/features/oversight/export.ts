@@ -12,8 +12,9 @@ import { describeActivity } from "../proof/activity";
 import {
   attest,
   type Days,
-  type Person, peopleOf,
   type Oversight,
+  type Person,
+  peopleOf,
   readOversight,
   settingsChanged,
   spanOfDays,

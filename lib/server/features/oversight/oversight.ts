@@ -132,7 +132,13 @@ export async function readOversight(caller: Caller, days: Days): Promise<Oversig
   ]);
   const [everyone, ...deciders] = votes.map(({ by, reported, waits, ...counts }): Decider => {
     const [medianMs, mostMs] = waits ?? [];
-    return { ...(by === null ? { name: "Everyone" } : personOf(by)), reported: reported ?? false, ...counts, medianMs, mostMs };
+    return {
+      ...(by === null ? { name: "Everyone" } : personOf(by)),
+      reported: reported ?? false,
+      ...counts,
+      medianMs,
+      mostMs,
+    };
   });
   const reasons = [...groupedBy(requests, (row) => `${toolName(row)}\n${askedWords(row.askedFor)}`)].map(
     ([name, rows]) => {

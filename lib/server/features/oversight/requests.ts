@@ -33,7 +33,7 @@ export const countRequests = (workspace: Workspace, span: Span) => readReasons(p
 
 export const MOST_PEOPLE = 200;
 
-const readVoters = compiled((given: Given<Span>) => {
+const readVoters = compiled((given: Given<Span & { none: 0 }>) => {
   const part = (place: number): SQL => sql.raw(`split_part(vote_text, ' ', ${place})`);
   const cast = query
     .select({
@@ -45,6 +45,8 @@ const readVoters = compiled((given: Given<Span>) => {
     .from(actions)
     .crossJoin(sql`unnest(${actions.votes}) as vote_text`)
     .where(neededPerson(given))
+    // An offset keeps the subquery apart, so that each vote is split once and not for each count.
+    .offset(given.none)
     .as("cast_votes");
   const times = (vote: Vote["vote"], also: SQL = sql`true`) =>
     sql<number>`(count(*) filter (where ${cast.vote} = ${vote} and ${also}))::int`;
@@ -66,7 +68,8 @@ const readVoters = compiled((given: Given<Span>) => {
 });
 
 /** The first row is everyone together, and has no `by`. The busiest people follow. */
-export const countVotes = (workspace: Workspace, span: Span) => readVoters(plannedAfresh(workspace), span);
+export const countVotes = (workspace: Workspace, span: Span) =>
+  readVoters(plannedAfresh(workspace), { ...span, none: 0 });
 
 export interface Request extends Subject {
   answer: Answer;

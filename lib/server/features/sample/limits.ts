@@ -39,7 +39,11 @@ export const runaway: Story = async (visit) => {
   const held: Gated[] = [];
   for (let place = 0; place < ORDERS_SWEPT; place++) {
     const [customer = visit.order.customer] = CUSTOMERS.slice(FIRST_SWEPT_CUSTOMER + place);
-    visit.order = { id: String(FIRST_SWEPT_ORDER + place), customer, product: visit.dice.pick(Object.values(PRODUCTS)) };
+    visit.order = {
+      id: String(FIRST_SWEPT_ORDER + place),
+      customer,
+      product: visit.dice.pick(Object.values(PRODUCTS)),
+    };
     visit.wait(10, 40);
     lookUpOrder(visit, "processing");
     const action = await Gated.propose(visit, cancel(visit));

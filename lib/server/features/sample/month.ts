@@ -164,7 +164,10 @@ export async function playMonth(
     }));
   const all = [
     ...numbered(bookings(now, new Dice("month")), orderNumber),
-    ...numbered(background(now, new Dice("background")), (place, { at }) => (at < monthStart(now) ? FIRST_EARLIER_ORDER : FIRST_LATER_ORDER) + 2 * place),
+    ...numbered(
+      background(now, new Dice("background")),
+      (place, { at }) => (at < monthStart(now) ? FIRST_EARLIER_ORDER : FIRST_LATER_ORDER) + 2 * place,
+    ),
   ].sort((a, b) => a.at - b.at);
   for (const [batch, done] of inBatches(all, AT_ONCE)) {
     onProgress?.(done, all.length);
