@@ -1,6 +1,6 @@
 "use client";
 
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useLayoutEffect, useRef } from "react";
 import { giveVerdict } from "@/app/w/[workspace]/review/actions";
 import { ActionForm, Submit } from "@/components/ui/action-form";
 import { ButtonLink } from "@/components/ui/button";
@@ -30,7 +30,8 @@ export function VerdictBar({ id, basedOn, earlier, previous, next }: VerdictBarP
   const control = (selector: string) => bar.current?.querySelector<HTMLElement>(selector);
   const hrefOf = (action: string): string => withQuery("/review", { action });
   // The address names the trace, so that it stays on show when a colleague's verdict takes it out of the queue.
-  useEffect(() => {
+  // It is set before any key is heard, since Next drops the answer to an action that a change of address overtakes.
+  useLayoutEffect(() => {
     const address = new URL(location.href);
     if (address.searchParams.has("action")) return;
     address.searchParams.set("action", id);

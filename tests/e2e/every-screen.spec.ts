@@ -53,6 +53,7 @@ async function addressesIn(workspace) {
     "/incidents/new": `/incidents/new?trace=${duplicate.action.actionId}`,
     "/questions/[id]": "/questions/unknown-rate?split=true",
     "/search": "/search?q=10492",
+    "/second-factor": `/second-factor?next=/w/${workspace.name}/settings/account`,
     "/tools/entry": "/tools/entry?tool=payments&operation=create_refund",
     "/tools/limit": "/tools/limit?id=repeated-on-target",
     "/traces/[id]": `/traces/${duplicate.action.actionId}`,

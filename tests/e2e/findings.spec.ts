@@ -42,7 +42,7 @@ test("an empty workspace offers the sample, where each question leads from home 
     if (id === "retries" || id === "after-denial") await expectAccessible(page);
 
     const action = rows.getByRole("rowheader").first().getByRole("link");
-    const title = await action.innerText();
+    const title = (await action.innerText()).split("Asked for: ").at(-1);
     await action.click();
     await expect(page).toHaveURL(/\/traces\//);
     await expect(page.getByRole("main")).toContainText(title);

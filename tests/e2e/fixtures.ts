@@ -46,6 +46,11 @@ export const at = (path: string) => (url: URL) =>
 export async function expectAccessible(page) {
   // Next streams the title, so it may come after the page.
   await expect(page).toHaveTitle(/./);
+  // What is still loading is dimmed, and would fail on contrast.
+  await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
+  await expect
+    .poll(() => page.evaluate("document.getAnimations().filter((one) => one instanceof CSSTransition).length"))
+    .toBe(0);
   // No page has a frame, so axe need not open a second tab to gather its results.
   const { violations } = await new AxeBuilder({ page })
     .setLegacyMode()

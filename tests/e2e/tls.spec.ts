@@ -187,7 +187,9 @@ test("mail goes over STARTTLS or TLS with its password, which no untrusted serve
   await addDestination(page, "E-mail", "Mail");
   await expect(page.getByRole("article", { name: "Mail" })).toBeVisible();
   await callApi(request, "/actions", { tool: "send_voucher", input: {} });
-  await expect.poll(() => site.mail.mails).toMatchObject([{ to: "dana@example.com", secure: true, user: LOGIN.user }]);
+  await expect
+    .poll(() => site.mail.mails.map(({ to, secure, user }) => [to, secure, user]).sort())
+    .toEqual(["ada@example.com", "dana@example.com"].map((to) => [to, true, LOGIN.user]));
   expect(site.mail.mails[0].text).toContain(`${site.url}/`);
 
   const implicit = await startMailServer({ tls: { ...site.trusted.tls, secure: true }, login: LOGIN });

@@ -58,10 +58,15 @@ test("a step is chosen by keyboard, and lives in the address", async ({ page, te
   await page.goBack();
   await expect(detail(page)).toHaveCount(0);
 
-  await open(page, links.action("act_changed-payload_1"));
+  await record(team, [
+    { action_id: "changed", event_type: "action.proposed", ...refundCall("pay_1", 4800) },
+    { action_id: "changed", event_type: "approval.granted", approver: { id: "ann" } },
+    { action_id: "changed", event_type: "tool.attempt.finished", ...refundCall("pay_1", 9600), result: "succeeded" },
+  ]);
+  await open(page, links.action("changed"));
   await expect(page.locator("[data-line=broken]")).toHaveCount(1);
   await steps(page, "attempt").click();
-  await expect(detail(page)).toContainText(/amount4800 → \d+.*Hash approved.*Hash sent/);
+  await expect(detail(page)).toContainText(/amount4800 → 9600.*Hash approved.*Hash sent/);
   await detail(page).getByRole("button", { name: "Close the step" }).press("Escape");
   await expect(steps(page, "attempt")).toBeFocused();
   await expect(page).not.toHaveURL(/step=/);
@@ -148,7 +153,6 @@ test("at 5,000 events the page is small, draws only the lines in view, and print
   await signIn("support");
   await open(page, "/traces/long");
   const bytes = (await (await page.request.get(page.url())).body()).length;
-  console.log("BYTES", bytes);
   expect(bytes).toBeLessThan(1_500_000);
   await expect(steps(page, "attempt").first()).toContainText("No answer");
 
