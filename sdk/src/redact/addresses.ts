@@ -118,13 +118,16 @@ const NAMED_STREET = `(?:${HOUSE},?${S}${SOME_NAME}|${SOME_NAME}${NUMBERED})(?:$
 const AFTER_HOUSE = `${STREETS} ${MAYBE_STREETS} ${FRENCH} ${MAYBE_FRENCH} broadway`;
 const SOON = ",?\\s(?:\\S{1,25}\\s){0,4}";
 
+/** For hints, in place of `\b`, which would miss an address in Markdown's `_italics_`. */
+const [BEGINS, ENDS] = ["(?<![a-z\\d])", "(?![a-z\\d])"];
+
 export const ADDRESSES: readonly Detector[] = [
   address(
-    `\\d[a-z]?${SOON}${oneOf(AFTER_HOUSE)}\\b`,
+    `\\d[a-z]?${SOON}${oneOf(AFTER_HOUSE)}${ENDS}`,
     `(?:${WORD_START}${FLAT}${COMMA}(?:${SOME_NAME},${S})?)?${HOUSE_FIRST}(?=,?${S}\\d{0,3}[${LETTERS}])(?=${SOON}${anyCase(AFTER_HOUSE)})(?:${FRENCH_STREET}|${S}(?:${ENGLISH.join("|")}))`,
   ),
   address(
-    `\\b${oneOf(`${SOUTHERN} ${MAYBE_SOUTHERN}`)}(?:\\b|(?<=[/.]))\\D{2,120}\\d|\\d(?<=${oneOf(`${ENDINGS} ${MAYBE_ENDINGS}`)}\\.?\\s?\\d)`,
+    `${BEGINS}${oneOf(`${SOUTHERN} ${MAYBE_SOUTHERN}`)}(?:\\b|(?<=[/.]))\\D{2,120}\\d|\\d(?<=${oneOf(`${ENDINGS} ${MAYBE_ENDINGS}`)}\\.?\\s?\\d)`,
     `(?<![${LETTERS}\\d-])(?=[${LETTERS}]\\D{1,80}\\d)(?:${CONTINENTAL.join("|")})`,
   ),
   address(
@@ -137,7 +140,7 @@ export const ADDRESSES: readonly Detector[] = [
   },
   {
     ...address(
-      "\\d(?<=\\b[a-z]{1,2}\\d)[a-z\\d]?\\s?\\d[a-z]{2}\\b",
+      `\\d(?<=${BEGINS}[a-z]{1,2}\\d)[a-z\\d]?\\s?\\d[a-z]{2}${ENDS}`,
       `${ANY_BRITISH_STREET}|${WORD_START}(?:${NAME}(?:${S}${NAME}){0,2},${S}){0,3}(?:${NAME}${COMMA}){0,2}${SURE_BRITISH_CODE}${WORD_END}`,
     ),
     confirm: (street, around) =>

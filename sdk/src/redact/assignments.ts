@@ -1,8 +1,8 @@
 import type { DataClass } from "./classes";
 import { classOfName } from "./names";
 
-/** Passed by any text that holds `name=value` or `name: value`. */
-export const ASSIGNMENT_HINT = /[:=](?<=[A-Za-z]\d?\]?\\{0,7}["']? ?.)/;
+/** Passed by any text that holds `name=value` or `name: value`, but not by a bare link. */
+export const ASSIGNMENT_HINT = /[:=](?<=[A-Za-z]\d?\]?\\{0,7}["']? ?.)(?<!https?:)/;
 
 const NAME = /(?<![\w.-])-{0,2}_?([A-Za-z][\w.-]{1,127})\]?(\\{0,7}["'])? ?(=>|[:=])[ \t]{0,8}/g;
 const OPENING_QUOTE = /\\{0,7}["']/y;

@@ -20,6 +20,9 @@ const IBAN = Object.entries(IBAN_LENGTHS)
   .map(([length, countries]) => `${oneOf(countries)}\\d\\d(?:[${SPACES}-]?[a-z\\d]){${Number(length) - 4}}`)
   .join("|");
 
+/** One random id in 97 has the right check digits. The countries that hex can spell number their accounts in digits. */
+const looksLikeIban = (compact: string): boolean => !/^[A-F]{2}\d+[A-F][A-F\d]*$/.test(compact) && isIban(compact);
+
 const DAY = "\\d\\d?(?:st|nd|rd|th|er|\\.)?";
 const MONTH = `[${LETTERS}]{3,10}\\.?`;
 const DATE = `\\d{1,4}[-/.]\\d\\d?[-/.]\\d{1,4}|(?:${MONTH} ${DAY}|${DAY} (?:of |de )?${MONTH}),? (?:de )?\\d{4}`;
@@ -59,7 +62,7 @@ export const PERSONAL_DETECTORS: readonly Detector[] = [
     hint: new RegExp(`\\d(?<=\\b[a-z]{2}\\d)\\d[${SPACES}-]?[a-z\\d]{3}`, "i"),
     pattern: new RegExp(`\\b(?:${IBAN})\\b`, "gi"),
     // A mistyped one still gives the account away.
-    confirm: (iban, { before }) => /\biban\b/i.test(before) || isIban(iban.replace(/\W/g, "").toUpperCase()),
+    confirm: (iban, { before }) => /\biban\b/i.test(before) || looksLikeIban(iban.replace(/\W/g, "").toUpperCase()),
   },
   {
     dataClass: "bank",
@@ -83,7 +86,7 @@ export const PERSONAL_DETECTORS: readonly Detector[] = [
   },
   named(
     "national_id",
-    /sn\b|ni[ef]?\b(?<=\bd?ni[ef]?)|pesel|social sec|national ins|pas+[ae]?port|reisepass|fiscale|steuer-?id/i,
+    /sn\b|ni[ef]?\b(?<=(?<![a-z\d])d?ni[ef]?)|pesel|social sec|national ins|pas+[ae]?port|reisepass|fiscale|steuer-?id/i,
     "ssn social~security ni national~insurance passport passeport pasaporte passaporto reisepass dni nie nif codice~fiscale bsn pesel steuer-?id",
     "[a-z]{2}(?: \\d\\d){3} [a-d]|(?=[a-z]{0,6}\\d)[a-z\\d]{7,16}",
   ),

@@ -17,6 +17,13 @@ const KNOWN_KEYS = anyOf(
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[\s\S]*?(?:-----END [A-Z ]{0,40}-----|$)/,
 );
 
+export const KEY_HINT = anyOf(
+  "",
+  /_(?<=(?:k_live|k_test|sec|secret|gh[pousr]|pat|shpss|db[kt]|npm|hf)_)/,
+  /-(?<=(?:glpat|xox.|sk|----)-)/,
+  /ya29\.|SG\.|hooks\.|A[KS]IA|AIza|eyJ/,
+);
+
 const GAP = `(?:[${SPACES}]{1,2}|[.–-]| - )`;
 const CARD = `[2-6]\\d{13,18}|[2-6]\\d{3}(?:${GAP}\\d{4}){3}|3\\d{3}${GAP}\\d{6}${GAP}\\d{4,5}`;
 
@@ -30,16 +37,7 @@ export const SECRET_DETECTORS: readonly Detector[] = [
     pattern:
       /<(?:think(?:ing)?|thought|reasoning|scratchpad)(?: [^<>]{0,200})?>[\s\S]*?(?:<\/(?:think(?:ing)?|thought|reasoning|scratchpad)>|$)/gi,
   },
-  {
-    dataClass: "credential",
-    hint: anyOf(
-      "",
-      /_(?<=(?:k_live|k_test|sec|secret|gh[pousr]|pat|shpss|db[kt]|npm|hf)_)/,
-      /-(?<=(?:glpat|xox.|sk|----)-)/,
-      /ya29\.|SG\.|hooks\.|A[KS]IA|AIza|eyJ/,
-    ),
-    pattern: KNOWN_KEYS,
-  },
+  { dataClass: "credential", hint: KEY_HINT, pattern: KNOWN_KEYS },
   {
     dataClass: "credential",
     hint: /b(?:earer|asic) /i,

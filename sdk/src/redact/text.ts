@@ -3,7 +3,7 @@ import { ASSIGNMENT_HINT, replaceAssignments } from "./assignments";
 import { type DataClass, isContact, isSecret, markOf, replaceSecretMarks } from "./classes";
 import { anyOf, CHARACTERS, type Detector } from "./detector";
 import { EMAILS, PERSONAL_DETECTORS } from "./personal";
-import { SECRET_DETECTORS } from "./secrets";
+import { KEY_HINT, SECRET_DETECTORS } from "./secrets";
 
 /** Collects what a redaction met. */
 export interface Found {
@@ -36,6 +36,8 @@ const MACHINE_MADE = anyOf(
   /^\d{1,13}$/,
   /^\d{4}-\d\d-\d\d(?:T[\d:.]{5,18}(?:Z|[+-]\d\d:\d\d)?)?$/,
 );
+/** One word, such as `succeeded` or `act_9f2c`. Of all that is looked for, only a key can have that shape. */
+const WORD_OR_ID = /^[A-Za-z]+(?:_\w*)?$/;
 /** How far from a match the words that say what it is may stand. */
 const NEARBY = 60;
 /** A UTF-16 code unit is at most three bytes of UTF-8. */
@@ -44,6 +46,7 @@ const SURELY_SHORT = LIMITS.detailTextBytes / 3;
 /** True for most text: there is nothing in it to remove, mask, escape or cut. */
 export function isPlain(text: string): boolean {
   if (text.length > SURELY_SHORT) return false;
+  if (WORD_OR_ID.test(text)) return !KEY_HINT.test(text);
   if (CHARACTERS.digit.test(text)) {
     if (MACHINE_MADE.test(text)) return true;
     if (DIGIT_HINT.test(text) || (CHARACTERS.number.test(text) && NUMBER_HINT.test(text))) return false;

@@ -306,7 +306,16 @@ test("no cheap test turns away a text that a detector would match", () => {
     sort~code~20-00-00 DNI~12345678Z Am~Bach~3,~79114~Ulm Austin,~TX~78701 zip:78701 3~rue~Foch Via~Roma~1 c/Luna~2 Hauptstr.5 passphrase~is~Xy1
     a@example,com a~at~example~dot~com LS1~4AB acct~123456~routing address:~5~Lowfield~x`;
   const start = fc.constantFrom(...starts.split(/\s+/).map((text) => text.replaceAll("~", " ")));
-  const filler = fc.constantFrom("", " ", "to ", "ABCDEFGHIJKLMNOP", "abcdefghijklmnopqrstuvwxyzabcdef", ".");
+  const filler = fc.constantFrom(
+    "",
+    " ",
+    "to ",
+    "_",
+    "id_",
+    "ABCDEFGHIJKLMNOP",
+    "abcdefghijklmnopqrstuvwxyzabcdef",
+    ".",
+  );
   const detectors = [...SECRET_DETECTORS, ...PERSONAL_DETECTORS];
   const matched = new Set();
   const property = fc.property(filler, start, filler, (...parts) => {
@@ -318,8 +327,19 @@ test("no cheap test turns away a text that a detector would match", () => {
       expect(isPlain(text)).toBe(false);
     }
   });
-  fc.assert(property, { seed: 7, numRuns: 4000 });
+  fc.assert(property, { seed: 7, numRuns: 6000 });
   expect(matched.size).toBe(detectors.length);
+});
+
+test("a random id is not taken for an IBAN, though its check digits fit", () => {
+  const ids = [
+    "rf_e6a33966-96c1-49db-be69-0c187d728d34",
+    "ad10f1ce2de80d34e5cc3a9c",
+    "EE13518B-B08B-4714-80A1-ECA5F511E5E8",
+  ];
+  for (const id of ids) expect(redactText(id).shown).toBe(id);
+  for (const iban of ["BE68539007547034", "de89370400440532013000", "AD1200012030200359100100"])
+    expect(redactText(iban).shown).toBe("[masked bank]");
 });
 
 test("a message that is only a mobile number is masked, while an id or a reference of that shape is not", () => {
