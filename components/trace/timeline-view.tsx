@@ -4,7 +4,7 @@ import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { cx } from "@/components/ui/cx";
 import { Time } from "@/components/ui/time";
-import { type Mark, type Timeline, TRACKS, type Track } from "@/lib/domain/picture/timeline";
+import type { Mark, Timeline, Track } from "@/lib/domain/picture/timeline";
 import { type Break, labelsOf } from "@/lib/domain/story/scale";
 import { formatDuration } from "@/lib/domain/words";
 import { MOOD_TEXT } from "./mood";
@@ -92,7 +92,7 @@ export function TimelineView({ timeline }: { timeline: Timeline }): ReactNode {
   const { marks, breaks, startsAt, totalMs } = timeline;
   const [chosenId, choose] = useQueryState("step");
   if (!startsAt || totalMs === 0) return null;
-  const tracks = TRACKS.filter((track) => marks.some((mark) => mark.track === track));
+  const tracks = (Object.keys(NAMES) as Track[]).filter((track) => marks.some((mark) => mark.track === track));
   return (
     <figure className="@container break-inside-avoid rounded-b-md px-4 pt-3 pb-2.5 text-xs text-muted sm:px-5">
       <div className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-4 pr-1.5">

@@ -7,8 +7,7 @@ import { clipped, formatDuration } from "../words";
 import { effectId, effectsOf } from "./effects";
 import type { Lane } from "./picture";
 
-export const TRACKS = ["message", "approval", "attempt", "effect"] as const;
-export type Track = (typeof TRACKS)[number];
+export type Track = "message" | "approval" | "attempt" | "effect";
 
 /** Something on the time axis. `left` and `width` are percentages of it. */
 export interface Mark {
