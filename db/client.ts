@@ -29,6 +29,8 @@ export function connectDatabase(url: string): void {
   const common = { onnotice: () => {}, idle_timeout: 120, connect_timeout: 5, keep_alive: 10, backoff };
   const camel = {
     ...common,
+    // PgBouncer may hand its server to another client between two pipelined queries, and the answer goes with it.
+    max_pipeline: 1,
     types: { wholeNumbers, jsonText },
     transform: { column: { from: postgres.toCamel }, undefined: null },
   };

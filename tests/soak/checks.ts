@@ -53,6 +53,18 @@ export async function checkLog(rig: Rig, load: Load) {
   for (const node of rig.nodes) await rig.command(["verify"], node);
 }
 
+/** With more reads at once than there are connections, each still gets its own answer. */
+export async function checkCrowd(rig: Rig, key: string, load: Load) {
+  const ids = [...load.actions.keys()].slice(0, 300);
+  for (const node of rig.nodes) {
+    const replies = await Promise.all(ids.map((id) => call(node, key, `/actions/${id}`)));
+    assert.deepEqual(
+      replies.map(({ body }) => body.action_id ?? body),
+      ids,
+    );
+  }
+}
+
 /** A client that waits on one node hears of a decision made on another, and some node still runs the jobs. */
 export async function checkAcrossNodes(rig: Rig, key: string) {
   const [here, there] = [rig.nodes[0], rig.nodes.at(-1)];
@@ -75,7 +87,8 @@ export async function checkAcrossNodes(rig: Rig, key: string) {
   const heardAfterMs = Date.now() - decidedAt;
   assert.ok(heardAfterMs < 20_000, "the waiting client was woken, and did not just time out");
 
-  await call(there, key, `${path}/attempts`, { input: request.input, timeout_ms: 1000 });
+  const grant = await call(there, key, `${path}/attempts`, { input: request.input, timeout_ms: 1000 });
+  assert.equal(grant.status, 200, JSON.stringify(grant.body));
   await until("the deadlines job to notice the lapsed lease", async () => {
     const [row] = await rig.primary.query(`select state from actions where action_id = '${request.action_id}'`);
     return row.state === "unknown";

@@ -83,7 +83,9 @@ export class Load {
     for (;;) {
       const node = this.nodes[this.turn++ % this.nodes.length];
       const sentAt = Date.now();
-      const reply = await call(node, this.key, path, body).catch(() => undefined);
+      const reply = await call(node, this.key, path, body).catch((error) => {
+        if (error.name === "TimeoutError") this.surprises.push(`${path}: ${node.url} never answered`);
+      });
       if (reply && reply.status !== 503) {
         if (expected.includes(reply.status)) this.acknowledged.set(node, sentAt);
         else this.surprises.push(`${path}: ${reply.status} ${JSON.stringify(reply.body)}`);

@@ -5,7 +5,7 @@ import { parseArgs } from "node:util";
 import { columns } from "@/cli/command";
 import { caseJson } from "../support/cases";
 import { until } from "../support/processes";
-import { checkAcrossNodes, checkLog } from "./checks";
+import { checkAcrossNodes, checkCrowd, checkLog } from "./checks";
 import { FAULTS, promoteStandby } from "./faults";
 import { BATCH, CREDIT_LIMIT, Load } from "./load";
 import { LAYOUTS, Rig } from "./rig";
@@ -62,6 +62,7 @@ async function soak(rig: Rig) {
   await load.stop();
   const seconds = Math.round((Date.now() - began) / 1000);
   const heardAfterMs = await checkAcrossNodes(rig, key);
+  await checkCrowd(rig, key, load);
   await checkLog(rig, load);
 
   const rows = Object.entries(recoveries).map(([name, times]) => {
