@@ -67,6 +67,22 @@ describe("an account with a second factor", () => {
     for (const one of [secret, ...recovery]) expect(stored).not.toContain(one);
   });
 
+  test("is not replaced by a set-up that was begun before it, in another tab", async () => {
+    const dana = await withPassword(await newWorkspace());
+    const stale = await beginSetup(dana, { password: PASSWORD });
+    const { recovery } = await enrol(dana);
+    await refused(finishSetup(dana, stale.ticket, codeOf(stale.secret)), "setup_overtaken");
+    await signIn(dana, recovery[0]);
+  });
+
+  test("gives recovery codes again when its set-up is sent again after a lost answer", async () => {
+    const dana = await withPassword(await newWorkspace());
+    const { secret, ticket } = await beginSetup(dana, { password: PASSWORD });
+    await finishSetup(dana, ticket, codeOf(secret));
+    const [recovery] = await finishSetup(dana, ticket, codeOf(secret));
+    expect(await opens((await signIn(dana, recovery)).sessionId)).toHaveLength(1);
+  });
+
   test("takes each code once, even when two come at once, and however it is typed", async () => {
     const team = await newWorkspace();
     const dana = await withPassword(team);

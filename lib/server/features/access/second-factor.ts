@@ -70,24 +70,30 @@ export interface Setup {
   ticket: string;
 }
 
-const Ticket = z.object({ secret: z.string(), until: z.number() });
+const Ticket = z.object({ secret: z.string(), replaces: z.string().optional(), until: z.number() });
+
+async function presentSecret(store: Store, userId: string): Promise<string | undefined> {
+  const [factor] = await store.select().from(secondFactors).where(eq(secondFactors.userId, userId));
+  return factor && openFor(userId, factor.sealed);
+}
 
 /** The first of two steps, for a first app or for one that replaces another. */
 export async function beginSetup(visitor: Visitor, secrets: Secrets): Promise<Setup> {
+  const replaces = await presentSecret(installStore(), visitor.caller.id);
   await proveAgain(visitor, secrets);
   const secret = newAppSecret();
   const issuer = `Deedbook ${new URL(config().publicUrl).hostname.replaceAll(":", "")}`;
-  const ticket = sealFor(visitor.sessionId, JSON.stringify({ secret, until: Date.now() + SETUP_MS }));
+  const ticket = sealFor(visitor.sessionId, JSON.stringify({ secret, replaces, until: Date.now() + SETUP_MS }));
   const uri = new TOTP({ issuer, label: visitor.caller.email, secret }).toString();
   return { secret, uri, ticket: ticket.toString("base64url") };
 }
 
 const setupExpired = (): Refusal => new Refusal(400, "setup_expired", "This set-up has expired. Start it again.");
 
-function secretIn(ticket: string, sessionId: string): string {
+function openTicket(ticket: string, sessionId: string): z.output<typeof Ticket> {
   try {
-    const { secret, until } = Ticket.parse(JSON.parse(openFor(sessionId, Buffer.from(ticket, "base64url"))));
-    if (until > Date.now()) return secret;
+    const opened = Ticket.parse(JSON.parse(openFor(sessionId, Buffer.from(ticket, "base64url"))));
+    if (opened.until > Date.now()) return opened;
   } catch {
     // Another session's, or not a ticket at all.
   }
@@ -96,7 +102,7 @@ function secretIn(ticket: string, sessionId: string): string {
 
 /** Turns the factor on once the app has given a right code, and ends all other sessions. Returns the recovery codes. */
 export async function finishSetup({ caller, sessionId }: Visitor, ticket: string, code: string): Promise<string[]> {
-  const secret = secretIn(ticket, sessionId);
+  const { secret, replaces } = openTicket(ticket, sessionId);
   const lastStep = stepOf(secret, code);
   if (lastStep === undefined) throw wrongCode();
   const { codes, hashes } = newRecoveryCodes();
@@ -104,6 +110,10 @@ export async function finishSetup({ caller, sessionId }: Visitor, ticket: string
   await changeAccount(caller, caller.id, "second_factor_set", async (store) => {
     const [session] = await store.select().from(sessions).where(eq(sessions.id, sessionId));
     if (!session) throw setupExpired();
+    // The same set-up may be sent again, since its answer holds the recovery codes and can be lost.
+    if (![undefined, replaces, secret].includes(await presentSecret(store, caller.id))) {
+      throw new Refusal(409, "setup_overtaken", "Another app was set up since this page opened, and it stays in use.");
+    }
     await store
       .insert(secondFactors)
       .values({ userId: caller.id, ...factor })
