@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { beforeEach, describe, expect, test } from "vitest";
 import { sql } from "@/db/client";
+import { recordEvents } from "@/lib/server/core/record/record";
 import { createWorkspace } from "@/lib/server/core/workspaces";
 import { authenticate } from "@/lib/server/features/access/authenticate";
 import { createToken } from "@/lib/server/features/access/credentials";
@@ -12,7 +13,9 @@ import { startSession } from "@/lib/server/features/access/sessions";
 import { changePassword, signInWithPassword } from "@/lib/server/features/access/sign-in";
 import { signInWithSso } from "@/lib/server/features/access/sso";
 import { ssoSettings } from "@/lib/server/features/access/sso-settings";
+import { previewErasure } from "@/lib/server/features/privacy/preview";
 import { confirmChange } from "@/lib/server/features/two-person/decide";
+import { requestErasure } from "@/lib/server/features/two-person/kinds/erasure";
 import { setRetention } from "@/lib/server/features/two-person/kinds/retention";
 import { changeAccess } from "@/lib/server/features/two-person/kinds/self-grant";
 import { pendingChanges } from "@/lib/server/features/two-person/requests";
@@ -87,6 +90,18 @@ describe("disabling", () => {
     await refused(confirmChange(second, id), "not_found");
     await addUser(team.operator, { email: leaver.email, roles: ["admin"] });
     expect(await pendingChanges(second)).toEqual([]);
+  });
+
+  test("an erasure that a disabled admin had asked for erases nothing", async () => {
+    const team = await newWorkspace();
+    const [leaver, second] = [await team.person("admin"), await team.person("admin")];
+    await recordEvents(team.operator, [
+      { event_type: "message.recorded", conversation_id: "c", customer_id: "cus_1", role: "customer", text: "Hello" },
+    ]);
+    const { id } = await requestErasure(leaver, { who: "cus_1", reason: "Ticket 4411" });
+    await disableMember(second, leaver.email);
+    await refused(confirmChange(second, id), "not_found");
+    expect((await previewErasure(second, { who: "cus_1" })).counts.conversations).toBe(1);
   });
 });
 

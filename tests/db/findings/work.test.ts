@@ -213,3 +213,9 @@ test("a call that names no agent is said to be of an unnamed one, in words that 
   await recordEvents(team.operator, [call("lost", "refund", {}, { result: "timeout_unknown", agent: undefined })]);
   expect((await listFindings(team.operator)).items[0].action.release).toBe("Unnamed agent");
 });
+
+test("a call whose agent names no version goes by the agent's name alone", async () => {
+  const team = await newWorkspace();
+  await recordEvents(team.operator, [call("lost", "refund", {}, { result: "timeout_unknown", agent: { id: "bot" } })]);
+  expect((await listFindings(team.operator)).items[0].action.release).toBe("bot");
+});
