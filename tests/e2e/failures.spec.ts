@@ -1,7 +1,7 @@
 import * as gate from "@/lib/server/core/gate";
 import { authenticate } from "@/lib/server/features/access/authenticate";
 import { changeAccess } from "@/lib/server/features/two-person/kinds/self-grant";
-import { expect, test } from "./fixtures";
+import { expect, open, test } from "./fixtures";
 
 const alertIn = (scope) => scope.getByRole("alert");
 
@@ -25,6 +25,21 @@ test("a lost connection shows in the form and in view, and the same text is then
   await context.setOffline(false);
   await page.keyboard.press("Enter");
   await expect(dialog).toContainText("/welcome/");
+});
+
+test("a refused destination says why in view on a small laptop, and keeps its fields", async ({ page, signIn }) => {
+  await page.setViewportSize({ width: 1366, height: 650 });
+  await signIn("admin");
+  await open(page, "/settings/notifications");
+  await page.getByRole("button", { name: "Add a destination" }).click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Name", { exact: true }).fill("Desk");
+  await dialog.getByLabel("Region", { exact: true }).fill("eu");
+  await dialog.getByLabel("URL").fill("ftp://127.0.0.1/hook");
+  await page.keyboard.press("Enter");
+  await expect(alertIn(dialog)).toContainText("https");
+  await expect(alertIn(dialog)).toBeInViewport({ ratio: 1 });
+  await expect(dialog.getByLabel("Name", { exact: true })).toHaveValue("Desk");
 });
 
 test("a click beside a dialog discards neither typed text nor a new key", async ({ page, signIn }) => {
