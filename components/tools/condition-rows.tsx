@@ -113,6 +113,7 @@ function ValueInput({ name, condition, groups, vocabulary, onChange }: RowProps)
   return (
     <span className="flex flex-1 basis-28 items-center gap-1.5">
       <NumberInput
+        mayBeNegative
         {...look}
         className="w-full"
         currency={currency}

@@ -66,13 +66,15 @@ interface NumberInputProps extends InputProps {
   value: number | undefined;
   /** With one, the value is in its minor units, and is typed in whole ones. */
   currency?: string;
+  mayBeNegative?: boolean;
   onChange: (value: number | undefined) => void;
 }
 
-export function NumberInput({ currency, ...rest }: NumberInputProps): ReactNode {
+export function NumberInput({ currency, mayBeNegative = false, ...rest }: NumberInputProps): ReactNode {
   function read(typed: string): { value: number | undefined } | undefined {
     const text = typed.trim().replace(/^(-?[1-9]\d{0,2}(?:,\d{3})+)(?=\.|$)/, (whole) => whole.replaceAll(",", ""));
     if (text === "") return { value: undefined };
+    if (text.startsWith("-") && !mayBeNegative) return undefined;
     const value = currency ? toMinor(text, currency) : Number(/^-?\d+(\.\d+)?$/.exec(text)?.[0]);
     return Number.isFinite(value) ? { value } : undefined;
   }

@@ -75,7 +75,7 @@ export function LimitEditor({
           <div className="card mb-8 px-4 py-3">
             <p className="text-lg wrap-anywhere">
               {isNew && !hasMaximum(becomes)
-                ? "Give an amount or a number of actions, and the limit is read back here."
+                ? "Give an amount or a number of actions, and the limit is read back here. With neither, it only keeps totals."
                 : describeLimit(becomes)}
             </p>
             {children && <p className="mt-1 text-xs text-muted">{children}</p>}

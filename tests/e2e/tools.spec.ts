@@ -67,7 +67,11 @@ test("a rule on what the record says is made by choosing, tried, and then holds 
 test("a limit of $200 a customer in 30 days is read back, tried and saved", async ({ page, team }) => {
   await open(page, "/tools/limits");
   await page.getByRole("link", { name: "Add a limit" }).click();
-  await page.getByLabel("Amount", { exact: true }).first().fill("200");
+  const amount = page.getByLabel("Amount", { exact: true }).first();
+  await amount.fill("-200");
+  await expect(amount).toHaveAttribute("aria-invalid", "true");
+  await expect(page.getByText("With neither, it only keeps totals.")).toBeVisible();
+  await amount.fill("200");
   await expect(page.getByText("At most $200 per customer in 30 days, over refund actions.")).toBeVisible();
   await page.getByRole("button", { name: "Try on past actions" }).click();
   await expect(page.getByText("Of 3 actions, it would have held 1 action, worth $80.00.")).toBeVisible();
