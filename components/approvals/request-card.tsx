@@ -107,7 +107,10 @@ function Summary({ card }: { card: Card }): ReactNode {
         <div>
           <dt className="caption">{waiting ? "Why the gate asked" : "What the gate said"}</dt>
           <dd className="mt-0.5">
-            <Folded text={card.whyAsked ?? "No reason is on record."} length={130}>
+            <Folded
+              text={card.whyAsked ?? (action.consequence ? "No reason is on record." : "Its reason was erased too.")}
+              length={130}
+            >
               {(start) => <p className="wrap-anywhere">{start}</p>}
             </Folded>
           </dd>

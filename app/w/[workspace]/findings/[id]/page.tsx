@@ -42,7 +42,7 @@ function Summary({ incident: { finding, siblings }, owner }: { incident: Inciden
   return (
     <div className="card p-4">
       <p className="mb-4 text-lg">{finding.happened}</p>
-      {status === "cleared" && <Notice className="mb-4">A later fact explained this, so it cleared by itself.</Notice>}
+      {status === "cleared" && <Notice className="mb-4">What was recorded later explained this, so it cleared.</Notice>}
       {status === "open" && resolution && (
         <Notice tone="waiting" className="mb-4">
           It was resolved, and is open again because its amount has grown since.
