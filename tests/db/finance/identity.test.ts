@@ -98,3 +98,12 @@ test("naming accounts later keeps the earlier runs' rows and pairs", async () =>
   });
   expect((await books.figures("2026-04")).net).toBe(21650);
 });
+
+test.each(["ISK", "UGX"])("a refund in %s, sent to Stripe in hundredths, matches its statement", async (currency) => {
+  const input = { payment_id: "pay_a", amount: 500_000, currency };
+  const books = await newBooks([refund("a", "2026-07-10T10:00:00", 0, { input })], twoProviders);
+  const file = stripeFile(`txn_a,2026-07-10 10:00:01,${currency.toLowerCase()},-5000.00,refund,re_a,pay_a`);
+  const { summary } = await reconcileFile(books.finance, file, { account: "stripe" });
+  expect(summary.counts).toMatchObject({ matched: 1, amount_differs: 0 });
+  expect(await books.figures()).toEqual({ net: 5000 });
+});
