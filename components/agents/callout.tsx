@@ -47,6 +47,7 @@ export function ReleaseCallout({ callout, caller }: { callout: Callout; caller: 
   const { verdict, newer } = callout;
   const { agent, version, baseline, worse, findingId } = verdict;
   const title = `${releaseName(verdict)} is worse than ${baseline}`;
+  const wentRound = countOf(newer.cells, { ...CHANGES, gated: false }) > 0;
   return (
     <section
       aria-label={title}
@@ -68,6 +69,9 @@ export function ReleaseCallout({ callout, caller }: { callout: Callout; caller: 
             See the finding
           </Link>
         </p>
+        {newer.paused && wentRound && (
+          <p className="mt-1 text-sm text-waiting">Some of its changes went round the gate, where no pause reaches.</p>
+        )}
         <div className="mt-3 flex flex-wrap gap-2">
           {!newer.paused && can(caller, "tools:pause") && (
             <PauseAgentButton

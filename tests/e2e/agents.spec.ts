@@ -47,6 +47,7 @@ test("Home names the bad release, pauses just that version, and leads to its inc
   await page.getByLabel("Reason").fill("Timeouts");
   await page.keyboard.press("Enter");
   await expect(callout).toContainText("Paused");
+  await expect(callout).toContainText("Some of its changes went round the gate, where no pause reaches");
   const key = await team.key(["gate"]);
   const stateAt = async (version) =>
     (await propose(key, { tool: "fax", input: { version }, agent: { id: AGENT, version } })).state;
