@@ -44,12 +44,16 @@ const axisOf = (days: Days): Pick<Column, "label" | "title"> => ({
 });
 
 function markersOf({ agent, released, bars }: Performance, worse: Release[]): Marker[] {
-  return released.slice(-MOST_MARKERS).map((release) => ({
-    column: bars.findIndex(({ to }) => release.firstDay <= to),
-    label: agent ? release.version : releaseName(release),
-    href: release.agent ? links.actions({ agent: release.agent, agent_version: release.version }) : undefined,
-    alarming: worse.some((one) => isSameRelease(one, release)),
-  }));
+  return released.slice(-MOST_MARKERS).map((release) => {
+    const label = agent ? release.version : releaseName(release);
+    return {
+      column: bars.findIndex(({ to }) => release.firstDay <= to),
+      label,
+      title: `${label} began`,
+      href: release.agent ? links.actions({ agent: release.agent, agent_version: release.version }) : undefined,
+      alarming: worse.some((one) => isSameRelease(one, release)),
+    };
+  });
 }
 
 function Outcomes({ performance, worse }: Props & { worse: Release[] }): ReactNode {

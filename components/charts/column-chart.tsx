@@ -20,7 +20,7 @@ function inWords({ columns, markers = [], currency }: Plot): string {
   return [
     `${inFull(sum, currency)} from ${nameOf(0)} to ${nameOf(-1)}.`,
     ...(most > 0 ? [`The most was ${inFull(most, currency)}, at ${nameOf(totals.indexOf(most))}.`] : []),
-    ...markers.map(({ column, label }) => `${label} began at ${nameOf(column)}.`),
+    ...markers.map(({ column, label, title = label }) => `${title} at ${nameOf(column)}.`),
     "The arrow keys move between its marks.",
   ].join(" ");
 }

@@ -31,10 +31,10 @@ function Readout({ place, plot }: { place: number; plot: Plot }): ReactNode {
         </p>
       ))}
       {markers.map(
-        ({ column, label }) =>
+        ({ column, label, title = label }) =>
           column === place && (
             <p key={label} className="mt-1 max-w-60 truncate border-t pt-1 text-muted">
-              {label} began
+              {title}
             </p>
           ),
       )}

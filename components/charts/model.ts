@@ -41,6 +41,8 @@ export interface Column {
 export interface Marker {
   column: number;
   label: string;
+  /** As it is read out, and shown with its column, if the label alone does not say what happened. */
+  title?: string;
   href?: string;
   alarming?: boolean;
 }
