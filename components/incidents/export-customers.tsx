@@ -50,7 +50,12 @@ export function ExportCustomers(props: { id: string; customers: number; mayRevea
       <Dialog
         title="Export with contact details"
         description="The file adds the e-mail addresses, phone numbers and addresses in each customer's own conversations. A later erasure cannot reach it, so delete it when you are done."
-        trigger={<Button variant="ghost">With contact details</Button>}
+        trigger={
+          <Button>
+            <Download aria-hidden />
+            With contact details
+          </Button>
+        }
       >
         {props.mayReveal ? (
           <ContactsForm {...props} />
