@@ -77,7 +77,7 @@ export default async function AgentPage({ params, searchParams }: Props): Promis
       <Section
         id="versions"
         title="Versions"
-        description="The newest first, each over its whole life"
+        description="The newest first, each over its whole life. “Got no answer” and “Was retried” count reads too."
         aside={
           <>
             {newest !== releases.at(-1)?.version && (
