@@ -15,7 +15,7 @@ import { formatDays } from "./run-list";
 
 /** What a signer lets stand, in words. */
 export const wordCarried = ({ without_statement, unknowns, cases }: MonthSeal["carried"]): Record<Carried, string> => ({
-  without_statement: `${listed(without_statement.map(({ account, refunds }) => `${plural(refunds, "refund")} of the account ${account}`))} with no statement`,
+  without_statement: `${listed(without_statement.map(({ account, refunds }) => `${plural(refunds, "refund")} of the account “${account}”`))} with no statement`,
   unknowns: `${plural(unknowns, "payment")} whose outcome is unknown`,
   cases: plural(cases, "open case"),
 });

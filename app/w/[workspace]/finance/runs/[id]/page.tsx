@@ -122,7 +122,7 @@ export default async function RunPage({ params, searchParams }: RunPageProps): P
         back={{ href: "/finance", label: "Finance" }}
         description={
           <>
-            {file.format}, of the account {run.account}. Days are in {run.timeZone}. Run <Time at={run.runAt} /> by{" "}
+            {file.format}, of the account “{run.account}”. Days are in {run.timeZone}. Run <Time at={run.runAt} /> by{" "}
             {names.get(run.runBy)}
             {!run.draft && `, adding ${plural(events, "event")} to the log`}.
           </>
