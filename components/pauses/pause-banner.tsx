@@ -46,7 +46,7 @@ function Line({ pause, mayResume }: { pause: PauseReply; mayResume: boolean }): 
       <Pause aria-hidden className="mt-0.5 size-4 shrink-0 text-danger" />
       <p className="min-w-0 flex-1 wrap-anywhere">
         <strong className="text-danger">Paused: {holds}.</strong>{" "}
-        {then === "deny" ? "Each is denied." : "Each waits for a person."}{" "}
+        {then === "deny" ? "The gate denies each." : "The gate asks a person about each."}{" "}
         {reason && <span className="max-sm:line-clamp-2">{limit ? reason : `“${clipped(reason, 200)}”`} </span>}
         <span className="text-muted">
           {limit ? `Tripped by the limit "${limit}"` : paused_by}, <RelativeTime at={paused_at} />.

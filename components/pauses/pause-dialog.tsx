@@ -72,7 +72,13 @@ function PauseForm({ preset, onDone }: { preset: Typed; onDone(): void }): React
         <Choice type="radio" name="then" value="require_approval" label="Ask a person about each one" />
       </fieldset>
       <Field label="Reason" hint="Everyone in the workspace sees it, on every page.">
-        <Input name="reason" required maxLength={4000} autoComplete="off" />
+        <Input
+          name="reason"
+          required
+          maxLength={4000}
+          autoComplete="off"
+          autoFocus={Object.values(preset).some(Boolean)}
+        />
       </Field>
       <Submit variant="danger" size="lg" className="wrap-anywhere">
         Pause {wordsFor(typed)}

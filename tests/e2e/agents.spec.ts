@@ -44,7 +44,8 @@ test("Home names the bad release, pauses just that version, and leads to its inc
   await expectAccessible(page);
 
   await callout.getByRole("button", { name: "Pause" }).click();
-  await page.getByLabel("Reason").fill("Timeouts");
+  await expect(page.getByLabel("Reason")).toBeFocused();
+  await page.keyboard.type("Timeouts");
   await page.keyboard.press("Enter");
   await expect(callout).toContainText("Paused");
   await expect(callout).toContainText("Some of its changes went round the gate, where no pause reaches");
