@@ -43,7 +43,8 @@ const { values } = parseArgs({
 const sizes = values.events.split(",").map(Number);
 const seed = Number(values.seed) * 1000;
 const wants = (part: string): boolean => values.only.split(",").includes(part);
-const random = new Random(seed);
+// Not the events' own seed, or it would draw the ids that they already have.
+const random = new Random(seed + 5);
 const rig = new Rig(await freePort());
 
 async function measureStart(): Promise<void> {

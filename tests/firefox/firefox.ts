@@ -26,6 +26,9 @@ async function launch(profile: string) {
   return { child, address };
 }
 
+/** Firefox's own remarks on leaving a page whose stream is open or opening. That the stream works is tested apart. */
+const LEFT_THE_PAGE = /\/live was interrupted while|establish a connection to the server at \S+\/live\./;
+
 /** WebDriver BiDi is JSON over a WebSocket. `errors` gathers what pages throw or log as an error. */
 async function connect(address: string) {
   const socket = new WebSocket(`${address}/session`);
@@ -35,7 +38,8 @@ async function connect(address: string) {
   socket.onmessage = ({ data }) => {
     const message = JSON.parse(data);
     if (message.type !== "event") answers[message.id](message);
-    else if (message.params.level === "error") errors.push(message.params.text);
+    else if (message.params.level === "error" && !LEFT_THE_PAGE.test(message.params.text))
+      errors.push(message.params.text);
   };
   async function send(method: string, params = {}) {
     const answer = await new Promise((resolve) => {
