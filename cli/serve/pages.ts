@@ -28,6 +28,20 @@ function sendConsoleToLog(): void {
   };
 }
 
+/**
+ * Next replaces `Date` with a wrapper that only its Cache Components use. The CEL library is loaded by then, and knows a
+ * timestamp by its constructor, so no rule could read a time.
+ */
+function keepDate(): void {
+  const own = Date;
+  Object.defineProperty(globalThis, "Date", {
+    get: () => own,
+    set: () => {
+      own.prototype.constructor = own;
+    },
+  });
+}
+
 export async function startPages(dev: boolean): Promise<Pages> {
   const { host, port, publicUrl } = config();
   Object.assign(process.env, {
@@ -39,6 +53,7 @@ export async function startPages(dev: boolean): Promise<Pages> {
     adoptBuiltConfig();
     sendConsoleToLog();
   }
+  keepDate();
   const { default: next } = await import("next");
   const app = next({ dev, dir: packageRoot, hostname: host, port });
   await app.prepare();

@@ -64,6 +64,27 @@ test("a rule on what the record says is made by choosing, tried, and then holds 
   await expect(page.getByRole("group", { name: "Rule 1" })).toContainText("At the gate in 30 days: denied 1.");
 });
 
+// The API and the pages each have a copy of the CEL library, and only a running server has Next's globals.
+test("a rule that reads times works at the running server's gate, and on its pages", async ({
+  page,
+  team,
+  request,
+}) => {
+  const below = (amount) =>
+    `now.getHours('Europe/Berlin') < 24 && now > timestamp('2020-01-01T00:00:00Z') && input.amount < ${amount}`;
+  const rules = [{ id: "small", when: below(10_000), then: "allow" }];
+  await applyCatalogue(team.operator, { tools: [READ, { ...REFUND, rules }] });
+  const headers = { authorization: `Bearer ${(await team.key()).token}` };
+  const data = { tool: "refund", input: { order_id: "D", amount: 100 } };
+  expect(await (await request.post("/api/v1/actions", { headers, data })).json()).toMatchObject({ state: "approved" });
+
+  await open(page, "/tools/entry?tool=refund");
+  await page.getByRole("button", { name: "Edit Rule 1" }).click();
+  await page.getByLabel("Rule 1: condition").fill(below(8500));
+  await page.getByRole("button", { name: "Try on past actions" }).click();
+  await expect(page.getByText("Of 4 actions, it would have held 1 action, worth $90.00.")).toBeVisible();
+});
+
 test("a limit of $200 a customer in 30 days is read back, tried and saved", async ({ page, team }) => {
   await open(page, "/tools/limits");
   await page.getByRole("link", { name: "Add a limit" }).click();
