@@ -89,11 +89,12 @@ export async function measureTrial(rig: Rig, random: Random): Promise<void> {
 
   const to = new Date().toISOString();
   async function trial(): Promise<void> {
-    const { actions, denied, not_judged } = await admin.json<Trial>("/api/v1/catalogue/trials", {
+    const { actions, denied, not_judged, lines } = await admin.json<Trial>("/api/v1/catalogue/trials", {
       catalogue: DRAFT,
       to,
     });
-    deepStrictEqual([actions, denied, not_judged], [ACTIONS / 2, ACTIONS / 20, 0]);
+    const failed = lines.reduce((sum, line) => sum + line.failed, 0);
+    deepStrictEqual([actions, denied, not_judged, failed], [ACTIONS / 2, ACTIONS / 20, 0, 0]);
   }
   report("A trial of a month's 100,000 actions", (await millisecondsOf(trial)) / 1000, "s");
 

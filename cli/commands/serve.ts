@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { writesSettled } from "@/lib/server/core/write/queue";
 import { firstUserLink } from "@/lib/server/features/access/first-user";
 import { ssoSettings } from "@/lib/server/features/access/sso-settings";
@@ -29,6 +30,8 @@ export const commands = [
     summary: "Run the pages, the API and the background jobs, until stopped",
     options: { dev: { help: "compile pages as they are opened, from a checkout's source" } },
     async run({ caller, options, json }) {
+      // A batch outlives a collection or two and then dies, which V8 mistakes for a long life. Trials lose a fifth to that.
+      setFlagsFromString("--no-allocation-site-pretenuring");
       const stopped = stopSignal();
       const { host, port, publicUrl } = config();
       // Read now, so that a mistake in them stops the start and not a later sign-in or message.
