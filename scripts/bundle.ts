@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { withQuickSpreads } from "./quick-spreads";
 
 // Loading a few bundled files takes a fraction of the time that the libraries' thousands of modules would.
 const { metafile } = await build({
@@ -20,7 +21,8 @@ const { metafile } = await build({
 }).catch(() => process.exit(1)); // esbuild has printed its errors.
 
 for (const path of readdirSync("dist").map((name) => `dist/${name}`)) {
-  if (!metafile.outputs[path]) rmSync(path, { recursive: true });
+  if (metafile.outputs[path]) writeFileSync(path, withQuickSpreads(readFileSync(path, "utf8")));
+  else rmSync(path, { recursive: true });
 }
 
 // Once bundled, a CommonJS library that is imported lazily has only its default export, though it had more from source.

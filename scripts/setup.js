@@ -19,7 +19,7 @@ const STEPS = {
   },
   command: {
     doing: "Building the command",
-    inputs: [...SERVER_SOURCES, "package.json", "cli", "scripts/bundle.ts"],
+    inputs: [...SERVER_SOURCES, "package.json", "cli", "scripts/bundle.ts", "scripts/quick-spreads.ts"],
     stamp: "dist/.stamp",
     command: [process.execPath, "--import", "tsx", "scripts/bundle.ts"],
   },
