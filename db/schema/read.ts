@@ -74,8 +74,9 @@ export const actions = pgTable(
     // Equal entries are stored once, so it is small enough to read whole for a rare value of any of its columns.
     index("actions_by_facets").on(t.workspaceId, t.tool, t.kind, t.agentId),
     index("actions_of_tenant").on(t.tenantKey).where(sql`tenant_key is not null`),
-    index("actions_on_target").on(t.targetKey).where(sql`target_key is not null`),
-    index("actions_of_customer").on(t.customerKey).where(sql`customer_key is not null`),
+    // These two serve limits too. A target or a customer has few actions, so one index costs less than two.
+    index("actions_on_target").on(t.targetKey, t.countedAt, t.firstSeq).where(sql`target_key is not null`),
+    index("actions_of_customer").on(t.customerKey, t.countedAt, t.firstSeq).where(sql`customer_key is not null`),
     index("actions_corrections").on(t.compensatesKey).where(sql`compensates_key is not null`),
     index("actions_by_traits")
       .on(t.workspaceId, t.traits, t.at)
@@ -86,7 +87,7 @@ export const actions = pgTable(
       .where(sql`attempts > 1`),
     // What counts towards limits, in the order in which it leaves their windows.
     index("actions_counted").on(t.workspaceId, t.countedAt, t.firstSeq).where(sql`counted_at is not null`),
-    ...(["targetKey", "customerKey", "conversationKey", "tenantKey"] as const).map((lane) =>
+    ...(["conversationKey", "tenantKey"] as const).map((lane) =>
       index(`actions_counted_by_${lane.replace("Key", "")}`)
         .on(t[lane], t.countedAt, t.firstSeq)
         .where(sql.raw(`counted_at is not null and ${lane.replace("Key", "_key")} is not null`)),
