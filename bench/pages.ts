@@ -20,7 +20,7 @@ import type { Random } from "./random";
 import type { Rig, Tenant } from "./rig";
 import { type Landmark, shopEvents, take } from "./shop";
 
-/** The content itself, which no placeholder has. */
+/** The page's own words. Sums that take long follow them, and come with the end of the server's answer. */
 const CONTENT = "main h1";
 
 class Visitor {

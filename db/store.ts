@@ -63,15 +63,18 @@ export const urgentStore = (workspace: Owner): Store => makeStore(workspace, wri
 /** For the tables that belong to no workspace, such as users. It refuses any other, short of `everyWorkspace`. */
 export const installStore = (): Store => makeStore(undefined, pool, (query) => query);
 
+/** Each query runs under these settings of the planner. */
+function planning(settings: Record<string, string>): (workspace: Owner) => Store {
+  const calls = Object.entries(settings).map(([name, value]) => `set_config('${name}', '${value}', true)`);
+  const setUp = statementOf(`select ${calls.join(", ")}`);
+  return (workspace) => makeStore(workspace, pool, async (query) => (await pool().batch([pool()(setUp), query]))[1]);
+}
+
 /** Plans each query for its very values. A plan that suits a common tool would scan the table for a rare one. */
-export const plannedAfresh = (workspace: Owner): Store =>
-  makeStore(workspace, pool, async (query) => {
-    const [, rows] = await pool().batch([
-      pool()`select set_config('plan_cache_mode', 'force_custom_plan', true)`,
-      query,
-    ]);
-    return rows;
-  });
+export const plannedAfresh = planning({ plan_cache_mode: "force_custom_plan" });
+
+/** For summing many rows into few groups. The planner takes an expression to have many values, and would sort on disk. */
+export const summing = planning({ plan_cache_mode: "force_custom_plan", enable_sort: "off" });
 
 /**
  * A store on a connection that is in a transaction. Queries that are started with no `await` between them travel as

@@ -6,7 +6,9 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { ExportLink } from "@/components/ui/export-link";
 import { Link } from "@/components/ui/link";
 import { Money } from "@/components/ui/money";
+import { Once } from "@/components/ui/once";
 import { Pager } from "@/components/ui/pager";
+import { Skeleton } from "@/components/ui/skeleton";
 import { StateBadge } from "@/components/ui/state-badge";
 import { Time } from "@/components/ui/time";
 import { FINDING_TITLES } from "@/lib/domain/finding-text";
@@ -61,7 +63,7 @@ interface ActionsTabProps {
   id: string;
   version: number;
   mayMark: boolean;
-  reach: Reach;
+  reach: Promise<Reach>;
   page: Page<Member>;
   filter: MemberFilter;
   cursor?: string;
@@ -69,16 +71,10 @@ interface ActionsTabProps {
 
 const MOST_KINDS = 8;
 
-export function ActionsTab({ reach, page, filter, cursor, ...work }: ActionsTabProps): ReactNode {
-  const { id, version, mayMark } = work;
-  if (reach.actions === 0) {
-    return (
-      <EmptyState
-        title="It holds no change"
-        description="Nothing that it names has taken effect. Edit its filter, or add a trace."
-      />
-    );
-  }
+type ChoicesProps = Pick<ActionsTabProps, "id" | "version" | "mayMark" | "filter"> & { reach: Reach };
+
+/** The ways to narrow the list, each with its count, and what can be done to all of it. */
+function Choices({ id, version, mayMark, reach, filter }: ChoicesProps): ReactNode {
   const href = (change: Query): string => links.incident(id, { ...filter, ...change });
   const kinds = reach.byKind.length > 1 ? reach.byKind.flatMap(({ kind }) => kind ?? []).slice(0, MOST_KINDS) : [];
   const open = (filter.standing ?? "open") === "open" ? countAmong(reach, { ...filter, standing: "open" }) : 0;
@@ -111,6 +107,25 @@ export function ActionsTab({ reach, page, filter, cursor, ...work }: ActionsTabP
         )}
         {kinds.map((kind) => chip(kindWords(kind), { kind: [kind] }, filter.kind?.includes(kind) ?? false))}
       </nav>
+    </>
+  );
+}
+
+export function ActionsTab({ reach, page, filter, cursor, ...work }: ActionsTabProps): ReactNode {
+  const isWhole = cursor === undefined && Object.values(filter).every((choice) => choice === undefined);
+  if (isWhole && page.items.length === 0) {
+    return (
+      <EmptyState
+        title="It holds no change"
+        description="Nothing that it names has taken effect. Edit its filter, or add a trace."
+      />
+    );
+  }
+  return (
+    <>
+      <Once of={reach} meanwhile={<Skeleton className="mb-3 h-17" />}>
+        {(sums) => <Choices {...work} reach={sums} filter={filter} />}
+      </Once>
       {page.items.length === 0 ? (
         <EmptyState title={filter.standing === "open" ? "Nothing here is left to review" : "No change matches"} />
       ) : (
@@ -135,7 +150,11 @@ export function ActionsTab({ reach, page, filter, cursor, ...work }: ActionsTabP
           }))}
         />
       )}
-      <Pager cursor={cursor} nextCursor={page.next_cursor} hrefOf={(next) => `${href({ cursor: next })}#work`} />
+      <Pager
+        cursor={cursor}
+        nextCursor={page.next_cursor}
+        hrefOf={(next) => `${links.incident(work.id, { ...filter, cursor: next })}#work`}
+      />
     </>
   );
 }

@@ -1,5 +1,6 @@
-import { type ReactNode, Suspense } from "react";
+import type { ReactNode } from "react";
 import { Link } from "@/components/ui/link";
+import { Once } from "@/components/ui/once";
 import { type Part, ProportionBar } from "@/components/ui/proportions";
 import { Skeleton } from "@/components/ui/skeleton";
 import { Time } from "@/components/ui/time";
@@ -22,8 +23,7 @@ function Gauge({ parts, noun, left }: { parts: Part[]; noun: string; left: strin
   );
 }
 
-async function Figures({ id, reach: measuring }: { id: string; reach: Promise<Reach> }): Promise<ReactNode> {
-  const reach = await measuring;
+function Figures({ id, reach }: { id: string; reach: Reach }): ReactNode {
   return (
     <div className="grid grid-cols-3 gap-x-5 text-sm">
       <Gauge parts={actionParts(id, reach)} noun="change" left="to review" />
@@ -56,9 +56,9 @@ export function IncidentRow({ incident, reach }: { incident: Incident; reach: Pr
           Opened by {limitId ? "a limit" : openedBy} on <Time at={openedAt} />
         </p>
       </div>
-      <Suspense fallback={<Skeleton className="h-14" />}>
-        <Figures id={id} reach={reach} />
-      </Suspense>
+      <Once of={reach} meanwhile={<Skeleton className="h-14" />}>
+        {(sums) => <Figures id={id} reach={sums} />}
+      </Once>
     </li>
   );
 }

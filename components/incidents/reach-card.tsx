@@ -29,3 +29,11 @@ export function ReachCard({ id, reach, timeline, stacked }: ReachCardProps): Rea
     </section>
   );
 }
+
+export function ReachToCome(): ReactNode {
+  return (
+    <p role="status" className="card mb-3 flex h-48 items-center justify-center text-sm text-muted">
+      Summing its changes and customers…
+    </p>
+  );
+}

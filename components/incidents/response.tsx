@@ -2,7 +2,9 @@ import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import { cx } from "@/components/ui/cx";
 import { Link } from "@/components/ui/link";
+import { Once } from "@/components/ui/once";
 import { Proportions } from "@/components/ui/proportions";
+import { Skeleton } from "@/components/ui/skeleton";
 import { Time } from "@/components/ui/time";
 import type { Reach } from "@/lib/domain/incidents/reach";
 import { sumInWords } from "@/lib/domain/took-effect";
@@ -47,10 +49,33 @@ function Step({ place, title, done, status, button, children }: StepProps): Reac
 
 interface ResponseProps {
   incident: Incident;
-  reach: Reach;
+  reach: Promise<Reach>;
   stop: Stop;
   mayPause: boolean;
   mayReveal: boolean;
+}
+
+function StillRunning({ id, reach, isPaused }: { id: string; reach: Reach; isPaused: boolean }): ReactNode {
+  return (
+    <>
+      {!isPaused && reach.last && (
+        <p>
+          Its latest change was on <Time at={reach.last} />.
+        </p>
+      )}
+      {reach.ungated > 0 && (
+        <p className="text-muted">
+          <Link href={links.actions({ incident_id: id, gated: false })} prefetch={false} className="link">
+            {plural(reach.ungated, "change")}
+          </Link>{" "}
+          went round the gate, where no pause reaches.
+        </p>
+      )}
+      {reach.stopped.actions > 0 && (
+        <p className="text-muted">The gate has held back {formatCount(reach.stopped.actions)} more.</p>
+      )}
+    </>
+  );
 }
 
 function StopStep({ incident, reach, stop: { pauses, unpaused }, mayPause }: ResponseProps): ReactNode {
@@ -74,22 +99,7 @@ function StopStep({ incident, reach, stop: { pauses, unpaused }, mayPause }: Res
             each one.
           </p>
         )}
-        {!isPaused && reach.last && (
-          <p>
-            Its latest change was on <Time at={reach.last} />.
-          </p>
-        )}
-        {reach.ungated > 0 && (
-          <p className="text-muted">
-            <Link href={links.actions({ incident_id: id, gated: false })} prefetch={false} className="link">
-              {plural(reach.ungated, "change")}
-            </Link>{" "}
-            went round the gate, where no pause reaches.
-          </p>
-        )}
-        {reach.stopped.actions > 0 && (
-          <p className="text-muted">The gate has held back {formatCount(reach.stopped.actions)} more.</p>
-        )}
+        <Once of={reach}>{(sums) => <StillRunning id={id} reach={sums} isPaused={isPaused} />}</Once>
         {isOffered && !mayPause && <p className="text-muted">An approver or an admin can pause it.</p>}
         {!pause && !isOffered && status === "open" && (
           <p className="text-muted">
@@ -103,10 +113,12 @@ function StopStep({ incident, reach, stop: { pauses, unpaused }, mayPause }: Res
   );
 }
 
-/** The three things to do about an incident, each with how far it has come. */
-export function Response(props: ResponseProps): ReactNode {
-  const { incident, reach, mayReveal } = props;
-  const { id } = incident;
+const [PUT_RIGHT, TELL] = [
+  { place: 2, title: "Put it right" },
+  { place: 3, title: "Tell the customers" },
+];
+
+function MendingSteps({ id, reach, mayReveal }: { id: string; reach: Reach; mayReveal: boolean }): ReactNode {
   const [toReview, toTell] = [reach.byStanding.open.actions, reach.customersByStanding.open];
   const atStake = reach.byStanding.open.amounts;
   const progress = (left: number, all: number) => ({
@@ -114,9 +126,8 @@ export function Response(props: ResponseProps): ReactNode {
     status: `${formatCount(all - left)} of ${formatCount(all)}`,
   });
   return (
-    <ol aria-label="What to do" className="mb-8 grid gap-3 lg:grid-cols-3">
-      <StopStep {...props} />
-      <Step place={2} title="Put it right" {...progress(toReview, reach.actions)}>
+    <>
+      <Step {...PUT_RIGHT} {...progress(toReview, reach.actions)}>
         <Proportions parts={actionParts(id, reach)} />
         <p className="mt-auto text-sm text-muted">
           {atStake.length > 0 && <span className="text-ink">{sumInWords(atStake)} is still to review. </span>}A change
@@ -124,13 +135,30 @@ export function Response(props: ResponseProps): ReactNode {
         </p>
       </Step>
       <Step
-        place={3}
-        title="Tell the customers"
+        {...TELL}
         {...progress(toTell, reach.customers)}
         button={reach.customers > 0 && <ExportCustomers id={id} customers={reach.customers} mayReveal={mayReveal} />}
       >
         <Proportions parts={customerParts(id, reach)} />
       </Step>
+    </>
+  );
+}
+
+/** The three things to do about an incident, each with how far it has come. Stopping it waits for no sum. */
+export function Response(props: ResponseProps): ReactNode {
+  const { incident, reach, mayReveal } = props;
+  const unsummed = [PUT_RIGHT, TELL].map((step) => (
+    <Step key={step.place} {...step} done={false} status="">
+      <Skeleton className="h-24" />
+    </Step>
+  ));
+  return (
+    <ol aria-label="What to do" className="mb-8 grid gap-3 lg:grid-cols-3">
+      <StopStep {...props} />
+      <Once of={reach} meanwhile={unsummed}>
+        {(sums) => <MendingSteps id={incident.id} reach={sums} mayReveal={mayReveal} />}
+      </Once>
     </ol>
   );
 }

@@ -2,7 +2,7 @@ import { count, max, min, sql } from "drizzle-orm";
 import { query } from "@/db/queries";
 import { actions } from "@/db/schema/read";
 import { compiledByShape, type Shape } from "@/db/shapes";
-import { plannedAfresh } from "@/db/store";
+import { summing } from "@/db/store";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/domain/durations";
 import { type Reach, reachOf } from "@/lib/domain/incidents/reach";
 import { countedCurrency, countedMinor } from "@/lib/server/core/limits/counted";
@@ -52,7 +52,7 @@ const GRAINS = [
 /** How far an incident reaches, and how far the work on it has come. It reads the incident's own days only. */
 export async function measureReach(caller: Caller, incident: Scoped): Promise<Reach> {
   authorize(caller, "log:read");
-  const store = plannedAfresh(caller.workspace);
+  const store = summing(caller.workspace);
   const values = await valuesOf(caller.workspace, incident);
   const { incidentSince: since = 0, incidentBefore: before = Infinity } = values;
   const spanMs = Math.min(Number(before), Date.now()) - Number(since);

@@ -9,6 +9,8 @@ import { Summary } from "@/components/oversight/summary";
 import { AuditHeader } from "@/components/proof/audit-header";
 import { PrintHeading } from "@/components/trace/print";
 import { IgnoredFilters } from "@/components/ui/ignored-filters";
+import { briefly, Once } from "@/components/ui/once";
+import { SkeletonRows } from "@/components/ui/skeleton";
 import { attest, daysOf, readOversight } from "@/lib/server/features/oversight/oversight";
 import { type Params, periodSchema, readList } from "@/lib/server/platform/filters";
 
@@ -18,8 +20,9 @@ export default async function OversightPage({ searchParams }: { searchParams: Pr
   const caller = await currentCaller("audit:read");
   const { filter, problems } = readList(periodSchema, await searchParams);
   const days = daysOf(filter);
-  const oversight = await readOversight(caller, days);
-  const attested = await attest(caller);
+  // The checkpoint is signed last, so that it covers all that the report says.
+  const report = readOversight(caller, days).then(async (oversight) => ({ oversight, attested: await attest(caller) }));
+  await briefly(report);
   return (
     <>
       <PrintHeading
@@ -33,14 +36,20 @@ export default async function OversightPage({ searchParams }: { searchParams: Pr
       </div>
       <div className="max-w-6xl">
         <IgnoredFilters problems={problems} />
-        <PeriodBar days={days} />
-        <Summary oversight={oversight} />
-        <ReasonsSection oversight={oversight} />
-        <DecidersSection oversight={oversight} />
-        <ExpiredSection oversight={oversight} />
-        <RoundTheGate oversight={oversight} />
-        <SettingsSection oversight={oversight} />
-        <CheckpointSection attested={attested} />
+        <PeriodBar days={days} report={report} />
+        <Once of={report} meanwhile={<SkeletonRows />}>
+          {({ oversight, attested }) => (
+            <>
+              <Summary oversight={oversight} />
+              <ReasonsSection oversight={oversight} />
+              <DecidersSection oversight={oversight} />
+              <ExpiredSection oversight={oversight} />
+              <RoundTheGate oversight={oversight} />
+              <SettingsSection oversight={oversight} />
+              <CheckpointSection attested={attested} />
+            </>
+          )}
+        </Once>
       </div>
     </>
   );

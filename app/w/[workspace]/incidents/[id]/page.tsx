@@ -8,14 +8,17 @@ import { ActionsTab } from "@/components/incidents/actions-tab";
 import { ChosenTraces } from "@/components/incidents/chosen-traces";
 import { CustomersTab } from "@/components/incidents/customers-tab";
 import { IncidentStatus, ScopeLine } from "@/components/incidents/labels";
-import { ReachCard } from "@/components/incidents/reach-card";
+import { ReachCard, ReachToCome } from "@/components/incidents/reach-card";
 import { Response } from "@/components/incidents/response";
 import { TimelineList } from "@/components/incidents/timeline-list";
 import { EditButton, NoteForm, StatusButton } from "@/components/incidents/work-forms";
 import { ButtonLink } from "@/components/ui/button";
 import { IgnoredFilters } from "@/components/ui/ignored-filters";
+import { briefly, Once } from "@/components/ui/once";
 import { PageHeader } from "@/components/ui/page-header";
+import { Skeleton, SkeletonRows } from "@/components/ui/skeleton";
 import { Tabs } from "@/components/ui/tabs";
+import type { Reach } from "@/lib/domain/incidents/reach";
 import { links } from "@/lib/links";
 import { customerFilterSchema, listCustomers } from "@/lib/server/features/incidents/customers";
 import { chosenTraces, getIncident } from "@/lib/server/features/incidents/incident";
@@ -49,21 +52,28 @@ export default async function IncidentPage({ params, searchParams }: IncidentPag
   const { tab } = readList(tabSchema, query).filter;
   const [ofActions, ofCustomers] = [readList(memberFilterSchema, query), readList(customersView, query)];
   const { skip, ...customerFilter } = ofCustomers.filter;
-  const [reach, stop, members, customers, chosen] = await Promise.all([
-    measureReach(caller, incident),
+  // These sum all of its changes, which can take a second.
+  const reach = measureReach(caller, incident);
+  const dated = reach.then(async (reach) => ({ reach, timeline: await timelineOf(caller, incident, reach) }));
+  const customers =
+    tab === "customers" &&
+    Promise.all([reach, listCustomers(caller, incident, customerFilter, { cursor: skip, limit: 25 })]);
+  const [stop, members, chosen] = await Promise.all([
     stopOf(caller, filter, incident.pauseId),
     tab === "actions" && listMembers(caller, incident, ofActions.filter, { cursor: ofActions.cursor, limit: 25 }),
-    tab === "customers" && listCustomers(caller, incident, customerFilter, { cursor: skip, limit: 25 }),
     tab === "traces" && chosenTraces(caller, incident),
+    briefly(dated, customers),
   ]);
-  const timeline = await timelineOf(caller, incident, reach);
   const mayWork = can(caller, "findings:work");
   const work = { id, version, mayMark: mayWork && status === "open" };
-  const tabs = [
-    { name: "actions", label: "Changes", count: reach.actions },
-    { name: "customers", label: "Customers", count: reach.customers },
-    { name: "traces", label: "Chosen traces", count: set.added.length + set.removed.length },
-  ].map(({ name, ...rest }) => ({ ...rest, href: links.incident(id, { tab: name }), current: name === tab }));
+  function tabs(counts?: Reach): ReactNode {
+    const all = [
+      { name: "actions", label: "Changes", count: counts?.actions },
+      { name: "customers", label: "Customers", count: counts?.customers },
+      { name: "traces", label: "Chosen traces", count: set.added.length + set.removed.length },
+    ].map(({ name, ...rest }) => ({ ...rest, href: links.incident(id, { tab: name }), current: name === tab }));
+    return <Tabs label="What it holds" tabs={all} />;
+  }
 
   return (
     <>
@@ -82,17 +92,23 @@ export default async function IncidentPage({ params, searchParams }: IncidentPag
           Report
         </ButtonLink>
         {mayWork && (
-          <StatusButton
-            id={id}
-            version={version}
-            status={status}
-            toReview={reach.byStanding.open.actions}
-            toTell={reach.customersByStanding.open}
-          />
+          <Once of={reach} meanwhile={<Skeleton className="h-8 w-20" />}>
+            {({ byStanding, customersByStanding }) => (
+              <StatusButton
+                id={id}
+                version={version}
+                status={status}
+                toReview={byStanding.open.actions}
+                toTell={customersByStanding.open}
+              />
+            )}
+          </Once>
         )}
       </PageHeader>
       <IgnoredFilters problems={(tab === "customers" ? ofCustomers : ofActions).problems} />
-      <ReachCard id={id} reach={reach} timeline={timeline} />
+      <Once of={dated} meanwhile={<ReachToCome />}>
+        {(figures) => <ReachCard id={id} {...figures} />}
+      </Once>
       <Response
         incident={incident}
         reach={reach}
@@ -102,11 +118,19 @@ export default async function IncidentPage({ params, searchParams }: IncidentPag
       />
       <div className="grid items-start gap-x-8 gap-y-8 xl:grid-cols-[minmax(0,1fr)_20rem]">
         <div id="work" className="min-w-0">
-          <Tabs label="What it holds" tabs={tabs} />
+          <Once of={reach} meanwhile={tabs()}>
+            {tabs}
+          </Once>
           {members && (
             <ActionsTab {...work} reach={reach} page={members} filter={ofActions.filter} cursor={ofActions.cursor} />
           )}
-          {customers && <CustomersTab {...work} reach={reach} page={customers} filter={customerFilter} skip={skip} />}
+          {customers && (
+            <Once of={customers} meanwhile={<SkeletonRows />}>
+              {([reach, page]) => (
+                <CustomersTab {...work} reach={reach} page={page} filter={customerFilter} skip={skip} />
+              )}
+            </Once>
+          )}
           {chosen && (
             <ChosenTraces
               id={id}
@@ -118,7 +142,9 @@ export default async function IncidentPage({ params, searchParams }: IncidentPag
         </div>
         <section aria-label="Timeline" className="min-w-0">
           <h2 className="mb-5 flex h-9 items-center border-b text-sm font-semibold">Timeline</h2>
-          <TimelineList timeline={timeline} takeBackIn={work.mayMark ? id : undefined} />
+          <Once of={dated} meanwhile={<Skeleton className="mb-4 h-48" />}>
+            {({ timeline }) => <TimelineList timeline={timeline} takeBackIn={work.mayMark ? id : undefined} />}
+          </Once>
           {mayWork && <NoteForm id={id} />}
         </section>
       </div>

@@ -4,7 +4,9 @@ import { orNotFound } from "@/app/or-not-found";
 import { currentCaller } from "@/app/session";
 import { AddToIncident } from "@/components/incidents/chosen-traces";
 import { NewIncidentForm } from "@/components/incidents/new-form";
+import { ReachToCome } from "@/components/incidents/reach-card";
 import { IgnoredFilters } from "@/components/ui/ignored-filters";
+import { briefly, Once } from "@/components/ui/once";
 import { PageHeader } from "@/components/ui/page-header";
 import { draftIncident, previewIncident } from "@/lib/server/features/incidents/draft";
 import { listIncidents } from "@/lib/server/features/incidents/incident";
@@ -18,10 +20,11 @@ export default async function NewIncidentPage({ searchParams }: { searchParams: 
   const caller = await currentCaller("findings:work");
   const draft = await draftIncident(caller, await searchParams).catch(orNotFound);
   const { from, filter, traces } = draft;
-  const [preview, known, open] = await Promise.all([
-    previewIncident(caller, from === "list" ? undefined : filter, traces),
+  const preview = previewIncident(caller, from === "list" ? undefined : filter, traces);
+  const [known, open] = await Promise.all([
     knownNames(caller),
     from === "trace" ? listIncidents(caller, { status: "open" }) : undefined,
+    briefly(preview),
   ]);
   return (
     <div className="max-w-6xl">
@@ -31,17 +34,21 @@ export default async function NewIncidentPage({ searchParams }: { searchParams: 
         back={{ href: "/incidents", label: "Incidents" }}
       />
       <IgnoredFilters problems={draft.problems} />
-      <NewIncidentForm
-        key={JSON.stringify(draft)}
-        draft={draft}
-        first={preview}
-        known={known}
-        mayPause={can(caller, "tools:pause")}
-      >
-        {open && open.items.length > 0 && traces[0] && (
-          <AddToIncident trace={traces[0]} incidents={open.items.map(({ id, title }) => ({ id, title }))} />
+      <Once of={preview} meanwhile={<ReachToCome />}>
+        {(first) => (
+          <NewIncidentForm
+            key={JSON.stringify(draft)}
+            draft={draft}
+            first={first}
+            known={known}
+            mayPause={can(caller, "tools:pause")}
+          >
+            {open && open.items.length > 0 && traces[0] && (
+              <AddToIncident trace={traces[0]} incidents={open.items.map(({ id, title }) => ({ id, title }))} />
+            )}
+          </NewIncidentForm>
         )}
-      </NewIncidentForm>
+      </Once>
     </div>
   );
 }

@@ -3,10 +3,11 @@ import type { ReactNode } from "react";
 import { orNotFound } from "@/app/or-not-found";
 import { currentCaller } from "@/app/session";
 import { Amounts, IncidentStatus, ScopeLine } from "@/components/incidents/labels";
-import { ReachCard } from "@/components/incidents/reach-card";
+import { ReachCard, ReachToCome } from "@/components/incidents/reach-card";
 import { TimelineList } from "@/components/incidents/timeline-list";
 import { TrialSection } from "@/components/incidents/trial-section";
 import { PrintButton, PrintHeading } from "@/components/trace/print";
+import { briefly, Once } from "@/components/ui/once";
 import { PageHeader } from "@/components/ui/page-header";
 import { Section } from "@/components/ui/section";
 import { Table } from "@/components/ui/table";
@@ -14,9 +15,9 @@ import type { Reach } from "@/lib/domain/incidents/reach";
 import { kindWords, standingWords } from "@/lib/domain/incidents/words";
 import { formatCount } from "@/lib/domain/words";
 import { links } from "@/lib/links";
-import { getIncident } from "@/lib/server/features/incidents/incident";
+import { getIncident, type Incident } from "@/lib/server/features/incidents/incident";
 import { measureReach } from "@/lib/server/features/incidents/reach";
-import { timelineOf } from "@/lib/server/features/incidents/timeline";
+import { type Timeline, timelineOf } from "@/lib/server/features/incidents/timeline";
 
 export const metadata: Metadata = { title: "Incident report" };
 
@@ -47,32 +48,11 @@ function ByKind({ reach }: { reach: Reach }): ReactNode {
   );
 }
 
-export default async function IncidentReportPage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
-  const caller = await currentCaller("log:read");
-  const incident = await getIncident(caller, (await params).id).catch(orNotFound);
-  const reach = await measureReach(caller, incident);
-  const timeline = await timelineOf(caller, incident, reach);
+function Report({ incident, reach, timeline }: { incident: Incident; reach: Reach; timeline: Timeline }): ReactNode {
   const closing =
     incident.status === "closed" && timeline.moments.findLast(({ type }) => type === "incident.closed")?.note;
   return (
-    <div className="max-w-4xl">
-      <PrintHeading
-        of="Report of an incident"
-        workspace={caller.workspace.name}
-        reader={caller.email}
-        at={new Date().toISOString()}
-      />
-      <PageHeader
-        title={
-          <>
-            {incident.title} <IncidentStatus status={incident.status} />
-          </>
-        }
-        description={<ScopeLine incident={incident} />}
-        back={{ href: links.incident(incident.id), label: "The incident" }}
-      >
-        <PrintButton size="md" />
-      </PageHeader>
+    <>
       <div className="mb-6 max-w-3xl text-lg text-pretty">
         <p>{standingWords(reach)}</p>
         {closing && (
@@ -93,6 +73,40 @@ export default async function IncidentReportPage({ params }: { params: Promise<{
       <Section title="Timeline" description="From the log, with every note." className="mt-8">
         <TimelineList timeline={timeline} />
       </Section>
+    </>
+  );
+}
+
+export default async function IncidentReportPage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
+  const caller = await currentCaller("log:read");
+  const incident = await getIncident(caller, (await params).id).catch(orNotFound);
+  const summed = measureReach(caller, incident).then(async (reach) => ({
+    reach,
+    timeline: await timelineOf(caller, incident, reach),
+  }));
+  await briefly(summed);
+  return (
+    <div className="max-w-4xl">
+      <PrintHeading
+        of="Report of an incident"
+        workspace={caller.workspace.name}
+        reader={caller.email}
+        at={new Date().toISOString()}
+      />
+      <PageHeader
+        title={
+          <>
+            {incident.title} <IncidentStatus status={incident.status} />
+          </>
+        }
+        description={<ScopeLine incident={incident} />}
+        back={{ href: links.incident(incident.id), label: "The incident" }}
+      >
+        <Once of={summed}>{() => <PrintButton size="md" />}</Once>
+      </PageHeader>
+      <Once of={summed} meanwhile={<ReachToCome />}>
+        {(figures) => <Report incident={incident} {...figures} />}
+      </Once>
     </div>
   );
 }
