@@ -13,6 +13,7 @@ import { measureMlflow } from "./mlflow";
 import { measureLargePages, measurePages } from "./pages";
 import { Random } from "./random";
 import { measureReads } from "./reads";
+import { measureRebuild } from "./rebuild";
 import { freePort, Rig } from "./rig";
 import { type Landmark, shopEvents } from "./shop";
 import { measureTrial } from "./trial";
@@ -23,6 +24,7 @@ const PARTS = [
   "incidents",
   "commands",
   "gate",
+  "rebuild",
   "limits",
   "trial",
   "otlp",
@@ -85,6 +87,7 @@ async function measureAll(): Promise<void> {
     landmarks.splice(0, landmarks.length, ...landmarks.filter(({ email }) => email !== erased.email));
     if (wants("otlp")) await measureOtlp(shop, seed + 10 * round, peer?.ingest);
     if (wants("gate")) await measureGate(rig, [shop, other], random, floods, bare.commit);
+    if (wants("rebuild")) await measureRebuild(rig, shop, random, floods);
   }
 
   if (wants("limits")) {

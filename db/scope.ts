@@ -11,6 +11,7 @@ import {
   type PgUpdateConfig,
 } from "drizzle-orm/pg-core";
 import { shared } from "@/lib/shared";
+import { details, events, evidence } from "./schema/log";
 import { WORKSPACE_TABLES } from "./workspace-tables";
 
 // Isolation by structure. Each table with a `workspaceId` column gets the workspace's condition wherever Drizzle's
@@ -19,7 +20,11 @@ import { WORKSPACE_TABLES } from "./workspace-tables";
 /** Stands for the workspace among a statement's parameters, until a store that knows it sends the statement. */
 export const THE_WORKSPACE: object = shared("the workspace", () => ({}));
 
-const theWorkspace = sql.param(THE_WORKSPACE);
+/** The same, where the log is read. A scratch store has rows of its own in every table but these. */
+export const THE_LOG: object = shared("the log", () => ({}));
+const LOG_TABLES = new Set<string>([events, details, evidence].map(getTableName));
+
+const [theWorkspace, theLog] = [sql.param(THE_WORKSPACE), sql.param(THE_LOG)];
 
 type Reach = "by key" | "every workspace";
 const reaches = shared("reaches", () => new WeakMap<object, Reach>());
@@ -55,7 +60,8 @@ function conditionFor(source: unknown): SQL | undefined {
   if (!column) return undefined;
   const reach = reaches.get(source as object);
   if (reach === "every workspace") return sql`${scoped} true`;
-  return sql`${scoped} ${eq(reach === "by key" ? sifting(column) : sql`${column}`, theWorkspace)}`;
+  const owner = LOG_TABLES.has(getTableName(source as PgTable)) ? theLog : theWorkspace;
+  return sql`${scoped} ${eq(reach === "by key" ? sifting(column) : sql`${column}`, owner)}`;
 }
 
 /** Parentheses, since a fragment such as `a or b` would otherwise escape the conditions beside it. */

@@ -1,7 +1,7 @@
 import { drizzle, type PgRemoteDatabase } from "drizzle-orm/pg-proxy";
 import type postgres from "postgres";
 import { sql as pool, type Sql, writerPool } from "./client";
-import { dialect, THE_WORKSPACE } from "./scope";
+import { dialect, THE_LOG, THE_WORKSPACE } from "./scope";
 
 export { byKey, everyWorkspace, sifting } from "./scope";
 
@@ -15,6 +15,8 @@ type Rows = postgres.RowList<unknown[][]>;
 export interface Store extends Omit<PgRemoteDatabase, "transaction" | "query"> {
   /** Sends a statement that was compiled beforehand, and gives its rows as arrays. */
   send(statement: Statement, parameters?: unknown[]): Promise<Rows>;
+  /** On the same connection and the same log, but with the rows that a rebuild is making in place of the real ones. */
+  scratch(): Store;
 }
 
 /** A statement's text, in the pieces between its parameters. The driver knows it again by the array itself, which is quickest. */
@@ -30,16 +32,28 @@ interface Owner {
   id: number;
 }
 
+/** Scratch rows lie in the real tables, under an id that no workspace has, so making them takes no privilege. */
+export const scratchIdOf = ({ id }: Owner): number => -id;
+
 /** Past this a statement is a list of values, whose text differs with its length. Each would stay prepared. */
 const MOST_PARAMETERS_PREPARED = 60;
 
-function makeStore(owner: Owner | undefined, connection: () => Sql, ask: (query: Pending) => Promise<unknown>): Store {
-  function ownerId(): number {
-    if (!owner) throw new Error("This query needs a workspace. Use its store, or say everyWorkspace(table).");
-    return owner.id;
-  }
-  const valuesOf = (parameters: unknown[]) =>
-    parameters.map((value) => (value === THE_WORKSPACE ? ownerId() : value)) as never[];
+function idOf(owner: Owner | undefined): number {
+  if (!owner) throw new Error("This query needs a workspace. Use its store, or say everyWorkspace(table).");
+  return owner.id;
+}
+
+function makeStore(
+  owner: Owner | undefined,
+  connection: () => Sql,
+  ask: (query: Pending) => Promise<unknown>,
+  logOwner = owner,
+): Store {
+  const filledIn = (value: unknown): unknown => {
+    if (value === THE_WORKSPACE) return idOf(owner);
+    return value === THE_LOG ? idOf(logOwner) : value;
+  };
+  const valuesOf = (parameters: unknown[]) => parameters.map(filledIn) as never[];
   const askForArrays = (query: Pending) => ask(query.values() as unknown as Pending) as Promise<Rows>;
   const send: Store["send"] = (statement, parameters = []) =>
     askForArrays(connection()(statement, ...valuesOf(parameters)));
@@ -52,7 +66,8 @@ function makeStore(owner: Owner | undefined, connection: () => Sql, ask: (query:
     {},
     () => dialect,
   );
-  return Object.assign(orm, { send });
+  const scratch = (): Store => makeStore(logOwner && { id: scratchIdOf(logOwner) }, connection, ask, logOwner);
+  return Object.assign(orm, { send, scratch });
 }
 
 export const storeOf = (workspace: Owner): Store => makeStore(workspace, pool, (query) => query);

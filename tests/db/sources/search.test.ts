@@ -9,7 +9,7 @@ import {
   catchUp,
   dropFromSearchIndex,
   indexProgress,
-  resetSearchIndex,
+  remakeSearchIndex,
 } from "@/lib/server/features/search/index-maintenance";
 import { lookup } from "@/lib/server/features/search/lookup";
 import { keysOf } from "@/lib/server/platform/keys";
@@ -200,13 +200,13 @@ test("the double refund is reached from its conversation, its job and either ref
   for (const id of ids) expect((await lookup(operator, id))[0].trace_id).toBe("tr_double-refund");
 });
 
-test("dropped entries are gone, and a reset makes the index again", async () => {
+test("dropped entries are gone, until the index is made again", async () => {
   const { operator, workspace } = await shop();
   const mentions = await allMentions(workspace, ["ana.silva@example.com"]);
   expect(mentions).toMatchObject([{ actionKey: keysOf(workspace).id("Act_1") }]);
   await inTransaction(workspace, (store) => dropFromSearchIndex(store, [mentions[0].seq]));
   expect(await lookup(operator, "ana.silva@example.com")).toEqual([]);
-  await resetSearchIndex(workspace);
+  await remakeSearchIndex(workspace);
   expect(await lookup(operator, "ana.silva@example.com")).toHaveLength(1);
 });
 

@@ -1,6 +1,5 @@
 import { eq, sql } from "drizzle-orm";
 import { findings } from "@/db/schema/findings";
-import { limitMarks } from "@/db/schema/limits";
 import type { Store } from "@/db/store";
 import { type Envelope, ofType } from "@/lib/domain/envelope";
 import { shareOf } from "@/lib/domain/limits/buckets";
@@ -69,8 +68,5 @@ export const limitProjection: Projection = {
   wants: ({ events }) => events.some(ofType("limit.judged")),
   async apply(store, { events }) {
     await Promise.all(events.filter(ofType("limit.judged")).map(({ envelope }) => applyVerdict(store, envelope)));
-  },
-  async reset(store) {
-    await store.delete(limitMarks);
   },
 };

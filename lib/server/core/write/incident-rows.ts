@@ -90,7 +90,4 @@ export const incidentProjection: Projection = {
       await (envelope.event_type === "pause.resumed" ? endPeriod(store, envelope) : applyStep(store, envelope));
     }
   },
-  async reset(store) {
-    for (const table of [incidents, incidentSteps, incidentMarks]) await store.delete(table);
-  },
 };

@@ -21,11 +21,12 @@ export interface Commit {
   actions: readonly ActionChange[];
 }
 
-/** Keeps read tables beyond the core's, in the commit's own transaction and after the core's rows are written. */
+/**
+ * Keeps read tables beyond the core's, in the commit's own transaction and after the core's rows are written. List its
+ * tables in `runtime/rebuild/tables.ts`.
+ */
 export interface Projection {
   /** Asked on every commit, so it must be cheap. A commit that no projection wants saves a round trip. */
   wants(commit: Commit): boolean;
   apply(store: Store, commit: Commit): Promise<void>;
-  /** Empties its tables before a rebuild. */
-  reset(store: Store): Promise<void>;
 }

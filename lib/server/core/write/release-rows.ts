@@ -23,6 +23,4 @@ export const releaseProjection: Projection = {
   async apply(store, { events }) {
     await Promise.all(events.filter(isVerdict).map(({ envelope }) => applyVerdict(store, envelope)));
   },
-  // Its only rows are findings, which a rebuild empties itself.
-  async reset() {},
 };

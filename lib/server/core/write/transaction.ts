@@ -78,7 +78,7 @@ const readMoment = compiled((given: Given<{ keyIds: readonly string[] }>) => {
     .from(sql`(select) as once`);
 });
 
-export const PROJECTIONS: readonly Projection[] = [
+const PROJECTIONS: readonly Projection[] = [
   volumeProjection,
   workProjection,
   limitProjection,

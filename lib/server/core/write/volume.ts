@@ -144,7 +144,4 @@ export const volumeProjection: Projection = {
     const sums = differences(commit.actions);
     await Promise.all([addSums(store, sums), ...spansOf(sums).map((span) => judge(store, commit.workspace, span))]);
   },
-  async reset(store) {
-    await store.delete(toolHours);
-  },
 };

@@ -74,7 +74,4 @@ export const workProjection: Projection = {
         ),
     );
   },
-  async reset(store) {
-    await store.delete(traceReviews);
-  },
 };

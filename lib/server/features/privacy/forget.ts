@@ -7,10 +7,11 @@ import type { Key } from "@/lib/domain/envelope";
 import type { Place } from "@/lib/domain/ownership";
 import type { Layer } from "@/lib/log/removals";
 import { envelopeField } from "@/lib/server/core/log/fields";
+import { lockScratch } from "@/lib/server/core/write/scratch-claim";
 import { bodyOfEvent, READABLE_COLUMNS } from "../proof/readable";
 import { NO_SCOPE, type Scope } from "../proof/scope";
 import { dropFromSearchIndex } from "../search/index-maintenance";
-import { scopeOf } from "./places";
+import { placesOf, scopeOf } from "./places";
 
 export const LAYER_TABLES = { detail: details, evidence };
 
@@ -126,6 +127,11 @@ export async function forget(
   if (layer === "detail" && removed.length > 0) {
     await dropFromSearchIndex(store, removed);
     await refreshReadTables(store, scopeOf(step), whole);
+    // A rebuild, running or killed, has copies of those rows.
+    if (await lockScratch(store)) {
+      const scratch = store.scratch();
+      await refreshReadTables(scratch, scopeOf(await placesOf(scratch, removed)), whole);
+    }
   }
   return removed;
 }

@@ -2,7 +2,7 @@ import { eq, sql } from "drizzle-orm";
 import { anyOf, compiled, type Given, query } from "@/db/queries";
 import { details, events, evidence } from "@/db/schema/log";
 import { actions, traces } from "@/db/schema/read";
-import type { Store } from "@/db/store";
+import { byKey, type Store } from "@/db/store";
 import { inBatches } from "@/lib/domain/collections";
 import type { Key } from "@/lib/domain/envelope";
 import { type Owned, type Place, withOwners } from "@/lib/domain/ownership";
@@ -25,9 +25,9 @@ const LAYER_BYTES = {
 };
 
 const readPlaces = compiled((given: Given<{ seqs: number[] }>) => {
-  const action = query.select().from(actions).where(eq(actions.key, events.actionKey)).limit(1).as("action");
+  const action = query.select().from(byKey(actions)).where(eq(actions.key, events.actionKey)).limit(1).as("action");
   const traceKey = sql<Key | null>`coalesce(${action.traceKey}, ${events.traceKey})`;
-  const trace = query.select().from(traces).where(eq(traces.key, traceKey)).limit(1).as("trace");
+  const trace = query.select().from(byKey(traces)).where(eq(traces.key, traceKey)).limit(1).as("trace");
   return query
     .select({
       seq: events.seq,

@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { and, gte, lt, sql } from "drizzle-orm";
 import { bulkInsert } from "@/db/bulk";
 import { anyOf, compiled, type Given, query } from "@/db/queries";
 import { logHeads } from "@/db/schema/log";
@@ -88,16 +88,21 @@ function entriesFor(rows: readonly StoredEvent[], terms: Terms): Entry[] {
   return entries;
 }
 
+/** The entries of a batch of events that starts at `from`, and where the next batch starts. */
+async function batchFrom(store: Store, terms: Terms, from: number, end: number): Promise<[Entry[], to: number]> {
+  const most = Math.min(from + BATCH_EVENTS, end);
+  // The entries and the cursor are lost together in a crash, and made again, so neither waits for the disk.
+  const [, rows] = await Promise.all([store.send(WITHOUT_WAITING), storedPage(store, from, most)]);
+  return [entriesFor(rows, terms), (rows.at(-1)?.seq ?? most - 1) + 1];
+}
+
 /** Indexes the next events before `end`, and says how many are indexed now. */
 function indexBatch(workspace: Workspace, terms: Terms, end: number): Promise<number> {
   return inTransaction(workspace, async (store) => {
     const from = await lockCursor(store);
-    const most = Math.min(from + BATCH_EVENTS, end);
-    if (from >= most) return from;
-    // The entries and the cursor are lost together in a crash, and made again, so neither waits for the disk.
-    const [, rows] = await Promise.all([store.send(WITHOUT_WAITING), storedPage(store, from, most)]);
-    const to = (rows.at(-1)?.seq ?? most - 1) + 1;
-    await Promise.all([addEntries(store, entriesFor(rows, terms)), moveCursor(store, { to })]);
+    if (from >= end) return from;
+    const [entries, to] = await batchFrom(store, terms, from, end);
+    await Promise.all([addEntries(store, entries), moveCursor(store, { to })]);
     return to;
   });
 }
@@ -123,13 +128,32 @@ export async function dropFromSearchIndex(store: Store, seqs: readonly number[])
   await store.delete(searchEntries).where(anyOf(searchEntries.seq, seqs));
 }
 
-/** Empties the index. `catchUp`, or the background job, fills it again from the log. */
-export async function resetSearchIndex(workspace: Workspace): Promise<void> {
-  await inTransaction(workspace, async (store) => {
-    await lockCursor(store);
-    await store.delete(searchEntries);
-    await store.update(searchCursors).set({ indexed: 0 });
+/** Drops what claims to be indexed beyond the cursor or the log, and says how many events are indexed. */
+const trimIndex = (workspace: Workspace): Promise<number> =>
+  inTransaction(workspace, async (store) => {
+    const indexed = await lockCursor(store);
+    const [{ size = 0 } = {}] = await readProgress(store, {});
+    const to = Math.min(indexed, size);
+    await Promise.all([store.delete(searchEntries).where(gte(searchEntries.seq, to)), moveCursor(store, { to })]);
+    return to;
   });
+
+/** Replaces the entries a batch at a time, so that searches go on finding everything. */
+export async function remakeSearchIndex(
+  workspace: Workspace,
+  onProgress?: (done: number, total: number) => unknown,
+): Promise<void> {
+  const [terms, end] = [termsFor(workspace), await trimIndex(workspace)];
+  for (let from = 0; from < end; ) {
+    from = await inTransaction(workspace, async (store) => {
+      await lockCursor(store);
+      const [entries, to] = await batchFrom(store, terms, from, end);
+      await store.delete(searchEntries).where(and(gte(searchEntries.seq, from), lt(searchEntries.seq, to)));
+      await addEntries(store, entries);
+      return to;
+    });
+    await onProgress?.(from, end);
+  }
 }
 
 /** Up to this many new events are indexed before a search, so that what was just written is found. */
