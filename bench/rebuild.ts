@@ -11,6 +11,28 @@ import type { Rig, Tenant } from "./rig";
 
 /** With batches of 500, about 1,000 events a second. */
 const BETWEEN_BATCHES_MS = 500;
+const REFERENCE_MS = 5000;
+
+type Work = () => Promise<unknown>;
+
+/** How long one client's gate calls took until `awaited` ended, with other work repeated alongside. */
+async function callsDuring(
+  awaited: Promise<unknown>,
+  tenant: Tenant,
+  random: Random,
+  alongside: Work[],
+): Promise<number[]> {
+  const calls: number[] = [];
+  let isRunning = true;
+  const ended = awaited.finally(() => {
+    isRunning = false;
+  });
+  async function repeat(work: Work): Promise<void> {
+    while (isRunning) await work();
+  }
+  await Promise.all([ended, ...[() => cycle(tenant, random, calls), ...alongside].map(repeat)]);
+  return calls;
+}
 
 /** `deedbook rebuild` in a process of its own, while one client keeps the gate busy. */
 export async function measureRebuild(
@@ -20,30 +42,23 @@ export async function measureRebuild(
   events: Iterator<ReportedEvent>,
 ): Promise<void> {
   const { workspace } = tenant;
-  const undisturbed: number[] = [];
-  await timings(300, () => cycle(tenant, random), 0);
-  await timings(500, () => cycle(tenant, random, undisturbed), 0);
-  const reference = { name: "with no rebuild", value: percentile(undisturbed, 99) };
-
-  async function measure(when: string, ...alongside: (() => Promise<unknown>)[]): Promise<void> {
+  async function measure(when: string, ...alongside: Work[]): Promise<void> {
     await untilIndexed(tenant);
-    const calls: number[] = [];
-    let isRunning = true;
-    const rebuilding = rig.command("rebuild", "--workspace", workspace.name).finally(() => {
-      isRunning = false;
-    });
-    async function repeat(work: () => Promise<unknown>): Promise<void> {
-      while (isRunning) await work();
-    }
-    await Promise.all([rebuilding, ...[() => cycle(tenant, random, calls), ...alongside].map(repeat)]);
+    const undisturbed = await callsDuring(sleep(REFERENCE_MS), tenant, random, alongside);
+    const rebuilding = rig.command("rebuild", "--workspace", workspace.name);
+    const calls = await callsDuring(rebuilding, tenant, random, alongside);
     const { seconds, peakMb, stdout } = await rebuilding;
-    const counts = JSON.parse(stdout) as Record<"events" | "rows", number>;
-    const [replayed, changed] = [counts.events, counts.rows].map((count) => count.toLocaleString("en-US"));
-    report(`\`rebuild\` ${when} (${replayed} events, ${changed} rows changed)`, seconds, `s, ${Math.round(peakMb)} MB`);
-    report("… gate p99 meanwhile", percentile(calls, 99), "ms", reference);
-    report("… its slowest call", percentile(calls, 100), "ms");
+    const replayed = (JSON.parse(stdout) as { events: number }).events.toLocaleString("en-US");
+    report(`\`rebuild\` ${when}, ending at ${replayed} events`, seconds, `s, ${Math.round(peakMb)} MB`);
+    for (const [what, p] of [
+      ["gate p99 meanwhile", 99],
+      ["the slowest call", 100],
+    ] as const) {
+      report(`… ${what}`, percentile(calls, p), "ms", { name: "with no rebuild", value: percentile(undisturbed, p) });
+    }
   }
 
+  await timings(300, () => cycle(tenant, random), 0);
   await measure("of sound tables");
   await storeOf(workspace)
     .update(actions)

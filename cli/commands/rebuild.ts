@@ -17,8 +17,7 @@ export const commands = [
         const [verb, things] = PROGRESS[stage];
         progress(`${verb} ${done} of ${total} ${things}`);
       });
-      const text = `Rebuilt the read tables from ${plural(result.events, "event")}. ${plural(result.rows, "row")} changed.`;
-      return { json: result, text };
+      return { json: result, text: `Rebuilt the read tables from ${plural(result.events, "event")}.` };
     },
   }),
 ];

@@ -102,7 +102,10 @@ test.each([
   expect(await tablesOf(shop)).toEqual(right);
   expect(await tablesOf(other)).toEqual(others);
   expect(await scratchOf(shop)).toBe("");
-  expect(await rebuild(shop.operator)).toMatchObject({ rows: 0 });
+
+  const stages = [];
+  await rebuild(shop.operator, (stage) => stages.push(stage));
+  expect(stages).not.toContain("mending");
 });
 
 test("agents, reports and people go on at every step, and find no table emptied", async () => {
@@ -202,6 +205,6 @@ test("one that is killed leaves a workspace that works, and the next clears up",
 
   await shop.work();
   const { code, stdout } = await runCli(args);
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/from [\d,]+ events\. [\d,]+ rows changed/)]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/from [\d,]+ events/)]);
   await expectAsReplayed(shop);
 }, 180_000);

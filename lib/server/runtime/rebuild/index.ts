@@ -14,7 +14,7 @@ type Stage = "replaying" | "mending" | "indexing";
 type OnProgress = (stage: Stage, done: number, total: number) => unknown;
 
 /** Commits go on between comparing and mending, and may spread the damage, so it ends on a round in which none could. */
-async function mendAll(scratch: Scratch, onProgress: OnProgress): Promise<number> {
+async function mendAll(scratch: Scratch, onProgress: OnProgress): Promise<void> {
   let mended = 0;
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const differences = await findDifferences(scratch);
@@ -23,7 +23,7 @@ async function mendAll(scratch: Scratch, onProgress: OnProgress): Promise<number
       await mend(scratch, table, keys, (done) => onProgress("mending", mended + done, total));
       mended += keys.length;
     }
-    if (SOURCES.every((table) => differences.get(table)?.length === 0)) return mended;
+    if (SOURCES.every((table) => differences.get(table)?.length === 0)) return;
   }
   throw new Refusal(
     409,
@@ -34,19 +34,15 @@ async function mendAll(scratch: Scratch, onProgress: OnProgress): Promise<number
 
 /**
  * Makes the read tables what a replay of the log gives, while the workspace goes on working: it replays into scratch
- * rows, and copies over those that differ. Says how many rows that was.
+ * rows, and copies over those that differ.
  */
-export async function rebuild(
-  caller: Caller,
-  onProgress: OnProgress = () => {},
-): Promise<{ events: number; rows: number }> {
+export async function rebuild(caller: Caller, onProgress: OnProgress = () => {}): Promise<{ events: number }> {
   authorize(caller, "workspace:manage");
   const { workspace } = caller;
   const scratch = await Scratch.begin(caller);
-  let rows: number;
   try {
     await scratch.replayUpTo(await sizeOf(workspace), (done, total) => onProgress("replaying", done, total));
-    rows = await mendAll(scratch, onProgress);
+    await mendAll(scratch, onProgress);
   } catch (error) {
     // If this fails too, the next rebuild clears up.
     await scratch.discard().catch(() => {});
@@ -54,5 +50,5 @@ export async function rebuild(
   }
   await scratch.discard();
   await remakeSearchIndex(workspace, (done, total) => onProgress("indexing", done, total));
-  return { events: scratch.replayed, rows };
+  return { events: scratch.replayed };
 }
