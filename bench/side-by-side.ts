@@ -8,7 +8,6 @@ import { parseArgs } from "node:util";
 import postgres from "postgres";
 import { Cluster } from "@/db/cluster";
 import { packageRoot } from "@/lib/package-root";
-import manifest from "@/package.json";
 import { Client } from "./client";
 import { cycle } from "./gate";
 import { batchesOf } from "./ingest";
@@ -40,7 +39,9 @@ async function startSide(root: string) {
   const [home, port] = [join(folder, "home"), await freePort()];
   const env = { ...process.env, DEEDBOOK_HOME: home, DATABASE_URL: "", PORT: String(port), DEEDBOOK_LOG_LEVEL: "warn" };
   const bin = join(root, "bin/deedbook.js");
-  const flags = manifest.scripts.start.match(/--\S+/g) ?? [];
+  // Each runs as its own `npm start` runs it.
+  const flags: string[] =
+    JSON.parse(readFileSync(join(root, "package.json"), "utf8")).scripts.start.match(/--\S+/g) ?? [];
   const server = spawn(process.execPath, [...flags, bin, "serve"], { env, stdio: ["ignore", "ignore", "inherit"] });
   await untilAnswering(`http://127.0.0.1:${port}/healthz`, server);
   const command = (...args: string[]) =>
