@@ -57,6 +57,11 @@ async function startSide(root: string) {
   return {
     api,
     owner,
+    /** Between its turns it is frozen, or its background work would slow the other's. */
+    async inTurn<T>(work: () => Promise<T>): Promise<T> {
+      server.kill("SIGCONT");
+      return work().finally(() => server.kill("SIGSTOP"));
+    },
     /** The processor time that the server and its database have used so far. */
     cpuMs: () => ({
       node: cpuMsOf((pid) => pid === String(server.pid)),
@@ -64,6 +69,7 @@ async function startSide(root: string) {
     }),
     async stop(): Promise<void> {
       await Promise.all([api.close(), owner.end()]);
+      server.kill("SIGCONT");
       if (server.kill()) await once(server, "exit");
       await cluster.leave();
       rmSync(folder, { recursive: true, force: true });
@@ -99,8 +105,7 @@ async function compare(what: string, work: (side: Side, round: number) => Promis
   for (let round = 0; round <= ROUNDS; round++) {
     for (const tally of round % 2 ? tallies : tallies.toReversed()) {
       const before = tally.side.cpuMs();
-      const times = await work(tally.side, round);
-      await untilIndexed(tally.side);
+      const times = await tally.side.inTurn(() => work(tally.side, round).finally(() => untilIndexed(tally.side)));
       if (round === 0) continue;
       const after = tally.side.cpuMs();
       tally.times.push(...times);
@@ -145,8 +150,8 @@ try {
   }
   if (values.only.includes("gate")) {
     for (const [clients, cycles] of [
-      [1, 150],
       [32, 480],
+      [1, 150],
     ] as const) {
       await compare(`A gate call, ${clients} at once`, async (side, round) => {
         const [random, calls] = [new Random(seed + clients * 100 + round), [] as number[]];

@@ -1,5 +1,5 @@
 import { asc } from "drizzle-orm";
-import { anyOf } from "@/db/queries";
+import { anyOf, compiled, type Given, query } from "@/db/queries";
 import { revisits } from "@/db/schema/history";
 import { storeOf } from "@/db/store";
 import { halvesOf, inBatches } from "@/lib/domain/collections";
@@ -17,6 +17,12 @@ const ACTIONS_A_COMMIT = 100;
 
 const running = shared("running revisits", () => new Map<string, Promise<void>>());
 
+const findOldest = compiled(() => query.select().from(revisits).orderBy(asc(revisits.id)).limit(ROWS_A_ROUND));
+
+const removeDone = compiled((given: Given<{ ids: number[] }>) =>
+  query.delete(revisits).where(anyOf(revisits.id, given.ids)),
+);
+
 const touching = (keys: Key[]): Command<Key[]> => ({
   lane: "bulk",
   wants: { actions: keys },
@@ -31,7 +37,7 @@ const touching = (keys: Key[]): Command<Key[]> => ({
 async function revisitAll(workspace: Workspace): Promise<void> {
   const store = storeOf(workspace);
   while (owingRevisits.delete(workspace.logId)) {
-    const rows = await store.select().from(revisits).orderBy(asc(revisits.id)).limit(ROWS_A_ROUND);
+    const rows = await findOldest(store, {});
     if (rows.length === 0) continue;
     const all = rows.flatMap(({ subjects }) => subjects);
     const keys = await actionsToRevisit(store, all);
@@ -40,12 +46,7 @@ async function revisitAll(workspace: Workspace): Promise<void> {
       workspace,
       all.filter((revisit) => revisit.type === "verdicts"),
     );
-    await store.delete(revisits).where(
-      anyOf(
-        revisits.id,
-        rows.map(({ id }) => id),
-      ),
-    );
+    await removeDone(store, { ids: rows.map(({ id }) => id) });
     if (rows.length === ROWS_A_ROUND) owingRevisits.set(workspace.logId, "taken up");
   }
 }

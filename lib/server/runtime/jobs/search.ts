@@ -1,4 +1,5 @@
 import { eq, gt, sql } from "drizzle-orm";
+import { compiled, query } from "@/db/queries";
 import { logHeads } from "@/db/schema/log";
 import { searchCursors } from "@/db/schema/search";
 import { everyWorkspace, installStore } from "@/db/store";
@@ -13,14 +14,17 @@ const TURN_MS = 5000;
 
 const lastSizes = new Map<number, number>();
 
+const findBehind = compiled(() =>
+  query
+    .select({ workspaceId: logHeads.workspaceId })
+    .from(everyWorkspace(logHeads))
+    .leftJoin(everyWorkspace(searchCursors), eq(searchCursors.workspaceId, logHeads.workspaceId))
+    .where(gt(logHeads.size, sql`coalesce(${searchCursors.indexed}, 0)`)),
+);
+
 export const job: Job = {
   everyMs: 1000,
-  due: () =>
-    installStore()
-      .select({ workspaceId: logHeads.workspaceId })
-      .from(everyWorkspace(logHeads))
-      .leftJoin(everyWorkspace(searchCursors), eq(searchCursors.workspaceId, logHeads.workspaceId))
-      .where(gt(logHeads.size, sql`coalesce(${searchCursors.indexed}, 0)`)),
+  due: () => findBehind(installStore(), {}),
   async run({ workspace }, signal) {
     const { size, lag } = await indexProgress(workspace);
     const growth = size - (lastSizes.get(workspace.id) ?? size);
