@@ -107,23 +107,29 @@ function noteChange({ actions, traces }: Chunk["changed"], { event }: Draft): vo
   if (isActionEvent(event) && event.kind !== "read") actions.add(event.action_key);
 }
 
-/** `queued` resolves once the chunk has its place in the queue, and `stored` once it is on disk. */
-function recordChunk(chunk: Chunk): { queued: Promise<unknown>; stored: Promise<Outcome[]> } {
-  const { workspace } = chunk.caller;
-  let markQueued = (): void => {};
-  const queued = new Promise<void>((resolve) => {
-    markQueued = resolve;
+function signal(): { given: Promise<void>; give(): void } {
+  let give = (): void => {};
+  const given = new Promise<void>((resolve) => {
+    give = resolve;
   });
+  return { given, give };
+}
+
+/** `ready` resolves once the chunk is prepared, and `stored` once it is on disk. It is queued no sooner than `release`. */
+function recordChunk(chunk: Chunk, release?: Promise<void>): { ready: Promise<unknown>; stored: Promise<Outcome[]> } {
+  const { workspace } = chunk.caller;
+  const ready = signal();
   const stored = withSettings(workspace, async ({ catalogue, version }) => {
     // One at a time, so that a turn of the event loop holds one slice however many batches wait.
     const prepared = await inTurn(["preparing"], () => prepareChunk(chunk, catalogue));
-    markQueued();
+    ready.give();
+    await release;
     for (const one of prepared) if ("event" in one) noteChange(chunk.changed, one);
     return prepared.some((one) => "event" in one)
       ? submit(workspace, offering(prepared, version))
       : (prepared as Problem[]);
   });
-  return { queued: Promise.race([queued, stored]), stored };
+  return { ready: Promise.race([ready.given, stored]), stored };
 }
 
 /**
@@ -148,10 +154,18 @@ export async function recordEvents(
     for (const [stretch] of inBatches(events, CHUNKS_A_STRETCH * CHUNK)) {
       await chunks.at(-1 - CHUNKS_A_STRETCH);
       await inTurn([logId], async () => {
-        for (const [some] of inBatches(stretch, CHUNK)) {
-          const { queued, stored } = recordChunk({ caller, source, batch: events, events: some, changed });
-          chunks.push(stored);
-          await queued;
+        // A lone batch commits each chunk while it prepares the next. Among others, whose preparing can fill that time,
+        // its chunks go together, since fewer commits cost less.
+        const together = (waiting.get(logId) ?? 0) > events.length ? signal() : undefined;
+        try {
+          for (const [some] of inBatches(stretch, CHUNK)) {
+            const chunk = { caller, source, batch: events, events: some, changed };
+            const { ready, stored } = recordChunk(chunk, together?.given);
+            chunks.push(stored);
+            await ready;
+          }
+        } finally {
+          together?.give();
         }
       });
     }

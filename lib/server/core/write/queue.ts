@@ -129,6 +129,8 @@ async function commitGroup(workspace: Workspace, queue: Queue, group: Waiting[])
 }
 
 async function drain(workspace: Workspace, queue: Queue): Promise<void> {
+  // Chunks that are queued together then share a commit.
+  if (queue.urgent.length === 0) await setImmediate();
   while (queue.urgent.length + queue.bulk.length > 0) {
     const gateBusy = performance.now() - queue.lastUrgentAt < GATE_IDLE_AFTER_MS;
     const bulk = queue.bulk.splice(0, gateBusy ? BULK_A_COMMIT.busy : BULK_A_COMMIT.idle);
