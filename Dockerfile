@@ -10,7 +10,7 @@ RUN npm install --global --prefix /opt/deedbook /tmp/deedbook-*.tgz
 FROM node:${NODE_VERSION}-bookworm-slim
 COPY --from=build /opt/deedbook /opt/deedbook
 RUN install -d -o node -g node -m 700 /data
-ENV PATH=/opt/deedbook/bin:$PATH DEEDBOOK_HOME=/data HOST=0.0.0.0 PORT=3000
+ENV PATH=/opt/deedbook/bin:$PATH DEEDBOOK_HOME=/data HOST=0.0.0.0 PORT=3000 NODE_OPTIONS=--max-semi-space-size=32
 USER node
 VOLUME /data
 EXPOSE 3000

@@ -12,6 +12,7 @@ import { createWorkspace } from "@/lib/server/core/workspaces";
 import { createKey } from "@/lib/server/features/access/credentials";
 import { applyCatalogue } from "@/lib/server/features/catalogue";
 import { operator, type Workspace } from "@/lib/server/platform/caller";
+import manifest from "@/package.json";
 import { Client } from "./client";
 import { memoryOf } from "./measure";
 import { CATALOGUE } from "./shop";
@@ -61,14 +62,15 @@ export class Rig {
     Object.assign(process.env, settings, { HOST: "127.0.0.1", PORT: String(port), DEEDBOOK_LOG_LEVEL: "warn" });
   }
 
-  private spawn(args: string[]): ChildProcess {
-    return spawn(process.execPath, [join(packageRoot, "bin/deedbook.js"), ...args], {
+  private spawn(args: string[], nodeFlags: string[] = []): ChildProcess {
+    return spawn(process.execPath, [...nodeFlags, join(packageRoot, "bin/deedbook.js"), ...args], {
       stdio: ["ignore", "pipe", "inherit"],
     });
   }
 
+  /** With the flags that `npm start` gives Node. */
   async start(): Promise<void> {
-    this.server = this.spawn(["serve"]);
+    this.server = this.spawn(["serve"], manifest.scripts.start.match(/--\S+/g) ?? []);
     await untilAnswering(`${this.url}/healthz`, this.server);
   }
 
