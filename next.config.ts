@@ -1,4 +1,16 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import type { NextConfig } from "next";
+
+/** For `cli/serve/assets.ts`. */
+async function compressAssets({ distDir }: { distDir: string }): Promise<void> {
+  const folder = join(distDir, "static");
+  for (const name of readdirSync(folder, { recursive: true, encoding: "utf8" })) {
+    const path = join(folder, name);
+    if (/\.(js|css)$/.test(name)) writeFileSync(`${path}.gz`, gzipSync(readFileSync(path), { level: 9 }));
+  }
+}
 
 const config: NextConfig = {
   distDir: process.env.DEEDBOOK_BUILD_DIR || ".next",
@@ -15,7 +27,9 @@ const config: NextConfig = {
   devIndicators: false,
   poweredByHeader: false,
   images: { unoptimized: true },
-  experimental: { preloadEntriesOnStart: false, turbopackSourceMaps: false },
+  compiler: { runAfterProductionCompile: compressAssets },
+  // With its styles inline, a page can be painted before any other file has come.
+  experimental: { preloadEntriesOnStart: false, turbopackSourceMaps: false, inlineCss: true },
 };
 
 export default config;

@@ -6,15 +6,18 @@ import { packageRoot } from "@/lib/package-root";
 import { guardPage } from "@/lib/server/features/access/headers";
 import { config } from "@/lib/server/platform/config";
 import { logger } from "@/lib/server/platform/logger";
+import { ASSETS_PATH, assetsIn } from "./assets";
 
 export interface Pages {
   handle: RequestListener;
   close(): Promise<void>;
 }
 
+const buildFolder = (): string => join(packageRoot, process.env.DEEDBOOK_BUILD_DIR || ".next");
+
 /** Handed over as Next's standalone server does it. Otherwise Next loads its compiler, to read next.config.ts. */
 function adoptBuiltConfig(): void {
-  const file = join(packageRoot, process.env.DEEDBOOK_BUILD_DIR || ".next", "required-server-files.json");
+  const file = join(buildFolder(), "required-server-files.json");
   process.env.__NEXT_PRIVATE_STANDALONE_CONFIG = JSON.stringify(JSON.parse(readFileSync(file, "utf8")).config);
 }
 
@@ -58,8 +61,10 @@ export async function startPages(dev: boolean): Promise<Pages> {
   const app = next({ dev, dir: packageRoot, hostname: host, port });
   await app.prepare();
   const render = app.getRequestHandler();
+  const assets = dev ? render : assetsIn(join(buildFolder(), "static"));
   return {
-    handle: (request, response) => guardPage(request, response) || render(request, response),
+    handle: (request, response) =>
+      guardPage(request, response) || (request.url?.startsWith(ASSETS_PATH) ? assets : render)(request, response),
     close: () => app.close(),
   };
 }
