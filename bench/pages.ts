@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Browser, chromium, type Page } from "@playwright/test";
 import { encode } from "next-auth/jwt";
 import { aliasOf } from "@/lib/domain/envelope";
@@ -15,13 +16,22 @@ import { findBrowser } from "@/scripts/browser";
 import { Client } from "./client";
 import { REFUND, refundInput } from "./gate";
 import { incidentPages } from "./incidents";
-import { millisecondsOf, percentile, report, secondsFor, timings } from "./measure";
+import { percentile, report, secondsFor, timings } from "./measure";
 import type { Random } from "./random";
 import type { Rig, Tenant } from "./rig";
 import { type Landmark, shopEvents, take } from "./shop";
 
 /** The page's own words. Sums that take long follow them, and come with the end of the server's answer. */
 const CONTENT = "main h1";
+
+/** In the page, so that the time holds none of the driver's own work. A frame's callbacks run just before its paint. */
+const WATCH_FOR_CONTENT = `window.shown = new Promise(function look(resolve) {
+  const isThere = () => document.querySelector("${CONTENT}")?.checkVisibility();
+  requestAnimationFrame(() => (isThere() ? setTimeout(() => resolve(performance.now())) : look(resolve)));
+})`;
+
+/** A new window's processes take this long to start, and share the cores with the server. */
+const WINDOW_START_MS = 500;
 
 class Visitor {
   constructor(
@@ -36,12 +46,13 @@ class Visitor {
     const context = await this.browser.newContext({ viewport: { width: 1440, height: 900 } });
     await context.addCookies([{ ...this.cookie, url: this.rig.url }]);
     const page = await context.newPage();
-    const ms = await millisecondsOf(async () => {
-      const response = await page.goto(this.rig.url + inWorkspace(this.workspace, path), { waitUntil: "commit" });
-      if (!response?.ok() || response.request().redirectedFrom()) throw new Error(`${path} did not open.`);
-      await page.waitForFunction((selector) => document.querySelector(selector)?.checkVisibility(), CONTENT);
-    });
-    await page.waitForLoadState("load");
+    await page.addInitScript(WATCH_FOR_CONTENT);
+    await sleep(WINDOW_START_MS);
+    const response = await page.goto(this.rig.url + inWorkspace(this.workspace, path));
+    if (!response?.ok() || response.request().redirectedFrom()) throw new Error(`${path} did not open.`);
+    const ms = await page.evaluate<number>(
+      `window.shown.then((ms) => Math.max(ms, performance.getEntriesByName("first-contentful-paint")[0]?.startTime ?? 0))`,
+    );
     const scriptKb = await page.evaluate(() => {
       const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
       const loaded = performance.getEntriesByType("resource") as PerformanceResourceTiming[];

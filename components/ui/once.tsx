@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ReactNode, Suspense } from "react";
 
-const PATIENCE_MS = 100;
+const PATIENCE_MS = 50;
 
 /** Gives slow work a moment, so that a page with little to sum arrives whole and nothing in it shifts. */
 export const briefly = (...work: unknown[]): Promise<unknown> => Promise.race([Promise.all(work), sleep(PATIENCE_MS)]);

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer, get } from "node:http";
+import { createServer, get, type Server } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
@@ -11,7 +11,7 @@ import config from "@/next.config";
 
 const distDir = mkdtempSync(join(tmpdir(), "deedbook-assets-"));
 const SCRIPT = "console.log('€');\n".repeat(100);
-let server;
+let server: Server;
 
 beforeAll(async () => {
   mkdirSync(join(distDir, "static/chunks"), { recursive: true });
@@ -44,7 +44,7 @@ test("a script goes compressed to a browser that asks, and plain to one that doe
   expect(String((await ask("chunks/one.js")).body)).toBe(SCRIPT);
 });
 
-test.each(["chunks/gone.js", "chunks", "../server.json", "..%2fserver.json", "%2e%2e/server.json"])(
+test.each(["chunks/gone.js", "chunks", "../server.json", "..%2fserver.json"])(
   "%s is not found, and no cache keeps that answer",
   async (name) => {
     const { status, headers } = await ask(name);

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { briefly, Once } from "@/components/ui/once";
 
 test("a page is sent without a sum that takes long, which then follows it", async () => {
-  let finish;
+  let finish = (_count: number) => {};
   const sum = new Promise((resolve) => {
     finish = resolve;
   });

@@ -57,11 +57,9 @@ export async function measureReach(caller: Caller, incident: Scoped): Promise<Re
   const { incidentSince: since = 0, incidentBefore: before = Infinity } = values;
   const spanMs = Math.min(Number(before), Date.now()) - Number(since);
   const sliceMs = GRAINS.find(({ upToMs }) => spanMs <= upToMs)?.sliceMs ?? DAY_MS;
-  const [slices, customers] = await Promise.all([
-    readSlices(store, { ...values, sliceS: sliceMs / 1000 }),
-    readCustomerCounts(store, values),
-  ]);
-  return reachOf(slices, customers, sliceMs);
+  // One at a time, since each can keep a core busy, and the gate needs one.
+  const slices = await readSlices(store, { ...values, sliceS: sliceMs / 1000 });
+  return reachOf(slices, await readCustomerCounts(store, values), sliceMs);
 }
 
 /** One after the other, so that a page of large incidents leaves connections for others. */

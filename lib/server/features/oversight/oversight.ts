@@ -118,9 +118,11 @@ export async function readOversight(caller: Caller, days: Days): Promise<Oversig
   authorize(caller, "audit:read");
   const { workspace } = caller;
   const span = spanOfDays(days);
+  // These two read every request. One at a time, they leave a core to the gate.
+  const counting = countRequests(workspace, span);
   const [requests, votes, expired, changes, bypasses, settings] = await Promise.all([
-    countRequests(workspace, span),
-    countVotes(workspace, span),
+    counting,
+    counting.then(() => countVotes(workspace, span)),
     listRequests(workspace, span, { limit: MOST_EXPIRED }, true),
     countChanges(workspace, days),
     countBypasses(workspace, span),

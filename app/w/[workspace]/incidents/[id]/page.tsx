@@ -57,7 +57,10 @@ export default async function IncidentPage({ params, searchParams }: IncidentPag
   const dated = reach.then(async (reach) => ({ reach, timeline: await timelineOf(caller, incident, reach) }));
   const customers =
     tab === "customers" &&
-    Promise.all([reach, listCustomers(caller, incident, customerFilter, { cursor: skip, limit: 25 })]);
+    reach.then(async (reach) => ({
+      reach,
+      page: await listCustomers(caller, incident, customerFilter, { cursor: skip, limit: 25 }),
+    }));
   const [stop, members, chosen] = await Promise.all([
     stopOf(caller, filter, incident.pauseId),
     tab === "actions" && listMembers(caller, incident, ofActions.filter, { cursor: ofActions.cursor, limit: 25 }),
@@ -126,9 +129,7 @@ export default async function IncidentPage({ params, searchParams }: IncidentPag
           )}
           {customers && (
             <Once of={customers} meanwhile={<SkeletonRows />}>
-              {([reach, page]) => (
-                <CustomersTab {...work} reach={reach} page={page} filter={customerFilter} skip={skip} />
-              )}
+              {(ranked) => <CustomersTab {...work} {...ranked} filter={customerFilter} skip={skip} />}
             </Once>
           )}
           {chosen && (
