@@ -76,7 +76,7 @@ export function ColumnPlot(plot: Plot): ReactNode {
           dataKey="place"
           height={22}
           stroke="var(--line-strong)"
-          minTickGap={columns.length > 12 ? 28 : 0}
+          minTickGap={columns.length > 12 ? 28 : 6}
           interval="equidistantPreserveStart"
           tickFormatter={(place: number) => columns[place]?.label ?? ""}
         />
