@@ -53,14 +53,15 @@ class Visitor {
     const ms = await page.evaluate<number>(
       `window.shown.then((ms) => Math.max(ms, performance.getEntriesByName("first-contentful-paint")[0]?.startTime ?? 0))`,
     );
-    const scriptKb = await page.evaluate(() => {
-      const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
-      const loaded = performance.getEntriesByType("resource") as PerformanceResourceTiming[];
-      const scripts = loaded.filter(
-        ({ name, startTime }) => name.endsWith(".js") && startTime <= (navigation?.domInteractive ?? 0),
-      );
-      return scripts.reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0) / 1024;
-    });
+    // Charts are asked for later, by scripts, so the document does not name them.
+    const scriptKb = await page.evaluate(
+      (html) => {
+        const loaded = performance.getEntriesByType("resource") as PerformanceResourceTiming[];
+        const scripts = loaded.filter(({ name }) => name.endsWith(".js") && html.includes(name.split("/").pop() ?? ""));
+        return scripts.reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0) / 1024;
+      },
+      await response.text(),
+    );
     await then?.(page);
     await context.close();
     return { ms, scriptKb };
